@@ -1,0 +1,3 @@
+from libucks_client.cli.main import main
+
+main()

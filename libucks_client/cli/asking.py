@@ -1,0 +1,83 @@
+"""Commands that ask questions."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from libucks_client.cli.options import Json, MaxTokens, Repo, Strategy, TopK
+from libucks_client.cli.output import LazyProgress, connect, print_json, print_table
+from libucks_client.client import Client
+from libucks_client.protocol import DEFAULT_TOKENS, Progress
+
+app = typer.Typer()
+
+
+@app.command()
+def query(
+    question: str,
+    repo: Repo = None,
+    max_tokens: MaxTokens = DEFAULT_TOKENS,
+    top_k: TopK = None,
+    strategy: Strategy = None,
+    json: Json = False,
+) -> None:
+    """Ask a question and get the code that answers it."""
+    with connect() as client:
+        answer = client.query(question, repo, max_tokens=max_tokens, top_k=top_k, strategy=strategy)
+    if json:
+        print_json(answer)
+    elif sys.stdout.isatty():
+        from libucks_client.terminal import show_answer
+
+        show_answer(answer)
+    else:
+        sys.stdout.write(answer.text)
+
+
+@app.command()
+def serve() -> None:
+    """Serve MCP on standard input and output."""
+    import runpy
+
+    runpy.run_module("mcp_shim", run_name="__main__")
+
+
+@app.command("eval")
+def evaluate(
+    questions: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="One JSON object a line.")],
+    repo: Repo = None,
+    max_tokens: MaxTokens = DEFAULT_TOKENS,
+    top_k: TopK = None,
+    json: Json = False,
+) -> None:
+    """Score the replies to a file of questions."""
+    from libucks_client import evaluation
+
+    asked = evaluation.read_questions(questions)
+    with connect() as client:
+        client.query(asked[0].query, repo)  # Index first, so that it is not timed.
+    with contextlib.closing(LazyProgress()) as progress:
+
+        def counted() -> Iterator[evaluation.Question]:
+            for done, question in enumerate(asked):
+                progress(Progress("Asking", done, len(asked)))
+                yield question
+
+        results = evaluation.evaluate(
+            counted(), lambda text: Client().query(text, repo, max_tokens=max_tokens, top_k=top_k, strategy="verbatim")
+        )
+    report = evaluation.summarize(results)
+    if json:
+        return print_json(report)
+    figures = (
+        ("questions", report.questions, "d"),
+        ("grounding", report.grounding, ".1%"),
+        ("NDCG@10", report.ndcg_at_10, ".3f"),
+        ("quoted in passages of 4+ lines", report.readable, ".0%"),
+        ("median seconds", report.median_seconds, ".3f"),
+    )
+    print_table([(name, format(value, style)) for name, value, style in figures if value is not None])

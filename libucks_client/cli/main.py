@@ -1,0 +1,47 @@
+"""Puts the commands together, and turns every failure into one line."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from libucks_client import __version__
+from libucks_client.cli import asking, daemon, repos, wiring
+from libucks_client.errors import LibucksError, printable
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(asking.app)
+app.add_typer(repos.app)
+app.add_typer(wiring.app)
+app.add_typer(daemon.app, name="daemon")
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """A local memory server for coding agents: ask a repo a question, get the code that answers it."""
+    if version or context.invoked_subcommand is None:
+        print(f"libucks {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        sys.exit(app(prog_name="libucks", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        _fail(f"{error.format_message().rstrip('.')}; see `libucks --help`", 2)
+    except LibucksError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+
+
+def _fail(message: str, code: int) -> None:
+    print(f"libucks: {printable(message)}", file=sys.stderr)
+    sys.exit(code)

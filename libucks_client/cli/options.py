@@ -1,0 +1,16 @@
+"""Options that several commands take."""
+
+from typing import Annotated
+
+import typer
+
+Repo = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PATH", help="Default: $LIBUCKS_REPO_PATH, the current git worktree, or the one set by `use`."
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+MaxTokens = Annotated[int, typer.Option(help="The reply's budget, at 4 characters a token.")]
+TopK = Annotated[int | None, typer.Option(help="How many buckets answer with bodies. Default: the config's, or 3.")]
+Strategy = Annotated[str | None, typer.Option(help="Default: the config's, or verbatim.")]

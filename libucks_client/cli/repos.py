@@ -1,0 +1,96 @@
+"""Commands that manage repos."""
+
+import os
+import re
+import sys
+from typing import Annotated
+
+import typer
+
+from libucks_client.cli.options import Json, Repo
+from libucks_client.cli.output import connect, print_json, print_table, say
+from libucks_client.client import Client
+from libucks_client.errors import LibucksError, printable
+from libucks_client.report import status_rows, status_text
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    source: Annotated[str | None, typer.Argument(metavar="[PATH|URL]", help="A folder, or a git URL to clone.")] = None,
+    local: Annotated[str | None, typer.Option(metavar="PATH", help="The folder to index.")] = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Also wait for embeddings.")] = False,
+    trust: Annotated[bool, typer.Option("--trust", help="Accept the repo's own model settings.")] = False,
+    watch: Annotated[bool | None, typer.Option(help="Start indexing as soon as a file is saved.")] = None,
+) -> None:
+    """Index a repo, and keep a readable view of its buckets in .libucks/."""
+    if source and local:
+        raise LibucksError("give either a URL or --local PATH, not both")
+    with connect() as client:
+        is_url = source is not None and re.match(r"\w[\w+]*://|[\w.@-]+:", source) and not os.path.exists(source)
+        located = client.locate(client.clone(source) if source and is_url else source or local)
+    root = os.fsdecode(located.root)
+    if located.untrusted_table and (trust or _asks_trust(located.untrusted_table)):
+        Client().trust(root, located.untrusted_table)
+    with connect() as client:
+        status = client.init(root, wait=wait, watch=watch)
+    say(f"Indexed {status.repo}")
+    say(
+        f"{status.files:,} files, {status.chunks:,} chunks, {status.buckets:,} buckets, {len(status.skipped):,} skipped"
+    )
+    unavailable = [f"{m.name} is unavailable: {m.reason}" for m in status.models if m.state == "unavailable"]
+    for warning in (*status.warnings, *unavailable):
+        print(f"libucks: {printable(warning)}", file=sys.stderr)
+    if is_url:
+        say("Ask with --repo and that path, or make it the default with `libucks use`.")
+
+
+def _asks_trust(table: str) -> bool:
+    print("This repo's .libucks/config.toml chooses models:\n", file=sys.stderr)
+    print(*(f"    {printable(line)}" for line in table.split("\n")), "", sep="\n", file=sys.stderr)
+    return sys.stdin.isatty() and typer.confirm("Use these settings?", err=True)
+
+
+@app.command()
+def status(repo: Repo = None, json: Json = False) -> None:
+    """Show a repo's buckets, pending work, skipped files and models."""
+    with connect() as client:
+        result = client.status(repo)
+    if json:
+        print_json(result)
+    elif sys.stdout.isatty():
+        print_table(status_rows(result))
+    else:
+        print(status_text(result))
+
+
+@app.command()
+def use(path: str) -> None:
+    """Set the repo for calls that name none and are made outside git."""
+    say(f"Using {Client().use(path)}")
+
+
+@app.command()
+def repos(json: Json = False) -> None:
+    """List the indexed repos with their sizes."""
+    found = Client().repos()
+    if json:
+        return print_json(found)
+    rows = [
+        (r.path, f"{r.files:,}", f"{r.bytes / 1e6:.1f}", f"{r.own_bytes / 1e6:.1f}", r.last_update or "never")
+        for r in found
+    ]
+    print_table(rows, ("repo", "files", "MB", "MB unshared", "last update"))
+
+
+@app.command()
+def forget(
+    path: Annotated[str | None, typer.Argument(help="The repo, which need not exist any more.")] = None,
+    repo: Annotated[str | None, typer.Option(metavar="PATH", help="The same as the argument.")] = None,
+) -> None:
+    """Remove a repo's index and view. Its files and its config stay."""
+    named = path or repo
+    if not named:
+        raise LibucksError("name the repo to forget; `libucks repos` lists them")
+    say(f"Forgot {Client().forget(named)}")

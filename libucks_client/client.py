@@ -1,0 +1,192 @@
+"""The Python client. It holds no state, so one instance may serve many threads."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+import zmq
+
+from libucks_client import protocol
+from libucks_client.errors import LibucksError, as_unicode
+from libucks_client.lifecycle import daemon_pid, ensure_daemon, is_listening, last_words, stop_daemon
+from libucks_client.paths import Home
+from libucks_client.protocol import Answer, DaemonStatus, Located, Progress, Reply, RepoSummary, Request, Status
+
+T = TypeVar("T")
+RepoPath = str | os.PathLike[str] | None
+
+# A working daemon speaks several times a second.
+_SILENCE_SECONDS = 8
+_ATTEMPTS = 3
+
+
+class _DaemonGoneError(Exception):
+    pass
+
+
+class Client:
+    """Starts the daemon when a call needs it. Every failure is a `LibucksError`.
+
+    `on_progress` hears of long work, and may raise to cancel the call. `deadline_s` limits each call.
+    `by_agent` keeps a caller to git repos and to folders that the user has named.
+    """
+
+    def __init__(
+        self,
+        home: RepoPath = None,
+        *,
+        on_progress: Callable[[Progress | None], None] | None = None,
+        deadline_s: float | None = None,
+        by_agent: bool = False,
+    ) -> None:
+        self.home = Home(home)
+        self._on_progress = on_progress
+        self._deadline_s = deadline_s
+        self._by_agent = by_agent
+
+    def query(
+        self,
+        question: str,
+        repo: RepoPath = None,
+        *,
+        max_tokens: int = protocol.DEFAULT_TOKENS,
+        top_k: int | None = None,
+        strategy: str | None = None,
+        patience_s: float | None = None,
+    ) -> Answer:
+        """With `patience_s`, wait no longer than that for indexing and answer from the files that are current."""
+        query = protocol.Query(self._target(repo), as_unicode(question), max_tokens, top_k, strategy, patience_s)
+        return self._call(query, Answer)
+
+    def status(self, repo: RepoPath = None) -> Status:
+        return self._call(protocol.GetStatus(self._target(repo)), Status)
+
+    def locate(self, repo: RepoPath = None) -> Located:
+        return self._call(protocol.Locate(self._target(repo)), Located)
+
+    def clone(self, url: str) -> str:
+        """Clone or update a repo under the daemon's home, and return its folder."""
+        return os.fsdecode(self._call(protocol.Clone(url), bytes))
+
+    def trust(self, repo: RepoPath, table: str) -> None:
+        self._call(protocol.Trust(self._target(repo), table), type(None))
+
+    def init(self, repo: RepoPath = None, *, wait: bool = False, watch: bool | None = None) -> Status:
+        return self._call(protocol.Init(self._target(repo), wait, watch), Status)
+
+    def use(self, repo: RepoPath) -> str:
+        return self._call(protocol.Use(self._target(repo)), str)
+
+    def forget(self, repo: str | os.PathLike[str]) -> str:
+        return self._call(protocol.Forget(_absolute(repo)), str)
+
+    def repos(self) -> list[RepoSummary]:
+        return self._call(protocol.ListRepos(), list[RepoSummary])
+
+    def hint(self, repo: RepoPath = None) -> None:
+        """Tell a running daemon that files have changed. Starts none."""
+        if is_listening(self.home):
+            self._call(protocol.Hint(self._target(repo)), type(None))
+
+    def start(self) -> DaemonStatus:
+        return self._call(protocol.GetDaemonStatus(), DaemonStatus)
+
+    def stop(self) -> bool:
+        return stop_daemon(self.home)
+
+    def daemon_status(self) -> DaemonStatus:
+        """Starts nothing."""
+        if daemon_pid(self.home) is not None:
+            try:
+                reply = self._exchange(protocol.GetDaemonStatus(), silence_s=3)
+                if reply.error is None:
+                    return msgspec.msgpack.decode(reply.result, type=DaemonStatus)
+                state = "running another version"
+            except (_DaemonGoneError, LibucksError):
+                state = "not responding"
+            if pid := daemon_pid(self.home):
+                return DaemonStatus(pid, state)
+        return DaemonStatus(None, "stopped")
+
+    def _target(self, repo: RepoPath) -> protocol.Target:
+        repo = repo or os.environ.get("LIBUCKS_REPO_PATH")
+        try:
+            cwd = os.getcwdb()
+        except FileNotFoundError:
+            cwd = b"/"
+        return protocol.Target(_absolute(repo) if repo else None, cwd, self._by_agent)
+
+    def _call(self, call: protocol.Call, result_type: type[T]) -> T:
+        # Every call may be repeated, so a daemon that dies or is upgraded costs only time.
+        for _ in range(_ATTEMPTS):
+            ensure_daemon(self.home)
+            try:
+                reply = self._exchange(call, _SILENCE_SECONDS)
+            except _DaemonGoneError:
+                continue
+            if reply.outdated:
+                stop_daemon(self.home)
+            elif reply.error is not None:
+                raise LibucksError(reply.error)
+            else:
+                return msgspec.msgpack.decode(reply.result, type=result_type)
+        raise LibucksError(f"the daemon keeps stopping: {last_words(self.home)}")
+
+    def _exchange(self, call: protocol.Call, silence_s: float) -> Reply:
+        message = _encode(call, 1, self._deadline_s)
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
+        with context.socket(zmq.DEALER) as socket:
+            socket.linger = 0
+            socket.reconnect_ivl = -1  # A request must not reach a later daemon.
+            monitor = socket.get_monitor_socket(zmq.EVENT_DISCONNECTED | zmq.EVENT_CLOSED)
+            try:
+                socket.connect(f"ipc://{self.home.socket}")
+                socket.send(message, zmq.NOBLOCK)
+                return self._await_reply(socket, monitor, silence_s)
+            except zmq.Again:
+                raise _DaemonGoneError from None
+            except BaseException:
+                if socket.poll(0, zmq.POLLOUT):
+                    socket.send(_encode(protocol.Cancel(1), 2, None), zmq.NOBLOCK)
+                    socket.linger = 100
+                raise
+            finally:
+                socket.disable_monitor()
+                monitor.close(0)
+
+    def _await_reply(self, socket: "zmq.Socket[bytes]", monitor: "zmq.Socket[bytes]", silence_s: float) -> Reply:
+        poller = zmq.Poller()
+        poller.register(socket, zmq.POLLIN)
+        poller.register(monitor, zmq.POLLIN)
+        while ready := dict(poller.poll(int(silence_s * 1000))):
+            if socket not in ready:
+                time.sleep(0.05)  # Let a dying daemon release its socket and lock.
+                raise _DaemonGoneError
+            reply = msgspec.msgpack.decode(socket.recv(), type=Reply)
+            if reply.final:
+                return reply
+            if self._on_progress:
+                self._on_progress(reply.progress)
+        raise LibucksError("the daemon is not responding; run `libucks daemon stop`, then try again")
+
+
+def _absolute(path: str | os.PathLike[str]) -> bytes:
+    path = os.path.expanduser(path)
+    try:
+        return os.fsencode(path if os.path.isabs(path) else os.path.join(os.getcwd(), path))
+    except FileNotFoundError:
+        raise LibucksError("the current folder no longer exists; give an absolute path") from None
+
+
+def _encode(call: protocol.Call, request_id: int, deadline_s: float | None) -> bytes:
+    try:
+        message = msgspec.msgpack.encode(
+            Request(request_id, msgspec.Raw(msgspec.msgpack.encode(call)), deadline_s=deadline_s)
+        )
+    except (OverflowError, UnicodeEncodeError) as error:
+        raise LibucksError(f"an argument is out of range: {error}") from None
+    if len(message) > protocol.MAX_MESSAGE_BYTES:  # ZeroMQ would drop the connection without a word.
+        raise LibucksError(f"the request is too long; a question may have {protocol.MAX_QUERY_CHARS:,} characters")
+    return message

@@ -1,0 +1,107 @@
+"""Scores replies against a file of questions."""
+
+import math
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import msgspec
+import webencodings
+
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import Answer
+
+_READABLE_LINES = 4
+_RANKS = 10
+
+
+class Question(msgspec.Struct):
+    """`keywords` that a good reply holds, or `files` that it should name first, or both."""
+
+    query: str
+    keywords: list[str] = []
+    files: list[str] = []
+
+
+class Result(msgspec.Struct):
+    query: str
+    grounded: bool | None
+    missing: list[str]
+    ndcg: float | None
+    readable: float | None
+    seconds: float
+
+
+class Report(msgspec.Struct):
+    questions: int
+    grounding: float | None
+    ndcg_at_10: float | None
+    readable: float | None
+    median_seconds: float
+    results: list[Result]
+
+
+def read_questions(path: Path) -> list[Question]:
+    questions = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", webencodings.decode(path.read_bytes(), "utf-8")[0]), 1):
+        if not line.strip():
+            continue
+        try:
+            question = msgspec.json.decode(line, type=Question)
+        except msgspec.DecodeError as error:
+            raise LibucksError(f"{path}, line {number}: {error}; each line must be one JSON object") from None
+        if not question.query.strip() or not (question.keywords or question.files):
+            raise LibucksError(f"{path}, line {number}: a question needs a `query`, and `keywords` or `files`")
+        questions.append(question)
+    if not questions:
+        raise LibucksError(f"{path} has no questions")
+    return questions
+
+
+def evaluate(questions: Iterable[Question], ask: Callable[[str], Answer]) -> list[Result]:
+    results = []
+    for question in questions:
+        started = time.perf_counter()
+        answer = ask(question.query)
+        seconds = time.perf_counter() - started
+        missing = missing_keywords(question.keywords, answer.text)
+        grounded = 2 * len(missing) <= len(question.keywords) if question.keywords else None
+        ranking = ndcg([passage.path for passage in answer.passages], question.files) if question.files else None
+        results.append(Result(question.query, grounded, missing, ranking, _readable_share(answer), seconds))
+    return results
+
+
+def summarize(results: list[Result]) -> Report:
+    return Report(
+        len(results),
+        _mean(result.grounded for result in results),
+        _mean(result.ndcg for result in results),
+        _mean(result.readable for result in results),
+        statistics.median(result.seconds for result in results),
+        results,
+    )
+
+
+def missing_keywords(keywords: list[str], text: str) -> list[str]:
+    return [keyword for keyword in keywords if not re.search(rf"(?<!\w){re.escape(keyword)}(?!\w)", text)]
+
+
+def ndcg(paths: list[str], relevant: list[str]) -> float:
+    """NDCG@10 over the distinct paths, in order of first appearance."""
+    gains = [1 / math.log2(rank + 2) for rank in range(_RANKS)]
+    found = sum(gain for gain, path in zip(gains, dict.fromkeys(paths), strict=False) if path in relevant)
+    return found / sum(gains[: len(set(relevant))])
+
+
+def _readable_share(answer: Answer) -> float | None:
+    """The share of quoted characters that stand in passages of several lines."""
+    total = sum(len(passage.text) for passage in answer.passages)
+    long = sum(len(p.text) for p in answer.passages if p.text.count("\n") + 1 >= _READABLE_LINES)
+    return long / total if total else None
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return statistics.fmean(known) if known else None

@@ -1,0 +1,37 @@
+"""A repo's status in words, for the CLI and for agents."""
+
+from libucks_client.errors import printable
+from libucks_client.protocol import FileNote, Status
+
+_EXAMPLES = 5
+
+
+def status_rows(status: Status) -> list[tuple[str, str]]:
+    rows = [
+        ("repo", f"{status.repo} ({status.branch})" if status.branch else status.repo),
+        ("index", f"{status.files:,} files, {status.chunks:,} chunks, {status.tokens:,} tokens"),
+        ("buckets", f"{status.buckets:,}"),
+        *(("", f"{b.bucket_id}  {b.label} ({b.tokens:,} tokens)") for b in status.largest_buckets),
+        ("last update", status.last_update or "never"),
+        ("pending", f"{status.pending:,} files to read, {status.pending_embeddings:,} chunks to embed"),
+        ("strategy", status.strategy),
+        *((f"{m.role} model", f"{m.name}: {m.state}" + (f" ({m.reason})" if m.reason else "")) for m in status.models),
+        *_by_reason("skipped", status.skipped),
+        *_by_reason("unparsed", status.fallbacks),
+        *(("warning", warning) for warning in status.warnings),
+    ]
+    return [*rows, ("watcher", "on")] if status.watching else rows
+
+
+def status_text(status: Status) -> str:
+    return "\n".join(f"{name + ':' if name else ' '} {printable(value)}" for name, value in status_rows(status))
+
+
+def _by_reason(title: str, notes: list[FileNote]) -> list[tuple[str, str]]:
+    paths: dict[str, list[str]] = {}
+    for note in notes:
+        paths.setdefault(note.reason, []).append(note.path)
+    return [
+        (title, f"{reason} ({len(named):,}): {', '.join(named[:_EXAMPLES])}{', …' if named[_EXAMPLES:] else ''}")
+        for reason, named in paths.items()
+    ]

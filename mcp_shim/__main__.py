@@ -1,0 +1,5 @@
+import anyio
+
+from mcp_shim.server import serve
+
+anyio.run(serve)
