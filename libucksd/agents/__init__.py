@@ -1,0 +1,1 @@
+"""The agents that turn a question into a reply."""

@@ -1,0 +1,48 @@
+"""From a query to its answer."""
+
+import anyio
+
+from libucks_client import protocol
+from libucks_client.errors import LibucksError, printable
+from libucks_client.protocol import Answer, Query
+from libucksd.agents.central_agent import CentralAgent
+from libucksd.agents.translator import Draft, Translator
+from libucksd.repo import Repo
+from libucksd.shared import Shared
+from libucksd.source.git import branch_of
+from libucksd.thinking.verbatim import VerbatimStrategy
+
+_STRATEGIES = ("verbatim", "text", "latent")
+
+
+def check(query: Query) -> None:
+    if not query.question.strip():
+        raise LibucksError("the question is empty; ask about some code, in words or by name")
+    if len(query.question) > protocol.MAX_QUERY_CHARS:
+        raise LibucksError(f"the question is over {protocol.MAX_QUERY_CHARS:,} characters long; shorten it")
+    if not protocol.MIN_TOKENS <= query.max_tokens <= protocol.MAX_TOKENS:
+        raise LibucksError(f"max_tokens must be from {protocol.MIN_TOKENS} to {protocol.MAX_TOKENS:,}")
+    if query.top_k is not None and not 1 <= query.top_k <= protocol.MAX_TOP_K:
+        raise LibucksError(f"top_k must be from 1 to {protocol.MAX_TOP_K}")
+    if query.strategy not in (None, *_STRATEGIES):
+        raise LibucksError(f"there is no strategy {query.strategy[:40]!r}; choose from {', '.join(_STRATEGIES)}")
+
+
+async def answer(query: Query, repo: Repo, shared: Shared) -> Answer:
+    registry = await repo.writer.current(query.patience_s)
+    config = repo.settings.config
+    similarities = await repo.embeddings.similarities(registry.index, query.question) if repo.embeddings else None
+    notes = [f"{registry.pending:,} files pending: not yet read, so not searched"] if registry.pending else []
+    if repo.settings.untrusted_table:
+        notes.append("the repo's [model] config is ignored: not trusted")
+    if (strategy := query.strategy or config.model.strategy) != "verbatim":
+        notes.append(f"no prose: this version has no {strategy} strategy")
+    translator = Translator(registry, query.max_tokens)
+
+    def draft() -> Draft:
+        top_k = query.top_k or config.routing.top_k
+        route = CentralAgent(registry).route(query.question, top_k, similarities, query.max_tokens)
+        return translator.draft(route, printable(repo.root), printable(branch_of(repo.root)), notes)
+
+    drafted = await anyio.to_thread.run_sync(draft, limiter=shared.ranking)
+    return await translator.translate(drafted, VerbatimStrategy())

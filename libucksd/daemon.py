@@ -1,0 +1,132 @@
+"""What each call does. It knows nothing of sockets."""
+
+import os
+import time
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup
+from msgspec.structs import replace
+
+from libucks_client import __version__
+from libucks_client import protocol as calls
+from libucks_client.errors import LibucksError, as_unicode
+from libucks_client.paths import Home
+from libucks_client.protocol import DaemonStatus, Located, Progress, RepoSummary, Status
+from libucksd import answering, config
+from libucksd.housekeeping import Housekeeper, memory_mb
+from libucksd.job import Job
+from libucksd.memory.view import View
+from libucksd.repo import Repo, settings_of
+from libucksd.repos import Repos
+from libucksd.shared import Shared
+from libucksd.source.clone import clone
+from libucksd.status import status_of, timestamp
+
+_STATUS_PATIENCE_SECONDS = 5
+
+
+class Daemon:
+    def __init__(self, home: Home, tasks: TaskGroup) -> None:
+        self._shared = Shared(home, tasks)
+        self._repos = Repos(self._shared)
+        self._housekeeper = Housekeeper(self._repos, self._shared)
+        self._started = time.monotonic()
+        tasks.start_soon(self._housekeeper.run)
+
+    def close(self) -> None:
+        self._shared.store.close()
+
+    async def handle(self, call: calls.Call, job: Job) -> object:
+        known = self._shared.known
+        match call:
+            case calls.Query() | calls.GetStatus() | calls.Init() | calls.Hint():
+                return await self._handle_in_repo(call, job)
+            case calls.Locate():
+                root = await self._repos.locate(call.target)
+                return Located(os.fsencode(root), settings_of(root, self._shared).untrusted_table)
+            case calls.Trust():
+                root = await self._repos.locate(call.target)
+                known.put(root, replace(known.get(root), trusted=(call.table,)))
+                return None
+            case calls.Use():
+                known.use(root := await self._repos.locate(call.target))
+                return as_unicode(root)
+            case calls.Clone():
+                return os.fsencode(await self._clone(call.url, job))
+            case calls.Forget():
+                return await self._forget(Path(os.path.realpath(os.fsdecode(call.path))))
+            case calls.ListRepos():
+                return await self._list()
+            case calls.GetDaemonStatus():
+                uptime, roots = int(time.monotonic() - self._started), sorted(map(as_unicode, self._repos.loaded))
+                return DaemonStatus(os.getpid(), "running", __version__, uptime, memory_mb(), roots)
+        raise LibucksError(f"the daemon cannot handle {type(call).__name__}")
+
+    async def _handle_in_repo(self, call: calls.Query | calls.GetStatus | calls.Init | calls.Hint, job: Job) -> object:
+        if isinstance(call, calls.Query):
+            answering.check(call)
+        repo = await self._repos.open(call.target)
+        job.progress = lambda: repo.writer.reconciler.progress
+        with repo.in_use():
+            match call:
+                case calls.Query():
+                    return await answering.answer(call, repo, self._shared)
+                case calls.GetStatus():
+                    return await self._status(repo, _STATUS_PATIENCE_SECONDS)
+                case calls.Init():
+                    job.progress = repo.progress
+                    return await self._init(call, repo)
+                case calls.Hint():
+                    repo.writer.hint()
+                    return None
+
+    async def _status(self, repo: Repo, patience_s: float | None) -> Status:
+        registry = await repo.writer.current(patience_s)
+        return await anyio.to_thread.run_sync(status_of, repo, registry, self._shared)
+
+    async def _init(self, call: calls.Init, repo: Repo) -> Status:
+        known = self._shared.known.get(repo.root)
+        await repo.writer.current()
+        watch = known.watch if call.watch is None else call.watch
+        self._shared.known.put(repo.root, replace(known, view=True, watch=watch))
+        if call.wait and repo.embeddings:
+            with repo.embeddings.embedder.hurry():
+                await repo.embed()
+        await repo.write_view()
+        repo.nudge()
+        return await self._status(repo, None)
+
+    async def _clone(self, url: str, job: Job) -> Path:
+        def report(progress: Progress) -> None:
+            anyio.from_thread.check_cancelled()
+            job.report(progress)
+
+        home = self._shared.home
+        job.report(Progress("Cloning"))
+        cache = config.home_path(home, config.load(home).config.paths.repo_cache)
+        return await anyio.to_thread.run_sync(clone, url, cache, report, abandon_on_cancel=True)
+
+    async def _forget(self, root: Path) -> str:
+        shared = self._shared
+        stored = await anyio.to_thread.run_sync(shared.store.roots)
+        if root not in stored and root not in shared.known and root not in self._repos.loaded:
+            raise LibucksError(f"{root} is not indexed; `libucks repos` lists what is")
+        had_view = shared.known.get(root).view
+        paths = settings_of(root, shared).config.paths if had_view else None
+        shared.known.forget(root)
+        await self._repos.unload(root)
+        if paths:
+            await anyio.to_thread.run_sync(View(root, paths).remove)
+        await anyio.to_thread.run_sync(shared.store.forget, root)
+        await self._housekeeper.collect()
+        return as_unicode(root)
+
+    async def _list(self) -> list[RepoSummary]:
+        await self._housekeeper.collect()
+        return [
+            RepoSummary(
+                as_unicode(r.root), r.files, r.bytes, r.own_bytes, timestamp(r.updated), r.root in self._repos.loaded
+            )
+            for r in await anyio.to_thread.run_sync(self._shared.store.repos)
+        ]

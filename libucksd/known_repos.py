@@ -1,0 +1,70 @@
+"""What the user has said about repos. It is kept apart from the index, which may be thrown away."""
+
+import json
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from libucks_client.errors import LibucksError
+
+
+class Known(Struct, frozen=True):
+    view: bool = False
+    watch: bool = False
+    trusted: tuple[str, ...] = ()
+
+
+class _File(Struct):
+    version: Literal[1] = 1
+    active: str | None = None
+    repos: dict[str, Known] = {}
+
+
+class KnownRepos:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            # The json module, unlike msgspec, carries names that are not UTF-8.
+            self._file = msgspec.convert(json.loads(path.read_bytes()), _File)
+        except FileNotFoundError:
+            self._file = _File()
+        except (OSError, ValueError) as error:
+            raise LibucksError(f"cannot read {path} ({error}); repair it or move it away") from None
+
+    @property
+    def active(self) -> Path | None:
+        return Path(self._file.active) if self._file.active else None
+
+    def __contains__(self, root: Path) -> bool:
+        return str(root) in self._file.repos
+
+    def get(self, root: Path) -> Known:
+        return self._file.repos.get(str(root), Known())
+
+    def put(self, root: Path, known: Known) -> None:
+        self._save(self._file.active, self._file.repos | {str(root): known})
+
+    def use(self, root: Path) -> None:
+        self._save(str(root), self._file.repos)
+
+    def forget(self, root: Path) -> None:
+        active = None if self.active == root else self._file.active
+        self._save(active, {path: known for path, known in self._file.repos.items() if path != str(root)})
+
+    def _save(self, active: str | None, repos: dict[str, Known]) -> None:
+        file = _File(1, active, repos)
+        if file == self._file:
+            return
+        temporary = self._path.with_suffix(".new")
+        try:
+            with temporary.open("w") as out:
+                json.dump(msgspec.to_builtins(file), out, indent=1)
+                out.flush()
+                os.fsync(out.fileno())
+            temporary.replace(self._path)
+        except OSError as error:
+            raise LibucksError(f"cannot write {self._path}: {error.strerror}") from None
+        self._file = file

@@ -1,0 +1,1 @@
+"""What is known about a repo: its index, its buckets and their storage."""

@@ -1,0 +1,44 @@
+"""An inverted list in flat arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
+
+
+class Matches(NamedTuple):
+    """One item for each row that has one of the terms asked for."""
+
+    which: Ints  # The term's position in the question.
+    rows: Ints
+    counts: Ints
+
+
+class Postings:
+    def __init__(self, terms: Ints, rows: Ints, counts: Ints) -> None:
+        # One sort of packed integers is several times as fast as an argsort.
+        packed = terms.astype(np.uint64)
+        packed <<= np.uint64(32)
+        packed |= np.arange(len(terms), dtype=np.uint32)
+        packed.sort()
+        order, ordered = packed.astype(np.uint32), (packed >> np.uint64(32)).astype(np.uint32)
+        firsts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)])
+        self._terms = ordered[firsts]
+        self._starts = np.r_[firsts, len(ordered)].astype(np.int32)
+        self._rows, self._counts = rows[order], counts[order]
+
+    def frequencies(self, terms: Ints) -> Ints:
+        return self._ranges(terms)[1]
+
+    def find(self, terms: Ints) -> Matches:
+        starts, sizes = self._ranges(terms)
+        which = np.repeat(np.arange(len(terms)), sizes)
+        at = np.arange(len(which)) + (starts - (np.cumsum(sizes) - sizes))[which]
+        return Matches(which, self._rows[at], self._counts[at])
+
+    def _ranges(self, terms: Ints) -> tuple[Ints, Ints]:
+        starts = self._starts[np.searchsorted(self._terms, terms)]
+        return starts, self._starts[np.searchsorted(self._terms, terms, "right")] - starts

@@ -1,0 +1,127 @@
+"""Scores every chunk against a question: a sum of named signals, times a prior."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from libucksd.memory.index import Index
+from libucksd.memory.postings import Floats, Ints, Matches
+from libucksd.memory.question import Question
+from libucksd.memory.weights import Weights
+from libucksd.source.chunk import Kind
+from libucksd.source.roles import Role
+from libucksd.source.terms import Field, defines
+
+_UNRELATED, _RELATED = 0.2, 0.4  # Cosines.
+
+
+class Ranking(NamedTuple):
+    scores: Floats
+    signals: dict[str, Floats]
+    priors: Floats
+    term_weights: dict[int, float]  # How much each term tells, for those that the repo has.
+    weak: bool
+
+
+def rank(index: Index, question: Question, similarities: Floats | None, weights: Weights) -> Ranking:
+    terms = np.array([*question.words, *question.identifiers, *question.word_pairs, *question.abbreviations], np.uint32)
+    body, name, scope = (index.find(terms | np.uint32(field)) for field in (Field.BODY, Field.NAME, Field.SCOPE))
+    folder, stem = (index.find_in_paths(terms | np.uint32(field)) for field in (Field.BODY, Field.NAME))
+    found = np.bincount(body.which, minlength=len(terms))
+    in_names = np.bincount(np.r_[name.which[index.kinds[name.rows] >= Kind.VARIABLE], stem.which], None, len(terms))
+    telling = np.log1p((index.size - found + 0.5) / (found + 0.5)) * _trust(question, in_names, weights)
+
+    size, files = len(index.alive), len(index.files)
+    signals = {
+        "text": _bm25(body, telling, index.words, index.size, index.alive),
+        "name": weights.name * _name_match(name, telling, index.name_sizes),
+        "scope": weights.scope * _totals(scope.rows, telling[scope.which], size),
+        "definition": weights.definition * _definitions(index, question),
+    }
+    matched = np.asarray(sum(signals.values())) > 0
+    signals["file name"] = weights.file_name * _name_match(stem, telling, index.stem_sizes)[index.file_of]
+    signals["folder"] = weights.folder * _totals(folder.rows, telling[folder.which], files)[index.file_of]
+    signals["whole file"] = weights.whole_file * _whole_file(index, body, telling)[index.file_of]
+    # A file's signals lift its chunks that match. Its first chunk stands for a file that matches by name alone.
+    matched[index.first_rows[stem.rows][np.diff(index.first_rows)[stem.rows] > 0]] = True
+    priors = _priors(index, question, weights)
+    scores = np.asarray(sum(signals.values())) * matched * priors
+    if similarities is not None:
+        signals["meaning"] = weights.meaning * _meaning(similarities, scores)
+        scores = scores + signals["meaning"] * priors * (matched | (similarities > _RELATED))
+
+    best = int(scores.argmax()) if size else -1
+    said = np.r_[body.which[body.rows == best], stem.which[stem.rows == (index.file_of[best] if size else -1)]]
+    close = similarities is not None and similarities[best] > _RELATED
+    weak = not close and _is_weak(question, telling, np.unique(said))
+    term_weights = dict(zip(terms[found > 0].tolist(), telling[found > 0].tolist(), strict=True))
+    return Ranking(scores, signals, priors, term_weights, weak)
+
+
+def _totals(rows: Ints, values: Floats, size: int) -> Floats:
+    return np.bincount(rows, values, size).astype(float, copy=False)
+
+
+def _trust(question: Question, in_names: Ints, weights: Weights) -> Floats:
+    """How far each term can be taken to mean what was asked."""
+    spelled = [1.0] * len(question.words) + [weights.spelled_identifier] * len(question.identifiers)
+    guessed = [weights.word_pair] * len(question.word_pairs)
+    shortened = [weights.abbreviation * (0.5 if size == 3 else 1) for size in question.abbreviations.values()]
+    trust = np.array(spelled + guessed + shortened) * (1 - weights.never_a_name / (1 + in_names))
+    first = len(spelled) + len(guessed)
+    trust[first:] *= in_names[first:] > 0
+    return np.asarray(trust)
+
+
+def _bm25(matches: Matches, telling: Floats, lengths: Ints, count: int, live: NDArray[np.bool]) -> Floats:
+    mean = max(int(lengths.sum(where=live)) / max(count, 1), 1)
+    saturated = matches.counts / (matches.counts + 1.7 * (0.4 + 0.6 / mean * lengths[matches.rows]))
+    return _totals(matches.rows, telling[matches.which] * saturated, len(lengths))
+
+
+def _name_match(matches: Matches, telling: Floats, sizes: Ints) -> Floats:
+    """Words that make up all of a short name count for more than the same words in a long one."""
+    rows, of_match, counts = np.unique(matches.rows, return_inverse=True, return_counts=True)
+    scores = np.zeros(len(sizes))
+    scores[rows] = np.bincount(of_match, telling[matches.which]) * (1 + 0.5 * counts / sizes[rows]) / sizes[rows] ** 0.3
+    return scores
+
+
+def _whole_file(index: Index, body: Matches, telling: Floats) -> Floats:
+    files = max(len(index.files), 1)
+    counts = np.bincount(body.which * files + index.file_of[body.rows], body.counts)
+    pairs = np.flatnonzero(counts)
+    matches = Matches(pairs // files, pairs % files, counts[pairs].astype(int))
+    return _bm25(matches, telling, index.file_words, len(index.live), index.live_files)
+
+
+def _definitions(index: Index, question: Question) -> Floats:
+    """The chunks that define what the question names. A name with many definitions says little."""
+    found = index.find([defines(name) for name in question.names])
+    rarity = np.log1p(index.size / np.bincount(found.which)[found.which])
+    return _totals(found.rows, rarity * np.where(index.kinds[found.rows] == Kind.TYPE, 1, 0.75), len(index.alive))
+
+
+def _meaning(similarities: Floats, lexical: Floats) -> Floats:
+    """Cosines, on the scale of the lexical scores. A chunk with no vector yet is taken to be as close as it reads."""
+    top = float(lexical.max()) or 1.0
+    closeness = np.clip(similarities - _UNRELATED, 0, None) / (
+        max(float(np.nanmax(similarities)), _RELATED) - _UNRELATED
+    )
+    return np.where(np.isnan(closeness), lexical, top * closeness)
+
+
+def _priors(index: Index, question: Question, weights: Weights) -> Floats:
+    roles = np.array([1.0, *(getattr(weights, role.name.lower()) for role in Role if role is not Role.SOURCE)])
+    roles[list(question.roles)] = weights.asked_for
+    by_file = roles[index.roles] * index.live_files
+    return np.asarray(by_file[index.file_of] * np.where(index.kinds == Kind.MODULE, weights.module_level, 1))
+
+
+def _is_weak(question: Question, telling: Floats, said: Ints) -> bool:
+    """Whether the best chunk has only a word or two of a question that says much more."""
+    count = len(question.words)
+    words = said[said < count]
+    names_it = ((said >= count) & (said < count + len(question.identifiers))).any()
+    return bool(not names_it and len(words) <= 2 and telling[words].sum() < 0.35 * telling[:count].sum())

@@ -1,0 +1,52 @@
+"""What readers see of a repo: an index and its buckets, frozen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from libucksd.memory.bucket import Bucket, describe
+from libucksd.memory.index import Index
+from libucksd.memory.postings import Ints
+
+NO_BUCKET = 0
+
+
+def bucket_array(index: Index, placement: Mapping[str, bytes]) -> Ints:
+    """Each row's bucket."""
+    parts = (
+        (live and placement.get(file.path)) or bytes(4 * len(file.parsed.chunks))
+        for file, live in zip(index.files, index.live_files.tolist(), strict=True)
+    )
+    return np.frombuffer(b"".join(parts), np.uint32)
+
+
+@dataclass(frozen=True, eq=False)
+class Registry:
+    index: Index = field(default_factory=Index)
+    placement: Mapping[str, bytes] = field(default_factory=dict)  # For each path, a uint32 bucket per chunk.
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    pending: int = 0  # Files that changed and are left out until they have been read.
+    updated: float | None = None
+    described: dict[int, Bucket] = field(default_factory=dict)  # A cache, handed on for untouched buckets.
+
+    @cached_property
+    def bucket_of(self) -> Ints:
+        return bucket_array(self.index, self.placement)
+
+    @cached_property
+    def members(self) -> dict[int, Ints]:
+        """Each bucket's rows, in order of path and line."""
+        index = self.index
+        file_order = np.zeros(len(index.files), int)
+        file_order[[index.live[path] for path in sorted(index.live)]] = np.arange(len(index.live))
+        rows = np.lexsort((file_order[index.file_of], self.bucket_of))
+        numbers, starts = np.unique(self.bucket_of[rows], return_index=True)
+        groups = zip(numbers.tolist(), np.split(rows, starts[1:]), strict=False)
+        return {number: group for number, group in groups if number != NO_BUCKET}
+
+    def bucket(self, number: int) -> Bucket:
+        if number not in self.described:
+            self.described[number] = describe(self.index, number, self.members[number])
+        return self.described[number]

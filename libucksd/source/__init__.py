@@ -1,0 +1,1 @@
+"""From files on disk to chunks. Nothing here imports numpy, so workers start fast."""

@@ -1,0 +1,54 @@
+"""The chunk, and the record that one file's content is parsed into."""
+
+import zlib
+from enum import IntEnum
+
+from msgspec import Struct
+
+CHARS_PER_TOKEN = 4
+
+
+class Kind(IntEnum):
+    TEXT = 0  # A window of a file with no structure that we know.
+    SECTION = 1  # Documentation under one heading.
+    MODULE = 2  # Code outside every definition.
+    VARIABLE = 3
+    TYPE = 4  # A class or the like, without its methods.
+    FUNCTION = 5
+
+
+class Chunk(Struct, frozen=True, array_like=True, gc=False):
+    """Consecutive lines of a file, counted from 1. A long definition is several chunks."""
+
+    start: int
+    end: int
+    kind: Kind
+    name: str = ""
+    scope: str = ""  # The enclosing names, joined by dots.
+    line: int = 0  # Where the name is declared, or 0.
+    scope_line: int = 0  # Where the innermost enclosing name is declared, or 0.
+    members: tuple[tuple[str, int], ...] = ()  # Name and line of definitions too small to be chunks.
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.scope}.{self.name}" if self.scope else self.name
+
+
+class Parsed(Struct, frozen=True, array_like=True, weakref=True):
+    """All that is derived from one file's content. It does not depend on where the file is."""
+
+    skipped: str = ""  # Why the content is not indexed.
+    fallback: str = ""  # Why code was cut into windows.
+    generated: bool = False
+    text: bytes = b""  # Redacted and compressed.
+    chunks: tuple[Chunk, ...] = ()
+    imports: tuple[str, ...] = ()
+    # Packed arrays, which the index joins without a Python loop. First, one item per chunk:
+    keys: bytes = b""  # uint64, a hash of the chunk's content
+    facts: bytes = b""  # uint32 x 5: kind, tokens, words, distinct terms, terms in the name
+    # Then one item per distinct term of each chunk:
+    terms: bytes = b""  # uint32
+    counts: bytes = b""  # uint8
+
+    def lines(self) -> list[str]:
+        return zlib.decompress(self.text).decode().split("\n")

@@ -1,0 +1,79 @@
+"""The workers that scan and parse, shared by all repos."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+import msgspec
+from loguru import logger
+
+from libucks_client.errors import LibucksError
+from libucksd.config import Indexing
+from libucksd.source.chunk import Parsed
+from libucksd.source.parser import parse_batch
+from libucksd.source.scan import Scan, Selection, scan
+from libucksd.worker import Worker, WorkerDiedError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+PARSERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+_SCAN_SECONDS = 120
+
+
+class Pool:
+    def __init__(self, empty_git_dir: Path) -> None:
+        self._empty_git_dir = empty_git_dir
+        self._idle: list[Worker] = []
+        self._lock = threading.Lock()
+        self._bulk = ThreadPoolExecutor(PARSERS, "parse")
+
+    def scan(self, root: Path, config: Indexing) -> Scan:
+        selection = Selection(root, config.include, config.exclude, 1024 * config.max_file_kb, self._empty_git_dir)
+        try:
+            return self._call(_SCAN_SECONDS, scan, selection)
+        except WorkerDiedError as error:
+            raise LibucksError(f"listing the files of {root} {error}; try `git status` there") from None
+
+    def submit(self, files: list[tuple[bytes, str]], *, alone: bool) -> Future[list[bytes]]:
+        """A batch that is `alone` is an edit that someone waits for, so it does not queue behind large jobs."""
+        if files and not alone:
+            return self._bulk.submit(self.parse, files)
+        done: Future[list[bytes]] = Future()
+        done.set_result(self.parse(files) if files else [])
+        return done
+
+    def parse(self, files: list[tuple[bytes, str]]) -> list[bytes]:
+        """Encoded records. A file that defeats its grammar is cut into windows instead."""
+        seconds = 5 + sum(len(data) for data, _ in files) // 200_000
+        try:
+            return self._call(seconds, parse_batch, files)
+        except Exception as error:
+            if len(files) > 1:
+                return [record for file in files for record in self.parse([file])]
+            reason = f"the {files[0][1]} parser {error if isinstance(error, WorkerDiedError) else 'failed'}"
+            logger.warning("{} ({})", reason, type(error).__name__)
+        try:
+            return self._call(10 * seconds, parse_batch, files, reason)
+        except WorkerDiedError:
+            return [msgspec.msgpack.encode(Parsed(skipped=reason))]
+
+    def trim(self, keep: int) -> None:
+        with self._lock:
+            spare, self._idle = self._idle[keep:], self._idle[:keep]
+        for worker in spare:
+            worker.close()
+
+    def _call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._lock:
+            self._idle = [worker for worker in self._idle if worker.alive]
+            idle = self._idle.pop() if self._idle else None
+        worker = idle or Worker()
+        try:
+            return worker.call(timeout, function, *args, **kwargs)
+        finally:
+            with self._lock:
+                self._idle.append(worker)

@@ -1,0 +1,94 @@
+"""Turns text into search terms: identifiers are split, stemmed and hashed.
+
+A term is a hash and not an index into a vocabulary, so a parsed file is valid in every repo.
+"""
+
+import re
+import threading
+import zlib
+from collections import Counter
+from enum import IntEnum
+from itertools import chain, pairwise
+
+from Stemmer import Stemmer
+
+
+class Field(IntEnum):
+    """Where in a chunk a term stands. It is the term's low bits."""
+
+    BODY = 0
+    NAME = 1
+    SCOPE = 2
+    DEFINES = 3  # A whole name, exactly as declared.
+
+
+FIELD_MASK = 3
+STOP_WORDS = frozenset(
+    "a an and are as at be been being but by can could did do does for from had has have how if in into is it its "
+    "of on or should so such than that the their them then there these they this those to was we were what when "
+    "where whether which while who why will with would you your self".split()
+)
+_MAX_WORD = 100
+_WORD_BYTES = bytes(b if b > 127 or b == ord("_") or chr(b).isalnum() else ord(" ") for b in range(256))
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_PART = re.compile(rf"[{_UNSPACED}]+|[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_{_UNSPACED}]+|\d+")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_stemmer = Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def split(text: str) -> list[str]:
+    """The lower-case words of `text`. Scripts written without spaces give overlapping pairs."""
+    words: list[str] = []
+    for part in _PART.findall(text):
+        if len(part) > 2 and _IS_UNSPACED.match(part):
+            words += map("".join, pairwise(part))
+        else:
+            words.append(part.lower())
+    return words
+
+
+def term(*words: str) -> int:
+    """The BODY term of a word, or of the identifier that these words make up."""
+    with _stemmer_lock:
+        stems = _stemmer.stemWords(words)
+    return _hash("".join(stems))
+
+
+def name_term(name: str) -> int | None:
+    """The term that stands for a name of several words wherever it is used."""
+    words = split(name)
+    return term(*words) if len(words) > 1 else None
+
+
+def defines(name: str) -> int:
+    return _hash(name) | Field.DEFINES
+
+
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) & ~FIELD_MASK
+
+
+def is_searchable(word: str) -> bool:
+    return word not in STOP_WORDS and (len(word) > 1 or not word.isascii())
+
+
+class _TermCache(dict[bytes, tuple[int, ...]]):
+    def __missing__(self, identifier: bytes) -> tuple[int, ...]:
+        if len(self) > 50_000:
+            self.clear()
+        words = split(identifier.decode()) if len(identifier) <= _MAX_WORD or not identifier.isascii() else []
+        terms = [term(word) for word in words if is_searchable(word)]
+        if len(words) > 1:
+            terms.append(term(*words))
+        self[identifier] = result = tuple(terms)
+        return result
+
+
+_terms_of = _TermCache().__getitem__
+
+
+def count_terms(text: str) -> Counter[int]:
+    """How often each BODY term occurs. This is the hot loop of indexing, so it stays in C."""
+    return Counter(chain.from_iterable(map(_terms_of, text.encode(errors="replace").translate(_WORD_BYTES).split())))

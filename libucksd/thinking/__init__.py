@@ -1,0 +1,1 @@
+"""What a Librarian hands the Translator, by strategy."""

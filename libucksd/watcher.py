@@ -1,0 +1,67 @@
+"""Starts reconciling when a file is saved. Its events are only hints, so a missed one costs nothing but time."""
+
+import contextlib
+import os
+import posixpath
+from pathlib import Path
+
+import anyio
+from loguru import logger
+
+from libucksd.memory.registry import Registry
+from libucksd.writer import Writer
+
+
+async def watch(root: Path, writer: Writer) -> None:
+    """Until cancelled."""
+    while True:
+        stop, folders = anyio.Event(), _folders(writer.registry)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(_stop_when_folders_change, folders, writer, stop)
+            try:
+                await _listen([root / folder for folder in folders], writer, stop)
+            finally:
+                stop.set()
+            tasks.cancel_scope.cancel()
+
+
+async def _stop_when_folders_change(folders: set[str], writer: Writer, stop: anyio.Event) -> None:
+    await anyio.sleep(0.3)
+    writer.hint()  # For whatever happened before this watch began.
+    while _folders(writer.registry) == folders:
+        await writer.published.next_ring().wait()
+    stop.set()
+
+
+def _folders(registry: Registry) -> set[str]:
+    """Only folders with files that count: a recursive watch would follow links and enter ignored trees."""
+    folders = {""}
+    for folder in set(map(posixpath.dirname, registry.placement)):
+        while folder not in folders:
+            folders.add(folder)
+            folder = posixpath.dirname(folder)
+    return folders
+
+
+async def _listen(folders: list[Path], writer: Writer, stop: anyio.Event) -> None:
+    import watchfiles
+
+    watchable = [folder for folder in folders if os.path.isdir(folder) and str(folder).isprintable()]
+    try:
+        changes = watchfiles.awatch(
+            *watchable,
+            recursive=False,
+            stop_event=stop,
+            watch_filter=lambda _, path: posixpath.basename(path) not in (".git", ".libucks"),
+            debounce=400,
+            step=150,
+            ignore_permission_denied=True,
+        )
+        async with contextlib.aclosing(changes):
+            async for _ in changes:
+                writer.hint()
+    except Exception as error:  # Out of watches, or a name that is not UTF-8.
+        logger.warning("the watcher stopped and will start again: {}", error)
+        writer.hint()
+        # A new name is worth another try at once. A lack of watches is not.
+        await anyio.sleep(60 if isinstance(error, OSError) else 1)
