@@ -1,0 +1,64 @@
+"""What the benchmarks share."""
+
+import argparse
+import contextlib
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from libucks_client.evaluation import read_questions
+from tests.support import NO_EMBEDDINGS, Libucks, Repo
+
+
+def arguments(description, *positional, **options):
+    """Paths by position, and options with their defaults."""
+    parser = argparse.ArgumentParser(description=description)
+    for name in positional:
+        parser.add_argument(name.rstrip("+"), type=lambda p: Path(p).absolute(), nargs="+" if "+" in name else None)
+    for name, default in options.items():
+        kind = {"action": "store_true"} if default is False else {"type": type(default), "default": default}
+        parser.add_argument(f"--{name.replace('_', '-')}", **kind)
+    return parser.parse_args()
+
+
+@contextlib.contextmanager
+def scratch(config=NO_EMBEDDINGS):
+    """A daemon with no state, and a folder to work in."""
+    with tempfile.TemporaryDirectory() as folder, Libucks(Path(folder, "home"), config) as libucks:
+        yield libucks, Path(folder)
+
+
+def copy_of(source, folder):
+    """A clone to edit, so that the corpus stays as it is."""
+    Repo(source).git("clone", "--shared", ".", folder / source.name)
+    return Repo(folder / source.name)
+
+
+def question_sets(folder):
+    """Each repo's name and questions, from files named after the repos."""
+    return {file.stem: read_questions(file) for file in sorted(folder.rglob("*.jsonl"))}
+
+
+def timed(function, *args, **kwargs):
+    started = time.perf_counter()
+    function(*args, **kwargs)
+    return time.perf_counter() - started
+
+
+def family(pid):
+    process = psutil.Process(pid)
+    return [process, *process.children(recursive=True)]
+
+
+def pss_mb(processes):
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return round(total / 1e6)
+
+
+def cpu_seconds(pid):
+    return sum(sum(process.cpu_times()[:4]) for process in family(pid))

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import NO_EMBEDDINGS, SAMPLE, Libucks, Repo
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+os.environ.pop("LIBUCKS_REPO_PATH", None)
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def running(tmp_path_factory):
+    with Libucks(tmp_path_factory.mktemp("home")) as libucks:
+        yield libucks
+
+
+@pytest.fixture
+def libucks(running):
+    """A daemon that many tests share, as many repos do."""
+    yield running
+    running.configure(NO_EMBEDDINGS)
+
+
+@pytest.fixture
+def own(tmp_path):
+    """A daemon that nothing else uses, not yet started."""
+    with Libucks(tmp_path / "home") as libucks:
+        yield libucks
+
+
+@pytest.fixture
+def make_repo(tmp_path):
+    return lambda files, name="repo": Repo.create(tmp_path / name, files)
+
+
+@pytest.fixture
+def repo(make_repo):
+    return make_repo(SAMPLE)

@@ -1,0 +1,52 @@
+"""With the real default model."""
+
+import base64
+import sqlite3
+
+import numpy as np
+import psutil
+
+from tests.support import SAMPLE, eventually, function, paths
+
+
+def embedded(libucks):
+    return sqlite3.connect(libucks.home.store).execute("SELECT count(*) FROM vectors").fetchone()[0]
+
+
+def test_meaning_is_found_once_embedded_and_each_text_is_embedded_once(own, make_repo):
+    own.configure("")
+    files = SAMPLE | {"src/pets.py": function("feed_puppy", "return dog.eat(kibble)")}
+    repo = make_repo(files)
+    assert paths(own.ask("hungry canine meal", repo)) == []
+    own.cli("init", "--local", repo, "--wait")
+    status = own.status(repo)
+    assert (status.pending_embeddings, status.models[0].state) == (0, "loaded")
+    assert eventually(lambda: paths(own.ask("hungry canine meal", repo)))[0] == "src/pets.py"
+    assert paths(own.ask("zxqv blorft wibblex", repo)) == []
+    for bucket in repo.buckets().values():
+        assert bucket["centroid_model"] == "all-MiniLM-L6-v2"
+        assert np.frombuffer(base64.b64decode(bucket["centroid_embedding"]), "<f4").shape == (384,)
+
+    count = embedded(own)
+    copy = make_repo({f"moved/{path}": text for path, text in files.items()}, "copy")
+    copy.write({"moved/src/billing.py": "\n\n" + files["src/billing.py"] + function("polish_lantern")})
+    assert paths(own.ask("polish lantern", copy))[0] == "moved/src/billing.py"
+    eventually(lambda: own.status(copy).pending_embeddings == 0)
+    assert embedded(own) == count + 1
+
+    daemon = psutil.Process(own.start().pid)
+    own.configure("[daemon]\nmemory_mb = 1\n")
+    eventually(lambda: own.status(copy).models[0].state == "not loaded")
+    assert own.daemon_status().repos == [str(copy.path)]
+    assert all(child.memory_info().rss < 200 << 20 for child in daemon.children())
+
+
+def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo, tmp_path):
+    own.configure("")
+    own.cli("daemon", "start", env={"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"})
+    assert paths(own.ask("invoice total", repo))[0] == "src/billing.py"
+    assert "unavailable" in own.cli("init", "--local", repo, "--wait").stderr
+    (model,) = own.status(repo).models
+    assert model.state == "unavailable"
+    assert model.reason
+    assert paths(own.ask("invoice total", repo))[0] == "src/billing.py"

@@ -1,0 +1,70 @@
+"""Any history of changes leaves the index as a fresh one would be."""
+
+import shutil
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+
+from tests.support import NO_EMBEDDINGS, Repo, topic
+
+TOPICS = ("garden flower seed soil", "engine piston valve fuel", "violin bow melody chord")
+PATHS = st.sampled_from(["a.py", "b.py", "src/c.py", "src/d.py", "tests/test_e.py", "notes.md", "f.txt"])
+TEXTS = st.builds(topic, st.sampled_from(TOPICS), st.integers(0, 30))
+THRESHOLD = 400
+
+
+def test_chunks_buckets_and_citations_stay_true(tmp_path_factory, own, libucks):
+    own.configure(NO_EMBEDDINGS + f"[routing]\ninit_bucket_size = 300\nmitosis_threshold = {THRESHOLD}\n")
+
+    class History(RuleBasedStateMachine):
+        def __init__(self):
+            super().__init__()
+            self.folder = tmp_path_factory.mktemp("history")
+            self.repo = Repo.create(self.folder / "repo", {"a.py": topic(TOPICS[0], 12), "b.py": topic(TOPICS[1], 12)})
+            self.commits = [self.repo.git("rev-parse", "HEAD").strip()]
+            self.restarts = 0
+
+        @rule(path=PATHS, text=TEXTS, at=st.integers(0, 100), removed=st.integers(0, 100))
+        def edit(self, path, text, at, removed):
+            lines = (self.repo / path).read_text().split("\n") if (self.repo / path).exists() else []
+            self.repo.write({path: "\n".join([*lines[:at], text, *lines[at + removed :]])})
+
+        @rule(old=PATHS, new=PATHS)
+        def rename(self, old, new):
+            if (self.repo / old).exists():
+                (self.repo / new).parent.mkdir(exist_ok=True)
+                (self.repo / old).rename(self.repo / new)
+
+        @rule(path=PATHS)
+        def delete(self, path):
+            (self.repo / path).unlink(missing_ok=True)
+
+        @rule(choice=st.integers(0, 9))
+        def commit_and_check_out(self, choice):
+            self.repo.commit()
+            self.commits.append(self.repo.git("rev-parse", "HEAD").strip())
+            self.repo.git("checkout", self.commits[choice % len(self.commits)])
+
+        @precondition(lambda self: self.restarts < 1)
+        @rule()
+        def restart(self):
+            self.restarts += 1
+            own.stop()
+
+        @invariant()
+        def equals_a_fresh_index(self):
+            for words in TOPICS:
+                own.ask(words, self.repo)
+            own.init(self.repo)
+            copy = Repo(self.folder / "copy")
+            shutil.copytree(self.repo, copy, ignore=shutil.ignore_patterns(".git", ".libucks"))
+            libucks.init(copy)
+            assert self.repo.chunks() == copy.chunks()
+            assert len(set(copy.chunks())) == len(copy.chunks())
+            for bucket in self.repo.buckets().values():
+                assert bucket["token_count"] <= THRESHOLD or len(bucket["chunks"]) == 1
+            libucks.forget(copy)
+            shutil.rmtree(copy)
+
+    run_state_machine_as_test(History, settings=settings(max_examples=10, stateful_step_count=20))
