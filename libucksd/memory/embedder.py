@@ -57,7 +57,7 @@ class Embedder:
 
     @contextlib.contextmanager
     def hurry(self) -> Iterator[None]:
-        """Someone waits for background work: give it every core, and try again if the model had failed."""
+        """Someone waits for background work: give it every core at full priority, and try again if the model had failed."""
         self._hurried, self._retry_at = self._hurried + 1, 0.0
         try:
             yield
@@ -97,9 +97,10 @@ class Embedder:
                 lambda: worker.call(_LOAD_SECONDS, embedding_model.load, *model), abandon_on_cancel=True
             )
             self._loaded, self._failure = True, ""
+        waited_for = urgent or self._hurried > 0
         threads = 1 if urgent else PARSERS if self._hurried else max(PARSERS // 2, 1)
         return await anyio.to_thread.run_sync(
-            lambda: worker.call(_BATCH_SECONDS, embedding_model.embed, *model, texts, threads, urgent)
+            lambda: worker.call(_BATCH_SECONDS, embedding_model.embed, *model, texts, threads, waited_for)
         )
 
     async def question(self, text: str) -> Floats | None:
