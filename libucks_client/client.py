@@ -55,10 +55,11 @@ class Client:
         top_k: int | None = None,
         strategy: str | None = None,
         patience_s: float | None = None,
+        prose_patience_s: float | None = None,
     ) -> Answer:
-        """With `patience_s`, wait no longer than that for indexing and answer from the files that are current."""
-        query = protocol.Query(self._target(repo), as_unicode(question), max_tokens, top_k, strategy, patience_s)
-        return self._call(query, Answer)
+        """Past `patience_s`, answer from the files that are current. Past `prose_patience_s`, answer without prose."""
+        options = (max_tokens, top_k, strategy, patience_s, prose_patience_s)
+        return self._call(protocol.Query(self._target(repo), as_unicode(question), *options), Answer)
 
     def status(self, repo: RepoPath = None) -> Status:
         return self._call(protocol.GetStatus(self._target(repo)), Status)
@@ -73,8 +74,24 @@ class Client:
     def trust(self, repo: RepoPath, table: str) -> None:
         self._call(protocol.Trust(self._target(repo), table), type(None))
 
-    def init(self, repo: RepoPath = None, *, wait: bool = False, watch: bool | None = None) -> Status:
-        return self._call(protocol.Init(self._target(repo), wait, watch), Status)
+    def init(
+        self, repo: RepoPath = None, *, wait: bool = False, watch: bool | None = None, summary_tokens: int | None = None
+    ) -> Status:
+        return self._call(protocol.Init(self._target(repo), wait, watch, summary_tokens), Status)
+
+    def train(
+        self,
+        repo: RepoPath = None,
+        *,
+        adapter: bool = True,
+        receiver: bool = True,
+        teacher: bool = True,
+        epochs: int = protocol.DEFAULT_EPOCHS,
+    ) -> protocol.Trained:
+        return self._call(protocol.Train(self._target(repo), adapter, receiver, teacher, epochs), protocol.Trained)
+
+    def compare_arms(self, repo: RepoPath, arms: list[str], questions: int) -> list[protocol.ArmScore]:
+        return self._call(protocol.CompareArms(self._target(repo), arms, questions), list[protocol.ArmScore])
 
     def use(self, repo: RepoPath) -> str:
         return self._call(protocol.Use(self._target(repo)), str)

@@ -14,6 +14,8 @@ MAX_MESSAGE_BYTES = 1 << 20
 MAX_QUERY_CHARS = 20_000
 MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 50, 2000, 100_000
 MAX_TOP_K = 100
+DEFAULT_EPOCHS = 2
+ARMS = ("none", "passages", "latent", "wrong", "hybrid", "text", "notes")
 
 
 class Request(Struct):
@@ -30,6 +32,8 @@ class Progress(Struct):
     label: str
     done: int = 0
     total: int = 0
+    note: str = ""  # Figures that change from moment to moment.
+    prose: str = ""  # The answer so far.
 
 
 class Reply(Struct):
@@ -58,6 +62,7 @@ class Query(Struct, tag=True):
     top_k: int | None = None
     strategy: str | None = None
     patience_s: float | None = None  # How long to wait for indexing before answering from what is current.
+    prose_patience_s: float | None = None  # How long to wait for a model before answering without prose.
 
 
 class GetStatus(Struct, tag=True):
@@ -81,6 +86,21 @@ class Init(Struct, tag=True):
     target: Target
     wait: bool = False
     watch: bool | None = None
+    summary_tokens: int | None = None
+
+
+class Train(Struct, tag=True):
+    target: Target
+    adapter: bool = True
+    receiver: bool = True
+    teacher: bool = True
+    epochs: int = DEFAULT_EPOCHS
+
+
+class CompareArms(Struct, tag=True):
+    target: Target
+    arms: list[str]
+    questions: int
 
 
 class Use(Struct, tag=True):
@@ -107,7 +127,22 @@ class Cancel(Struct, tag=True):
     request_id: int
 
 
-Call = Query | GetStatus | Locate | Clone | Trust | Init | Use | Hint | Forget | ListRepos | GetDaemonStatus | Cancel
+Call = (
+    Query
+    | GetStatus
+    | Locate
+    | Clone
+    | Trust
+    | Init
+    | Use
+    | Hint
+    | Forget
+    | ListRepos
+    | GetDaemonStatus
+    | Cancel
+    | Train
+    | CompareArms
+)
 
 
 class Passage(Struct):
@@ -118,11 +153,39 @@ class Passage(Struct):
     text: str
 
 
+class Timings(Struct):
+    """Seconds from the request's arrival. With no prose, the first token is the whole reply."""
+
+    first_token_s: float = 0
+    total_s: float = 0
+
+
 class Answer(Struct):
     text: str
     answer: str | None
     pending: int
     passages: list[Passage]
+    timings: Timings
+
+
+class Trained(Struct):
+    folder: str
+    examples: int
+    seconds: float
+    held_out_loss_before: float
+    held_out_loss: float
+    separation: float
+    resumed: bool
+    warnings: list[str]
+
+
+class ArmScore(Struct):
+    arm: str
+    questions: int
+    accuracy: float
+    margin: float  # Half of the 95% interval's width.
+    median_seconds: float
+    right: list[bool]
 
 
 class Located(Struct):

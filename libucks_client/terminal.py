@@ -5,6 +5,7 @@ from itertools import groupby
 
 import rich.progress
 from rich.console import Console
+from rich.live import Live
 from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
@@ -14,28 +15,34 @@ from libucks_client.protocol import Answer, Progress
 
 
 class ProgressBar:
+    """A bar, or a model's prose as it is written. It leaves nothing behind."""
+
     def __init__(self) -> None:
+        console = Console(stderr=True)
         self._bar = rich.progress.Progress(
             rich.progress.SpinnerColumn(),
             rich.progress.TextColumn("{task.description}", markup=False),
             rich.progress.BarColumn(),
             rich.progress.TaskProgressColumn(),
             rich.progress.TimeRemainingColumn(),
-            console=Console(stderr=True),
-            transient=True,
+            rich.progress.TextColumn("{task.fields[note]}", markup=False),
+            console=console,
         )
         self._label = ""
-        self._task = self._bar.add_task("")
-        self._bar.start()
+        self._task = self._bar.add_task("", note="")
+        self._live = Live(console=console, transient=True, refresh_per_second=8, redirect_stdout=False)
+        self._live.start()
 
     def update(self, progress: Progress) -> None:
         if progress.label != self._label:
             self._bar.remove_task(self._task)
-            self._label, self._task = progress.label, self._bar.add_task(printable(progress.label), total=None)
-        self._bar.update(self._task, completed=progress.done, total=progress.total or None)
+            self._task = self._bar.add_task(printable(progress.label), total=None, completed=progress.done, note="")
+            self._label = progress.label
+        self._bar.update(self._task, completed=progress.done, total=progress.total or None, note=progress.note)
+        self._live.update(Text("\n".join(map(printable, progress.prose.split("\n")))) if progress.prose else self._bar)
 
     def close(self) -> None:
-        self._bar.stop()
+        self._live.stop()
 
 
 def show_answer(answer: Answer) -> None:

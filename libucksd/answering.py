@@ -1,18 +1,23 @@
 """From a query to its answer."""
 
+import math
+from collections.abc import Callable
+from typing import get_args
+
 import anyio
 
 from libucks_client import protocol
 from libucks_client.errors import LibucksError, printable
-from libucks_client.protocol import Answer, Query
+from libucks_client.protocol import Answer, Progress, Query, Timings
 from libucksd.agents.central_agent import CentralAgent
 from libucksd.agents.translator import Draft, Translator
+from libucksd.config import StrategyName
+from libucksd.job import Job
 from libucksd.repo import Repo
 from libucksd.shared import Shared
 from libucksd.source.git import branch_of
-from libucksd.thinking.verbatim import VerbatimStrategy
 
-_STRATEGIES = ("verbatim", "text", "latent")
+_STRATEGIES = get_args(StrategyName)
 
 
 def check(query: Query) -> None:
@@ -24,19 +29,17 @@ def check(query: Query) -> None:
         raise LibucksError(f"max_tokens must be from {protocol.MIN_TOKENS} to {protocol.MAX_TOKENS:,}")
     if query.top_k is not None and not 1 <= query.top_k <= protocol.MAX_TOP_K:
         raise LibucksError(f"top_k must be from 1 to {protocol.MAX_TOP_K}")
-    if query.strategy not in (None, *_STRATEGIES):
+    if query.strategy is not None and query.strategy not in _STRATEGIES:
         raise LibucksError(f"there is no strategy {query.strategy[:40]!r}; choose from {', '.join(_STRATEGIES)}")
 
 
-async def answer(query: Query, repo: Repo, shared: Shared) -> Answer:
+async def answer(query: Query, repo: Repo, shared: Shared, job: Job) -> Answer:
     registry = await repo.writer.current(query.patience_s)
     config = repo.settings.config
     similarities = await repo.embeddings.similarities(registry.index, query.question) if repo.embeddings else None
     notes = [f"{registry.pending:,} files pending: not yet read, so not searched"] if registry.pending else []
     if repo.settings.untrusted_table:
         notes.append("the repo's [model] config is ignored: not trusted")
-    if (strategy := query.strategy or config.model.strategy) != "verbatim":
-        notes.append(f"no prose: this version has no {strategy} strategy")
     translator = Translator(registry, query.max_tokens)
 
     def draft() -> Draft:
@@ -45,4 +48,25 @@ async def answer(query: Query, repo: Repo, shared: Shared) -> Answer:
         return translator.draft(route, printable(repo.root), printable(branch_of(repo.root)), notes)
 
     drafted = await anyio.to_thread.run_sync(draft, limiter=shared.ranking)
-    return await translator.translate(drafted, VerbatimStrategy())
+    timings = Timings()
+
+    def on_prose(so_far: Callable[[], str]) -> None:
+        timings.first_token_s = timings.first_token_s or round(job.age, 4)
+        job.report_with(lambda: Progress("Writing", prose=so_far()))
+
+    name, prose, excuse = query.strategy or config.model.strategy, None, ""
+    patience = math.inf if query.prose_patience_s is None else query.prose_patience_s
+    with anyio.move_on_after(patience - job.age) as deadline:
+        try:
+            strategy = await repo.chooser(job).strategy(name, min(config.text.max_tokens, translator.prose_tokens))
+            if name != "verbatim":
+                job.report(Progress("Thinking"))
+            prose = await translator.prose(drafted, strategy, on_prose)
+        except* LibucksError as failures:
+            excuse = str(failures.exceptions[0])
+    if deadline.cancelled_caught and name != "verbatim":
+        excuse = f"the model {'is still loading' if shared.models.progress else f'took over {patience:g} s'}"
+    text, prose, passages = translator.reply(drafted, prose, excuse)
+    timings.total_s = round(job.age, 4)
+    timings.first_token_s = timings.first_token_s or timings.total_s
+    return Answer(text, prose, registry.pending, passages, timings)

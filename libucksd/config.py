@@ -22,14 +22,41 @@ MAX_CONFIG_BYTES = 256 * 1024
 Tables = dict[str, dict[str, Any]]
 
 
+StrategyName = Literal["verbatim", "text", "latent"]
+ProviderName = Literal["local", "anthropic", "ollama", "openai"]
+
+
 class Model(Struct, frozen=True):
-    strategy: Literal["verbatim", "text", "latent"] = "verbatim"
+    strategy: StrategyName = "verbatim"
     embedding_model: str = "all-MiniLM-L6-v2"
     local_model: str = "Qwen/Qwen2.5-0.5B-Instruct"
     base_model: str = "Qwen/Qwen2.5-0.5B"
     anthropic_model: str = "claude-haiku-4-5-20251001"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     quantization: Literal["none", "8bit", "4bit"] = "none"
+    lora_rank: Annotated[int, Meta(ge=1, le=256)] = 16
+    hybrid: bool = True
+
+
+class Text(Struct, frozen=True):
+    provider: ProviderName = "local"
+    librarian_notes: bool = False
+    max_tokens: Annotated[int, Meta(ge=8, le=8000)] = 200
+    timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 120
+    concurrency: Annotated[int, Meta(ge=1, le=64)] = 4
+
+
+class Endpoint(Struct, frozen=True):
+    base_url: str = ""
+    api_key: str = ""
+
+
+class ModelServer(Endpoint, frozen=True):
+    model: str = ""
+
+
+class Training(Struct, frozen=True):
+    teacher: ProviderName | None = None
 
 
 class Routing(Struct, frozen=True):
@@ -54,7 +81,7 @@ class Paths(Struct, frozen=True):
 
 
 class Limits(Struct, frozen=True):
-    memory_mb: Annotated[int, Meta(ge=1)] = 4096
+    memory_mb: Annotated[int, Meta(ge=1)] | None = None  # Half of the machine's.
     idle_minutes: Annotated[float, Meta(gt=0)] = 30
     spare_mb: Annotated[int, Meta(ge=0)] = 64
 
@@ -65,6 +92,11 @@ class Config(Struct, frozen=True):
     index: Indexing = Indexing()
     paths: Paths = Paths()
     daemon: Limits = Limits()
+    text: Text = Text()
+    anthropic: Endpoint = Endpoint()
+    ollama: ModelServer = ModelServer()
+    openai: ModelServer = ModelServer()
+    training: Training = Training()
 
 
 class Settings(NamedTuple):

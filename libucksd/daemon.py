@@ -14,6 +14,7 @@ from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.paths import Home
 from libucks_client.protocol import DaemonStatus, Located, Progress, RepoSummary, Status
 from libucksd import answering, config
+from libucksd.arms import compare_arms
 from libucksd.housekeeping import Housekeeper, memory_mb
 from libucksd.job import Job
 from libucksd.memory.view import View
@@ -22,6 +23,9 @@ from libucksd.repos import Repos
 from libucksd.shared import Shared
 from libucksd.source.clone import clone
 from libucksd.status import status_of, timestamp
+from libucksd.training import train
+
+RepoCall = calls.Query | calls.GetStatus | calls.Init | calls.Train | calls.CompareArms | calls.Hint
 
 _STATUS_PATIENCE_SECONDS = 5
 
@@ -40,7 +44,7 @@ class Daemon:
     async def handle(self, call: calls.Call, job: Job) -> object:
         known = self._shared.known
         match call:
-            case calls.Query() | calls.GetStatus() | calls.Init() | calls.Hint():
+            case _ if isinstance(call, RepoCall):
                 return await self._handle_in_repo(call, job)
             case calls.Locate():
                 root = await self._repos.locate(call.target)
@@ -63,20 +67,23 @@ class Daemon:
                 return DaemonStatus(os.getpid(), "running", __version__, uptime, memory_mb(), roots)
         raise LibucksError(f"the daemon cannot handle {type(call).__name__}")
 
-    async def _handle_in_repo(self, call: calls.Query | calls.GetStatus | calls.Init | calls.Hint, job: Job) -> object:
+    async def _handle_in_repo(self, call: RepoCall, job: Job) -> object:
         if isinstance(call, calls.Query):
             answering.check(call)
         repo = await self._repos.open(call.target)
-        job.progress = lambda: repo.writer.reconciler.progress
-        with repo.in_use():
+        with repo.in_use(), job.showing(lambda: repo.writer.reconciler.progress):
             match call:
                 case calls.Query():
-                    return await answering.answer(call, repo, self._shared)
+                    return await answering.answer(call, repo, self._shared, job)
                 case calls.GetStatus():
                     return await self._status(repo, _STATUS_PATIENCE_SECONDS)
                 case calls.Init():
-                    job.progress = repo.progress
-                    return await self._init(call, repo)
+                    with job.showing(repo.progress):
+                        return await self._init(call, repo)
+                case calls.Train():
+                    return await train(call, repo, self._shared, job)
+                case calls.CompareArms():
+                    return await compare_arms(call, repo, self._shared, job)
                 case calls.Hint():
                     repo.writer.hint()
                     return None
@@ -86,13 +93,17 @@ class Daemon:
         return await anyio.to_thread.run_sync(status_of, repo, registry, self._shared)
 
     async def _init(self, call: calls.Init, repo: Repo) -> Status:
-        known = self._shared.known.get(repo.root)
         await repo.writer.current()
+        known = self._shared.known.get(repo.root)
+        if call.summary_tokens is not None:
+            known = replace(known, summary_tokens=call.summary_tokens if call.summary_tokens > 0 else None)
         watch = known.watch if call.watch is None else call.watch
         self._shared.known.put(repo.root, replace(known, view=True, watch=watch))
         if call.wait and repo.embeddings:
             with repo.embeddings.embedder.hurry():
                 await repo.embed()
+        if call.wait:
+            await repo.summarize()
         await repo.write_view()
         repo.nudge()
         return await self._status(repo, None)

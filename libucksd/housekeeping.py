@@ -16,6 +16,9 @@ from libucksd.memory.embedder import Embedder
 from libucksd.repo import Repo
 from libucksd.repos import Repos
 from libucksd.shared import Shared
+from libucksd.thinking.model_manager import ModelManager
+
+Held = Repo | Embedder | ModelManager
 
 _TICK_SECONDS = 5
 _COLLECT_SECONDS = 3600
@@ -33,13 +36,16 @@ def memory_mb() -> int:
     return total >> 20
 
 
+def _is_over(limits: Limits) -> bool:
+    return memory_mb() > (limits.memory_mb or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 21)
+
+
 class Housekeeper:
     def __init__(self, repos: Repos, shared: Shared) -> None:
         self._repos = repos
         self._shared = shared
         self._collected: float | None = None
-        self._last_use = 0.0
-        self._untrimmed = False
+        self._ticked = 0.0
 
     async def run(self) -> None:
         while True:
@@ -66,37 +72,39 @@ class Housekeeper:
             return Limits()
 
     async def _tick(self) -> None:
-        limits, now, shared = self._limits(), time.monotonic(), self._shared
-        held: list[Repo | Embedder] = [*self._repos.loaded.values()]
-        held += [embedder for embedder in shared.embedders.values() if embedder.resident]
-        held.sort(key=lambda item: item.used)
-        last_use = held[-1].used if held else 0.0
-        active = last_use > self._last_use or any(item.busy for item in held)
-        self._last_use = last_use
+        active = any(item.busy or item.used > self._ticked for item in self._held())
+        self._ticked = time.monotonic()
+        unloaded = await self._unload_unwanted(active)
+        repos = self._repos.loaded.values()
+        if not any(repo.busy for repo in repos):
+            self._shared.pool.trim(keep=len(repos) if active else min(len(repos), 1))
+        due = self._collected is None or self._ticked > self._collected + _COLLECT_SECONDS
+        if due or self._shared.store.added_bytes > _COLLECT_AFTER_BYTES:
+            await self.collect()
+        if unloaded or active:
+            _release_memory(thorough=unloaded)
+
+    def _held(self) -> list[Held]:
+        """Least recently used first."""
+        models: list[Embedder | ModelManager] = [*self._shared.embedders.values(), self._shared.models]
+        held: list[Held] = [*self._repos.loaded.values(), *(model for model in models if model.resident)]
+        return sorted(held, key=lambda item: item.used)
+
+    async def _unload_unwanted(self, active: bool) -> bool:
+        limits, held = self._limits(), self._held()
         # The repo in use stays whatever the cap, or each query would load it again.
         newest = next((item for item in reversed(held) if isinstance(item, Repo)), None)
+        crowded = active
         for item in held:
             watched = isinstance(item, Repo) and item.watching
-            idle = now - item.used > 60 * limits.idle_minutes and not watched
-            crowded = active and item is not newest and await anyio.to_thread.run_sync(memory_mb) > limits.memory_mb
-            if (idle or crowded) and not item.busy:
-                await self._unload(item)
-        del held, newest
-        if not any(repo.busy for repo in self._repos.loaded.values()):
-            shared.pool.trim(keep=len(self._repos.loaded) if active else min(len(self._repos.loaded), 1))
-        grown = shared.store.added_bytes
-        if self._collected is None or grown > _COLLECT_AFTER_BYTES or now > self._collected + _COLLECT_SECONDS:
-            await self.collect()
-        if self._untrimmed or active:
-            _release_memory(thorough=self._untrimmed)
-            self._untrimmed = False
-
-    async def _unload(self, item: Repo | Embedder) -> None:
-        if isinstance(item, Repo):
-            await self._repos.unload(item.root)
-        else:
-            item.unload()
-        self._untrimmed = True
+            idle = time.monotonic() - item.used > 60 * limits.idle_minutes and not watched
+            crowded = crowded and await anyio.to_thread.run_sync(_is_over, limits)
+            if (idle or (crowded and item is not newest)) and not item.busy:
+                if isinstance(item, Repo):
+                    await self._repos.unload(item.root)
+                else:
+                    item.unload()
+        return len(self._held()) < len(held)
 
 
 def _release_memory(*, thorough: bool) -> None:

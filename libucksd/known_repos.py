@@ -15,6 +15,7 @@ class Known(Struct, frozen=True):
     view: bool = False
     watch: bool = False
     trusted: tuple[str, ...] = ()
+    summary_tokens: int | None = None  # What is left to spend on model-written titles and prose, if they are on.
 
 
 class _File(Struct):

@@ -123,7 +123,7 @@ class Reconciler:
         skipped |= {path: entry.parsed.skipped for path, entry in changed.items() if entry.parsed.skipped}
         layout = Layout(index, placement)
         if self._config is None or config.routing != self._config.routing:
-            layout.touch_larger_than(config.routing.mitosis_threshold)
+            layout.touched.update(layout.larger_than(config.routing.mitosis_threshold))
         relative = self._store.relative({file.key for file in added}) if added and not before.placement else {}
         place(layout, before, added, removed, relative, config.routing)
         moved = layout.moved()

@@ -8,13 +8,19 @@ from pathlib import Path
 import anyio
 from loguru import logger
 
+from libucks_client.errors import LibucksError
 from libucks_client.protocol import Progress
 from libucksd import config
 from libucksd.config import MAX_CONFIG_BYTES, REPO_CONFIG, Settings
 from libucksd.embeddings import Embeddings
+from libucksd.job import Job
 from libucksd.reconcile import Reconciler
 from libucksd.shared import Shared
 from libucksd.source.reading import SkippedError, read_inside
+from libucksd.summaries import Summaries
+from libucksd.thinking.choice import Chooser
+from libucksd.thinking.model_manager import Session
+from libucksd.thinking.providers.cached import CachedProvider
 from libucksd.view_keeper import ViewKeeper
 from libucksd.watcher import watch
 from libucksd.writer import Writer
@@ -42,6 +48,7 @@ class Repo:
         self.writer = Writer(Reconciler(root, shared.store, shared.pool), self._reload_config)
         self.embeddings: Embeddings | None = None
         self.view = ViewKeeper(root)
+        self.summaries = Summaries(root, shared.known)
         self.used = time.monotonic()
         self.users = 0
         self._shared = shared
@@ -68,13 +75,13 @@ class Repo:
 
     def progress(self) -> Progress | None:
         embedding = self.embeddings.progress if self.embeddings else None
-        return self.writer.reconciler.progress or embedding or self.view.progress
+        return self.writer.reconciler.progress or embedding or self.summaries.progress or self.view.progress
 
     async def run(self) -> None:
         """Until `close`."""
         try:
             async with anyio.create_task_group() as tasks:
-                for work in (self.embed, self.write_view, self._watch_if_asked):
+                for work in (self.embed, self.summarize, self.write_view, self._watch_if_asked):
                     tasks.start_soon(self._after_each_change, work, self.writer.published.next_ring())
                 await self.writer.run()
                 tasks.cancel_scope.cancel()
@@ -95,6 +102,22 @@ class Repo:
             await embeddings.catch_up(lambda: self.writer.registry.index)
             if embeddings.vectors is not before:
                 self.nudge()  # Centroids follow.
+
+    def chooser(self, job: Job) -> Chooser:
+        shared = self._shared
+        return Chooser(
+            self.settings.config, Session(shared.models, job), shared.remote_calls, shared.home.folder, self.root
+        )
+
+    async def summarize(self) -> None:
+        if self._shared.known.get(self.root).summary_tokens is not None and not self.writer.registry.pending:
+            try:
+                provider = await self.chooser(Job()).provider(self.settings.config.text.provider)
+            except LibucksError as error:
+                self.summaries.problem = f"summaries are paused: {error}"
+                return
+            if await self.summaries.update(lambda: self.writer.registry, CachedProvider(provider, self._shared.store)):
+                self.nudge()
 
     async def write_view(self) -> None:
         registry = self.writer.registry

@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 import anyio
 import msgspec
@@ -17,6 +18,7 @@ from libucksd.wire import Accepted, decode
 
 _HEARTBEAT_SECONDS = 0.2
 _MAX_REQUESTS = 1000
+_CODE = [str(file) for file in Path(__file__).parent.rglob("*.py")]
 
 
 class Server:
@@ -95,10 +97,9 @@ class Server:
         return True
 
 
-def _installation() -> tuple[int, int] | None:
-    """Changes when the package is reinstalled, even at the same version."""
+def _installation() -> list[tuple[int, int]] | None:
+    """Changes when the code is reinstalled or pulled, even at the same version. New workers would run the new code."""
     try:
-        status = os.stat(__file__)
+        return [(status.st_ino, status.st_mtime_ns) for status in map(os.stat, _CODE)]
     except OSError:
         return None
-    return status.st_ino, status.st_mtime_ns

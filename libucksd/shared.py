@@ -9,6 +9,7 @@ from libucksd.known_repos import KnownRepos
 from libucksd.memory.embedder import Embedder
 from libucksd.memory.store import Store
 from libucksd.source.pool import Pool
+from libucksd.thinking.model_manager import ModelManager
 
 
 class Shared:
@@ -19,6 +20,9 @@ class Shared:
         self.store = Store(home.store)
         self.pool = Pool(home.folder / "empty.git")
         self.embedders: dict[tuple[str, str], Embedder] = {}
+        self.models = ModelManager(tasks)
+        self.remote_calls = anyio.CapacityLimiter(1)
+        self.training = anyio.Lock()
         # Ranking holds the GIL, so more threads at once would only make each of them slower.
         self.ranking = anyio.CapacityLimiter(1)
 

@@ -2,12 +2,14 @@
 
 from datetime import UTC, datetime
 
-from libucks_client.errors import as_unicode
+from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import BucketSummary, FileNote, ModelStatus, Status
+from libucksd.job import Job
 from libucksd.memory.registry import Registry
 from libucksd.repo import Repo
 from libucksd.shared import Shared
 from libucksd.source.git import branch_of
+from libucksd.thinking.weights import find_weights
 
 _LARGEST = 5
 
@@ -22,6 +24,7 @@ def status_of(repo: Repo, registry: Registry, shared: Shared) -> Status:
     largest = map(registry.bucket, sorted(sizes, key=lambda number: -sizes[number])[:_LARGEST])
     files = [index.files[number] for _, number in sorted(index.live.items())]
     off = ModelStatus("none", "embedding", "off", "The config names none. Search is by words alone.")
+    problems = (repo.view.problem, repo.summaries.problem, shared.store.problem)
     return Status(
         repo=as_unicode(repo.root),
         branch=as_unicode(branch_of(repo.root)),
@@ -34,9 +37,24 @@ def status_of(repo: Repo, registry: Registry, shared: Shared) -> Status:
         pending_embeddings=len(embeddings.vectors.missing(index)) if embeddings else 0,
         strategy=repo.settings.config.model.strategy,
         watching=repo.watching,
-        models=[embeddings.embedder.status() if embeddings else off],
+        models=[embeddings.embedder.status() if embeddings else off, *_language_models(repo, shared)],
         largest_buckets=[BucketSummary(bucket.bucket_id, bucket.label, bucket.tokens) for bucket in largest],
         skipped=[FileNote(as_unicode(path), reason) for path, reason in sorted(registry.skipped.items())],
         fallbacks=[FileNote(as_unicode(file.path), file.parsed.fallback) for file in files if file.parsed.fallback],
-        warnings=[as_unicode(w) for w in (*repo.settings.warnings, repo.view.problem, shared.store.problem) if w],
+        warnings=[as_unicode(w) for w in (*repo.settings.warnings, *problems) if w],
     )
+
+
+def _language_models(repo: Repo, shared: Shared) -> list[ModelStatus]:
+    chooser = repo.chooser(Job())
+    config = chooser.config
+    if config.model.strategy == "latent":
+        try:
+            weights = find_weights(chooser.weights_folder, config.model)
+            trained = ModelStatus(as_unicode(weights.folder), "adapter", "trained")
+        except LibucksError as error:
+            trained = ModelStatus("none", "adapter", "unavailable", str(error))
+        return [*shared.models.statuses(chooser.pair), trained]
+    if config.model.strategy == "text" and config.text.provider != "local":
+        return [ModelStatus(config.text.provider, "language", "remote"), *shared.models.statuses()]
+    return shared.models.statuses([chooser.pair.encoder] if config.model.strategy == "text" else [])

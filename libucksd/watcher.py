@@ -3,6 +3,7 @@
 import contextlib
 import os
 import posixpath
+from collections import deque
 from pathlib import Path
 
 import anyio
@@ -11,15 +12,18 @@ from loguru import logger
 from libucksd.memory.registry import Registry
 from libucksd.writer import Writer
 
+_MAX_FRESH_FOLDERS = 100
+
 
 async def watch(root: Path, writer: Writer) -> None:
     """Until cancelled."""
+    fresh: deque[Path] = deque(maxlen=_MAX_FRESH_FOLDERS)  # New folders, which may have no files yet.
     while True:
         stop, folders = anyio.Event(), _folders(writer.registry)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_stop_when_folders_change, folders, writer, stop)
             try:
-                await _listen([root / folder for folder in folders], writer, stop)
+                fresh += await _listen({*(root / folder for folder in folders), *fresh}, writer, stop)
             finally:
                 stop.set()
             tasks.cancel_scope.cancel()
@@ -43,13 +47,13 @@ def _folders(registry: Registry) -> set[str]:
     return folders
 
 
-async def _listen(folders: list[Path], writer: Writer, stop: anyio.Event) -> None:
+async def _listen(folders: set[Path], writer: Writer, stop: anyio.Event) -> list[Path]:
+    """Until `stop`, or until there are new folders to watch, which it returns."""
     import watchfiles
 
-    watchable = [folder for folder in folders if os.path.isdir(folder) and str(folder).isprintable()]
     try:
         changes = watchfiles.awatch(
-            *watchable,
+            *(folder for folder in folders if os.path.isdir(folder) and str(folder).isprintable()),
             recursive=False,
             stop_event=stop,
             watch_filter=lambda _, path: posixpath.basename(path) not in (".git", ".libucks"),
@@ -58,10 +62,14 @@ async def _listen(folders: list[Path], writer: Writer, stop: anyio.Event) -> Non
             ignore_permission_denied=True,
         )
         async with contextlib.aclosing(changes):
-            async for _ in changes:
+            async for batch in changes:
                 writer.hint()
+                added = [path for change, path in batch if change == watchfiles.Change.added]
+                if new := [Path(path) for path in added if os.path.isdir(path) and not os.path.islink(path)]:
+                    return new
     except Exception as error:  # Out of watches, or a name that is not UTF-8.
         logger.warning("the watcher stopped and will start again: {}", error)
         writer.hint()
         # A new name is worth another try at once. A lack of watches is not.
         await anyio.sleep(60 if isinstance(error, OSError) else 1)
+    return []

@@ -9,10 +9,12 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -22,6 +24,10 @@ class WorkerDiedError(Exception):
     """The child crashed, was closed, or ran past its time limit."""
 
 
+class _Event(NamedTuple):
+    value: object
+
+
 class Worker:
     """One child that runs module-level functions, one call at a time."""
 
@@ -29,7 +35,7 @@ class Worker:
         ours, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
             )
@@ -40,14 +46,29 @@ class Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def call(self, timeout: float | None, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Return what `function` returns in the child, or raise what it raises."""
+        return self.follow(timeout, partial(function, *args, **kwargs), lambda _: None, lambda: False)
+
+    def follow(
+        self, timeout: float, task: Callable[[], T], on_event: Callable[[Any], None], unwanted: Callable[[], bool]
+    ) -> T:
+        """Like `call`, for a task that uses `emit` and `check_interrupt`. `timeout` is the longest silence."""
+        interrupted, heard = False, time.monotonic()
         try:
-            self._connection.send((function, args, kwargs))
-            if not self._connection.poll(timeout):
-                self.close()
-                raise WorkerDiedError(f"took over {timeout:g} s")
-            result: T | Exception = self._connection.recv()
+            self._connection.send(task)
+            while True:
+                if not interrupted and (interrupted := unwanted()):
+                    self._connection.send_bytes(b"")
+                if self._connection.poll(0.1):
+                    result: T | Exception | _Event = self._connection.recv()
+                    if not isinstance(result, _Event):
+                        break
+                    on_event(result.value)
+                    heard = time.monotonic()
+                elif time.monotonic() > heard + timeout:
+                    self.close()
+                    raise WorkerDiedError(f"took over {timeout:g} s")
         except (EOFError, OSError):
             self.close()
             raise WorkerDiedError("crashed") from None
@@ -61,6 +82,8 @@ class Worker:
 
 
 _workers: weakref.WeakSet[Worker] = weakref.WeakSet()
+_caller: Connection | None = None
+_sending = threading.Lock()
 
 
 def close_all_workers() -> None:
@@ -76,22 +99,32 @@ def _die_with(parent: int) -> None:
             os._exit(0)
 
 
-def _serve(connection: Connection) -> None:
+def emit(value: object) -> None:
+    """In a worker: tell the caller something before the task returns."""
+    if _caller:
+        with _sending:
+            _caller.send(_Event(value))
+
+
+def check_interrupt() -> None:
+    """In a worker: raise if the caller no longer wants the result."""
+    if _caller and _caller.poll():
+        raise InterruptedError
+
+
+def serve(descriptor: int) -> None:
+    global _caller
+    _caller = Connection(descriptor)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
     try:
         while True:
-            request = connection.recv_bytes()
-            result: Any
-            try:
-                function, args, kwargs = pickle.loads(request)
-                result = function(*args, **kwargs)
-            except Exception as error:
-                result = error
-            connection.send(result)
+            if request := _caller.recv_bytes():  # An empty one was an interrupt.
+                try:
+                    result = pickle.loads(request)()
+                except Exception as error:
+                    result = error
+                with _sending:
+                    _caller.send(result)
     except (EOFError, OSError):
         os._exit(0)  # The daemon is gone, however it ended.
-
-
-if __name__ == "__main__":
-    _serve(Connection(int(sys.argv[1])))

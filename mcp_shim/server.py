@@ -18,7 +18,8 @@ from libucks_client.report import status_text
 
 # Publishing what is indexed so far takes a moment more, and an agent should wait about 10 s.
 _PATIENCE_SECONDS = 8
-_DEADLINE_SECONDS = 55
+_PROSE_SECONDS = 40
+_DEADLINE_SECONDS = 55  # Hosts commonly give up after a minute.
 
 
 class QueryTool(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,7 +30,12 @@ class QueryTool(msgspec.Struct, forbid_unknown_fields=True):
 
     def run(self, client: Client) -> str:
         return client.query(
-            self.query, self.repo, max_tokens=self.max_tokens, top_k=self.top_k, patience_s=_PATIENCE_SECONDS
+            self.query,
+            self.repo,
+            max_tokens=self.max_tokens,
+            top_k=self.top_k,
+            patience_s=_PATIENCE_SECONDS,
+            prose_patience_s=_PROSE_SECONDS,
         ).text
 
 

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.stand_in import StandIn
 from tests.support import NO_EMBEDDINGS, SAMPLE, Libucks, Repo
 
 settings.register_profile(
@@ -10,6 +11,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("LIBUCKS_REPO_PATH", None)
+os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and threads that wait for a busy core spin.
 
 
 @pytest.fixture
@@ -45,3 +47,10 @@ def make_repo(tmp_path):
 @pytest.fixture
 def repo(make_repo):
     return make_repo(SAMPLE)
+
+
+@pytest.fixture
+def stand_in():
+    with StandIn() as server:
+        yield server
+        server.shutdown()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 import pytest
 
@@ -92,3 +93,8 @@ def test_the_watcher_follows_saves_and_new_folders(own, repo, in_git):
     for path in ("src/new.py", os.fsdecode(b"caf\xe9.py"), "a/b/c.py", "a/b/d.py"):
         repo.write({path: function("polish_lantern")})
         wait_for(repo, os.fsencode(path).decode(errors="backslashreplace"))
+    time.sleep(2)
+    (repo / "empty").mkdir()
+    time.sleep(2)  # Long enough for the folder to be seen with nothing in it.
+    repo.write({"empty/late.py": function("polish_lantern")})
+    wait_for(repo, "empty/late.py")

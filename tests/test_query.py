@@ -22,6 +22,7 @@ def test_first_query_starts_the_daemon_and_cites_the_answer(own, repo):
 def test_json_has_the_reply_and_its_passages(libucks, repo):
     reply = libucks.json("query", "invoice total", "--repo", repo)
     assert reply["text"] == libucks.cli("query", "invoice total", "--repo", repo).stdout
+    assert 0 < reply["timings"]["first_token_s"] == reply["timings"]["total_s"]
     assert (reply["answer"], reply["pending"]) == (None, 0)
     assert reply["passages"][0].keys() == {"path", "start_line", "end_line", "bucket_id", "text"}
     assert reply["passages"][0]["path"] == "src/billing.py"

@@ -11,7 +11,8 @@ import typer
 from libucks_client.cli.options import Json, MaxTokens, Repo, Strategy, TopK
 from libucks_client.cli.output import LazyProgress, connect, print_json, print_table
 from libucks_client.client import Client
-from libucks_client.protocol import DEFAULT_TOKENS, Progress
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import ARMS, DEFAULT_TOKENS, Progress
 
 app = typer.Typer()
 
@@ -48,13 +49,21 @@ def serve() -> None:
 
 @app.command("eval")
 def evaluate(
-    questions: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="One JSON object a line.")],
+    questions: Annotated[Path | None, typer.Option(metavar="FILE.jsonl", help="One JSON object a line.")] = None,
+    arms: Annotated[
+        str | None, typer.Option(metavar="LIST", help=f"Judge the models instead: all, or some of {','.join(ARMS)}.")
+    ] = None,
+    count: Annotated[int, typer.Option(help="How many held-out questions each arm gets.")] = 100,
     repo: Repo = None,
     max_tokens: MaxTokens = DEFAULT_TOKENS,
     top_k: TopK = None,
     json: Json = False,
 ) -> None:
-    """Score the replies to a file of questions."""
+    """Score the replies to a file of questions, or compare the model strategies."""
+    if arms and not questions:
+        return _compare(repo, list(ARMS) if arms == "all" else arms.split(","), count, json)
+    if arms or not questions:
+        raise LibucksError("give either --questions FILE.jsonl or --arms all")
     from libucks_client import evaluation
 
     asked = evaluation.read_questions(questions)
@@ -81,3 +90,12 @@ def evaluate(
         ("median seconds", report.median_seconds, ".3f"),
     )
     print_table([(name, format(value, style)) for name, value, style in figures if value is not None])
+
+
+def _compare(repo: str | None, arms: list[str], count: int, json: bool) -> None:
+    with connect() as client:
+        scores = client.compare_arms(repo, arms, count)
+    if json:
+        return print_json(scores)
+    rows = [(s.arm, str(s.questions), f"{s.accuracy:.0%} ± {s.margin:.0%}", f"{s.median_seconds:.2f}") for s in scores]
+    print_table(rows, ("arm", "n", "right", "median seconds"))

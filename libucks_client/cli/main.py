@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from libucks_client import __version__
-from libucks_client.cli import asking, daemon, repos, wiring
+from libucks_client.cli import asking, daemon, repos, training, wiring
 from libucks_client.errors import LibucksError, printable
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(asking.app)
 app.add_typer(repos.app)
+app.add_typer(training.app)
 app.add_typer(wiring.app)
 app.add_typer(daemon.app, name="daemon")
 

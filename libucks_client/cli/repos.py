@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
-from libucks_client.cli.options import Json, Repo
+from libucks_client.cli.options import Epochs, Json, NoTeacher, Repo
 from libucks_client.cli.output import connect, print_json, print_table, say
+from libucks_client.cli.training import train_adapter
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError, printable
+from libucks_client.protocol import DEFAULT_EPOCHS
 from libucks_client.report import status_rows, status_text
 
 app = typer.Typer()
@@ -20,9 +22,14 @@ app = typer.Typer()
 def init(
     source: Annotated[str | None, typer.Argument(metavar="[PATH|URL]", help="A folder, or a git URL to clone.")] = None,
     local: Annotated[str | None, typer.Option(metavar="PATH", help="The folder to index.")] = None,
-    wait: Annotated[bool, typer.Option("--wait", help="Also wait for embeddings.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Also wait for embeddings and summaries.")] = False,
     trust: Annotated[bool, typer.Option("--trust", help="Accept the repo's own model settings.")] = False,
     watch: Annotated[bool | None, typer.Option(help="Start indexing as soon as a file is saved.")] = None,
+    summaries: Annotated[bool | None, typer.Option(help="Have a model write bucket titles and prose.")] = None,
+    summary_tokens: Annotated[int, typer.Option(min=1, help="The most that --summaries may spend.")] = 100_000,
+    train: Annotated[bool, typer.Option("--train", help="Then train the latent strategy, both phases.")] = False,
+    no_teacher: NoTeacher = False,
+    epochs: Epochs = DEFAULT_EPOCHS,
 ) -> None:
     """Index a repo, and keep a readable view of its buckets in .libucks/."""
     if source and local:
@@ -34,16 +41,24 @@ def init(
     if located.untrusted_table and (trust or _asks_trust(located.untrusted_table)):
         Client().trust(root, located.untrusted_table)
     with connect() as client:
-        status = client.init(root, wait=wait, watch=watch)
+        status = client.init(
+            root, wait=wait, watch=watch, summary_tokens=None if summaries is None else summary_tokens * summaries
+        )
     say(f"Indexed {status.repo}")
     say(
         f"{status.files:,} files, {status.chunks:,} chunks, {status.buckets:,} buckets, {len(status.skipped):,} skipped"
     )
-    unavailable = [f"{m.name} is unavailable: {m.reason}" for m in status.models if m.state == "unavailable"]
+    unavailable = [
+        f"{m.name} is unavailable: {m.reason}"
+        for m in status.models
+        if m.state == "unavailable" and m.role == "embedding"
+    ]
     for warning in (*status.warnings, *unavailable):
         print(f"libucks: {printable(warning)}", file=sys.stderr)
     if is_url:
         say("Ask with --repo and that path, or make it the default with `libucks use`.")
+    if train:
+        train_adapter(root, no_teacher, train_receiver=True, epochs=epochs)
 
 
 def _asks_trust(table: str) -> bool:

@@ -32,10 +32,13 @@ class Librarian:
         filled = [number for number in numbers if lines[number - 1].strip()]
         return sorted({*headers, *range(filled[0], filled[-1] + 1)}) if filled else headers
 
+    def own(self, passages: Iterable[Passage]) -> list[Passage]:
+        return [passage for passage in passages if passage.bucket_id == bucket_name(self._bucket)]
+
     async def reason(
         self, strategy: ThinkingStrategy[Representation], question: str, passages: Iterable[Passage]
     ) -> Representation:
-        return await strategy.reason(question, [p for p in passages if p.bucket_id == bucket_name(self._bucket)])
+        return await strategy.reason(question, self.own(passages))
 
 
 def best_line(excerpt: Excerpt, weights: Mapping[int, float]) -> int:

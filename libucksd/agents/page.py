@@ -22,6 +22,7 @@ class Page:
     def __init__(self, registry: Registry) -> None:
         self.size = 0
         self._registry = registry
+        self._added: list[tuple[str, list[int], int]] = []
         self._files: dict[str, dict[int, tuple[int, str]]] = {}  # Line number to its row and its numbered text.
 
     def has(self, path: str, line: int | None = None) -> bool:
@@ -36,10 +37,21 @@ class Page:
         if not new or self.size + cost > limit:
             return False
         self.size += cost
+        self._added.append((path, list(new), cost))
         for number, text in new.items():
             owner = row if chunk.start <= number <= chunk.end else index.row_at(path, number)
             self._files.setdefault(path, {})[number] = (owner, text)
         return True
+
+    def shrink(self, limit: int) -> None:
+        """Take back the latest additions until the page fits."""
+        while self._added and self.size > limit:
+            path, numbers, cost = self._added.pop()
+            self.size -= cost
+            for number in numbers:
+                del self._files[path][number]
+            if not self._files[path]:
+                del self._files[path]
 
     def order_by(self, scores: Mapping[str, float]) -> None:
         self._files = dict(sorted(self._files.items(), key=lambda item: -scores.get(item[0], 0)))

@@ -15,6 +15,7 @@ class Bucket(Struct, frozen=True):
     label: str
     prose: str
     tokens: int
+    summarized: bool = False  # Whether a model wrote the label and prose.
 
 
 def bucket_name(number: int) -> str:

@@ -57,7 +57,7 @@ class Embedder:
 
     @contextlib.contextmanager
     def hurry(self) -> Iterator[None]:
-        """Someone waits for background work: give it every core at full priority, and try again if the model had failed."""
+        """Someone waits: give background work every core at full priority, and retry a model that failed."""
         self._hurried, self._retry_at = self._hurried + 1, 0.0
         try:
             yield

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
@@ -38,15 +39,19 @@ class Layout:
     def create(self, rows: Ints) -> int:
         """A new bucket of these rows. Its id starts from their content and then never changes."""
         number = zlib.crc32(np.sort(self.index.keys[rows]).tobytes())
-        while number == NO_BUCKET or number in self.touched or (self.bucket_of == number).any():
+        while number in self._numbers or number in self.touched:
             number = (number + 1) % 2**32
         self.assign(rows, number)
         return number
 
-    def touch_larger_than(self, tokens: int) -> None:
+    def larger_than(self, tokens: int) -> list[int]:
         buckets, inverse = np.unique(self.bucket_of, return_inverse=True)
         large = np.bincount(inverse, self.index.tokens, len(buckets)) > tokens
-        self.touched.update(buckets[large & (buckets != NO_BUCKET)].tolist())
+        return list(buckets[large & (buckets != NO_BUCKET)].tolist())
+
+    @cached_property
+    def _numbers(self) -> set[int]:
+        return {NO_BUCKET, *np.unique(self.bucket_of).tolist()}
 
     def nearest(self, rows: Ints, max_tokens: float = np.inf) -> tuple[int, float]:
         """The other bucket with the closest centroid, and how novel `rows` are to it, from 0 to 1."""

@@ -17,7 +17,8 @@ from libucksd.memory.topics import topic_vectors
 
 
 def split_large(layout: Layout, routing: Routing) -> None:
-    queue = sorted(layout.touched)
+    # Finding one bucket's rows takes a pass over all of them, so weigh many buckets in a single pass.
+    queue = sorted(layout.touched) if len(layout.touched) < 64 else layout.larger_than(routing.mitosis_threshold)
     while queue:
         rows = layout.rows(queue.pop())
         if len(rows) > 1 and layout.tokens(rows) > routing.mitosis_threshold:

@@ -19,7 +19,8 @@ from loguru import logger
 from libucksd.source.chunk import Parsed
 
 # Raise this whenever the schema or what the parser stores changes: an index of another version is rebuilt.
-VERSION = 1
+VERSION = 2
+_MAX_WRITTEN = 50_000
 _SPARE_SECONDS = 14 * 24 * 3600
 _SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -31,6 +32,7 @@ CREATE TABLE files (
     repo INTEGER, path BLOB, stamp INTEGER, key TEXT, buckets BLOB, PRIMARY KEY (repo, path)
 ) WITHOUT ROWID;
 CREATE TABLE vectors (model TEXT, key INTEGER, vector BLOB, UNIQUE (model, key));
+CREATE TABLE written (key BLOB PRIMARY KEY, text TEXT);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -68,8 +70,12 @@ class Store:
         self._db: sqlite3.Connection | None = None
         self._in_memory: weakref.WeakValueDictionary[str, Parsed] = weakref.WeakValueDictionary()
         self.generation = 0  # Rises when something written may have been lost.
-        self.problem = ""
+        self._damage = self._unsaved = ""
         self.added_bytes = 0  # Since the last collection.
+
+    @property
+    def problem(self) -> str:
+        return self._unsaved or self._damage
 
     def close(self) -> None:
         with self._lock:
@@ -116,6 +122,7 @@ class Store:
 
     def save(self, root: Path, rows: Mapping[str, Row], removed: Iterable[str], updated: float | None) -> None:
         """One change to a repo, in one transaction."""
+        generation = self.generation
         with self._write() as db:
             (repo,) = db.execute(
                 "INSERT INTO repos (root, updated) VALUES (?1, ?2) ON CONFLICT (root) DO UPDATE SET updated = ?2 "
@@ -127,6 +134,8 @@ class Store:
                 "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)",
                 sorted((repo, os.fsencode(path), *row) for path, row in rows.items()),
             )
+        if self.generation == generation:
+            self._unsaved = ""
 
     def vectors(self, model: str, keys: list[int]) -> dict[int, bytes]:
         return dict(
@@ -136,6 +145,15 @@ class Store:
     def add_vectors(self, model: str, vectors: Mapping[int, bytes]) -> None:
         with self._write() as db:
             db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", [(model, *v) for v in vectors.items()])
+
+    def written(self, key: bytes) -> str | None:
+        """What a model wrote for the prompt with this hash."""
+        return next((text for (text,) in self._read("SELECT text FROM written WHERE key = ?", key)), None)
+
+    def add_written(self, key: bytes, text: str) -> None:
+        with self._write() as db:
+            db.execute("INSERT OR REPLACE INTO written VALUES (?, ?)", (key, text))
+            db.execute("DELETE FROM written WHERE rowid <= last_insert_rowid() - ?", (_MAX_WRITTEN,))
 
     def roots(self) -> list[Path]:
         return [Path(os.fsdecode(root)) for (root,) in self._read("SELECT root FROM repos")]
@@ -224,11 +242,11 @@ class Store:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if isinstance(error, OSError) or code in _ENVIRONMENT_ERRORS:
             self.close()
-            self.problem = f"the index could not be saved to {self._path} ({error}); answers come from memory"
+            self._unsaved = f"the index could not be saved to {self._path} ({error}); answers come from memory"
         else:
             damaged = self._path.with_suffix(".damaged")
             self._discard(damaged)
-            self.problem = f"the index was damaged ({error}) and has been rebuilt; the old one is {damaged}"
+            self._damage = f"the index was damaged ({error}) and has been rebuilt; the old one is {damaged}"
         logger.warning("{}", self.problem)
 
     def _discard(self, keep_as: Path | None) -> None:

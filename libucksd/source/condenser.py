@@ -51,11 +51,11 @@ class ContextCondenser:
     def condense(self, excerpts: Sequence[Excerpt], budget_tokens: int = 200) -> str:
         """File summaries first, then signatures with their summaries, then other lines."""
         by_size = sorted(excerpts, key=lambda e: (e.chunk.kind is not Kind.TYPE, e.chunk.start - e.chunk.end))
-        candidates = [_summary(e) for e in excerpts if e.chunk.start <= 3 and not e.chunk.name][:3]
+        candidates = [summary(e) for e in excerpts if e.chunk.start <= 3 and not e.chunk.name][:3]
         for excerpt in islice((e for e in by_size if e.declares), budget_tokens // 5):
-            signature, summary = excerpt.lines[excerpt.chunk.line - 1].strip()[:120], _summary(excerpt)
+            signature, gist = excerpt.lines[excerpt.chunk.line - 1].strip()[:120], summary(excerpt)
             title = excerpt.chunk.name if excerpt.chunk.kind is Kind.SECTION else f"`{signature}`"
-            candidates.append(f"- {title}: {summary}" if summary else f"- {title}")
+            candidates.append(f"- {title}: {gist}" if gist else f"- {title}")
         candidates += ["    " + line.strip()[:120] for e in by_size[:3] if not e.declares for line in e.body]
         room, kept = budget_tokens * CHARS_PER_TOKEN, []
         for line in dict.fromkeys(filter(str.strip, candidates)):
@@ -106,7 +106,7 @@ def _subject(excerpt: Excerpt) -> str:
     return " ".join(words[:6]).capitalize() or "Other"
 
 
-def _summary(excerpt: Excerpt) -> str:
+def summary(excerpt: Excerpt) -> str:
     """The first sentence of a chunk's docstring, leading comment or section."""
     chunk = excerpt.chunk
     opened = chunk.kind is Kind.SECTION

@@ -38,7 +38,7 @@ def find_definitions(text: str, language: Language) -> list[Definition]:
 
 
 @cache
-def _parser(grammar: str) -> tree_sitter.Parser:
+def parser_for(grammar: str) -> tree_sitter.Parser:
     module, function = grammar.split(":")
     pointer = getattr(importlib.import_module(f"tree_sitter_{module}"), function)()
     return tree_sitter.Parser(tree_sitter.Language(pointer))
@@ -51,7 +51,7 @@ class _Walk:
         self._first_line = first_line
 
     def definitions(self, depth: int = 0) -> list[Definition]:
-        return self._below(_parser(self._language.grammar).parse(self._source).root_node, depth, 0)
+        return self._below(parser_for(self._language.grammar).parse(self._source).root_node, depth, 0)
 
     def _below(self, parent: Node, depth: int, wrappers: int) -> list[Definition]:
         """The outermost definitions under `parent`. `wrappers` counts the nodes since the last one."""

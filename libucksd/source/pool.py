@@ -34,7 +34,7 @@ class Pool:
     def scan(self, root: Path, config: Indexing) -> Scan:
         selection = Selection(root, config.include, config.exclude, 1024 * config.max_file_kb, self._empty_git_dir)
         try:
-            return self._call(_SCAN_SECONDS, scan, selection)
+            return self.call(_SCAN_SECONDS, scan, selection)
         except WorkerDiedError as error:
             raise LibucksError(f"listing the files of {root} {error}; try `git status` there") from None
 
@@ -50,14 +50,14 @@ class Pool:
         """Encoded records. A file that defeats its grammar is cut into windows instead."""
         seconds = 5 + sum(len(data) for data, _ in files) // 200_000
         try:
-            return self._call(seconds, parse_batch, files)
+            return self.call(seconds, parse_batch, files)
         except Exception as error:
             if len(files) > 1:
                 return [record for file in files for record in self.parse([file])]
             reason = f"the {files[0][1]} parser {error if isinstance(error, WorkerDiedError) else 'failed'}"
             logger.warning("{} ({})", reason, type(error).__name__)
         try:
-            return self._call(10 * seconds, parse_batch, files, reason)
+            return self.call(10 * seconds, parse_batch, files, reason)
         except WorkerDiedError:
             return [msgspec.msgpack.encode(Parsed(skipped=reason))]
 
@@ -67,7 +67,7 @@ class Pool:
         for worker in spare:
             worker.close()
 
-    def _call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self._lock:
             self._idle = [worker for worker in self._idle if worker.alive]
             idle = self._idle.pop() if self._idle else None

@@ -1,16 +1,23 @@
 """How Librarians think, and how the Translator reads what they hand over."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 from libucks_client.protocol import Passage
 
 Representation = TypeVar("Representation")
+OnText = Callable[[str], None]
+
+
+class Completion(NamedTuple):
+    text: str
+    cut_off: bool = False
+    tokens: int = 0  # Read and written.
 
 
 class ThinkingStrategy(ABC, Generic[Representation]):
-    """A representation is opaque to all but its strategy. Only the Translator may call `decode`."""
+    """A representation is opaque to all but its strategy. A model's failure is a `LibucksError`."""
 
     @abstractmethod
     async def encode(self, passages: Sequence[Passage]) -> Representation:
@@ -21,5 +28,7 @@ class ThinkingStrategy(ABC, Generic[Representation]):
         return await self.encode(passages)
 
     @abstractmethod
-    async def decode(self, question: str, representations: Sequence[Representation]) -> str | None:
-        """The prose that goes above the citations, if any."""
+    async def decode(
+        self, question: str, representations: Sequence[Representation], on_text: OnText
+    ) -> Completion | None:
+        """The prose, if any. `on_text` hears each piece as it is written. Only the Translator may call this."""

@@ -1,0 +1,88 @@
+"""Downloads and loads language models, each once."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from huggingface_hub import snapshot_download
+from tqdm.auto import tqdm
+
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import Progress
+from libucksd.thinking.neural.messages import ModelSpec
+from libucksd.worker import check_interrupt, emit
+
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
+
+
+class LanguageModel(NamedTuple):
+    name: str
+    network: Any
+    tokenizer: Any
+
+    @property
+    def table(self) -> torch.Tensor:
+        """The input embeddings."""
+        weight: torch.Tensor = self.network.get_input_embeddings().weight
+        return weight
+
+    def tokens(self, text: str) -> list[int]:
+        """Text that spells a special token stays text."""
+        return list(self.tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids)
+
+    def check_fits(self, tokens: int) -> None:
+        if tokens > (limit := self.network.config.max_position_embeddings):
+            raise LibucksError(f"the prompt needs {tokens:,} tokens and {self.name} reads {limit:,}; lower max_tokens")
+
+
+@cache
+def _prepare_process() -> None:
+    os.nice(5)  # Queries that need no model go first.
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+
+
+@cache
+def language_model(spec: ModelSpec) -> LanguageModel:
+    _prepare_process()
+    folder, device = _folder(spec.name), _device(spec.device)
+    emit(Progress(f"Loading {spec.name}"))
+    dtype = torch.float32 if device == "cpu" else torch.bfloat16
+    options: dict[str, Any] = {"dtype": dtype, "use_safetensors": True}
+    if spec.quantization != "none":
+        bits = {f"load_in_{spec.quantization}": True, "bnb_4bit_quant_type": "nf4", "bnb_4bit_compute_dtype": dtype}
+        options |= {"quantization_config": transformers.BitsAndBytesConfig(**bits), "device_map": {"": device}}
+    network: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, **options)
+    network = network if spec.quantization != "none" else network.to(device)
+    network.eval().requires_grad_(False)
+    for layer in network.base_model.layers:
+        layer.register_forward_pre_hook(lambda *_: check_interrupt())
+    return LanguageModel(spec.name, network, transformers.AutoTokenizer.from_pretrained(folder))
+
+
+def _device(wanted: str) -> str:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if wanted != "auto" and not present[wanted]:
+        raise LibucksError(f'this machine has no {wanted} device; set device = "auto"')
+    return next(device for device in present if present[device]) if wanted == "auto" else wanted
+
+
+def _folder(name: str) -> Path:
+    if name.startswith(("/", "~")):
+        if not (folder := Path(name).expanduser()).is_dir():
+            raise LibucksError("there is no such folder")
+        return folder
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": False})
+
+        def display(self, *args: Any, **options: Any) -> None:
+            if self.unit == "B":
+                emit(Progress(f"Downloading {name}", int(self.n), int(self.total or 0)))
+
+    # With no network this gives the cached copy.
+    return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"], tqdm_class=Reporter))

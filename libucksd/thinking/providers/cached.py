@@ -1,0 +1,30 @@
+"""Keeps what a model wrote in the background, so that no text is paid for twice."""
+
+import hashlib
+
+import anyio
+
+from libucksd.memory.store import Store
+from libucksd.thinking.providers.provider import Provider
+from libucksd.thinking.strategy import Completion
+
+
+class CachedProvider:
+    def __init__(self, provider: Provider, store: Store) -> None:
+        self.model = provider.model
+        self._provider = provider
+        self._store = store
+
+    def recall(self, prompt: str) -> str | None:
+        return self._store.written(self._key(prompt))
+
+    async def complete(self, prompt: str, max_tokens: int) -> Completion:
+        """One that is recalled has cost no tokens."""
+        if text := await anyio.to_thread.run_sync(self.recall, prompt):
+            return Completion(text)
+        completion = await self._provider.complete(prompt, max_tokens)
+        await anyio.to_thread.run_sync(self._store.add_written, self._key(prompt), completion.text)
+        return completion
+
+    def _key(self, prompt: str) -> bytes:
+        return hashlib.sha256(f"{self.model}\0{prompt}".encode()).digest()

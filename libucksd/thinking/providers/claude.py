@@ -1,0 +1,46 @@
+"""The Anthropic API."""
+
+import os
+
+import anthropic
+import anyio
+
+from libucks_client.errors import LibucksError
+from libucksd.config import Config
+from libucksd.thinking.prompts import SYSTEM
+from libucksd.thinking.providers.provider import Provider
+from libucksd.thinking.strategy import Completion, OnText
+
+
+class AnthropicProvider(Provider):
+    def __init__(self, config: Config, limiter: anyio.CapacityLimiter) -> None:
+        super().__init__(config.model.anthropic_model, config.text.timeout_s, limiter)
+        self._endpoint = config.anthropic
+
+    async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
+        key = self._endpoint.api_key or os.environ.get("ANTHROPIC_API_KEY")
+        if not key:
+            raise LibucksError("there is no Anthropic key; set api_key under [anthropic] in your config")
+        try:
+            async with (
+                anthropic.AsyncAnthropic(api_key=key, base_url=self._endpoint.base_url or None) as client,
+                client.messages.stream(
+                    model=self.model,
+                    max_tokens=max_tokens,
+                    system=SYSTEM,
+                    messages=[{"role": "user", "content": prompt}],
+                ) as stream,
+            ):
+                text = ""
+                async for piece in stream.text_stream:
+                    text += piece
+                    on_text(piece)
+                message = await stream.get_final_message()
+        except anthropic.APIStatusError as error:
+            raise LibucksError(f"Anthropic answered {error.status_code}: {error.message[:200]}") from None
+        except Exception as error:  # The SDK lets a broken stream's errors through as they are.
+            raise LibucksError(f"the call to Anthropic failed: {str(error)[:200] or type(error).__name__}") from None
+        if message.stop_reason in ("refusal", None):
+            raise LibucksError(f"{self.model} refused" if message.stop_reason else "Anthropic's reply broke off")
+        usage = message.usage.input_tokens + message.usage.output_tokens
+        return Completion(text, message.stop_reason != "end_turn", usage)

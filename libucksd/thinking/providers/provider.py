@@ -1,0 +1,34 @@
+"""What every provider promises: a deadline, a bound on concurrency, and failures of one line."""
+
+from abc import ABC, abstractmethod
+
+import anyio
+
+from libucks_client.errors import LibucksError
+from libucksd.thinking.strategy import Completion, OnText
+
+
+class EmptyReplyError(LibucksError):
+    pass
+
+
+class Provider(ABC):
+    def __init__(self, model: str, timeout_s: float | None, limiter: anyio.CapacityLimiter) -> None:
+        self.model = model
+        self._timeout_s = timeout_s
+        self._limiter = limiter
+
+    async def complete(self, prompt: str, max_tokens: int, on_text: OnText = lambda _: None) -> Completion:
+        async with self._limiter:
+            with anyio.move_on_after(self._timeout_s) as deadline:
+                completion = await self._generate(prompt, max_tokens, on_text)
+        if deadline.cancelled_caught:
+            raise LibucksError(f"{self.model} did not answer within {self._timeout_s:g} s")
+        if not completion.text.strip():
+            raise EmptyReplyError(f"{self.model} gave an empty reply")
+        # A server that does not count is charged by length, so that a cap on tokens still holds.
+        return completion._replace(tokens=completion.tokens or (len(prompt) + len(completion.text)) // 3)
+
+    @abstractmethod
+    async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
+        """Never from a shortened prompt: one that does not fit is an error."""

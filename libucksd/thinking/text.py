@@ -1,0 +1,32 @@
+"""The text strategy: Librarians hand over words, and a language model writes the answer."""
+
+from collections.abc import Sequence
+
+from libucks_client.protocol import Passage
+from libucksd.thinking import prompts
+from libucksd.thinking.providers.provider import Provider
+from libucksd.thinking.strategy import Completion, OnText, ThinkingStrategy
+
+
+class TextStrategy(ThinkingStrategy[str]):
+    """With `notes`, each Librarian first writes its own. Without, they hand over code for a single generation."""
+
+    def __init__(self, provider: Provider, max_tokens: int, *, notes: bool) -> None:
+        self._provider = provider
+        self._max_tokens = max_tokens
+        self._notes = notes
+
+    async def encode(self, passages: Sequence[Passage]) -> str:
+        return "\n\n".join(map(prompts.listing, passages))
+
+    async def reason(self, question: str, passages: Sequence[Passage]) -> str:
+        code = await self.encode(passages)
+        if not self._notes:
+            return code
+        written = await self._provider.complete(prompts.notes(question, code), self._max_tokens)
+        return f"Notes on {', '.join(dict.fromkeys(passage.path for passage in passages))}:\n{written.text}"
+
+    async def decode(self, question: str, representations: Sequence[str], on_text: OnText) -> Completion:
+        # The best goes last, next to the question, where a small model attends most.
+        material = "\n\n".join(reversed(representations))
+        return await self._provider.complete(prompts.answer(question, material), self._max_tokens, on_text)

@@ -1,0 +1,1 @@
+"""The questions that the latent strategy is trained and judged on."""

@@ -1,0 +1,103 @@
+"""Functions from a repo, each with questions that it answers."""
+
+import random
+import re
+import textwrap
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from libucksd.memory.registry import Registry
+from libucksd.source.chunk import Kind
+from libucksd.source.condenser import Excerpt, summary
+from libucksd.source.facts import Fact, find_facts
+from libucksd.source.pool import Pool
+from libucksd.source.roles import Role
+
+_MIN_CHARS, _MAX_CHARS = 60, 700
+_MAX_FUNCTIONS = 900
+_DOCSTRING_TAIL = re.compile(r'(?s)("""[^\n]*)\n.*?"""')
+
+
+class Sample(NamedTuple):
+    path: str
+    bucket: int
+    name: str
+    code: str
+    facts: dict[str, str]  # Questions with one-word answers.
+    others: dict[str, str]  # Questions with answers of any kind.
+
+    @property
+    def held_out(self) -> bool:
+        """By name, so that neither an edit nor an override puts a tested function into training."""
+        return zlib.crc32(self.name.encode()) % 4 == 0
+
+
+def collect_samples(registry: Registry, pool: Pool) -> list[Sample]:
+    index = registry.index
+    paths = [path for path, number in index.live.items() if index.roles[number] <= Role.EXAMPLE]
+    samples: list[Sample] = []
+    for path in sorted(paths, key=lambda path: (index.roles[index.live[path]], zlib.crc32(ascii(path).encode()))):
+        rows = [row for row in index.rows_of(path).tolist() if index.kinds[row] == Kind.FUNCTION]
+        if rows and len(samples) < _MAX_FUNCTIONS:
+            text = "\n".join(index.excerpt(rows[0]).lines)
+            facts = pool.call(60, find_facts, text, index.file(rows[0]).key.partition(":")[2])
+            found = (_sample(index.excerpt(row), int(registry.bucket_of[row]), facts) for row in rows)
+            samples += filter(None, found)
+    return samples[:_MAX_FUNCTIONS]
+
+
+def _sample(excerpt: Excerpt, bucket: int, facts: Iterable[Fact]) -> Sample | None:
+    path, chunk, lines = excerpt
+    # Long docstrings are cut to their first line: training time goes by the token.
+    code = _DOCSTRING_TAIL.sub(_first_line, textwrap.dedent("\n".join(lines[chunk.line - 1 : chunk.end])))
+    if not excerpt.declares or not _MIN_CHARS <= len(code) <= _MAX_CHARS:
+        return None
+    answers = defaultdict(set)
+    for line, question, answer in facts:
+        if chunk.line <= line <= chunk.end:
+            answers[question.format(function=chunk.name)].add(answer)
+    certain = {q: min(a) for q, a in answers.items() if len(a) == 1 and min(a) in code and not has_word(q, min(a))}
+    others = {}
+    if (gist := summary(excerpt).rstrip(".")) and gist in code:
+        others = {
+            f"What does {chunk.name} do?": gist,
+            f"Which function is meant to {gist[0].lower()}{gist[1:]}?": chunk.name,
+        }
+    return Sample(path, bucket, chunk.name, code, certain, others) if certain or others else None
+
+
+def _first_line(docstring: re.Match[str]) -> str:
+    return docstring[0] if docstring[1].count('"""') > 1 else docstring[1] + '"""'
+
+
+def has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
+
+
+def renamed(sample: Sample, chance: random.Random) -> Sample:
+    """Every answer becomes a name that no model can have seen. All are changed, so that none stands out."""
+    names = {answer: _invented(answer, chance) for answer in sample.facts.values()}
+
+    def rename(text: str) -> str:
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
+
+    facts = {_rename_subject(question, names): names[answer] for question, answer in sample.facts.items()}
+    return sample._replace(code=rename(sample.code), facts=facts, others={})
+
+
+def _rename_subject(question: str, names: dict[str, str]) -> str:
+    """Only the name that a question is about, and not a word of its wording that happens to be one."""
+    subject = r"(?<=to get )\w+(?=\?)|(?<=result of )\w+|\w+(?= set to\?)"
+    return re.sub(subject, lambda word: names.get(word[0], word[0]), question)
+
+
+def _invented(like: str, chance: random.Random) -> str:
+    def syllable() -> str:
+        return chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") + chance.choice("klmnprstx")
+
+    first, second = syllable(), syllable()
+    if like[0].isupper():
+        return first.title() + second.title()
+    return f"{first}_{second}" if "_" in like else first + second

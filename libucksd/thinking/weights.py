@@ -1,0 +1,56 @@
+"""Where a repo's trained weights are kept, and what they were trained for."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from libucks_client.errors import LibucksError
+from libucksd.config import Model
+from libucksd.source.git import run_git
+
+MANIFEST = "manifest.json"
+RETRAIN = "run `libucks train-adapter --train-receiver`"
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    version: Literal[1]
+    encoder: str
+    receiver: str
+    encoder_width: int
+    receiver_width: int
+    lora_rank: int
+    file: str
+
+
+class Weights(NamedTuple):
+    folder: Path
+    manifest: Manifest
+
+
+def weights_folder(home: Path, root: Path) -> Path:
+    """The worktrees of one repo share their weights."""
+    common = run_git(root, "rev-parse", "--git-common-dir") if (root / ".git").is_file() else None
+    main = Path(os.path.realpath(root / common)) if common else root
+    main = main.parent if main.name == ".git" else main
+    return home / "weights" / f"{main.name[:60]}-{hashlib.sha256(os.fsencode(main)).hexdigest()[:12]}"
+
+
+def find_weights(folder: Path, model: Model) -> Weights:
+    """A random or mismatched adapter would write confident nonsense, so neither is ever run."""
+    try:
+        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+    except FileNotFoundError:
+        raise LibucksError(f"this repo has no trained weights; {RETRAIN}") from None
+    except (OSError, msgspec.DecodeError) as error:
+        raise LibucksError(f"cannot read {folder / MANIFEST} ({error}); {RETRAIN}") from None
+    for key, trained, configured in (
+        ("local_model", manifest.encoder, model.local_model),
+        ("base_model", manifest.receiver, model.base_model),
+        ("lora_rank", manifest.lora_rank, model.lora_rank),
+    ):
+        if trained != configured:
+            raise LibucksError(f"the weights were trained with {key} {trained}, not {configured}; {RETRAIN}")
+    return Weights(folder, manifest)

@@ -1,0 +1,99 @@
+"""The training job: it prepares a course from the repo, and steps the worker through it."""
+
+import random
+from functools import partial
+
+import anyio
+
+from libucks_client.errors import LibucksError, as_unicode
+from libucks_client.protocol import Progress, Train, Trained
+from libucksd.job import Job
+from libucksd.memory.registry import Registry
+from libucksd.repo import Repo
+from libucksd.shared import Shared
+from libucksd.thinking.choice import Chooser
+from libucksd.thinking.neural import calls
+from libucksd.thinking.neural.messages import Course, Outcome
+from libucksd.thinking.providers.cached import CachedProvider
+from libucksd.thinking.training.examples import examples_of
+from libucksd.thinking.training.samples import Sample, collect_samples, renamed
+from libucksd.thinking.training.teacher import taught
+from libucksd.thinking.weights import Weights, find_weights
+
+_MAX_EPOCHS = 100
+_VALIDATION = 24
+_COLLAPSED = 0.01
+
+
+async def train(call: Train, repo: Repo, shared: Shared, job: Job) -> Trained:
+    if not 1 <= call.epochs <= _MAX_EPOCHS:
+        raise LibucksError(f"epochs must be from 1 to {_MAX_EPOCHS}")
+    registry = await repo.writer.current()
+    chooser = repo.chooser(job)
+    start_from = _earlier_weights(call, chooser)
+    job.report(Progress("Writing questions"))
+    samples = await anyio.to_thread.run_sync(collect_samples, registry, shared.pool)
+    # The repo that was asked for is trained on even if it is too small to hold a quarter back.
+    learned, held = [s for s in samples if not s.held_out], [s for s in samples if s.held_out]
+    if len({sample.name for sample in held}) < 2 or len({sample.name for sample in learned}) < 2:
+        learned, held = samples[2:], samples[:2]
+    # Only the user's own config can name a teacher. A key in the environment is not consent to send code.
+    if call.teacher and (teacher := chooser.config.training.teacher):
+        learned = await taught(learned, CachedProvider(await chooser.provider(teacher), shared.store), job)
+    course = await anyio.to_thread.run_sync(_course, call, chooser, registry, learned, held)
+    job.report(Progress("Waiting for another repo's training"))
+    async with shared.training:
+        outcome = await _follow(course, start_from, chooser, job)
+    warnings = []
+    if outcome.separation < _COLLAPSED:
+        warnings.append(
+            f"L_sep collapsed to {outcome.separation:.4f}: the receiver ignores the latents; train for longer"
+        )
+    return Trained(as_unicode(course.folder), len(course.examples), round(job.age, 1), *outcome, warnings)
+
+
+def _earlier_weights(call: Train, chooser: Chooser) -> Weights | None:
+    """Training one part keeps the other. Training both starts afresh."""
+    try:
+        return None if call.adapter and call.receiver else find_weights(chooser.weights_folder, chooser.config.model)
+    except LibucksError:
+        if not call.adapter:
+            raise
+        return None
+
+
+def _course(call: Train, chooser: Chooser, registry: Registry, learned: list[Sample], held: list[Sample]) -> Course:
+    chance = random.Random(0)
+    # With renamed copies, an answer can be had from the passage and not from memory.
+    learned = learned + [renamed(sample, chance) for sample in learned if sample.facts]
+    held = [renamed(sample, chance) if sample.facts else sample for sample in held[: 2 * _VALIDATION]]
+    examples, tests = examples_of(learned, registry, chance), examples_of(held, registry, chance, len(learned))
+    if not examples or not tests:
+        raise LibucksError("there is too little to train on: the repo needs at least four functions of a few lines")
+    return Course(
+        chooser.pair,
+        chooser.weights_folder,
+        chooser.config.model.lora_rank,
+        call.adapter,
+        call.receiver,
+        call.epochs,
+        [sample.code for sample in learned + held],
+        examples,
+        chance.sample(tests, min(len(tests), _VALIDATION)),
+    )
+
+
+async def _follow(course: Course, start_from: Weights | None, chooser: Chooser, job: Job) -> Outcome:
+    models = chooser.models
+    models.manager.holds += 1
+    try:
+        job.report(Progress("Preparing to train"))
+        await models.run(course.pair, partial(calls.begin_training, course, start_from))
+        while isinstance(state := await models.run((), calls.train_a_little), Progress):
+            job.report(state)
+        return state
+    finally:
+        models.manager.holds -= 1
+        if models.manager.resident:
+            with anyio.CancelScope(shield=True):  # An interrupted run leaves a checkpoint.
+                await models.run((), calls.end_training)

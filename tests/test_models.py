@@ -1,0 +1,196 @@
+"""Local models: a tiny Qwen2 pair of two widths, and one real model."""
+
+import json
+from pathlib import Path
+
+import psutil
+import pytest
+
+from libucks_client.client import Client
+from libucks_client.errors import LibucksError
+from tests.support import NO_EMBEDDINGS, SAMPLE, Libucks, eventually, topic
+from tests.tiny_qwen import make_tiny_qwen
+
+pytestmark = pytest.mark.xdist_group("models")
+QUESTION = "how is the invoice total computed"
+WORDS = "garden engine violin river candle marble tunnel falcon".split()
+
+
+def functions(word):
+    template = "def {w}_{n}(first_{w}, size):\n    part = cut_{w}{n}(first_{w}, size)\n    return join_{w}(part)\n\n\n"
+    return "".join(template.format(w=word, n=number) for number in range(2))
+
+
+@pytest.fixture(scope="module")
+def config(tmp_path_factory):
+    encoder, receiver = (make_tiny_qwen(tmp_path_factory.mktemp("qwen"), width) for width in (32, 64))
+    return NO_EMBEDDINGS + f'local_model = "{encoder}"\nbase_model = "{receiver}"\n'
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with Libucks(tmp_path_factory.mktemp("home")) as libucks:
+        yield libucks
+
+
+@pytest.fixture
+def libucks(running, config):
+    running.configure(config)
+    return running
+
+
+@pytest.fixture
+def repo(make_repo):
+    return make_repo(SAMPLE | {f"{word}.py": functions(word) for word in WORDS})
+
+
+def prose(libucks, repo, strategy="latent"):
+    answer = libucks.ask(QUESTION, repo, strategy=strategy, max_tokens=400)
+    assert answer.passages
+    return answer.answer or answer.text.split("\n")[1]
+
+
+def saved(trained):
+    from safetensors.torch import load_file
+
+    (file,) = Path(trained.folder).glob("*.safetensors")
+    tensors = load_file(file)
+    return [{n: t.tolist() for n, t in tensors.items() if n.startswith(part)} for part in ("adapter.", "lora.")]
+
+
+def test_training_gives_each_repo_its_own_weights_without_a_restart(libucks, repo, make_repo, config):
+    assert "no trained weights" in prose(libucks, repo)
+    assert "no trained weights" in libucks.error("train-adapter", "--repo", repo, "--receiver-only")
+    pid = libucks.start().pid
+    assert "Held-out loss" in libucks.cli("init", "--local", repo, "--train", "--no-teacher", "--epochs", "1").stdout
+    first = prose(libucks, repo)
+    assert not first.startswith("No prose")
+
+    other = make_repo(SAMPLE | {f"{word}.py": functions(word.upper()) for word in WORDS[:4]}, "other")
+    trained = libucks.train(other, epochs=3)
+    assert trained.held_out_loss < trained.held_out_loss_before
+    assert bool(trained.warnings) == (trained.separation < 0.01)
+    assert prose(libucks, other) != first
+    assert prose(libucks, repo) == first
+    assert libucks.start().pid == pid
+    assert [(m.role, m.state) for m in libucks.status(repo).models[1:]] == [
+        ("language", "loaded"),
+        ("receiver", "loaded"),
+    ]
+
+    scores = libucks.json("eval", "--repo", repo, "--arms", "all", "--count", "2")
+    assert [score["arm"] for score in scores] == ["none", "passages", "latent", "wrong", "hybrid", "text", "notes"]
+
+    libucks.forget(repo)
+    assert prose(libucks, repo) == first
+    libucks.configure(config + "lora_rank = 8\n")
+    assert "trained with lora_rank 16, not 8" in prose(libucks, repo)
+    libucks.configure(config)
+    manifest = Path(trained.folder, "manifest.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"receiver_width": 48}))
+    assert "other widths" in prose(libucks, other)
+
+
+def test_each_phase_trains_its_own_part(libucks, repo):
+    adapter, lora = saved(libucks.train(repo, receiver=False, epochs=1))
+    assert {name.split(".")[-3] for name in lora} == {"q_proj", "v_proj"}
+    assert not any(any(map(any, values)) for name, values in lora.items() if "lora_B" in name)
+    adapter_after, lora_after = saved(libucks.train(repo, adapter=False, epochs=1))
+    assert adapter_after == adapter
+    assert lora_after != lora
+
+
+def test_interrupted_training_resumes_to_the_same_weights_and_queries_go_on(libucks, repo):
+    whole = libucks.train(repo, epochs=1)
+
+    def interrupt(progress):
+        if progress and "Phase 2" in progress.note:
+            assert libucks.ask(QUESTION, repo).passages
+            raise KeyboardInterrupt
+
+    expected = saved(whole)
+    with pytest.raises(KeyboardInterrupt):
+        Client(libucks.home.folder, on_progress=interrupt).train(repo, epochs=1)
+    eventually(Path(whole.folder, "checkpoint.safetensors").exists)
+    resumed = libucks.train(repo, epochs=1)
+    assert (whole.resumed, resumed.resumed) == (False, True)
+    assert saved(resumed) == expected
+
+
+def test_only_a_teacher_that_the_user_names_sees_the_code(own, repo, stand_in, config):
+    stand_in.usual["text"] = "Q: Which helper cuts the part?\nA: the cutter"
+    own.cli("daemon", "start", env={"ANTHROPIC_API_KEY": "made-up"})
+    own.configure(config + stand_in.config("anthropic"))
+    plain = own.train(repo, receiver=False, epochs=1)
+    own.configure(config + '[training]\nteacher = "anthropic"\n' + stand_in.config("anthropic"))
+    own.cli("train-adapter", "--repo", repo, "--no-teacher", "--epochs", "1")
+    assert stand_in.requests == []
+    assert (
+        own.train(repo, receiver=False, epochs=1).examples == plain.examples + len(stand_in.requests) > plain.examples
+    )
+
+
+def test_too_little_to_train_on(libucks, make_repo):
+    with pytest.raises(LibucksError, match="too little"):
+        libucks.train(make_repo({"a.md": "# Nothing"}))
+
+
+def test_a_prompt_that_does_not_fit_is_refused_whole(libucks, make_repo):
+    repo = make_repo({"a.py": topic("invoice total", 400)})
+    answer = libucks.ask(QUESTION, repo, strategy="text", max_tokens=20_000)
+    assert "No prose: the prompt needs" in answer.text
+
+
+@pytest.mark.parametrize("bits", ["8bit", "4bit"])
+def test_quantized_models_write(libucks, repo, config, bits):
+    libucks.configure(config + f'quantization = "{bits}"\n')
+    assert not prose(libucks, repo, "text").startswith("No prose")
+
+
+def test_the_separation_loss_is_a_divergence_with_gradients_on_both_paths():
+    import torch
+
+    from libucksd.thinking.neural.losses import separation
+
+    correct, wrong = (torch.tensor(logits, requires_grad=True) for logits in ([2.0, 0.0], [0.0, 2.0]))
+    assert separation(correct, correct).item() == pytest.approx(0, abs=1e-6)
+    assert separation(50 * correct, 50 * wrong).item() == pytest.approx(0.6931, abs=1e-4)
+    separation(correct, wrong).backward()
+    assert correct.grad.any()
+    assert wrong.grad.any()
+
+
+@pytest.mark.parametrize("librarians", [1, 3])
+def test_soft_tokens_differ_however_many_librarians_there_are(librarians):
+    import torch
+
+    from libucksd.thinking.neural.adapter import CommunicationAdapter, States
+
+    torch.manual_seed(0)
+    adapter = CommunicationAdapter(16, 24)
+    adapter.fit_alignment(torch.randn(100, 16), torch.randn(100, 24))
+    question, *passages = (States(torch.randn(50, 16), torch.randn(50, 16)) for _ in range(librarians + 1))
+    vectors = adapter([[passage] for passage in passages], question).vectors
+    assert vectors.shape == vectors.unique(dim=0).shape == (32, 24)
+
+
+def test_a_real_model_answers_stops_when_cancelled_and_unloads_when_idle(own, repo):
+    config = NO_EMBEDDINGS + 'strategy = "text"\nlocal_model = "HuggingFaceTB/SmolLM2-135M-Instruct"\n'
+    own.configure(config + "[text]\nmax_tokens = 40\n")
+    assert "No prose: the model is still loading" in own.ask(QUESTION, repo, prose_patience_s=2).text
+    reply = own.json("query", QUESTION, "--repo", repo)
+    assert any(word in reply["answer"].lower() for word in ("invoice", "total", "tax"))
+    assert reply["timings"]["first_token_s"] < reply["timings"]["total_s"]
+
+    def interrupt(progress):
+        if progress and progress.label == "Thinking":
+            raise KeyboardInterrupt
+
+    repo.write({"long.py": topic("invoice total", 200)})
+    with pytest.raises(KeyboardInterrupt):
+        Client(own.home.folder, on_progress=interrupt).query(QUESTION, repo, max_tokens=6000)
+    worker = max(psutil.Process(own.start().pid).children(), key=lambda child: child.memory_info().rss)
+    eventually(lambda: worker.cpu_percent(0.3) == 0, seconds=5)
+    own.configure(config + "[daemon]\nidle_minutes = 0.01\n")
+    eventually(lambda: not worker.is_running())
+    assert own.status(repo).models[1].state == "not loaded"

@@ -1,0 +1,31 @@
+"""Randomly initialised Qwen2 models, for running Qwen's code path in seconds."""
+
+TEMPLATE = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+
+
+def make_tiny_qwen(folder, width):
+    import torch
+    from tokenizers.pre_tokenizers import ByteLevel
+    from transformers import Qwen2Config, Qwen2ForCausalLM, Qwen2Tokenizer
+
+    words = [*sorted(ByteLevel.alphabet()), "<|endoftext|>", "<|im_start|>", "<|im_end|>"]
+    vocabulary = {word: number for number, word in enumerate(words)}
+    tokenizer = Qwen2Tokenizer(vocabulary, [], extra_special_tokens=words[-2:], chat_template=TEMPLATE)
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(width)
+    config = Qwen2Config(
+        vocab_size=len(words),
+        hidden_size=width,
+        intermediate_size=64,
+        num_hidden_layers=3,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        max_position_embeddings=12_000,
+        initializer_range=0.1,
+        eos_token_id=vocabulary["<|endoftext|>"],
+    )
+    Qwen2ForCausalLM(config).save_pretrained(folder)
+    return folder
