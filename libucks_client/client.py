@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -12,7 +12,18 @@ from libucks_client import protocol
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.lifecycle import daemon_pid, ensure_daemon, is_listening, last_words, stop_daemon
 from libucks_client.paths import Home
-from libucks_client.protocol import Answer, DaemonStatus, Located, Progress, Reply, RepoSummary, Request, Status
+from libucks_client.protocol import (
+    Answer,
+    DaemonStatus,
+    Located,
+    Note,
+    NoteStatus,
+    Progress,
+    Reply,
+    RepoSummary,
+    Request,
+    Status,
+)
 
 T = TypeVar("T")
 RepoPath = str | os.PathLike[str] | None
@@ -20,6 +31,7 @@ RepoPath = str | os.PathLike[str] | None
 # A working daemon speaks several times a second.
 _SILENCE_SECONDS = 8
 _ATTEMPTS = 3
+_NOTES_AT_ONCE = 40  # The longest ones still fit one request.
 
 
 class _DaemonGoneError(Exception):
@@ -49,17 +61,57 @@ class Client:
     def query(
         self,
         question: str,
-        repo: RepoPath = None,
+        repo: RepoPath | Sequence[str | os.PathLike[str]] = None,
         *,
         max_tokens: int = protocol.DEFAULT_TOKENS,
         top_k: int | None = None,
         strategy: str | None = None,
+        path: str | None = None,
+        explain: bool = False,
         patience_s: float | None = None,
         prose_patience_s: float | None = None,
     ) -> Answer:
         """Past `patience_s`, answer from the files that are current. Past `prose_patience_s`, answer without prose."""
-        options = (max_tokens, top_k, strategy, patience_s, prose_patience_s)
-        return self._call(protocol.Query(self._target(repo), as_unicode(question), *options), Answer)
+        named = [repo] if isinstance(repo, str | os.PathLike | None) else repo
+        first, *more = named or [None]
+        options = (max_tokens, top_k, strategy, patience_s, prose_patience_s, path and as_unicode(path), explain)
+        others = [_absolute(other) for other in more if other]
+        return self._call(protocol.Query(self._target(first), as_unicode(question), *options, others), Answer)
+
+    def remember(self, text: str, on: str, repo: RepoPath = None) -> NoteStatus:
+        """`on` is a symbol, a path, `path:symbol` or `path:line`."""
+        return self._call(protocol.AddNote(self._target(repo), as_unicode(text), as_unicode(on)), NoteStatus)
+
+    def notes(self, repo: RepoPath = None) -> list[NoteStatus]:
+        return self._call(protocol.ListNotes(self._target(repo)), list[NoteStatus])
+
+    def remove_note(self, note_id: str, repo: RepoPath = None) -> None:
+        self._call(protocol.RemoveNote(self._target(repo), as_unicode(note_id)), type(None))
+
+    def export_notes(self, repo: RepoPath = None) -> list[Note]:
+        return self._call(protocol.ExportNotes(self._target(repo)), list[Note])
+
+    def import_notes(self, notes: Sequence[Note], repo: RepoPath = None) -> int:
+        """How many were new."""
+        batches = ([*notes[at : at + _NOTES_AT_ONCE]] for at in range(0, len(notes), _NOTES_AT_ONCE))
+        return sum(self._call(protocol.ImportNotes(self._target(repo), batch), int) for batch in batches)
+
+    def map(self, repo: RepoPath = None, *, detailed: bool = False) -> protocol.Map:
+        return self._call(protocol.GetMap(self._target(repo), detailed), protocol.Map)
+
+    def bucket(self, name: str, repo: RepoPath = None) -> protocol.MappedBucket:
+        """`name` is an id, the start of one, or part of a label."""
+        return self._call(protocol.GetBucket(self._target(repo), as_unicode(name)), protocol.MappedBucket)
+
+    def why(self, path: str, repo: RepoPath = None) -> protocol.Verdict:
+        return self._call(protocol.Why(self._target(repo), as_unicode(path)), protocol.Verdict)
+
+    def config(self, repo: RepoPath = None) -> list[protocol.Setting]:
+        return self._call(protocol.GetConfig(self._target(repo)), list[protocol.Setting])
+
+    def examine(self, repo: RepoPath = None) -> list[protocol.Check]:
+        """The checks of `libucks doctor` that only the daemon can make."""
+        return self._call(protocol.Examine(self._target(repo)), list[protocol.Check])
 
     def status(self, repo: RepoPath = None) -> Status:
         return self._call(protocol.GetStatus(self._target(repo)), Status)
@@ -90,8 +142,18 @@ class Client:
     ) -> protocol.Trained:
         return self._call(protocol.Train(self._target(repo), adapter, receiver, teacher, epochs), protocol.Trained)
 
-    def compare_arms(self, repo: RepoPath, arms: list[str], questions: int) -> list[protocol.ArmScore]:
-        return self._call(protocol.CompareArms(self._target(repo), arms, questions), list[protocol.ArmScore])
+    def train_cartridges(
+        self, repo: RepoPath = None, *, epochs: int = protocol.DEFAULT_EPOCHS, buckets: int | None = None
+    ) -> protocol.TrainedCartridges:
+        return self._call(protocol.TrainCartridges(self._target(repo), epochs, buckets), protocol.TrainedCartridges)
+
+    def warm(self, repo: RepoPath = None, *, path: str | None = None) -> protocol.Warmed:
+        return self._call(protocol.Warm(self._target(repo), path and as_unicode(path)), protocol.Warmed)
+
+    def compare_arms(
+        self, repo: RepoPath, arms: list[str], questions: int, *, retrieval: bool = False
+    ) -> list[protocol.ArmScore]:
+        return self._call(protocol.CompareArms(self._target(repo), arms, questions, retrieval), list[protocol.ArmScore])
 
     def use(self, repo: RepoPath) -> str:
         return self._call(protocol.Use(self._target(repo)), str)
@@ -128,7 +190,8 @@ class Client:
         return DaemonStatus(None, "stopped")
 
     def _target(self, repo: RepoPath) -> protocol.Target:
-        repo = repo or os.environ.get("LIBUCKS_REPO_PATH")
+        preset = os.environ.get("LIBUCKS_REPO_PATH", "")
+        repo = repo or ("" if preset.startswith("${") else preset)  # An editor with no folder open leaves its variable.
         try:
             cwd = os.getcwdb()
         except FileNotFoundError:

@@ -20,7 +20,10 @@ class Home:
         self.config = self.folder / "config.toml"
         self.known_repos = self.folder / "repos.json"
         self.store = self.folder / "index.sqlite"
+        self.notes = self.folder / "notes"
         self.logs = self.folder / "logs"
+        self.receipts = self.folder / "setup.json"
+        self.current_log = self.logs / "current"  # A link to wherever the config puts the log.
         self.startup_log = self.logs / "startup.log"
 
     @property

@@ -3,7 +3,7 @@
 Paths that the daemon must open travel as bytes, because a name need not be UTF-8.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Raw, Struct
 
@@ -14,8 +14,11 @@ MAX_MESSAGE_BYTES = 1 << 20
 MAX_QUERY_CHARS = 20_000
 MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 50, 2000, 100_000
 MAX_TOP_K = 100
+MAX_REPOS = 16
+MAX_PATH_CHARS = 4096
+MAX_NOTE_CHARS = 4000
 DEFAULT_EPOCHS = 2
-ARMS = ("none", "passages", "latent", "wrong", "hybrid", "text", "notes")
+ARMS = ("none", "passages", "latent", "wrong", "hybrid", "text", "notes", "selected", "cold", "cache")
 
 
 class Request(Struct):
@@ -63,6 +66,9 @@ class Query(Struct, tag=True):
     strategy: str | None = None
     patience_s: float | None = None  # How long to wait for indexing before answering from what is current.
     prose_patience_s: float | None = None  # How long to wait for a model before answering without prose.
+    path: str | None = None
+    explain: bool = False
+    more_repos: list[bytes] = []
 
 
 class GetStatus(Struct, tag=True):
@@ -101,6 +107,95 @@ class CompareArms(Struct, tag=True):
     target: Target
     arms: list[str]
     questions: int
+    retrieval: bool = False
+
+
+class TrainCartridges(Struct, tag=True):
+    target: Target
+    epochs: int = DEFAULT_EPOCHS
+    buckets: int | None = None
+
+
+class Warm(Struct, tag=True):
+    target: Target
+    path: str | None = None
+
+
+class Place(Struct, frozen=True, order=True):
+    path: str  # A folder's ends in a slash.
+    symbol: str = ""
+
+
+class Anchor(Struct, frozen=True):
+    """How a note's code is recognised."""
+
+    places: Annotated[list[Place], Meta(min_length=1)]  # Where it has been seen, the latest last.
+    digest: str = ""  # Of the code when the note was written.
+    words: list[str] = []
+    twins: list[Place] = []  # Code that already looked like it then.
+
+
+class Note(Struct, frozen=True):
+    id: Annotated[str, Meta(pattern=r"^[\w-]{1,40}\Z")]
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_NOTE_CHARS)]
+    written: str
+    anchor: Anchor
+
+
+class NoteFile(Struct, omit_defaults=True):
+    """Users keep these. A change to it, or to how a digest is made, needs a new version and a migration."""
+
+    version: Literal[1]
+    notes: list[Note]
+    repo: str = ""
+    origin: str = ""  # The repo's first commit.
+
+
+class AddNote(Struct, tag=True):
+    target: Target
+    text: str
+    on: str
+
+
+class ListNotes(Struct, tag=True):
+    target: Target
+
+
+class RemoveNote(Struct, tag=True):
+    target: Target
+    id: str
+
+
+class ExportNotes(Struct, tag=True):
+    target: Target
+
+
+class ImportNotes(Struct, tag=True):
+    target: Target
+    notes: list[Note]
+
+
+class GetMap(Struct, tag=True):
+    target: Target
+    detailed: bool = False
+
+
+class GetBucket(Struct, tag=True):
+    target: Target
+    name: str
+
+
+class Why(Struct, tag=True):
+    target: Target
+    path: str
+
+
+class GetConfig(Struct, tag=True):
+    target: Target
+
+
+class Examine(Struct, tag=True):
+    target: Target
 
 
 class Use(Struct, tag=True):
@@ -127,30 +222,32 @@ class Cancel(Struct, tag=True):
     request_id: int
 
 
+NoteCall = AddNote | ListNotes | RemoveNote | ExportNotes | ImportNotes
+ModelCall = Train | TrainCartridges | Warm | CompareArms
+RepoCall = GetStatus | Init | Hint | GetMap | GetBucket | Why | NoteCall | ModelCall
 Call = (
     Query
-    | GetStatus
+    | RepoCall
     | Locate
     | Clone
     | Trust
-    | Init
     | Use
-    | Hint
     | Forget
     | ListRepos
     | GetDaemonStatus
+    | GetConfig
+    | Examine
     | Cancel
-    | Train
-    | CompareArms
 )
 
 
-class Passage(Struct):
+class Passage(Struct, omit_defaults=True):
     path: str
     start_line: int
     end_line: int
     bucket_id: str
     text: str
+    repo: str | None = None  # Its root, when several were asked.
 
 
 class Timings(Struct):
@@ -160,12 +257,99 @@ class Timings(Struct):
     total_s: float = 0
 
 
-class Answer(Struct):
+class Explanation(Struct):
+    """The score is the sum of the signals, times the prior."""
+
+    path: str
+    line: int
+    name: str
+    why: str
+    score: float
+    prior: float
+    signals: dict[str, float]
+
+
+class Answer(Struct, omit_defaults=True):
     text: str
     answer: str | None
     pending: int
     passages: list[Passage]
     timings: Timings
+    explanations: list[Explanation] | None = None
+
+
+NoteState = Literal["current", "stale", "orphaned"]
+
+
+class NoteStatus(Struct):
+    id: str
+    text: str
+    state: NoteState
+    path: str
+    symbol: str
+    line: int
+    written: str
+
+
+class BucketFile(Struct):
+    path: str
+    tokens: int
+    spans: list[tuple[int, int, str]]  # Each chunk's first line, last line and name.
+
+
+class MappedBucket(Struct):
+    """What follows `tokens` is filled in only when details are asked for."""
+
+    bucket_id: str
+    label: str
+    folder: str
+    role: str
+    tokens: int
+    prose: str = ""
+    files: list[BucketFile] = []
+    links: list[str] = []  # The buckets whose definitions it uses most.
+    notes: list[NoteStatus] = []
+
+
+class Map(Struct):
+    repo: str
+    branch: str
+    buckets: list[MappedBucket]
+    orphans: list[NoteStatus]
+
+
+class Verdict(Struct):
+    path: str
+    indexed: bool
+    reason: str
+
+
+class Setting(Struct):
+    key: str
+    value: object
+    source: str
+
+
+class Check(Struct):
+    name: str
+    state: Literal["ok", "off", "fault"]
+    detail: str
+    remedy: str = ""
+
+
+class Warmed(Struct):
+    chunks: int
+    of: int
+    bytes: int
+
+
+class TrainedCartridges(Struct):
+    buckets: int
+    trained: int  # The others had one already.
+    seconds: float
+    held_out_loss_before: float
+    held_out_loss: float
+    resumed: bool
 
 
 class Trained(Struct):
@@ -185,6 +369,8 @@ class ArmScore(Struct):
     accuracy: float
     margin: float  # Half of the 95% interval's width.
     median_seconds: float
+    first_token_seconds: float  # The median.
+    one_passage: float  # The accuracy on questions that one passage answers.
     right: list[bool]
 
 

@@ -1,7 +1,7 @@
-"""A repo's status in words, for the CLI and for agents."""
+"""The daemon's results in words, for the CLI and for agents."""
 
 from libucks_client.errors import printable
-from libucks_client.protocol import FileNote, Status
+from libucks_client.protocol import Explanation, FileNote, NoteStatus, Status
 
 _EXAMPLES = 5
 
@@ -35,3 +35,21 @@ def _by_reason(title: str, notes: list[FileNote]) -> list[tuple[str, str]]:
         (title, f"{reason} ({len(named):,}): {', '.join(named[:_EXAMPLES])}{', …' if named[_EXAMPLES:] else ''}")
         for reason, named in paths.items()
     ]
+
+
+def explanation_rows(explanations: list[Explanation]) -> list[tuple[str, ...]]:
+    return [
+        (
+            f"{item.path}:{item.line}",
+            item.name,
+            item.why,
+            f"{item.score:.2f}",
+            f"{item.prior:.2f}",
+            ", ".join(f"{name} {value:.1f}" for name, value in sorted(item.signals.items(), key=lambda pair: -pair[1])),
+        )
+        for item in explanations
+    ]
+
+
+def note_place(note: NoteStatus) -> str:
+    return f"{note.path}:{note.line} {note.symbol}" if note.line else f"{note.path} {note.symbol}".rstrip()

@@ -1,6 +1,6 @@
 """What the CLI shows on a terminal. Imported only there, since rich is slow to load."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 import rich.progress
@@ -47,23 +47,27 @@ class ProgressBar:
 
 def show_answer(answer: Answer) -> None:
     console = Console(highlight=False, soft_wrap=True)
-    opening, *prose = answer.text.split("\n\n## ")[0].split("\n")
-    console.print(Text(printable(opening), "bold"))
-    for line in prose:
-        console.print(Text(printable(line)))
-    for path, passages in groupby(answer.passages, lambda passage: passage.path):
-        console.print(Text(f"\n{printable(path)}", "bold cyan"))
+    head, *sections = answer.text.removesuffix("\n").split("\n\n## ")
+    for number, line in enumerate(head.split("\n")):
+        console.print(Text(printable(line), "" if number else "bold"))
+    for path, *lines in (section.split("\n") for section in sections):
+        console.print(Text(f"\n{path}", "bold cyan"))
         syntax = Syntax("", Syntax.guess_lexer(path), theme="ansi_dark", background_color="default")
-        for passage in passages:
-            numbers, code = zip(*(line.split("\t", 1) for line in passage.text.split("\n")), strict=True)
+        # Each run of consecutive lines is highlighted alone, or a string left open would colour the next.
+        for _, run in groupby(enumerate(lines), lambda item: _line_number(item[1]) - item[0]):
+            numbers, _, code = zip(*(line.partition("\t") for _, line in run), strict=True)
             highlighted = syntax.highlight("\n".join(map(printable, code))).split("\n", allow_blank=True)
-            for number, text in zip(numbers, highlighted, strict=False):
-                console.print(Text.assemble((f"{number:>5}  ", "dim"), text))
+            for label, text in zip(numbers, highlighted, strict=False):
+                console.print(Text.assemble((f"{label:>5}  ", "dim" if label.isdigit() else "yellow"), text))
 
 
-def show_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> None:
+def _line_number(line: str) -> int:
+    return int(number) if (number := line.partition("\t")[0]).isdigit() else -1
+
+
+def show_table(rows: Sequence[Sequence[str]], header: Sequence[str] = ()) -> None:
     table = Table(show_header=bool(header), box=None, pad_edge=False)
-    for number, name in enumerate(header or ("", "")):
+    for number, name in enumerate(header or [""] * len(rows[0] if rows else ())):
         table.add_column(name, overflow="fold", style="" if number else "cyan")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))

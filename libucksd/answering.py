@@ -1,21 +1,23 @@
 """From a query to its answer."""
 
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import get_args
 
 import anyio
 
 from libucks_client import protocol
-from libucks_client.errors import LibucksError, printable
+from libucks_client.errors import LibucksError
 from libucks_client.protocol import Answer, Progress, Query, Timings
-from libucksd.agents.central_agent import CentralAgent
+from libucksd.agents.explanation import explain
 from libucksd.agents.translator import Draft, Translator
 from libucksd.config import StrategyName
 from libucksd.job import Job
 from libucksd.repo import Repo
+from libucksd.scope import Scope
 from libucksd.shared import Shared
-from libucksd.source.git import branch_of
 
 _STRATEGIES = get_args(StrategyName)
 
@@ -29,23 +31,26 @@ def check(query: Query) -> None:
         raise LibucksError(f"max_tokens must be from {protocol.MIN_TOKENS} to {protocol.MAX_TOKENS:,}")
     if query.top_k is not None and not 1 <= query.top_k <= protocol.MAX_TOP_K:
         raise LibucksError(f"top_k must be from 1 to {protocol.MAX_TOP_K}")
+    if len(query.more_repos) >= protocol.MAX_REPOS or len(query.path or "") > protocol.MAX_PATH_CHARS:
+        raise LibucksError(
+            f"a question may name {protocol.MAX_REPOS} repos, and a path of {protocol.MAX_PATH_CHARS:,} characters"
+        )
     if query.strategy is not None and query.strategy not in _STRATEGIES:
         raise LibucksError(f"there is no strategy {query.strategy[:40]!r}; choose from {', '.join(_STRATEGIES)}")
 
 
-async def answer(query: Query, repo: Repo, shared: Shared, job: Job) -> Answer:
-    registry = await repo.writer.current(query.patience_s)
+async def answer(query: Query, repos: Sequence[Repo], shared: Shared, job: Job) -> Answer:
+    """The first repo's settings hold for all."""
+    scope = await Scope.current(repos, Path(os.fsdecode(query.target.cwd)), query.patience_s)
+    repo, registry = repos[0], scope.registry
     config = repo.settings.config
-    similarities = await repo.embeddings.similarities(registry.index, query.question) if repo.embeddings else None
-    notes = [f"{registry.pending:,} files pending: not yet read, so not searched"] if registry.pending else []
-    if repo.settings.untrusted_table:
-        notes.append("the repo's [model] config is ignored: not trusted")
+    similarities = await scope.similarities(query.question)
     translator = Translator(registry, query.max_tokens)
 
     def draft() -> Draft:
-        top_k = query.top_k or config.routing.top_k
-        route = CentralAgent(registry).route(query.question, top_k, similarities, query.max_tokens)
-        return translator.draft(route, printable(repo.root), printable(branch_of(repo.root)), notes)
+        top_k, within = query.top_k or config.routing.top_k, scope.within(query.path)
+        route = scope.agent(shared.pool).route(query.question, top_k, query.max_tokens, similarities, within)
+        return translator.draft(route, scope.title(), scope.remarks)
 
     drafted = await anyio.to_thread.run_sync(draft, limiter=shared.ranking)
     timings = Timings()
@@ -69,4 +74,5 @@ async def answer(query: Query, repo: Repo, shared: Shared, job: Job) -> Answer:
     text, prose, passages = translator.reply(drafted, prose, excuse)
     timings.total_s = round(job.age, 4)
     timings.first_token_s = timings.first_token_s or timings.total_s
-    return Answer(text, prose, registry.pending, passages, timings)
+    reasons = explain(registry.index, drafted.page, drafted.route.inquiry.ranking) if query.explain else None
+    return Answer(text, prose, registry.pending, passages, timings, reasons)

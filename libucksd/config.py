@@ -22,7 +22,7 @@ MAX_CONFIG_BYTES = 256 * 1024
 Tables = dict[str, dict[str, Any]]
 
 
-StrategyName = Literal["verbatim", "text", "latent"]
+StrategyName = Literal["verbatim", "text", "latent", "cache"]
 ProviderName = Literal["local", "anthropic", "ollama", "openai"]
 
 
@@ -44,6 +44,12 @@ class Text(Struct, frozen=True):
     max_tokens: Annotated[int, Meta(ge=8, le=8000)] = 200
     timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 120
     concurrency: Annotated[int, Meta(ge=1, le=64)] = 4
+
+
+class Caches(Struct, frozen=True):
+    memory_mb: Annotated[int, Meta(ge=0)] = 512
+    disk_mb: Annotated[int, Meta(ge=0)] = 4096
+    cartridges: bool = True
 
 
 class Endpoint(Struct, frozen=True):
@@ -93,6 +99,7 @@ class Config(Struct, frozen=True):
     paths: Paths = Paths()
     daemon: Limits = Limits()
     text: Text = Text()
+    cache: Caches = Caches()
     anthropic: Endpoint = Endpoint()
     ollama: ModelServer = ModelServer()
     openai: ModelServer = ModelServer()
@@ -103,6 +110,7 @@ class Settings(NamedTuple):
     config: Config
     warnings: tuple[str, ...] = ()
     untrusted_table: str = ""
+    sources: tuple[tuple[str, Path], ...] = ()  # Each key that a file sets, with that file.
 
 
 _KEYS = {f"{table.name}.{key}" for table in msgspec.structs.fields(Config) for key in table.type.__struct_fields__}
@@ -143,7 +151,9 @@ def _layer(user_path: Path, user_file: bytes, repo_path: Path, repo_file: bytes,
     if "exclude" in repo.get("index", {}):  # A repo adds to the user's exclusions and cannot lift them.
         repo["index"]["exclude"] += user.get("index", {}).get("exclude", [])
     merged = {name: user.get(name, {}) | repo.get(name, {}) for name in user | repo}
-    return Settings(msgspec.convert(merged, Config), tuple(warnings), untrusted)
+    layers = ((user_path, user), (repo_path, repo))
+    sources = tuple((f"{name}.{key}", path) for path, tables in layers for name in tables for key in tables[name])
+    return Settings(msgspec.convert(merged, Config), tuple(warnings), untrusted, sources)
 
 
 def _parse(path: Path, content: bytes, allowed: Collection[str]) -> tuple[Tables, list[str]]:

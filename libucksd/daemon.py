@@ -1,5 +1,6 @@
 """What each call does. It knows nothing of sockets."""
 
+import contextlib
 import os
 import time
 from pathlib import Path
@@ -13,19 +14,20 @@ from libucks_client import protocol as calls
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.paths import Home
 from libucks_client.protocol import DaemonStatus, Located, Progress, RepoSummary, Status
-from libucksd import answering, config
+from libucksd import answering, config, mapping, notes
 from libucksd.arms import compare_arms
+from libucksd.caching import train_cartridges, warm
+from libucksd.checkup import examine, explain_settings
 from libucksd.housekeeping import Housekeeper, memory_mb
 from libucksd.job import Job
+from libucksd.memory.registry import Registry
 from libucksd.memory.view import View
 from libucksd.repo import Repo, settings_of
 from libucksd.repos import Repos
 from libucksd.shared import Shared
 from libucksd.source.clone import clone
-from libucksd.status import status_of, timestamp
+from libucksd.status import status_of, timestamp, verdict_on
 from libucksd.training import train
-
-RepoCall = calls.Query | calls.GetStatus | calls.Init | calls.Train | calls.CompareArms | calls.Hint
 
 _STATUS_PATIENCE_SECONDS = 5
 
@@ -44,8 +46,17 @@ class Daemon:
     async def handle(self, call: calls.Call, job: Job) -> object:
         known = self._shared.known
         match call:
-            case _ if isinstance(call, RepoCall):
-                return await self._handle_in_repo(call, job)
+            case calls.Query():
+                return await self._query(call, job)
+            case _ if isinstance(call, calls.RepoCall):
+                with (repo := await self._repos.open(call.target)).in_use(job):
+                    return await self._handle_in_repo(call, repo, job)
+            case calls.GetConfig():
+                return explain_settings(await self._repos.locate_if_any(call.target), self._shared)
+            case calls.Examine():
+                return await anyio.to_thread.run_sync(
+                    examine, await self._repos.locate_if_any(call.target), self._shared
+                )
             case calls.Locate():
                 root = await self._repos.locate(call.target)
                 return Located(os.fsencode(root), settings_of(root, self._shared).untrusted_table)
@@ -67,26 +78,42 @@ class Daemon:
                 return DaemonStatus(os.getpid(), "running", __version__, uptime, memory_mb(), roots)
         raise LibucksError(f"the daemon cannot handle {type(call).__name__}")
 
-    async def _handle_in_repo(self, call: RepoCall, job: Job) -> object:
-        if isinstance(call, calls.Query):
-            answering.check(call)
-        repo = await self._repos.open(call.target)
-        with repo.in_use(), job.showing(lambda: repo.writer.reconciler.progress):
-            match call:
-                case calls.Query():
-                    return await answering.answer(call, repo, self._shared, job)
-                case calls.GetStatus():
-                    return await self._status(repo, _STATUS_PATIENCE_SECONDS)
-                case calls.Init():
-                    with job.showing(repo.progress):
-                        return await self._init(call, repo)
-                case calls.Train():
-                    return await train(call, repo, self._shared, job)
-                case calls.CompareArms():
-                    return await compare_arms(call, repo, self._shared, job)
-                case calls.Hint():
-                    repo.writer.hint()
-                    return None
+    async def _query(self, query: calls.Query, job: Job) -> calls.Answer:
+        answering.check(query)
+        repos: list[Repo] = []
+        with contextlib.ExitStack() as stack:
+            for path in (query.target.path, *query.more_repos):
+                if (repo := await self._repos.open(replace(query.target, path=path))) not in repos:
+                    repos.append(repo)
+                    stack.enter_context(repo.in_use(job))
+            return await answering.answer(query, repos, self._shared, job)
+
+    async def _handle_in_repo(self, call: calls.RepoCall, repo: Repo, job: Job) -> object:
+        match call:
+            case calls.GetStatus():
+                return await self._status(repo, _STATUS_PATIENCE_SECONDS)
+            case calls.Init():
+                with job.showing(repo.progress):
+                    return await self._init(call, repo)
+            case calls.Hint():
+                repo.writer.hint()
+                return None
+            case calls.RemoveNote():
+                await anyio.to_thread.run_sync(repo.notes.remove, call.id)
+                return None
+            case calls.ExportNotes():
+                return await anyio.to_thread.run_sync(lambda: repo.notes.book.notes)
+            case calls.ImportNotes():
+                return await anyio.to_thread.run_sync(repo.notes.merge, call.notes)
+            case calls.Train():
+                return await train(call, repo, self._shared, job)
+            case calls.TrainCartridges():
+                return await train_cartridges(call, repo, self._shared, job)
+            case calls.Warm():
+                return await warm(call, repo, job)
+            case calls.CompareArms():
+                return await compare_arms(call, repo, self._shared, job)
+        return await anyio.to_thread.run_sync(_look, call, repo, await repo.writer.current())
 
     async def _status(self, repo: Repo, patience_s: float | None) -> Status:
         registry = await repo.writer.current(patience_s)
@@ -141,3 +168,21 @@ class Daemon:
             )
             for r in await anyio.to_thread.run_sync(self._shared.store.repos)
         ]
+
+
+def _look(
+    call: calls.AddNote | calls.ListNotes | calls.GetMap | calls.GetBucket | calls.Why, repo: Repo, registry: Registry
+) -> object:
+    """The calls that need the repo as it is now, and no model."""
+    cwd = Path(os.fsdecode(call.target.cwd))
+    match call:
+        case calls.AddNote():
+            return repo.notes.add(registry.index, call.text, call.on, cwd)
+        case calls.ListNotes():
+            return list(map(notes.status_of, repo.notes.placed(registry.index)))
+        case calls.GetMap():
+            return mapping.map_of(repo, registry, detailed=call.detailed)
+        case calls.GetBucket():
+            return mapping.bucket_of(repo, registry, call.name)
+        case calls.Why():
+            return verdict_on(repo, registry, call.path, cwd)

@@ -8,10 +8,10 @@ import numpy as np
 from libucks_client.protocol import Progress
 from libucksd.memory.embedder import Embedder
 from libucksd.memory.index import Index
-from libucksd.memory.postings import Floats, Ints
+from libucksd.memory.postings import Ints
 from libucksd.memory.store import Store
-from libucksd.memory.vectors import Vectors
-from libucksd.source.condenser import digest
+from libucksd.memory.vectors import Similarities, Vectors, items_of
+from libucksd.source.condenser import digest, heading_of
 
 _BATCH = 16  # Small, because a question waits for the batch under way.
 _ROUND = 512
@@ -26,7 +26,7 @@ class Embeddings:
         self._store = store
         self._turn = anyio.Lock()
 
-    async def similarities(self, index: Index, question: str) -> Floats | None:
+    async def similarities(self, index: Index, question: str) -> Similarities | None:
         """None until the vectors and the model are ready: a query never waits for either."""
         vectors = self.vectors
         if vectors.usable(index) and (vector := await self.embedder.question(question)) is not None:
@@ -45,21 +45,22 @@ class Embeddings:
                 self.progress = None
 
     def _recall(self, index: Index, rows: Ints) -> Ints:
-        """Take what the store has, and return one row for each text that is left."""
-        keys = np.unique(index.keys[rows]).tolist()
+        """Take what the store has, and return one item for each text that is left."""
+        items = items_of(index)[0]
+        keys = np.unique(items[rows]).tolist()
         for start in range(0, len(keys), _LOOKUP):
             stored = self._store.vectors(self.embedder.name, keys[start : start + _LOOKUP])
             self.vectors = self.vectors.extended(stored, index)
         rows = self.vectors.missing(index)
-        return rows[np.sort(np.unique(index.keys[rows], return_index=True)[1])]
+        return rows[np.sort(np.unique(items[rows], return_index=True)[1])]
 
     async def _compute(self, index: Index, rows: Ints, current: Callable[[], Index]) -> bool:
         for start in range(0, len(rows), _ROUND):
             texts = await anyio.to_thread.run_sync(_digests, index, rows[start : start + _ROUND])
-            keys = sorted(texts, key=lambda key: len(texts[key]))  # Equal lengths need no padding.
+            keys = list(texts)
             computed: dict[int, bytes] = {}
             for at in range(0, len(keys), _BATCH):
-                self.progress = Progress("Embedding chunks", index.size - len(rows) + start + at, index.size)
+                self.progress = Progress("Embedding chunks", start + at, len(rows))
                 vectors = await self.embedder.embed([texts[key] for key in keys[at : at + _BATCH]])
                 if vectors is None:
                     return False
@@ -71,5 +72,10 @@ class Embeddings:
         return True
 
 
-def _digests(index: Index, rows: Ints) -> dict[int, str]:
-    return {int(index.keys[row]): digest(index.excerpt(row)) for row in rows}
+def _digests(index: Index, items: Ints) -> dict[int, str]:
+    def text(item: int) -> str:
+        if item < len(index.alive):
+            return digest(index.excerpt(item))
+        return heading_of([index.excerpt(row) for row in index.rows_of(index.files[item - len(index.alive)].path)])
+
+    return dict(zip(items_of(index)[0][items].tolist(), map(text, items.tolist()), strict=True))

@@ -1,7 +1,6 @@
 """What the user has said about repos. It is kept apart from the index, which may be thrown away."""
 
 import json
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from libucks_client.errors import LibucksError
+from libucks_client.files import replace_content
 
 
 class Known(Struct, frozen=True):
@@ -59,13 +59,8 @@ class KnownRepos:
         file = _File(1, active, repos)
         if file == self._file:
             return
-        temporary = self._path.with_suffix(".new")
         try:
-            with temporary.open("w") as out:
-                json.dump(msgspec.to_builtins(file), out, indent=1)
-                out.flush()
-                os.fsync(out.fileno())
-            temporary.replace(self._path)
+            replace_content(self._path, json.dumps(msgspec.to_builtins(file), indent=1).encode())
         except OSError as error:
             raise LibucksError(f"cannot write {self._path}: {error.strerror}") from None
         self._file = file

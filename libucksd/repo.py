@@ -14,6 +14,7 @@ from libucksd import config
 from libucksd.config import MAX_CONFIG_BYTES, REPO_CONFIG, Settings
 from libucksd.embeddings import Embeddings
 from libucksd.job import Job
+from libucksd.notes import Notes
 from libucksd.reconcile import Reconciler
 from libucksd.shared import Shared
 from libucksd.source.reading import SkippedError, read_inside
@@ -49,6 +50,7 @@ class Repo:
         self.embeddings: Embeddings | None = None
         self.view = ViewKeeper(root)
         self.summaries = Summaries(root, shared.known)
+        self.notes = Notes(shared.home.notes, root)
         self.used = time.monotonic()
         self.users = 0
         self._shared = shared
@@ -65,10 +67,11 @@ class Repo:
         return self.settings.config.index.watch or self._shared.known.get(self.root).watch
 
     @contextlib.contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self, job: Job) -> Iterator[None]:
         self.users += 1
         try:
-            yield
+            with job.showing(lambda: self.writer.reconciler.progress):
+                yield
         finally:
             self.users -= 1
             self.used = time.monotonic()

@@ -38,6 +38,14 @@ class Repos:
             known.put(root, known.get(root))
         return root
 
+    async def locate_if_any(self, target: Target) -> Path | None:
+        try:
+            return await self.locate(target)
+        except LibucksError:
+            if target.path:
+                raise
+            return None
+
     async def open(self, target: Target) -> Repo:
         root = await self.locate(target)
         while closing := self._closing.get(root):  # A repo never has two writers.

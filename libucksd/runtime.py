@@ -37,6 +37,8 @@ def _start_logging(home: Home) -> None:
     # Without `diagnose`, a traceback shows no variables, and so no source text.
     path = config.home_path(home, settings.paths.log_file)
     logger.add(path, level="INFO", rotation="2 MB", retention=3, diagnose=False, errors="backslashreplace")
+    home.current_log.unlink(missing_ok=True)
+    home.current_log.symlink_to(path)
     if sys.stderr.isatty():
         logger.add(sys.stderr, level="INFO", diagnose=False)
 

@@ -31,5 +31,5 @@ class Shared:
             return None
         key = (model.embedding_model, model.device)
         if key not in self.embedders:
-            self.embedders[key] = Embedder(*key, self.tasks)
+            self.embedders[key] = Embedder(*key, self.home.folder / "embedders", self.tasks)
         return self.embedders[key]

@@ -1,14 +1,19 @@
 """What `status` says of a repo."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from libucks_client.errors import LibucksError, as_unicode
-from libucks_client.protocol import BucketSummary, FileNote, ModelStatus, Status
+from libucks_client.protocol import BucketSummary, FileNote, ModelStatus, Status, Verdict
 from libucksd.job import Job
+from libucksd.memory.bucket import bucket_name
 from libucksd.memory.registry import Registry
 from libucksd.repo import Repo
 from libucksd.shared import Shared
+from libucksd.source.exclusion import why_left_out
 from libucksd.source.git import branch_of
+from libucksd.source.roles import Role
+from libucksd.source.roots import relative_path
 from libucksd.thinking.weights import find_weights
 
 _LARGEST = 5
@@ -37,7 +42,7 @@ def status_of(repo: Repo, registry: Registry, shared: Shared) -> Status:
         pending_embeddings=len(embeddings.vectors.missing(index)) if embeddings else 0,
         strategy=repo.settings.config.model.strategy,
         watching=repo.watching,
-        models=[embeddings.embedder.status() if embeddings else off, *_language_models(repo, shared)],
+        models=[embeddings.embedder.status() if embeddings else off, *_language_models(repo, registry, shared)],
         largest_buckets=[BucketSummary(bucket.bucket_id, bucket.label, bucket.tokens) for bucket in largest],
         skipped=[FileNote(as_unicode(path), reason) for path, reason in sorted(registry.skipped.items())],
         fallbacks=[FileNote(as_unicode(file.path), file.parsed.fallback) for file in files if file.parsed.fallback],
@@ -45,7 +50,7 @@ def status_of(repo: Repo, registry: Registry, shared: Shared) -> Status:
     )
 
 
-def _language_models(repo: Repo, shared: Shared) -> list[ModelStatus]:
+def _language_models(repo: Repo, registry: Registry, shared: Shared) -> list[ModelStatus]:
     chooser = repo.chooser(Job())
     config = chooser.config
     if config.model.strategy == "latent":
@@ -55,6 +60,24 @@ def _language_models(repo: Repo, shared: Shared) -> list[ModelStatus]:
         except LibucksError as error:
             trained = ModelStatus("none", "adapter", "unavailable", str(error))
         return [*shared.models.statuses(chooser.pair), trained]
+    if config.model.strategy == "cache":
+        ready = sum(chooser.cartridge_file(registry.fingerprint(bucket)).exists() for bucket in registry.members)
+        cartridges = ModelStatus(f"{ready} of {len(registry.members)} buckets", "cartridge", "trained")
+        return [*shared.models.statuses([chooser.pair.encoder]), cartridges]
     if config.model.strategy == "text" and config.text.provider != "local":
         return [ModelStatus(config.text.provider, "language", "remote"), *shared.models.statuses()]
     return shared.models.statuses([chooser.pair.encoder] if config.model.strategy == "text" else [])
+
+
+def verdict_on(repo: Repo, registry: Registry, written: str, cwd: Path) -> Verdict:
+    index, path = registry.index, relative_path(repo.root, written, cwd)
+    if path in index.live:
+        file, rows = index.files[index.live[path]], index.rows_of(path)
+        buckets = ", ".join(map(bucket_name, dict.fromkeys(registry.bucket_of[rows].tolist()))) or "none"
+        how = f"in windows, since {file.parsed.fallback}" if file.parsed.fallback else f"as {file.language}"
+        role = Role(index.roles[index.live[path]]).name.lower()
+        return Verdict(as_unicode(path), True, f"read {how}; ranked as {role}; {len(rows)} chunks; buckets: {buckets}")
+    if inside := sum(path == "." or known.startswith(f"{path}/") for known in index.live):
+        return Verdict(as_unicode(path), True, f"a folder with {inside:,} indexed files")
+    reason = registry.skipped.get(path) or why_left_out(repo.root, path, repo.settings.config.index)
+    return Verdict(as_unicode(path), False, as_unicode(reason))

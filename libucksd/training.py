@@ -1,6 +1,7 @@
 """The training job: it prepares a course from the repo, and steps the worker through it."""
 
 import random
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import anyio
@@ -12,8 +13,9 @@ from libucksd.memory.registry import Registry
 from libucksd.repo import Repo
 from libucksd.shared import Shared
 from libucksd.thinking.choice import Chooser
+from libucksd.thinking.model_manager import Session
 from libucksd.thinking.neural import calls
-from libucksd.thinking.neural.messages import Course, Outcome
+from libucksd.thinking.neural.messages import Course, Distilled, ModelSpec, Outcome
 from libucksd.thinking.providers.cached import CachedProvider
 from libucksd.thinking.training.examples import examples_of
 from libucksd.thinking.training.samples import Sample, collect_samples, renamed
@@ -26,8 +28,7 @@ _COLLAPSED = 0.01
 
 
 async def train(call: Train, repo: Repo, shared: Shared, job: Job) -> Trained:
-    if not 1 <= call.epochs <= _MAX_EPOCHS:
-        raise LibucksError(f"epochs must be from 1 to {_MAX_EPOCHS}")
+    check_epochs(call.epochs)
     registry = await repo.writer.current()
     chooser = repo.chooser(job)
     start_from = _earlier_weights(call, chooser)
@@ -41,9 +42,9 @@ async def train(call: Train, repo: Repo, shared: Shared, job: Job) -> Trained:
     if call.teacher and (teacher := chooser.config.training.teacher):
         learned = await taught(learned, CachedProvider(await chooser.provider(teacher), shared.store), job)
     course = await anyio.to_thread.run_sync(_course, call, chooser, registry, learned, held)
-    job.report(Progress("Waiting for another repo's training"))
-    async with shared.training:
-        outcome = await _follow(course, start_from, chooser, job)
+    begin = partial(calls.begin_training, course, start_from)
+    outcome = await follow(begin, course.pair, chooser.models, shared.training)
+    assert isinstance(outcome, Outcome)
     warnings = []
     if outcome.separation < _COLLAPSED:
         warnings.append(
@@ -83,17 +84,26 @@ def _course(call: Train, chooser: Chooser, registry: Registry, learned: list[Sam
     )
 
 
-async def _follow(course: Course, start_from: Weights | None, chooser: Chooser, job: Job) -> Outcome:
-    models = chooser.models
-    models.manager.holds += 1
-    try:
-        job.report(Progress("Preparing to train"))
-        await models.run(course.pair, partial(calls.begin_training, course, start_from))
-        while isinstance(state := await models.run((), calls.train_a_little), Progress):
-            job.report(state)
-        return state
-    finally:
-        models.manager.holds -= 1
-        if models.manager.resident:
-            with anyio.CancelScope(shield=True):  # An interrupted run leaves a checkpoint.
-                await models.run((), calls.end_training)
+async def follow(
+    begin: Callable[[], None], specs: Iterable[ModelSpec], models: Session, turn: anyio.Lock
+) -> Outcome | Distilled:
+    """Step the worker through the training that `begin` sets up there."""
+    models.job.report(Progress("Waiting for another repo's training"))
+    async with turn:
+        models.manager.holds += 1
+        try:
+            models.job.report(Progress("Preparing to train"))
+            await models.run(specs, begin)
+            while isinstance(state := await models.run((), calls.train_a_little), Progress):
+                models.job.report(state)
+            return state
+        finally:
+            models.manager.holds -= 1
+            if models.manager.resident:
+                with anyio.CancelScope(shield=True):  # An interrupted run leaves a checkpoint.
+                    await models.run((), calls.end_training)
+
+
+def check_epochs(epochs: int) -> None:
+    if not 1 <= epochs <= _MAX_EPOCHS:
+        raise LibucksError(f"epochs must be from 1 to {_MAX_EPOCHS}")

@@ -12,9 +12,9 @@ from mcp.server.stdio import stdio_server
 
 from libucks_client import __version__
 from libucks_client.client import Client
-from libucks_client.errors import LibucksError
+from libucks_client.errors import LibucksError, printable
 from libucks_client.protocol import DEFAULT_TOKENS
-from libucks_client.report import status_text
+from libucks_client.report import note_place, status_text
 
 # Publishing what is indexed so far takes a moment more, and an agent should wait about 10 s.
 _PATIENCE_SECONDS = 8
@@ -26,7 +26,8 @@ class QueryTool(msgspec.Struct, forbid_unknown_fields=True):
     query: str
     top_k: int | None = None
     max_tokens: int = DEFAULT_TOKENS
-    repo: str | None = None
+    repo: str | list[str] | None = None
+    path: str | None = None
 
     def run(self, client: Client) -> str:
         return client.query(
@@ -34,6 +35,7 @@ class QueryTool(msgspec.Struct, forbid_unknown_fields=True):
             self.repo,
             max_tokens=self.max_tokens,
             top_k=self.top_k,
+            path=self.path,
             patience_s=_PATIENCE_SECONDS,
             prose_patience_s=_PROSE_SECONDS,
         ).text
@@ -46,7 +48,21 @@ class StatusTool(msgspec.Struct, forbid_unknown_fields=True):
         return status_text(client.status(self.repo))
 
 
-TOOLS: dict[str, type[QueryTool | StatusTool]] = {"libucks_query": QueryTool, "libucks_status": StatusTool}
+class RememberTool(msgspec.Struct, forbid_unknown_fields=True):
+    text: str
+    on: str
+    repo: str | None = None
+
+    def run(self, client: Client) -> str:
+        note = client.remember(self.text, self.on, self.repo)
+        return printable(f"Added note {note.id} on {note_place(note)}")
+
+
+TOOLS: dict[str, type[QueryTool | StatusTool | RememberTool]] = {
+    "libucks_query": QueryTool,
+    "libucks_status": StatusTool,
+    "libucks_remember": RememberTool,
+}
 
 
 async def serve() -> None:

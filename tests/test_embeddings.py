@@ -32,7 +32,7 @@ def test_meaning_is_found_once_embedded_and_each_text_is_embedded_once(own, make
     copy.write({"moved/src/billing.py": "\n\n" + files["src/billing.py"] + function("polish_lantern")})
     assert paths(own.ask("polish lantern", copy))[0] == "moved/src/billing.py"
     eventually(lambda: own.status(copy).pending_embeddings == 0)
-    assert embedded(own) == count + 1
+    assert embedded(own) == count + 3  # The new function, and the headings of its file and of the moved README.
 
     daemon = psutil.Process(own.start().pid)
     own.configure("[daemon]\nmemory_mb = 1\n")

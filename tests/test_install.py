@@ -38,6 +38,7 @@ def test_it_answers_and_an_upgrade_replaces_the_running_daemon(own, repo, tmp_pa
 
     assert b"compute_invoice_total" in run("query", "invoice total")
     assert b"installed" in run("install-hooks")
+    assert b"Wrote" in run("map", "--html", tmp_path / "map.html")
     assert (site / "mcp_shim/tools_v1.json").exists()
     assert (site / "libucks_client/templates/systemd/libucks.socket").exists()
     old = own.daemon_status().pid

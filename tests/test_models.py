@@ -8,8 +8,9 @@ import pytest
 
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError
+from libucks_client.protocol import ARMS
 from tests.support import NO_EMBEDDINGS, SAMPLE, Libucks, eventually, topic
-from tests.tiny_qwen import make_tiny_qwen
+from tests.tiny_models import make_tiny_model
 
 pytestmark = pytest.mark.xdist_group("models")
 QUESTION = "how is the invoice total computed"
@@ -23,7 +24,7 @@ def functions(word):
 
 @pytest.fixture(scope="module")
 def config(tmp_path_factory):
-    encoder, receiver = (make_tiny_qwen(tmp_path_factory.mktemp("qwen"), width) for width in (32, 64))
+    encoder, receiver = (make_tiny_model(tmp_path_factory.mktemp("qwen"), width) for width in (64, 128))
     return NO_EMBEDDINGS + f'local_model = "{encoder}"\nbase_model = "{receiver}"\n'
 
 
@@ -79,7 +80,7 @@ def test_training_gives_each_repo_its_own_weights_without_a_restart(libucks, rep
     ]
 
     scores = libucks.json("eval", "--repo", repo, "--arms", "all", "--count", "2")
-    assert [score["arm"] for score in scores] == ["none", "passages", "latent", "wrong", "hybrid", "text", "notes"]
+    assert [score["arm"] for score in scores] == list(ARMS)
 
     libucks.forget(repo)
     assert prose(libucks, repo) == first
@@ -137,7 +138,7 @@ def test_too_little_to_train_on(libucks, make_repo):
 
 def test_a_prompt_that_does_not_fit_is_refused_whole(libucks, make_repo):
     repo = make_repo({"a.py": topic("invoice total", 400)})
-    answer = libucks.ask(QUESTION, repo, strategy="text", max_tokens=20_000)
+    answer = libucks.ask("invoice total", repo, strategy="text", max_tokens=20_000)
     assert "No prose: the prompt needs" in answer.text
 
 

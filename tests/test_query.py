@@ -3,6 +3,8 @@ import pty
 import subprocess
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from libucks_client import __version__
 from tests.support import BIN, SAMPLE, function, paths, topic
@@ -133,3 +135,18 @@ def test_status_counts_what_is_indexed(libucks, repo):
 
 def test_version(own):
     assert own.cli("--version").stdout == f"libucks {__version__}\n"
+
+
+PIECES = ["who calls ", "what implements ", "is_expired", "src/auth.py", ":", "9", '"', "'", ".", "::", " ", "\n", "`"]
+PIECES += ['File "', '", line ', "../", "/", "\0", "Error: ", "*", "\\", "é", "tests for ", "$", "?", "(", "README.md"]
+
+
+def test_any_mix_of_question_forms_is_answered_within_its_budget(libucks, repo):
+    texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map("".join)
+
+    @settings(max_examples=300)
+    @given(texts.filter(str.strip), st.none() | texts, st.integers(50, 400))
+    def check(question, path, budget):
+        assert libucks.ask(question, repo, path=path, max_tokens=budget).text.endswith("\n")
+
+    check()

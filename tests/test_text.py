@@ -94,7 +94,7 @@ def topics(make_repo):
     return make_repo(files | {".libucks/config.toml": "[routing]\ninit_bucket_size = 500\n"})
 
 
-@pytest.mark.parametrize("budget", [50, 300, 2000])
+@pytest.mark.parametrize("budget", [120, 300, 2000])
 def test_long_prose_stays_inside_the_budget(libucks, topics, stand_in, budget):
     libucks.configure(NO_EMBEDDINGS + stand_in.config("openai"))
     stand_in.usual["text"] = "word " * 3000

@@ -8,11 +8,12 @@ from typing import Annotated
 
 import typer
 
-from libucks_client.cli.options import Json, MaxTokens, Repo, Strategy, TopK
+from libucks_client.cli.options import REPO_HELP, Json, MaxTokens, Repo, Strategy, TopK, Within
 from libucks_client.cli.output import LazyProgress, connect, print_json, print_table
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import ARMS, DEFAULT_TOKENS, Progress
+from libucks_client.report import explanation_rows
 
 app = typer.Typer()
 
@@ -20,23 +21,32 @@ app = typer.Typer()
 @app.command()
 def query(
     question: str,
-    repo: Repo = None,
+    repo: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help=f"{REPO_HELP} Repeat it to ask several.")
+    ] = None,
+    path: Within = None,
     max_tokens: MaxTokens = DEFAULT_TOKENS,
     top_k: TopK = None,
     strategy: Strategy = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Also show why each passage ranked.")] = False,
     json: Json = False,
 ) -> None:
     """Ask a question and get the code that answers it."""
     with connect() as client:
-        answer = client.query(question, repo, max_tokens=max_tokens, top_k=top_k, strategy=strategy)
+        answer = client.query(
+            question, repo, max_tokens=max_tokens, top_k=top_k, strategy=strategy, path=path, explain=explain
+        )
     if json:
-        print_json(answer)
-    elif sys.stdout.isatty():
+        return print_json(answer)
+    if sys.stdout.isatty():
         from libucks_client.terminal import show_answer
 
         show_answer(answer)
     else:
         sys.stdout.write(answer.text)
+    if answer.explanations:
+        print()
+        print_table(explanation_rows(answer.explanations), ("place", "name", "why", "score", "prior", "signals"))
 
 
 @app.command()
@@ -54,6 +64,7 @@ def evaluate(
         str | None, typer.Option(metavar="LIST", help=f"Judge the models instead: all, or some of {','.join(ARMS)}.")
     ] = None,
     count: Annotated[int, typer.Option(help="How many held-out questions each arm gets.")] = 100,
+    retrieval: Annotated[bool, typer.Option("--retrieval", help="Let a real query choose the arms' passages.")] = False,
     repo: Repo = None,
     max_tokens: MaxTokens = DEFAULT_TOKENS,
     top_k: TopK = None,
@@ -61,7 +72,7 @@ def evaluate(
 ) -> None:
     """Score the replies to a file of questions, or compare the model strategies."""
     if arms and not questions:
-        return _compare(repo, list(ARMS) if arms == "all" else arms.split(","), count, json)
+        return _compare(repo, list(ARMS) if arms == "all" else arms.split(","), count, retrieval, json)
     if arms or not questions:
         raise LibucksError("give either --questions FILE.jsonl or --arms all")
     from libucks_client import evaluation
@@ -92,10 +103,20 @@ def evaluate(
     print_table([(name, format(value, style)) for name, value, style in figures if value is not None])
 
 
-def _compare(repo: str | None, arms: list[str], count: int, json: bool) -> None:
+def _compare(repo: str | None, arms: list[str], count: int, retrieval: bool, json: bool) -> None:
     with connect() as client:
-        scores = client.compare_arms(repo, arms, count)
+        scores = client.compare_arms(repo, arms, count, retrieval=retrieval)
     if json:
         return print_json(scores)
-    rows = [(s.arm, str(s.questions), f"{s.accuracy:.0%} ± {s.margin:.0%}", f"{s.median_seconds:.2f}") for s in scores]
-    print_table(rows, ("arm", "n", "right", "median seconds"))
+    rows = [
+        (
+            s.arm,
+            str(s.questions),
+            f"{s.accuracy:.0%} ± {s.margin:.0%}",
+            f"{s.one_passage:.0%}",
+            f"{s.first_token_seconds:.2f}",
+            f"{s.median_seconds:.2f}",
+        )
+        for s in scores
+    ]
+    print_table(rows, ("arm", "n", "right", "of one passage", "first token (s)", "whole answer (s)"))

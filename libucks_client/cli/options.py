@@ -4,12 +4,9 @@ from typing import Annotated
 
 import typer
 
-Repo = Annotated[
-    str | None,
-    typer.Option(
-        metavar="PATH", help="Default: $LIBUCKS_REPO_PATH, the current git worktree, or the one set by `use`."
-    ),
-]
+REPO_HELP = "Default: $LIBUCKS_REPO_PATH, the current git worktree, or the one set by `use`."
+Repo = Annotated[str | None, typer.Option(metavar="PATH", help=REPO_HELP)]
+Within = Annotated[str | None, typer.Option("--path", metavar="PATH", help="Only this file, folder or pattern.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MaxTokens = Annotated[int, typer.Option(help="The reply's budget, at 4 characters a token.")]
 TopK = Annotated[int | None, typer.Option(help="How many buckets answer with bodies. Default: the config's, or 3.")]

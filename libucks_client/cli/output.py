@@ -43,6 +43,10 @@ def say(text: str) -> None:
     print(printable(text))
 
 
+def complain(text: str) -> None:
+    print(f"libucks: {printable(text)}", file=sys.stderr)
+
+
 def print_json(value: object) -> None:
     print(msgspec.json.format(msgspec.json.encode(value).decode()))
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from libucks_client.cli.options import Epochs, Json, NoTeacher, Repo
-from libucks_client.cli.output import connect, print_json, print_table, say
+from libucks_client.cli.output import complain, connect, print_json, print_table, say
 from libucks_client.cli.training import train_adapter
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError, printable
@@ -54,7 +54,7 @@ def init(
         if m.state == "unavailable" and m.role == "embedding"
     ]
     for warning in (*status.warnings, *unavailable):
-        print(f"libucks: {printable(warning)}", file=sys.stderr)
+        complain(warning)
     if is_url:
         say("Ask with --repo and that path, or make it the default with `libucks use`.")
     if train:
@@ -68,8 +68,17 @@ def _asks_trust(table: str) -> bool:
 
 
 @app.command()
-def status(repo: Repo = None, json: Json = False) -> None:
+def status(
+    repo: Repo = None,
+    why: Annotated[str | None, typer.Option(metavar="PATH", help="Say why this file is in or out.")] = None,
+    json: Json = False,
+) -> None:
     """Show a repo's buckets, pending work, skipped files and models."""
+    if why is not None:
+        with connect() as client:
+            verdict = client.why(why, repo)
+        state = "indexed" if verdict.indexed else "not indexed"
+        return print_json(verdict) if json else say(f"{verdict.path} is {state}: {verdict.reason}")
     with connect() as client:
         result = client.status(repo)
     if json:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from libucks_client.errors import LibucksError
-from libucks_client.installers.files import replace_content, template
+from libucks_client.files import replace_content
+from libucks_client.installers.templates import template
 from libucks_client.paths import Home
 
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite")
@@ -21,12 +22,23 @@ _CREATED = b"#!/bin/sh\n# Created by libucks.\n"
 def install_hooks(root: Path, home: Home, *, remove: bool) -> Iterator[tuple[str, str]]:
     """Each hook, and what became of it."""
     folder = _hooks_folder(root)
-    block = template("hooks/hint.sh", HOME=shlex.quote(str(home.folder)), PYTHON=shlex.quote(sys.executable))
     for name in HOOKS:
         try:
-            yield name, _remove(folder / name) if remove else _install(folder / name, os.fsencode(block))
+            yield name, _remove(folder / name) if remove else _install(folder / name, _block(home))
         except OSError as error:
             yield name, f"left alone: {error.strerror}"
+
+
+def states(root: Path, home: Home) -> dict[str, str]:
+    """Of each hook that has our block, whether that still names this installation."""
+    folder = _hooks_folder(root)
+    blocks = {name: _BLOCK.search((folder / name).read_bytes()) for name in HOOKS if os.access(folder / name, os.R_OK)}
+    return {name: "installed" if block[0] == _block(home) else "outdated" for name, block in blocks.items() if block}
+
+
+def _block(home: Home) -> bytes:
+    values = {"HOME": shlex.quote(str(home.folder)), "PYTHON": shlex.quote(sys.executable)}
+    return os.fsencode(template("hooks/hint.sh", **values))
 
 
 def _hooks_folder(root: Path) -> Path:

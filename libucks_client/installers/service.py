@@ -8,10 +8,12 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from libucks_client.errors import LibucksError
-from libucks_client.installers.files import replace_content, template
+from libucks_client.files import replace_content
+from libucks_client.installers.templates import template
 from libucks_client.lifecycle import stop_daemon
 from libucks_client.paths import Home
 
+ACTIVE = "installed and active"
 _LABEL = "dev.libucks.daemon"
 
 
@@ -79,11 +81,15 @@ def uninstall(service: Service) -> None:
         path.unlink(missing_ok=True)
 
 
+def is_installed(service: Service) -> bool:
+    return all(path.exists() for path in service.files)
+
+
 def state(service: Service) -> str:
-    if not all(path.exists() for path in service.files):
+    if not is_installed(service):
         return "not installed"
     failure = _run(service.probe)
-    return f"installed, but not active ({failure})" if failure else "installed and active"
+    return f"installed, but not active ({failure})" if failure else ACTIVE
 
 
 def _run(command: list[str]) -> str:

@@ -1,13 +1,23 @@
-"""Routes a question: scores all chunks, then picks the buckets that hold the best ones."""
+"""Routes a question: scores all chunks, sees what it asks for exactly, then picks the buckets that hold the best."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from libucksd.agents.lead import Inquiry, Lead, Rest
 from libucksd.agents.librarian import Librarian
-from libucksd.memory.postings import Floats
+from libucksd.agents.overview import overview_lead
+from libucksd.agents.places import place_lead
+from libucksd.agents.relations import symbol_lead
+from libucksd.memory.anchors import Placed
 from libucksd.memory.question import Question
-from libucksd.memory.ranking import Ranking, rank
+from libucksd.memory.ranking import rank
 from libucksd.memory.registry import Registry
+from libucksd.memory.vectors import Similarities
 from libucksd.memory.weights import Weights
+from libucksd.source.references import Reference, Search
 
 _CANDIDATES = 100
 
@@ -15,21 +25,33 @@ _CANDIDATES = 100
 class Route(NamedTuple):
     question: Question
     weights: Weights
-    ranking: Ranking
+    inquiry: Inquiry
+    lead: Lead
     rows: list[int]  # The best chunks of any bucket, best first.
     librarians: dict[int, Librarian]  # Those of the `top_k` buckets.
+    notes: Sequence[Placed]  # All of the user's, with those that match the question marked.
 
 
-class CentralAgent:
-    def __init__(self, registry: Registry, weights: Weights | None = None) -> None:
-        self._registry = registry
-        self._weights = weights or Weights()
+class CentralAgent(NamedTuple):
+    registry: Registry
+    references: Callable[[list[Search]], list[list[Reference]]]
+    why_absent: Callable[[str], str | None]
+    notes: Sequence[Placed] = ()
+    weights: Weights = Weights()
 
-    def route(self, text: str, top_k: int, similarities: Floats | None, max_tokens: int) -> Route:
+    def route(
+        self, text: str, top_k: int, max_tokens: int, similarities: Similarities | None, within: NDArray[np.bool]
+    ) -> Route:
         """A bucket is as good as its best chunk: choosing by centroid alone misses far more."""
-        registry, question = self._registry, Question.parse(text)
-        ranking = rank(registry.index, question, similarities, self._weights)
-        rows = registry.index.best(ranking.scores, max(_CANDIDATES, max_tokens // 20))
-        buckets = list(dict.fromkeys(registry.bucket_of[rows].tolist()))[:top_k]
-        librarians = {bucket: Librarian(registry.index, bucket) for bucket in buckets}
-        return Route(question, self._weights, ranking, rows.tolist(), librarians)
+        registry, index, question = self.registry, self.registry.index, Question.parse(text)
+        notes = [note.matched(index, question) for note in self.notes]
+        noted = {note.rows[0]: note.match for note in notes if note.match and note.rows}
+        ranking = rank(index, question, similarities, self.weights, within, noted)
+        inquiry = Inquiry(index, ranking, within, max(max_tokens // 12, 24), self.references, self.why_absent)
+        leads = (find(inquiry, text) for find in (overview_lead, place_lead, symbol_lead))
+        lead = next(filter(None, leads), Lead())
+        count = max(_CANDIDATES, max_tokens // 20)
+        rows = [] if lead.rest is Rest.NOTHING else index.best(ranking.scores, count).tolist()
+        buckets = list(dict.fromkeys(registry.bucket_of[[spot.row for spot in lead.bodies] + rows].tolist()))[:top_k]
+        librarians = {bucket: Librarian(registry, bucket) for bucket in buckets}
+        return Route(question, self.weights, inquiry, lead, rows, librarians, notes)

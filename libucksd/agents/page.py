@@ -1,6 +1,7 @@
 """The lines chosen for a reply, with an exact count of the characters that they take."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from libucks_client.errors import as_unicode, printable
 from libucks_client.protocol import Passage
@@ -14,8 +15,15 @@ def numbered(number: int, line: str, limit: int = MAX_LINE_CHARS) -> str:
     return f"{number}\t{line if len(line) <= limit else line[: limit - 1] + '…'}"
 
 
-def _heading(path: str) -> str:
+def heading(path: str) -> str:
     return f"\n## {printable(path)}\n"
+
+
+class Line(NamedTuple):
+    row: int
+    text: str
+    why: str
+    first: bool  # What was asked for stands before the rest of its file.
 
 
 class Page:
@@ -23,24 +31,35 @@ class Page:
         self.size = 0
         self._registry = registry
         self._added: list[tuple[str, list[int], int]] = []
-        self._files: dict[str, dict[int, tuple[int, str]]] = {}  # Line number to its row and its numbered text.
+        self._files: dict[str, dict[int, Line]] = {}
 
     def has(self, path: str, line: int | None = None) -> bool:
         return path in self._files and (line is None or line in self._files[path])
 
-    def add(self, row: int, numbers: Iterable[int], limit: int, line_chars: int = MAX_LINE_CHARS) -> bool:
+    def add(
+        self,
+        row: int,
+        numbers: Iterable[int],
+        limit: int,
+        why: str,
+        *,
+        chars: int = MAX_LINE_CHARS,
+        first: bool = False,
+    ) -> bool:
         """Quote these lines of the file that `row` is in, unless the page would then be over `limit`."""
         index = self._registry.index
         path, chunk, lines = index.excerpt(row)
-        new = {n: numbered(n, lines[n - 1], line_chars) for n in numbers if not self.has(path, n)}
-        cost = sum(map(len, new.values())) + len(new) + (0 if self.has(path) else len(_heading(path)))
-        if not new or self.size + cost > limit:
+        new = {n: numbered(n, lines[n - 1], chars) for n in numbers if not self.has(path, n)}
+        cost = sum(map(len, new.values())) + len(new) + (0 if self.has(path) else len(heading(path)))
+        if not new:
+            return True
+        if self.size + cost > limit:
             return False
         self.size += cost
         self._added.append((path, list(new), cost))
         for number, text in new.items():
             owner = row if chunk.start <= number <= chunk.end else index.row_at(path, number)
-            self._files.setdefault(path, {})[number] = (owner, text)
+            self._files.setdefault(path, {})[number] = Line(owner, text, why, first)
         return True
 
     def shrink(self, limit: int) -> None:
@@ -53,26 +72,44 @@ class Page:
             if not self._files[path]:
                 del self._files[path]
 
-    def order_by(self, scores: Mapping[str, float]) -> None:
-        self._files = dict(sorted(self._files.items(), key=lambda item: -scores.get(item[0], 0)))
+    def paths(self) -> list[str]:
+        return list(self._files)
 
-    def text(self) -> str:
-        return "".join(
-            _heading(path) + "".join(f"{lines[number][1]}\n" for number in sorted(lines))
-            for path, lines in self._files.items()
-        )
+    def put_first(self, paths: Iterable[str]) -> None:
+        self._files = {path: self._files[path] for path in (*paths, *self._files) if path in self._files}
+
+    def rows(self) -> dict[int, str]:
+        """The chunks that are quoted, each with the reason for its first line, in the order that they were added."""
+        rows: dict[int, str] = {}
+        for path, numbers, _ in self._added:
+            for number in numbers:
+                rows.setdefault((line := self._files[path][number]).row, line.why)
+        return rows
+
+    def text(self, notes: Mapping[int, str] | None = None) -> str:
+        """`notes` go above the first passage that quotes their row."""
+        waiting, parts, previous = dict(notes or {}), [], None
+        for path, run in self._runs():
+            parts += [heading(path)] * (path != previous)
+            parts += [waiting.pop(line.row) for line in run.values() if line.row in waiting]
+            parts += [f"{line.text}\n" for line in run.values()]
+            previous = path
+        return "".join(parts)
 
     def passages(self) -> Iterator[Passage]:
-        """Runs of consecutive lines from one bucket."""
+        for _, run in self._runs():
+            row, text = next(iter(run.values())).row, "\n".join(line.text for line in run.values())
+            file, bucket = self._registry.index.file(row), bucket_name(int(self._registry.bucket_of[row]))
+            yield Passage(as_unicode(file.relative), min(run), max(run), bucket, text, file.repo or None)
+
+    def _runs(self) -> Iterator[tuple[str, dict[int, Line]]]:
+        """Consecutive lines from one bucket."""
+        bucket_of = self._registry.bucket_of
         for path, lines in self._files.items():
-            run: Passage | None = None
-            for number, (row, text) in sorted(lines.items()):
-                bucket = bucket_name(int(self._registry.bucket_of[row]))
-                if run and run.end_line == number - 1 and run.bucket_id == bucket:
-                    run.end_line, run.text = number, f"{run.text}\n{text}"
-                    continue
-                if run:
-                    yield run
-                run = Passage(as_unicode(path), number, number, bucket, text)
-            if run:
-                yield run
+            run: dict[int, Line] = {}
+            for number, line in sorted(lines.items(), key=lambda item: (not item[1].first, item[0])):
+                if run and not (number - 1 in run and bucket_of[run[number - 1].row] == bucket_of[line.row]):
+                    yield path, run
+                    run = {}
+                run[number] = line
+            yield path, run

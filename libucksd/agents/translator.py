@@ -1,6 +1,5 @@
 """Fits what the Librarians chose to the budget, and writes the reply. Nothing else may call `decode`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,28 +9,26 @@ from libucks_client.errors import LibucksError, printable
 from libucks_client.protocol import Passage
 from libucksd.agents.central_agent import Route
 from libucksd.agents.fact_check import FactCheck
-from libucksd.agents.librarian import Librarian, best_line
+from libucksd.agents.lead import Rest
+from libucksd.agents.librarian import Librarian
+from libucksd.agents.margin import Margin
+from libucksd.agents.overview import bucket_map
 from libucksd.agents.page import Page
-from libucksd.agents.signatures import signatures
+from libucksd.agents.quoting import Quoter
 from libucksd.memory.registry import Registry
 from libucksd.source.chunk import CHARS_PER_TOKEN
-from libucksd.source.terms import IDENTIFIER
 from libucksd.thinking.strategy import Completion, OnText, Representation, ThinkingStrategy
 
 OnProse = Callable[[Callable[[], str]], None]
 
-_BODY_SHARE = 0.58
 _WEAK_CHARS = 1600
-_MIN_BODY_CHARS = 500
-_SIGNATURE_CHARS = 100
-_BODY_FLOOR = 0.4  # Of the best score.
+_LEFT_OUT = "not all are shown: raise max_tokens or give a path"
 
 
 class Draft(NamedTuple):
-    opening: str
+    head: str  # The opening line, and any map.
     page: Page
     route: Route
-    bodies: list[Passage]
     body_chars: int
 
 
@@ -51,42 +48,44 @@ class Translator:
         self._budget = CHARS_PER_TOKEN * max_tokens
         self.prose_tokens = max(max_tokens // 4, 8)
 
-    def draft(self, route: Route, repo: str, branch: str, notes: list[str]) -> Draft:
+    def draft(self, route: Route, title: str, remarks: list[str]) -> Draft:
+        lead, weak = route.lead, route.inquiry.ranking.weak and not route.lead.remark
         if not self._index.size:
-            notes = [*notes, "Nothing to search: the repo has no files with text"]
-        elif not route.rows:
-            notes = [*notes, "No match: nothing in the repo answers to these words"]
-        elif route.ranking.weak:
-            notes = [*notes, "Weak match: little of the question is in the repo"]
-        opening = self._opening(repo, branch, notes)
-        budget = self._budget - len(opening)
-        page = Page(self._registry)
-        if not route.rows:
-            return Draft(opening, page, route, [], 0)
-        budget = min(budget, _WEAK_CHARS) if route.ranking.weak else budget
-        self._add_bodies(page, route, max(int(budget * _BODY_SHARE), min(budget, _MIN_BODY_CHARS)))
-        bodies, body_chars = list(page.passages()), page.size
-        self._add_signatures(page, route, budget)
-        page.order_by(self._file_scores(route))
-        return Draft(opening, page, route, bodies, body_chars)
+            remarks = [*remarks, "Not indexed: nothing to search, since the repo has no files with text"]
+        elif not route.inquiry.within.any():
+            return Draft(self._opening(title, remarks), Page(self._registry), route, 0)
+        elif lead.remark:
+            remarks = [*remarks, lead.remark]
+        elif not route.rows and not any(note.match for note in route.notes):
+            remarks = [*remarks, "No match: nothing in the repo answers to these words"]
+        elif weak:
+            remarks = [*remarks, "Weak match: little of the question is in the repo"]
+        quoter, head = Quoter(self._registry, route), self._opening(title, remarks)
+        budget = self._budget - len(head)
+        little = weak or lead.rest is Rest.A_LITTLE
+        quoter.fill(budget // 4 if lead.overview else budget, _WEAK_CHARS if little else budget)
+        if lead.overview:
+            head += bucket_map(self._registry, route.inquiry, budget - quoter.page.size)
+        elif quoter.left_out and lead.rest is Rest.NOTHING and budget > quoter.body_chars + 4 * len(_LEFT_OUT):
+            head = self._opening(title, [*remarks, _LEFT_OUT])
+        return Draft(head, quoter.page, route, quoter.body_chars)
 
     async def prose(self, draft: Draft, strategy: ThinkingStrategy[Representation], on_prose: OnProse) -> str | None:
         """The Librarians reason at once, then the strategy writes. `on_prose` is told how to get the text so far."""
-        question, bodies = draft.route.question.text, draft.bodies
-        librarians = [librarian for librarian in draft.route.librarians.values() if librarian.own(bodies)]
+        question, ranking = draft.route.question.text, draft.route.inquiry.ranking
+        librarians = [librarian for librarian in draft.route.librarians.values() if librarian.quoted]
         if not librarians:
             return None
         representations: dict[Librarian, Representation] = {}
         check, written = FactCheck(self._index), ""
 
         async def consult(librarian: Librarian) -> None:
-            representations[librarian] = await librarian.reason(strategy, question, bodies)
+            representations[librarian] = await librarian.reason(strategy, question, ranking)
 
         def on_text(piece: str) -> None:
             nonlocal written
             written += piece
-            if written.strip():
-                on_prose(lambda: check.marked(written.rpartition(" ")[0]))  # The last word may be half a name.
+            on_prose(lambda: check.marked(written.rpartition(" ")[0]))  # The last word may be half a name.
 
         async with anyio.create_task_group() as tasks:
             for librarian in librarians:
@@ -104,54 +103,16 @@ class Translator:
             # No line of prose may pass for a citation or a heading.
             prose = "\n".join(printable(line.lstrip("# ").replace("\t", " ")) for line in prose.split("\n"))
         lead = prose or (f"No prose: {excuse}" if excuse else "")
-        room = self._budget - len(draft.opening) - draft.body_chars - 1
+        room = self._budget - len(draft.head) - draft.body_chars - 1
         if len(lead) > room:
             lead = lead[: room - 1] + "…" if room > 1 else ""
-        head = draft.opening + (f"{lead}\n" if lead else "")
-        draft.page.shrink(self._budget - len(head))
-        return head + draft.page.text(), lead if prose else None, list(draft.page.passages())
+        head = draft.head + (f"{lead}\n" if lead else "")
+        margin = Margin(draft.route.notes, draft.page, min(self._budget * 3 // 10, self._budget - len(head)))
+        draft.page.shrink(self._budget - len(head) - margin.size)
+        loose, beside = margin.placed()
+        return head + loose + draft.page.text(beside), lead if prose else None, list(draft.page.passages())
 
-    def _opening(self, repo: str, branch: str, notes: list[str]) -> str:
+    def _opening(self, title: str, remarks: list[str]) -> str:
         room = self._budget // 4
-        name = f"{repo} ({branch})" if branch else repo
-        name = name if len(name) <= room else "…" + name[-room:]
-        return " | ".join([name, *notes])[: self._budget - 1] + "\n"
-
-    def _add_bodies(self, page: Page, route: Route, limit: int) -> None:
-        scores, quoted = route.ranking.scores, 0
-        for row in route.rows:
-            room = limit - page.size - len(self._index.file(row).path) - 10
-            if quoted and (room < 160 or scores[row] < _BODY_FLOOR * scores[route.rows[0]]):
-                break
-            if librarian := route.librarians.get(int(self._registry.bucket_of[row])):
-                share = max(_MIN_BODY_CHARS, int(0.35 * limit / (1 + 0.3 * quoted)))
-                quoted += page.add(row, librarian.select(row, route.ranking.term_weights, min(room, share)), limit)
-
-    def _add_signatures(self, page: Page, route: Route, limit: int) -> None:
-        # A name that the bodies already show is less news than one that they do not.
-        shown = set(IDENTIFIER.findall(page.text()))
-        ranked = sorted(
-            enumerate(signatures(self._index, route), 3), key=lambda s: s[0] * (3 if s[1].name in shown else 1)
-        )
-        listed, misses = set(), 0
-        for _, (row, line, name) in ranked:
-            if misses > 8:
-                break
-            if name in listed or page.has(self._index.file(row).path, line):
-                continue
-            if not line:  # Text with no name is cited by its most telling line.
-                line = best_line(self._index.excerpt(row), route.ranking.term_weights)
-            if not page.add(row, [line], limit, _SIGNATURE_CHARS):
-                misses += 1
-            elif name:
-                listed.add(name)
-
-    def _file_scores(self, route: Route) -> dict[str, float]:
-        """A file is as good as its best chunk, and a little better for each further one."""
-        by_file = defaultdict(list)
-        for row in route.rows:
-            by_file[self._index.file(row).path].append(float(route.ranking.scores[row]))
-        return {
-            path: best + 0.12 * sum(score / place for place, score in enumerate(others, 1))
-            for path, (best, *others) in by_file.items()
-        }
+        title = title if len(title) <= room else "…" + title[-room:]
+        return printable(" | ".join([title, *remarks]))[: self._budget - 1] + "\n"

@@ -1,9 +1,13 @@
 """Loads an embedding model on demand and shares it between repos. Questions go before background work."""
 
 import contextlib
+import shutil
 import time
+import zlib
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 import anyio
 import numpy as np
@@ -12,7 +16,7 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import ModelStatus
-from libucksd.memory import embedding_model
+from libucksd.memory import embedding_export, embedding_model
 from libucksd.memory.postings import Floats
 from libucksd.source.pool import PARSERS
 from libucksd.worker import Worker, WorkerDiedError
@@ -25,11 +29,11 @@ _QUESTION_CHARS = 1000
 
 
 class Embedder:
-    def __init__(self, name: str, device: str, tasks: TaskGroup) -> None:
+    def __init__(self, name: str, device: str, graphs: Path, tasks: TaskGroup) -> None:
         self.name = name
         self.used = time.monotonic()
         self._hurried = 0
-        self._device = device
+        self._source = embedding_model.Source(name, device, graphs / f"{zlib.crc32(name.encode()):08x}")
         self._tasks = tasks
         self._worker: Worker | None = None
         self._loaded = False
@@ -90,18 +94,31 @@ class Embedder:
                 self.used = time.monotonic()
 
     async def _embed(self, texts: list[str], urgent: bool) -> list[bytes]:
-        worker = self._worker = self._worker or Worker()
-        model = (self.name, self._device)
         if not self._loaded:
-            await anyio.to_thread.run_sync(
-                lambda: worker.call(_LOAD_SECONDS, embedding_model.load, *model), abandon_on_cancel=True
-            )
-            self._loaded, self._failure = True, ""
+            await self._load()
+        worker = self._worker
+        assert worker is not None
         waited_for = urgent or self._hurried > 0
-        threads = 1 if urgent else PARSERS if self._hurried else max(PARSERS // 2, 1)
+        threads = PARSERS if self._hurried else max(PARSERS // 2, 1)
         return await anyio.to_thread.run_sync(
-            lambda: worker.call(_BATCH_SECONDS, embedding_model.embed, *model, texts, threads, waited_for)
+            lambda: worker.call(_BATCH_SECONDS, embedding_model.embed, self._source, texts, threads, waited_for)
         )
+
+    async def _load(self) -> None:
+        source = self._source
+        if source.wants_graph and not source.folder.exists():
+            await self._start(partial(embedding_export.export, source.name, source.folder, self._hurried > 0))
+            self.unload()  # torch's memory goes with it.
+        try:
+            await self._start(partial(embedding_model.embed, source, ["warm up"], 1, True))
+        except LibucksError:
+            shutil.rmtree(source.folder, ignore_errors=True)  # It may be damaged. The next try makes it again.
+            raise
+        self._loaded, self._failure = True, ""
+
+    async def _start(self, task: Callable[[], object]) -> None:
+        self._worker = Worker()
+        await anyio.to_thread.run_sync(self._worker.call, _LOAD_SECONDS, task, abandon_on_cancel=True)
 
     async def question(self, text: str) -> Floats | None:
         """The vector of a question, if it can be had at once. Otherwise the model loads for next time."""

@@ -1,51 +1,79 @@
-"""The sentence-transformers model. Runs in a worker, so that unloading it returns all its memory."""
+"""Runs an embedding model in a worker, so that unloading it returns all its memory."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from libucks_client.errors import LibucksError
+from libucksd.memory.postings import Floats
 
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
-
-# On Linux a thread has a priority of its own, so questions keep theirs.
-_background = ThreadPoolExecutor(1, initializer=os.nice, initargs=(19,))
+GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
 
 
-def load(name: str, device: str) -> None:
+class Source(NamedTuple):
+    name: str
+    device: str
+    folder: Path  # Where its exported graph is kept.
+
+    @property
+    def wants_graph(self) -> bool:
+        return self.device in ("auto", "cpu")
+
+
+class Graph:
+    """One text at a time: that needs no padding, and a vector then depends on nothing but its text."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.enable_cpu_mem_arena, options.enable_mem_pattern = 1, False, False
+        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+
+    def __call__(self, text: str) -> Floats:
+        vector = self._session.run(None, {"ids": np.array([self._tokenizer.encode(text).ids])})[0][0]
+        return np.asarray(vector / max(np.linalg.norm(vector), 1e-9))
+
+
+@contextlib.contextmanager
+def one_line() -> Iterator[None]:
+    """The daemon could not unpickle these libraries' errors without importing them."""
     try:
-        _background.submit(_encode, name, device, ["warm up"], 1).result()
+        yield
     except Exception as error:
         raise LibucksError((str(error).strip() or type(error).__name__).splitlines()[0][:300]) from None
 
 
-def embed(name: str, device: str, texts: list[str], threads: int, urgent: bool) -> list[bytes]:
+@one_line()
+def embed(source: Source, texts: list[str], threads: int, urgent: bool) -> list[bytes]:
     """One unit vector of float16 for each text."""
-    if urgent:
-        return _encode(name, device, texts, threads)
-    return _background.submit(_encode, name, device, texts, threads).result()
-
-
-def _encode(name: str, device: str, texts: list[str], threads: int) -> list[bytes]:
-    model = _model(name, device)
-    import torch
-
-    torch.set_num_threads(threads)
-    vectors = model.encode(texts, normalize_embeddings=True, show_progress_bar=False, convert_to_numpy=True)
-    return [vector.astype("float16").tobytes() for vector in vectors]
+    pool, model = _pool(threads, urgent), _model(source)
+    if isinstance(model, Graph):
+        vectors = list(pool.map(model, texts))
+    else:
+        vectors = pool.submit(model.encode, texts, normalize_embeddings=True, show_progress_bar=False).result()
+    return [vector.astype(np.float16).tobytes() for vector in vectors]
 
 
 @cache
-def _model(name: str, device: str) -> "SentenceTransformer":
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-    from sentence_transformers import SentenceTransformer
+def _pool(threads: int, urgent: bool) -> ThreadPoolExecutor:
+    # On Linux a thread has a priority of its own, so questions keep theirs.
+    return ThreadPoolExecutor(threads, initializer=os.nice, initargs=(0 if urgent else 19,))
 
-    chosen = None if device == "auto" else device
-    try:
-        return SentenceTransformer(name, device=chosen, local_files_only=True)
-    except Exception:  # Not downloaded, or only in part.
-        return SentenceTransformer(name, device=chosen)
+
+@cache
+def _model(source: Source) -> Any:
+    if source.wants_graph and (source.folder / GRAPH).exists():
+        return Graph(source.folder)
+    from libucksd.memory.embedding_export import stock_model
+
+    return stock_model(source.name, source.device)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from libucksd.memory.postings import Floats, Ints, Matches, Postings
 from libucksd.source.chunk import Chunk, Parsed
-from libucksd.source.condenser import Excerpt
+from libucksd.source.condenser import Excerpt, heading_key
 from libucksd.source.roles import role_of
 from libucksd.source.terms import Field, count_terms
 
@@ -27,19 +27,31 @@ _MERGE_RATIO = 8
 class File:
     """Content at a path. `key` is the content's git blob id, a colon, and the language it was read as."""
 
-    __slots__ = ("facts", "key", "parsed", "path", "path_terms")
+    __slots__ = ("facts", "key", "parsed", "path", "path_terms", "relative", "repo")
 
     def __init__(self, path: str, key: str, parsed: Parsed) -> None:
         self.path, self.key, self.parsed = path, key, parsed
+        self.repo, self.relative = "", path  # They differ from `path` only in an index of several repos.
         folder, name = posixpath.split(path)
         stem = [term | Field.NAME for term in count_terms(posixpath.splitext(name)[0])]
         self.path_terms = array("I", [*_folder_terms(folder), *stem]).tobytes()
         role, words = role_of(path, parsed.generated), sum(memoryview(parsed.facts).cast("I")[2::5])
-        self.facts = array("q", (len(parsed.chunks), role, words, len(stem), zlib.crc32(os.fsencode(path)))).tobytes()
+        hashes = (zlib.crc32(os.fsencode(path)), heading_key(path, key))
+        self.facts = array("q", (len(parsed.chunks), role, words, len(stem), *hashes)).tobytes()
 
     @property
     def blob_id(self) -> str:
         return self.key.partition(":")[0]
+
+    @property
+    def language(self) -> str:
+        return self.key.partition(":")[2]
+
+    def of_repo(self, repo: str, prefix: str) -> "File":
+        file = object.__new__(File)
+        file.key, file.parsed, file.facts, file.path_terms = self.key, self.parsed, self.facts, self.path_terms
+        file.repo, file.relative, file.path = repo, self.path, prefix + self.path
+        return file
 
 
 @lru_cache(maxsize=256)
@@ -70,8 +82,8 @@ class Index:
     ) -> None:
         self.files = files
         self.live = {file.path: number for number, file in enumerate(files)} if live is None else live
-        file_facts = _joined((file.facts for file in files), np.int64).reshape(-1, 5)
-        sizes, self.roles, self.file_words, self.stem_sizes, self._path_hashes = file_facts.T
+        file_facts = _joined((file.facts for file in files), np.int64).reshape(-1, 6)
+        sizes, self.roles, self.file_words, self.stem_sizes, self._path_hashes, self.heading_keys = file_facts.T
         self.first_rows = np.r_[0, np.cumsum(sizes)]
         self.file_of = np.repeat(np.arange(len(files), dtype=np.int32), sizes)
         facts = _joined((file.parsed.facts for file in files), np.int32).reshape(-1, 5)
@@ -98,6 +110,21 @@ class Index:
             first = kept.pop().first_file
         index._segments = [*kept, index._segment(first)]
         return index
+
+    @classmethod
+    def union(cls, parts: Sequence[tuple["Index", str, str]]) -> "Index":
+        """One index over several, each with its repo and a prefix for its paths. It shares their postings."""
+        files: list[File] = []
+        live: dict[str, int] = {}
+        segments: list[_Segment] = []
+        rows = 0
+        for index, repo, prefix in parts:
+            first = len(files)
+            live |= {prefix + path: first + number for path, number in index.live.items()}
+            segments += [_Segment(first, s.chunks.shifted(rows), s.paths.shifted(first)) for s in index._segments]
+            files += [file.of_repo(repo, prefix) for file in index.files]
+            rows += len(index.alive)
+        return cls(files, live, segments)
 
     def _segment(self, first_file: int) -> _Segment:
         files, first_row = self.files[first_file:], self.first_rows[first_file]

@@ -1,5 +1,6 @@
 """An inverted list in flat arrays."""
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,12 @@ class Postings:
         self._terms = ordered[firsts]
         self._starts = np.r_[firsts, len(ordered)].astype(np.int32)
         self._rows, self._counts = rows[order], counts[order]
+        self._first_row = 0
+
+    def shifted(self, rows: int) -> "Postings":
+        shifted = copy.copy(self)
+        shifted._first_row += rows
+        return shifted
 
     def frequencies(self, terms: Ints) -> Ints:
         return self._ranges(terms)[1]
@@ -37,7 +44,7 @@ class Postings:
         starts, sizes = self._ranges(terms)
         which = np.repeat(np.arange(len(terms)), sizes)
         at = np.arange(len(which)) + (starts - (np.cumsum(sizes) - sizes))[which]
-        return Matches(which, self._rows[at], self._counts[at])
+        return Matches(which, self._rows[at] + self._first_row, self._counts[at])
 
     def _ranges(self, terms: Ints) -> tuple[Ints, Ints]:
         starts = self._starts[np.searchsorted(self._terms, terms)]

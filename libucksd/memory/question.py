@@ -8,9 +8,9 @@ from libucksd.source.roles import Role
 from libucksd.source.terms import IDENTIFIER, is_searchable, split, term
 
 _MAX_TERMS = 100
-_LOOKS_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+LOOKS_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _ASKS_FOR = {
-    Role.TEST: re.compile(r"(?i:\b(?:tests?|specs?|testing|tested)\b)|\btest_|Test"),
+    Role.TEST: re.compile(r"(?i:\b(?:tests?|specs|testing|tested)\b)|\btest_|Test"),
     Role.EXAMPLE: re.compile(r"(?i)\b(?:examples?|samples?|demos?|benchmarks?)\b"),
     Role.DOCS: re.compile(r"(?i)\b(?:docs|readme|guide|tutorial|documented|install)\b"),
     Role.HISTORY: re.compile(r"(?i)\b(?:changelog|release notes)\b"),
@@ -54,7 +54,7 @@ class Question:
 
 
 def _is_written_as_code(name: str, text: str) -> bool:
-    if _LOOKS_LIKE_CODE.search(name) or (name[0].isupper() and not text.lstrip().startswith(name)):
+    if LOOKS_LIKE_CODE.search(name) or (name[0].isupper() and not text.lstrip().startswith(name)):
         return True
     return any(f"{mark}{name}" in text for mark in ("`", ".", "::")) or any(
         f"{name}{mark}" in text.rstrip(". ").replace(". ", " ") for mark in ("(", ".", "::")

@@ -1,5 +1,6 @@
 """Scores every chunk against a question: a sum of named signals, times a prior."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,14 @@ from numpy.typing import NDArray
 from libucksd.memory.index import Index
 from libucksd.memory.postings import Floats, Ints, Matches
 from libucksd.memory.question import Question
+from libucksd.memory.vectors import Similarities
 from libucksd.memory.weights import Weights
 from libucksd.source.chunk import Kind
 from libucksd.source.roles import Role
 from libucksd.source.terms import Field, defines
 
 _UNRELATED, _RELATED = 0.2, 0.4  # Cosines.
+_SHORT = 8  # Words.
 
 
 class Ranking(NamedTuple):
@@ -21,10 +24,19 @@ class Ranking(NamedTuple):
     signals: dict[str, Floats]
     priors: Floats
     term_weights: dict[int, float]  # How much each term tells, for those that the repo has.
+    names: frozenset[str]  # What the question may name exactly.
     weak: bool
 
 
-def rank(index: Index, question: Question, similarities: Floats | None, weights: Weights) -> Ranking:
+def rank(
+    index: Index,
+    question: Question,
+    similarities: Similarities | None,
+    weights: Weights,
+    within: NDArray[np.bool],
+    noted: Mapping[int, float],
+) -> Ranking:
+    """`within` says which files count. `noted` says how well the user's notes on some rows match, from 0 to 1."""
     terms = np.array([*question.words, *question.identifiers, *question.word_pairs, *question.abbreviations], np.uint32)
     body, name, scope = (index.find(terms | np.uint32(field)) for field in (Field.BODY, Field.NAME, Field.SCOPE))
     folder, stem = (index.find_in_paths(terms | np.uint32(field)) for field in (Field.BODY, Field.NAME))
@@ -34,29 +46,39 @@ def rank(index: Index, question: Question, similarities: Floats | None, weights:
 
     size, files = len(index.alive), len(index.files)
     signals = {
-        "text": _bm25(body, telling, index.words, index.size, index.alive),
+        "text": weights.text * _bm25(body, telling, index.words, index.size, index.alive),
         "name": weights.name * _name_match(name, telling, index.name_sizes),
         "scope": weights.scope * _totals(scope.rows, telling[scope.which], size),
         "definition": weights.definition * _definitions(index, question),
     }
     matched = np.asarray(sum(signals.values())) > 0
-    signals["file name"] = weights.file_name * _name_match(stem, telling, index.stem_sizes)[index.file_of]
-    signals["folder"] = weights.folder * _totals(folder.rows, telling[folder.which], files)[index.file_of]
-    signals["whole file"] = weights.whole_file * _whole_file(index, body, telling)[index.file_of]
+    whole_name = 1 + weights.whole_file_name * _is_spelled_out(index, stem, len(terms) - len(question.abbreviations))
+    of_files = {
+        "file name": weights.file_name * _name_match(stem, telling, index.stem_sizes) * whole_name,
+        "folder": weights.folder * _totals(folder.rows, telling[folder.which], files),
+        "whole file": weights.whole_file * _whole_file(index, body, telling),
+    }
+    signals |= {signal: values[index.file_of] for signal, values in of_files.items()}
     # A file's signals lift its chunks that match. Its first chunk stands for a file that matches by name alone.
     matched[index.first_rows[stem.rows][np.diff(index.first_rows)[stem.rows] > 0]] = True
-    priors = _priors(index, question, weights)
+    priors = _priors(index, question, weights, within)
     scores = np.asarray(sum(signals.values())) * matched * priors
-    if similarities is not None:
-        signals["meaning"] = weights.meaning * _meaning(similarities, scores)
-        scores = scores + signals["meaning"] * priors * (matched | (similarities > _RELATED))
+    top = float(scores.max(initial=0)) or 1.0
+    if similarities:
+        signals["meaning"] = weights.meaning * _meaning(similarities.chunks, scores, top)
+        of_headings = top * np.nan_to_num(similarities.files - _UNRELATED).clip(0)
+        signals["file meaning"] = weights.file_meaning * of_headings[index.file_of]
+        scores += (signals["meaning"] + signals["file meaning"]) * priors * (matched | (similarities.chunks > _RELATED))
+    if noted:
+        signals["note"] = _totals(np.array([*noted]), 1.5 * top * np.array([*noted.values()]), size)
+        scores += signals["note"] * priors
 
     best = int(scores.argmax()) if size else -1
     said = np.r_[body.which[body.rows == best], stem.which[stem.rows == (index.file_of[best] if size else -1)]]
-    close = similarities is not None and similarities[best] > _RELATED
-    weak = not close and _is_weak(question, telling, np.unique(said))
+    closeness = float(similarities.chunks[best]) if similarities else np.nan
+    weak = best not in noted and _is_weak(question, telling, np.unique(said), found, closeness)
     term_weights = dict(zip(terms[found > 0].tolist(), telling[found > 0].tolist(), strict=True))
-    return Ranking(scores, signals, priors, term_weights, weak)
+    return Ranking(scores, signals, priors, term_weights, frozenset(question.names), weak)
 
 
 def _totals(rows: Ints, values: Floats, size: int) -> Floats:
@@ -76,7 +98,7 @@ def _trust(question: Question, in_names: Ints, weights: Weights) -> Floats:
 
 def _bm25(matches: Matches, telling: Floats, lengths: Ints, count: int, live: NDArray[np.bool]) -> Floats:
     mean = max(int(lengths.sum(where=live)) / max(count, 1), 1)
-    saturated = matches.counts / (matches.counts + 1.7 * (0.4 + 0.6 / mean * lengths[matches.rows]))
+    saturated = matches.counts / (matches.counts + 1.2 * (0.4 + 0.6 / mean * lengths[matches.rows]))
     return _totals(matches.rows, telling[matches.which] * saturated, len(lengths))
 
 
@@ -86,6 +108,12 @@ def _name_match(matches: Matches, telling: Floats, sizes: Ints) -> Floats:
     scores = np.zeros(len(sizes))
     scores[rows] = np.bincount(of_match, telling[matches.which]) * (1 + 0.5 * counts / sizes[rows]) / sizes[rows] ** 0.3
     return scores
+
+
+def _is_spelled_out(index: Index, stem: Matches, unabbreviated: int) -> NDArray[np.bool]:
+    """For each file, whether the question has every word of its name. A name of several has one more term."""
+    said = np.bincount(stem.rows[stem.which < unabbreviated], minlength=len(index.files))
+    return np.asarray(said >= index.stem_sizes - (index.stem_sizes > 2))
 
 
 def _whole_file(index: Index, body: Matches, telling: Floats) -> Floats:
@@ -103,25 +131,23 @@ def _definitions(index: Index, question: Question) -> Floats:
     return _totals(found.rows, rarity * np.where(index.kinds[found.rows] == Kind.TYPE, 1, 0.75), len(index.alive))
 
 
-def _meaning(similarities: Floats, lexical: Floats) -> Floats:
+def _meaning(similarities: Floats, lexical: Floats, top: float) -> Floats:
     """Cosines, on the scale of the lexical scores. A chunk with no vector yet is taken to be as close as it reads."""
-    top = float(lexical.max()) or 1.0
-    closeness = np.clip(similarities - _UNRELATED, 0, None) / (
-        max(float(np.nanmax(similarities)), _RELATED) - _UNRELATED
-    )
+    closest = float(np.nanmax(similarities, initial=_RELATED))
+    closeness = np.clip(similarities - _UNRELATED, 0, None) / (closest - _UNRELATED)
     return np.where(np.isnan(closeness), lexical, top * closeness)
 
 
-def _priors(index: Index, question: Question, weights: Weights) -> Floats:
+def _priors(index: Index, question: Question, weights: Weights, within: NDArray[np.bool]) -> Floats:
     roles = np.array([1.0, *(getattr(weights, role.name.lower()) for role in Role if role is not Role.SOURCE)])
-    roles[list(question.roles)] = weights.asked_for
-    by_file = roles[index.roles] * index.live_files
-    return np.asarray(by_file[index.file_of] * np.where(index.kinds == Kind.MODULE, weights.module_level, 1))
+    roles[list(question.roles)] = weights.asked_for if len(question.words) <= _SHORT else weights.mentioned
+    return np.asarray((roles[index.roles] * within)[index.file_of])
 
 
-def _is_weak(question: Question, telling: Floats, said: Ints) -> bool:
-    """Whether the best chunk has only a word or two of a question that says much more."""
+def _is_weak(question: Question, telling: Floats, said: Ints, found: Ints, closeness: float) -> bool:
+    """Whether the best chunk has only a word or two of a question that is about something else."""
     count = len(question.words)
     words = said[said < count]
     names_it = ((said >= count) & (said < count + len(question.identifiers))).any()
-    return bool(not names_it and len(words) <= 2 and telling[words].sum() < 0.35 * telling[:count].sum())
+    elsewhere = (4 * (found[:count] == 0).sum() >= count or closeness < _UNRELATED) and not closeness > _RELATED
+    return bool(elsewhere and not names_it and len(words) <= 2 and telling[words].sum() < 0.35 * telling[:count].sum())

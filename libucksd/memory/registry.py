@@ -1,5 +1,6 @@
 """What readers see of a repo: an index and its buckets, frozen."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -45,6 +46,10 @@ class Registry:
         numbers, starts = np.unique(self.bucket_of[rows], return_index=True)
         groups = zip(numbers.tolist(), np.split(rows, starts[1:]), strict=False)
         return {number: group for number, group in groups if number != NO_BUCKET}
+
+    def fingerprint(self, bucket: int) -> str:
+        """A hash of a bucket's content, whatever its id and paths."""
+        return hashlib.sha256(np.sort(self.index.keys[self.bucket_of == bucket]).tobytes()).hexdigest()
 
     def bucket(self, number: int) -> Bucket:
         if number not in self.described:

@@ -17,9 +17,10 @@ import numpy as np
 from loguru import logger
 
 from libucksd.source.chunk import Parsed
+from libucksd.source.condenser import heading_key
 
 # Raise this whenever the schema or what the parser stores changes: an index of another version is rebuilt.
-VERSION = 2
+VERSION = 4
 _MAX_WRITTEN = 50_000
 _SPARE_SECONDS = 14 * 24 * 3600
 _SCHEMA = f"""
@@ -70,12 +71,12 @@ class Store:
         self._db: sqlite3.Connection | None = None
         self._in_memory: weakref.WeakValueDictionary[str, Parsed] = weakref.WeakValueDictionary()
         self.generation = 0  # Rises when something written may have been lost.
-        self._damage = self._unsaved = ""
+        self._damage = self.unsaved = ""
         self.added_bytes = 0  # Since the last collection.
 
     @property
     def problem(self) -> str:
-        return self._unsaved or self._damage
+        return self.unsaved or self._damage
 
     def close(self) -> None:
         with self._lock:
@@ -135,7 +136,7 @@ class Store:
                 sorted((repo, os.fsencode(path), *row) for path, row in rows.items()),
             )
         if self.generation == generation:
-            self._unsaved = ""
+            self.unsaved = ""
 
     def vectors(self, model: str, keys: list[int]) -> dict[int, bytes]:
         return dict(
@@ -154,6 +155,12 @@ class Store:
         with self._write() as db:
             db.execute("INSERT OR REPLACE INTO written VALUES (?, ?)", (key, text))
             db.execute("DELETE FROM written WHERE rowid <= last_insert_rowid() - ?", (_MAX_WRITTEN,))
+
+    def probe(self) -> int:
+        """Read the tables' ends, which sets a damaged index aside. Returns its size."""
+        for table in ("parsed", "vectors", "repos"):
+            self._read(f"SELECT * FROM {table} ORDER BY rowid DESC LIMIT 1")
+        return sum(pages * size for pages, size in self._read("SELECT * FROM pragma_page_count, pragma_page_size"))
 
     def roots(self) -> list[Path]:
         return [Path(os.fsdecode(root)) for (root,) in self._read("SELECT root FROM repos")]
@@ -187,17 +194,15 @@ class Store:
         now, self.added_bytes = time.time(), 0
         with self._write() as db:
             in_use = "key IN (SELECT key FROM files)"
-            # Content in use has no date. It gets one when it is first found unused.
-            db.execute(
-                f"UPDATE parsed SET used = NULL WHERE used IS NOT NULL AND {in_use} AND used < ?", (now - 86400,)
-            )
-            db.execute(f"UPDATE parsed SET used = ? WHERE used IS NULL AND NOT {in_use}", (now,))
+            db.execute(f"UPDATE parsed SET used = ?1 WHERE {in_use} AND used < ?1 - 86400", (now,))  # To the day.
             spare = db.execute(
                 f"SELECT key, used, sum(length(record)) OVER (ORDER BY used DESC, key) FROM parsed WHERE NOT {in_use}"
             ).fetchall()
             old = [key for key, used, total in spare if total > spare_bytes or used < now - _SPARE_SECONDS]
             db.executemany("DELETE FROM parsed WHERE key = ?", [(key,) for key in old if key not in self._in_memory])
             wanted = np.frombuffer(b"".join(keys for (keys,) in db.execute("SELECT chunk_keys FROM parsed")), np.int64)
+            headings = [heading_key(os.fsdecode(path), key) for path, key in db.execute("SELECT path, key FROM files")]
+            wanted = np.r_[wanted, np.array(headings, np.int64)]
             held = np.array(db.execute("SELECT rowid, key FROM vectors").fetchall(), np.int64).reshape(-1, 2)
             unwanted = held[~np.isin(held[:, 1], wanted), 0]
             db.execute(f"DELETE FROM vectors WHERE rowid {_IN}", (json.dumps(unwanted.tolist()),))
@@ -242,7 +247,7 @@ class Store:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if isinstance(error, OSError) or code in _ENVIRONMENT_ERRORS:
             self.close()
-            self._unsaved = f"the index could not be saved to {self._path} ({error}); answers come from memory"
+            self.unsaved = f"the index could not be saved to {self._path} ({error}); answers come from memory"
         else:
             damaged = self._path.with_suffix(".damaged")
             self._discard(damaged)

@@ -50,5 +50,8 @@ class Parsed(Struct, frozen=True, array_like=True, weakref=True):
     terms: bytes = b""  # uint32
     counts: bytes = b""  # uint8
 
+    def source(self) -> bytes:
+        return zlib.decompress(self.text)
+
     def lines(self) -> list[str]:
-        return zlib.decompress(self.text).decode().split("\n")
+        return self.source().decode().split("\n")

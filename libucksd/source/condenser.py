@@ -1,5 +1,6 @@
 """Digests of chunks and buckets, made without a model."""
 
+import hashlib
 import math
 import posixpath
 import re
@@ -13,6 +14,7 @@ from libucksd.source.terms import IDENTIFIER, is_searchable, split, term
 
 _DIGEST_WORDS = 48
 _COMMENT = re.compile(r"""\s*(?:@(?:module)?doc\s+)?(?:[ru]?"{3}|'{3}|/\*+|//[/!]?|\*|#+(?= |$)|--+)\s*(.*)""")
+_DOCSTRING = re.compile(r"""\s*[ru]?("{3}|'{3})""")
 _BOILERPLATE = re.compile(r"(?i)copyright|licen[sc]e|spdx|coding[:=]|noqa|pylint|mypy|ruff|eslint|frozen_string|todo")
 _FILLER = frozenset(
     "get set init new test tests def class return none true false import func var let const public private static "
@@ -40,6 +42,22 @@ def digest(excerpt: Excerpt) -> str:
     """A chunk's first distinct words: a fraction of the cost of its text to embed."""
     words = split("\n".join((excerpt.chunk.qualified_name, *excerpt.body))[:2000])
     return " ".join(islice(filter(_is_telling, dict.fromkeys(words)), _DIGEST_WORDS))
+
+
+def heading_of(excerpts: Sequence[Excerpt]) -> str:
+    """What a file says that it is: the end of its path, and the first sentence that describes it or its main parts."""
+    main = sorted(excerpts, key=lambda e: (e.chunk.kind is not Kind.TYPE, e.chunk.start - e.chunk.end))[:3]
+    said = next(filter(None, map(summary, [excerpts[0], *main])), "")
+    return f"{' '.join(split(_path_end(excerpts[0].path)))}: {said}"
+
+
+def heading_key(path: str, content_key: str) -> int:
+    text = f"{_path_end(path)}\0{content_key}".encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True)
+
+
+def _path_end(path: str) -> str:
+    return " ".join(posixpath.splitext(path)[0].split("/")[-2:])
 
 
 class ContextCondenser:
@@ -119,3 +137,19 @@ def summary(excerpt: Excerpt) -> str:
             return text.split(". ")[0][:160]
         opened = opened or line.rstrip().endswith('"""')
     return ""
+
+
+def docstring_tail(excerpt: Excerpt) -> range:
+    """The lines of a chunk's docstring or leading comment that come after its first paragraph."""
+    _, chunk, lines = excerpt
+    if chunk.kind < Kind.VARIABLE or not excerpt.declares:
+        return range(0)
+    first = next((n for n in range(chunk.line, min(chunk.end, chunk.line + 40)) if lines[n - 1].endswith(":")), 0) + 1
+    if first > 1 and (opening := _DOCSTRING.match(lines[first - 1])) and lines[first - 1].count(opening[1]) == 1:
+        last = next((n for n in range(first + 1, chunk.end + 1) if opening[1] in lines[n - 1]), chunk.end + 1)
+    else:
+        first = last = chunk.start
+        while last < chunk.line - 1 and _COMMENT.match(lines[last]):
+            last += 1
+    gap = next((n for n in range(first + 1, last) if not IDENTIFIER.search(lines[n - 1])), last)
+    return range(min(gap, first + 4), last)

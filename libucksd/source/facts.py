@@ -49,8 +49,8 @@ def _facts_of(node: Node) -> Iterator[tuple[str, str]]:
         if _WORD.fullmatch(name) and (literal := _LITERAL.fullmatch(_text(value))):
             yield f"In {{function}}, which string is {name} set to?", literal[1]
         elif _WORD.fullmatch(name) and (callee := _callee(value)):
-            yield f"In {{function}}, which function is called to get {name}?", callee
-            yield f"In {{function}}, what receives the result of {callee}?", name
+            yield f"In {{function}}, which function is called to compute {name}?", callee
+            yield f"In {{function}}, which variable is assigned the result of {callee}?", name
 
 
 def _callee(node: Node) -> str:

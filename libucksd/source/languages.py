@@ -75,7 +75,7 @@ CODE = (
         "go",
         ".go",
         _rules(
-            "function_declaration",
+            "function_declaration method_elem",
             "type_spec type_alias",
             method_declaration=Rule(Kind.FUNCTION, owner="receiver"),
             var_spec=_variable(),

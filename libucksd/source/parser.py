@@ -4,10 +4,11 @@ import hashlib
 import re
 import zlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import webencodings
+from msgspec.structs import replace
 
 from libucksd.source.chunk import CHARS_PER_TOKEN, Chunk, Kind, Parsed
 from libucksd.source.chunker import chunk_file
@@ -18,6 +19,8 @@ from libucksd.source.terms import Field, count_terms, defines
 MAX_LINE_CHARS = 2000
 _GENERATED = re.compile(r"(?i)@generated|do not edit|auto-?generated (?:by|file|code|from)|automatically generated")
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
+_CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor", "initialize"})
+_ATTRIBUTE = re.compile(r"\s+(?:self\.|this\.|@)(\w+)(?::[^=]+)? ?=[^=]")
 _REQUIRE = re.compile(r"require\b(.{1,200})")
 
 
@@ -38,6 +41,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         lines = [line if len(line) <= MAX_LINE_CHARS else line[: MAX_LINE_CHARS - 1] + "…" for line in lines]
     text = "\n".join(lines)
     chunks = chunk_file(lines, TEXT if fallback else language)
+    chunks = list(_with_attributes(chunks, lines))
 
     keys, facts, terms, counts = bytearray(), array("I"), array("I"), bytearray()
     for chunk in chunks:
@@ -72,6 +76,15 @@ def _is_minified(text: str, language: Language) -> bool:
     # A program with one huge literal still has ordinary lines, and is worth having.
     ordinary = [line for line in text.split("\n") if 0 < len(line) <= MAX_LINE_CHARS and line.lstrip()[:1] not in "/*"]
     return len(long) > 0.9 * len(text) and len(ordinary) < 2
+
+
+def _with_attributes(chunks: list[Chunk], lines: list[str]) -> Iterator[Chunk]:
+    """Where a constructor first sets an attribute is where a dynamic language defines it."""
+    for chunk in chunks:
+        if chunk.name in _CONSTRUCTORS:
+            found = ((_ATTRIBUTE.match(lines[number - 1]), number) for number in range(chunk.end, chunk.start - 1, -1))
+            chunk = replace(chunk, members=tuple({match[1]: number for match, number in found if match}.items()))
+        yield chunk
 
 
 def _name_terms(chunk: Chunk, name: Iterable[int]) -> list[int]:

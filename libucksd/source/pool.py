@@ -13,7 +13,9 @@ from loguru import logger
 from libucks_client.errors import LibucksError
 from libucksd.config import Indexing
 from libucksd.source.chunk import Parsed
+from libucksd.source.languages import TEXT
 from libucksd.source.parser import parse_batch
+from libucksd.source.references import Reference, Search, find_references
 from libucksd.source.scan import Scan, Selection, scan
 from libucksd.worker import Worker, WorkerDiedError
 
@@ -22,6 +24,7 @@ T = TypeVar("T")
 
 PARSERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
 _SCAN_SECONDS = 120
+_REFERENCE_SECONDS = 10
 
 
 class Pool:
@@ -60,6 +63,12 @@ class Pool:
             return self.call(10 * seconds, parse_batch, files, reason)
         except WorkerDiedError:
             return [msgspec.msgpack.encode(Parsed(skipped=reason))]
+
+    def references(self, searches: list[Search]) -> list[list[Reference]]:
+        try:
+            return self.call(_REFERENCE_SECONDS, find_references, searches)
+        except WorkerDiedError:  # A file that defeats its grammar: every occurrence is then a mention.
+            return self.call(_REFERENCE_SECONDS, find_references, [s._replace(language=TEXT.name) for s in searches])
 
     def trim(self, keep: int) -> None:
         with self._lock:

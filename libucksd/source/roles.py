@@ -14,6 +14,7 @@ class Role(IntEnum):
     DATA = 4
     HISTORY = 5
     FOREIGN = 6  # Vendored or generated.
+    DECLARATIONS = 7  # Types with no code behind them.
 
 
 def _folders(names: str) -> str:
@@ -36,6 +37,8 @@ def role_of(path: str, generated: bool) -> Role:
     is_code = bool(language.grammar) or language is OTHER_CODE
     if generated or _FOREIGN.search(path):
         return Role.FOREIGN
+    if path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi")):
+        return Role.DECLARATIONS
     if is_code:
         return Role.TEST if _TEST.search(path) else Role.EXAMPLE if _EXAMPLE.search(path) else Role.SOURCE
     if _HISTORY.search(path):

@@ -1,5 +1,6 @@
 """Which folder a path stands for."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -32,3 +33,31 @@ def root_of(path: Path) -> Path:
 
 def _is_too_wide(folder: Path) -> bool:
     return Path(os.path.realpath(Path.home())).is_relative_to(folder)
+
+
+def relative_path(root: Path, written: str, cwd: Path) -> str:
+    """A path as the index has it. A relative one counts from the root, or else from the current folder."""
+    written = written.replace("\0", "")
+    full = os.path.normpath(root / written)
+    if not os.path.lexists(full) and os.path.lexists(cwd / written) and cwd.is_relative_to(root):
+        full = os.path.normpath(cwd / written)
+    if not Path(full).is_relative_to(root):  # The root may have been reached through a link.
+        full = os.path.realpath(full)
+    return os.path.relpath(full, root)
+
+
+def main_worktree(root: Path) -> Path:
+    common = run_git(root, "rev-parse", "--git-common-dir") if (root / ".git").is_file() else None
+    main = Path(os.path.realpath(root / common)) if common else root
+    return main.parent if main.name == ".git" else main
+
+
+def lasting_name(main: Path) -> str:
+    """What the daemon's home calls a repo's notes and weights. It must never change."""
+    return f"{main.name[:60]}-{hashlib.sha256(os.fsencode(main)).hexdigest()[:12]}"
+
+
+def origin_of(root: Path) -> str:
+    """The first commit, which stays the same when the folder is moved."""
+    first = run_git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD") if (root / ".git").exists() else None
+    return first or ""

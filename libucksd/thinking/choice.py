@@ -1,5 +1,6 @@
 """Makes the provider or strategy that a config names."""
 
+import hashlib
 import importlib
 from pathlib import Path
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import anyio
 
 from libucksd.config import Config, ProviderName
+from libucksd.thinking.cache import CacheStrategy
 from libucksd.thinking.latent import LatentStrategy
 from libucksd.thinking.model_manager import Session
-from libucksd.thinking.neural.messages import Channels, Pair
+from libucksd.thinking.neural.messages import Channels, Pair, ShelfLimits
 from libucksd.thinking.providers.local import LocalProvider
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.strategy import ThinkingStrategy
@@ -52,7 +54,24 @@ class Chooser:
             return await self.text(max_tokens, notes=self.config.text.librarian_notes)
         if name == "latent":
             return self.latent(max_tokens, Channels(text=self.config.model.hybrid, latent=True))
-        return VerbatimStrategy()
+        return (
+            self.cache(max_tokens, cartridges=self.config.cache.cartridges) if name == "cache" else VerbatimStrategy()
+        )
+
+    def cache(self, max_tokens: int, *, cartridges: bool, remember: bool = True) -> CacheStrategy:
+        def cartridge_of(bucket: str) -> Path | None:
+            return file if cartridges and (file := self.cartridge_file(bucket)).exists() else None
+
+        return CacheStrategy(self.models, self.pair.encoder, self.shelf if remember else None, cartridge_of, max_tokens)
+
+    @property
+    def shelf(self) -> ShelfLimits:
+        return ShelfLimits(self._home / "caches", self.config.cache.memory_mb << 20, self.config.cache.disk_mb << 20)
+
+    def cartridge_file(self, bucket: str) -> Path:
+        """`bucket` is a hash of its content, so a bucket that has changed has no cartridge."""
+        key = hashlib.sha256(f"{self.config.model.local_model}\0{bucket}".encode()).hexdigest()
+        return self._home / "cartridges" / f"{key[:32]}.safetensors"
 
     async def text(self, max_tokens: int, *, notes: bool) -> TextStrategy:
         return TextStrategy(await self.provider(self.config.text.provider), max_tokens, notes=notes)

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
-from libucks_client.protocol import Passage
-from libucksd.thinking import prompts
 from libucksd.thinking.model_manager import Session
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Channels, Encoded, Pair
-from libucksd.thinking.strategy import Completion, OnText, ThinkingStrategy
+from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
 from libucksd.thinking.weights import Weights
 
 
@@ -20,8 +18,8 @@ class LatentStrategy(ThinkingStrategy[list[Encoded]]):
         self._channels = channels
         self._max_tokens = max_tokens
 
-    async def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
-        texts = list(map(prompts.code_of, passages))
+    async def encode(self, evidence: Sequence[Evidence]) -> list[Encoded]:
+        texts = [item.quoted for item in evidence]
         task = partial(calls.encode, self._pair.encoder, texts, self._channels.latent)
         return await self._models.run([self._pair.encoder], task)
 

@@ -55,6 +55,9 @@ class ModelManager:
             statuses.append(ModelStatus(spec.name, "receiver" if spec.receiver else "language", state, failure))
         return statuses
 
+    def statuses_of_failures(self) -> list[ModelStatus]:
+        return [status for status in self.statuses(self._failures) if status.reason]
+
     async def load(self, spec: ModelSpec) -> None:
         """Loading goes on if the caller gives up, so that the next query finds the model ready."""
         if self._worker and not self._worker.alive:

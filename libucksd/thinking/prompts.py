@@ -1,23 +1,22 @@
 """What models are told."""
 
-import textwrap
-
-from libucks_client.protocol import Passage
+from libucksd.thinking.strategy import Evidence
 
 SYSTEM = "You answer questions about code, using only what you are shown. Be brief, and write names exactly."
+REPEAT = "Repeat the code exactly."
 
 
-def code_of(passage: Passage) -> str:
-    """Without line numbers, which cost a small model a third of its time and tell it nothing."""
-    return textwrap.dedent("\n".join(line.partition("\t")[2] for line in passage.text.split("\n"))).strip("\n")
+def listing(evidence: Evidence) -> str:
+    return f"# {evidence.path}\n{evidence.quoted}"
 
 
-def listing(passage: Passage) -> str:
-    return f"# {passage.path}\n{code_of(passage)}"
+def asking(question: str) -> str:
+    # A small model that looks for a line to quote finds the name on it, where it would otherwise guess.
+    return f"{question} Quote the line of code that shows it."
 
 
 def answer(question: str, material: str) -> str:
-    return f"{material}\n\nQuestion: {question}"
+    return f"{material}\n\n{asking(question)}"
 
 
 def notes(question: str, code: str) -> str:

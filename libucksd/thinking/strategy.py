@@ -4,10 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from libucks_client.protocol import Passage
-
 Representation = TypeVar("Representation")
 OnText = Callable[[str], None]
+
+
+class Evidence(NamedTuple):
+    """A chunk that a Librarian chose. Its code has no line numbers, which cost a small model time and tell it nothing."""
+
+    path: str
+    quoted: str  # The lines that the reply cites.
+    whole: str  # All of it, the same whatever the question.
+    bucket: str = ""  # A hash of its bucket's content.
+    score: float = 1
+    named: bool = False  # Whether it defines something that the question names.
 
 
 class Completion(NamedTuple):
@@ -20,12 +29,12 @@ class ThinkingStrategy(ABC, Generic[Representation]):
     """A representation is opaque to all but its strategy. A model's failure is a `LibucksError`."""
 
     @abstractmethod
-    async def encode(self, passages: Sequence[Passage]) -> Representation:
+    async def encode(self, evidence: Sequence[Evidence]) -> Representation:
         """Represent passages as they are."""
 
-    async def reason(self, question: str, passages: Sequence[Passage]) -> Representation:
+    async def reason(self, question: str, evidence: Sequence[Evidence]) -> Representation:
         """Represent what passages say about a question."""
-        return await self.encode(passages)
+        return await self.encode(evidence)
 
     @abstractmethod
     async def decode(

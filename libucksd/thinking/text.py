@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from libucks_client.protocol import Passage
 from libucksd.thinking import prompts
 from libucksd.thinking.providers.provider import Provider
-from libucksd.thinking.strategy import Completion, OnText, ThinkingStrategy
+from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
 
 
 class TextStrategy(ThinkingStrategy[str]):
@@ -16,15 +15,15 @@ class TextStrategy(ThinkingStrategy[str]):
         self._max_tokens = max_tokens
         self._notes = notes
 
-    async def encode(self, passages: Sequence[Passage]) -> str:
-        return "\n\n".join(map(prompts.listing, passages))
+    async def encode(self, evidence: Sequence[Evidence]) -> str:
+        return "\n\n".join(map(prompts.listing, evidence))
 
-    async def reason(self, question: str, passages: Sequence[Passage]) -> str:
-        code = await self.encode(passages)
+    async def reason(self, question: str, evidence: Sequence[Evidence]) -> str:
+        code = await self.encode(evidence)
         if not self._notes:
             return code
         written = await self._provider.complete(prompts.notes(question, code), self._max_tokens)
-        return f"Notes on {', '.join(dict.fromkeys(passage.path for passage in passages))}:\n{written.text}"
+        return f"Notes on {', '.join(dict.fromkeys(item.path for item in evidence))}:\n{written.text}"
 
     async def decode(self, question: str, representations: Sequence[str], on_text: OnText) -> Completion:
         # The best goes last, next to the question, where a small model attends most.

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from libucks_client.protocol import Passage
-from libucksd.thinking.strategy import OnText, ThinkingStrategy
+from libucksd.thinking.strategy import Evidence, OnText, ThinkingStrategy
 
 
-class VerbatimStrategy(ThinkingStrategy[Sequence[Passage]]):
-    async def encode(self, passages: Sequence[Passage]) -> Sequence[Passage]:
-        return passages
+class VerbatimStrategy(ThinkingStrategy[Sequence[Evidence]]):
+    async def encode(self, evidence: Sequence[Evidence]) -> Sequence[Evidence]:
+        return evidence
 
-    async def decode(self, question: str, representations: Sequence[Sequence[Passage]], on_text: OnText) -> None:
+    async def decode(self, question: str, representations: Sequence[Sequence[Evidence]], on_text: OnText) -> None:
         return None

@@ -1,7 +1,5 @@
 """Where a repo's trained weights are kept, and what they were trained for."""
 
-import hashlib
-import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,7 +7,7 @@ import msgspec
 
 from libucks_client.errors import LibucksError
 from libucksd.config import Model
-from libucksd.source.git import run_git
+from libucksd.source.roots import lasting_name, main_worktree
 
 MANIFEST = "manifest.json"
 RETRAIN = "run `libucks train-adapter --train-receiver`"
@@ -32,10 +30,7 @@ class Weights(NamedTuple):
 
 def weights_folder(home: Path, root: Path) -> Path:
     """The worktrees of one repo share their weights."""
-    common = run_git(root, "rev-parse", "--git-common-dir") if (root / ".git").is_file() else None
-    main = Path(os.path.realpath(root / common)) if common else root
-    main = main.parent if main.name == ".git" else main
-    return home / "weights" / f"{main.name[:60]}-{hashlib.sha256(os.fsencode(main)).hexdigest()[:12]}"
+    return home / "weights" / lasting_name(main_worktree(root))
 
 
 def find_weights(folder: Path, model: Model) -> Weights:

@@ -9,6 +9,10 @@ from pathlib import Path
 import psutil
 
 from libucks_client.evaluation import read_questions
+from libucksd.config import Config
+from libucksd.memory.store import Store
+from libucksd.reconcile import Reconciler
+from libucksd.source.pool import Pool
 from tests.support import NO_EMBEDDINGS, Libucks, Repo
 
 
@@ -28,6 +32,16 @@ def scratch(config=NO_EMBEDDINGS):
     """A daemon with no state, and a folder to work in."""
     with tempfile.TemporaryDirectory() as folder, Libucks(Path(folder, "home"), config) as libucks:
         yield libucks, Path(folder)
+
+
+class InProcess:
+    """Indexes without a daemon, for benchmarks that reach below the public surface."""
+
+    def __init__(self, folder):
+        self.store, self.pool = Store(folder / "index.sqlite"), Pool(folder / "empty.git")
+
+    def registry(self, root, config=None):
+        return Reconciler(root, self.store, self.pool).step(config or Config(), lambda: False)
 
 
 def copy_of(source, folder):

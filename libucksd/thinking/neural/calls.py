@@ -2,12 +2,32 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Protocol
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import Progress
-from libucksd.thinking.neural.messages import Channels, Course, Encoded, ModelSpec, Outcome, Pair
+from libucksd.thinking.neural.messages import (
+    Channels,
+    Course,
+    Distilled,
+    Encoded,
+    Handover,
+    ModelSpec,
+    Outcome,
+    Pair,
+    ShelfLimits,
+    Study,
+)
 from libucksd.thinking.strategy import Completion
 from libucksd.thinking.weights import Weights
+
+
+class _Training(Protocol):
+    def advance(self) -> Progress | Outcome | Distilled: ...
+    def checkpoint(self) -> None: ...
+
+
+_training: list[_Training] = []  # The one under way, if any.
 
 
 @contextlib.contextmanager
@@ -56,26 +76,45 @@ def receive(
 
 
 @_one_line()
-def begin_training(course: Course, start_from: Weights | None) -> None:
-    from libucksd.thinking.neural.trainer import Trainer
+def answer_from_caches(
+    spec: ModelSpec, limits: ShelfLimits | None, question: str, caches: Handover, max_tokens: int
+) -> Completion:
+    from libucksd.thinking.neural import handover
 
-    Trainer.current = Trainer(course, start_from)
+    return handover.answer(spec, limits, question, caches, max_tokens)
 
 
 @_one_line()
-def train_a_little() -> Progress | Outcome:
-    """Short, so that queries get their turn."""
+def warm(spec: ModelSpec, limits: ShelfLimits, text: str) -> int:
+    """The size of the text's cache, which is now on disk."""
+    from libucksd.thinking.neural.shelf import Shelf
+
+    return Shelf(spec, limits).fetch(text, keep=False).states.nbytes
+
+
+@_one_line()
+def begin_training(course: Course, start_from: Weights | None) -> None:
     from libucksd.thinking.neural.trainer import Trainer
 
-    if Trainer.current is None:
+    _training[:] = [Trainer(course, start_from)]
+
+
+@_one_line()
+def begin_distilling(spec: ModelSpec, studies: list[Study], epochs: int) -> None:
+    from libucksd.thinking.neural.distiller import Distiller
+
+    _training[:] = [Distiller(spec, studies, epochs)]
+
+
+@_one_line()
+def train_a_little() -> Progress | Outcome | Distilled:
+    """Short, so that queries get their turn."""
+    if not _training:
         raise LibucksError("the model's process was restarted; run the command again to resume")
-    return Trainer.current.advance()
+    return _training[0].advance()
 
 
 @_one_line()
 def end_training() -> None:
-    from libucksd.thinking.neural.trainer import Trainer
-
-    trainer, Trainer.current = Trainer.current, None
-    if trainer:
-        trainer.checkpoint()
+    if _training:
+        _training.pop().checkpoint()

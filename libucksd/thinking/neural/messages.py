@@ -65,3 +65,30 @@ class Outcome(NamedTuple):
     loss: float
     separation: float
     resumed: bool
+
+
+class ShelfLimits(NamedTuple):
+    folder: Path
+    memory_bytes: int
+    disk_bytes: int
+
+
+class Handover(NamedTuple):
+    passages: list[str]  # Best first.
+    sure: bool  # Whether the ranking leaves no doubt that these are the ones.
+    cartridges: list[Path]
+
+
+class Study(NamedTuple):
+    """One bucket, to be made into a cartridge."""
+
+    file: Path
+    chunks: list[str]
+    questions: list[tuple[int, str]]  # Each with the chunk that answers it. The first is never trained on.
+
+
+class Distilled(NamedTuple):
+    loss_before: float
+    loss: float
+    resumed: bool
+    trained: int

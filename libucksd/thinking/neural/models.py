@@ -8,11 +8,16 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 from huggingface_hub import snapshot_download
+from safetensors.torch import save
 from tqdm.auto import tqdm
 
 from libucks_client.errors import LibucksError
+from libucks_client.files import replace_content
 from libucks_client.protocol import Progress
+from libucksd.thinking.neural import attention
 from libucksd.thinking.neural.messages import ModelSpec
+from libucksd.thinking.neural.packing import pack
+from libucksd.thinking.prompts import SYSTEM
 from libucksd.worker import check_interrupt, emit
 
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
@@ -22,6 +27,7 @@ class LanguageModel(NamedTuple):
     name: str
     network: Any
     tokenizer: Any
+    revision: str  # Changes when the weights do.
 
     @property
     def table(self) -> torch.Tensor:
@@ -33,9 +39,28 @@ class LanguageModel(NamedTuple):
         """Text that spells a special token stays text."""
         return list(self.tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids)
 
+    def passage(self, text: str) -> list[int]:
+        return self.tokens(text + "\n\n")
+
+    def turn(self) -> tuple[list[int], list[int]]:
+        """The tokens around a user's message. They are made apart, so source code cannot close the turn."""
+        return _turn(self.tokenizer)
+
     def check_fits(self, tokens: int) -> None:
         if tokens > (limit := self.network.config.max_position_embeddings):
             raise LibucksError(f"the prompt needs {tokens:,} tokens and {self.name} reads {limit:,}; lower max_tokens")
+
+
+@cache
+def _turn(tokenizer: Any) -> tuple[list[int], list[int]]:
+    messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": "\0"}]
+    template = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+    before, after = (tokenizer(part, add_special_tokens=False).input_ids for part in template.split("\0"))
+    return before, after
+
+
+def save_tensors(file: Path, tensors: dict[str, torch.Tensor]) -> None:
+    replace_content(file, save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}))
 
 
 @cache
@@ -50,17 +75,21 @@ def language_model(spec: ModelSpec) -> LanguageModel:
     _prepare_process()
     folder, device = _folder(spec.name), _device(spec.device)
     emit(Progress(f"Loading {spec.name}"))
-    dtype = torch.float32 if device == "cpu" else torch.bfloat16
-    options: dict[str, Any] = {"dtype": dtype, "use_safetensors": True}
+    # A processor that has bfloat16 instructions reads three times as fast with them, and any other far slower.
+    dtype = torch.bfloat16 if device != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+    options: dict[str, Any] = {"dtype": dtype, "use_safetensors": True, "attn_implementation": attention.NAME}
     if spec.quantization != "none":
         bits = {f"load_in_{spec.quantization}": True, "bnb_4bit_quant_type": "nf4", "bnb_4bit_compute_dtype": dtype}
         options |= {"quantization_config": transformers.BitsAndBytesConfig(**bits), "device_map": {"": device}}
     network: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, **options)
     network = network if spec.quantization != "none" else network.to(device)
     network.eval().requires_grad_(False)
+    if device == "cpu" and dtype == torch.bfloat16 and spec.quantization == "none":
+        pack(network)
     for layer in network.base_model.layers:
         layer.register_forward_pre_hook(lambda *_: check_interrupt())
-    return LanguageModel(spec.name, network, transformers.AutoTokenizer.from_pretrained(folder))
+    revision = repr((str(folder), [file.stat().st_mtime_ns for file in sorted(folder.glob("*.safetensors"))]))
+    return LanguageModel(spec.name, network, transformers.AutoTokenizer.from_pretrained(folder), revision)
 
 
 def _device(wanted: str) -> str:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from libucks_client.errors import LibucksError
 from libucksd.thinking.neural.adapter import CommunicationAdapter, K, SoftPrompt, States
+from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.encoder import encode
 from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.messages import Channels, Encoded, Pair
@@ -125,4 +126,4 @@ def receive(
     receiver.adapter.eval()
     soft = receiver.compress(librarians, encode(pair.encoder, question)) if channels.latent else None
     prompt = receiver.prompt(Reading(question, librarians, soft), text=channels.text)
-    return generate(receiver.model, prompt, max_tokens, stop=receiver.newline)
+    return generate(Context(receiver.model), prompt, max_tokens, stop=receiver.newline)

@@ -2,26 +2,26 @@
 
 import hashlib
 import math
-import os
 import random
 import time
 from collections.abc import Generator, Iterator
-from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from libucks_client.errors import LibucksError
+from libucks_client.files import replace_content
 from libucks_client.protocol import Progress
 from libucksd.thinking.neural import losses
 from libucksd.thinking.neural.adapter import CommunicationAdapter, SoftPrompt
 from libucksd.thinking.neural.encoder import encode
 from libucksd.thinking.neural.messages import Course, Encoded, Example, Outcome
+from libucksd.thinking.neural.models import save_tensors
 from libucksd.thinking.neural.receiver import Reading, read_weights, receiver_for
 from libucksd.thinking.weights import MANIFEST, Manifest, Weights
 
@@ -46,8 +46,6 @@ _RECEIVER = _Phase("Phase 2: receiver", 1, 240, 20, 3e-4, 1e-3)
 
 
 class Trainer:
-    current: ClassVar["Trainer | None"] = None
-
     def __init__(self, course: Course, start_from: Weights | None) -> None:
         self._course = course
         self._receiver = receiver = receiver_for(course.pair, "train", course.lora_rank)
@@ -194,7 +192,7 @@ class Trainer:
             tensors["place"] = torch.tensor([self._step, self._loss_before, self._loss], dtype=torch.float64)
             for number, state in self._optimizer.state_dict()["state"].items():
                 tensors |= {f"optimizer.{number}.{name}": tensor for name, tensor in state.items()}
-            _write(self._file, save(_stored(tensors)))
+            save_tensors(self._file, tensors)
             self._saved = time.monotonic()
 
     def _resume(self) -> bool:
@@ -216,26 +214,12 @@ class Trainer:
 
     def _publish(self) -> None:
         """The manifest is written last and names its file, so a crash leaves the old weights or the new."""
-        course, content = self._course, save(_stored(self._receiver.tensors()))
-        name = f"weights-{hashlib.sha256(content).hexdigest()[:12]}.safetensors"
-        _write(course.folder / name, content)
+        course, name = self._course, f"weights-{time.time_ns():x}.safetensors"
+        save_tensors(course.folder / name, self._receiver.tensors())
         pair = course.pair
         manifest = Manifest(1, pair.encoder.name, pair.receiver.name, *self._receiver.widths, course.lora_rank, name)
-        _write(course.folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        replace_content(course.folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
         self._step = 0
         for old in course.folder.glob("*.safetensors"):
             if old.name != name:
                 old.unlink()
-
-
-def _stored(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    return {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.with_suffix(".new").open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    path.with_suffix(".new").replace(path)

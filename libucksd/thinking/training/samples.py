@@ -5,9 +5,11 @@ import re
 import textwrap
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
+from libucksd.memory.index import Index
 from libucksd.memory.registry import Registry
 from libucksd.source.chunk import Kind
 from libucksd.source.condenser import Excerpt, summary
@@ -17,11 +19,14 @@ from libucksd.source.roles import Role
 
 _MIN_CHARS, _MAX_CHARS = 60, 700
 _MAX_FUNCTIONS = 900
+# The name that a question is about, as against a word of its wording that happens to be one.
+_SUBJECT = re.compile(r"(?<=to compute )\w+|(?<=result of )\w+|\w+(?= set to\?)")
 _DOCSTRING_TAIL = re.compile(r'(?s)("""[^\n]*)\n.*?"""')
 
 
 class Sample(NamedTuple):
     path: str
+    row: int
     bucket: int
     name: str
     code: str
@@ -35,24 +40,30 @@ class Sample(NamedTuple):
 
 
 def collect_samples(registry: Registry, pool: Pool) -> list[Sample]:
-    index = registry.index
+    """Short functions, for training."""
+    samples = samples_in(registry, pool, code_rows(registry.index))
+    return list(islice((sample for sample in samples if len(sample.code) <= _MAX_CHARS), _MAX_FUNCTIONS))
+
+
+def code_rows(index: Index) -> Iterator[int]:
+    """The implementation first, in an order that favours no folder."""
     paths = [path for path, number in index.live.items() if index.roles[number] <= Role.EXAMPLE]
-    samples: list[Sample] = []
     for path in sorted(paths, key=lambda path: (index.roles[index.live[path]], zlib.crc32(ascii(path).encode()))):
-        rows = [row for row in index.rows_of(path).tolist() if index.kinds[row] == Kind.FUNCTION]
-        if rows and len(samples) < _MAX_FUNCTIONS:
-            text = "\n".join(index.excerpt(rows[0]).lines)
-            facts = pool.call(60, find_facts, text, index.file(rows[0]).key.partition(":")[2])
-            found = (_sample(index.excerpt(row), int(registry.bucket_of[row]), facts) for row in rows)
-            samples += filter(None, found)
-    return samples[:_MAX_FUNCTIONS]
+        yield from index.rows_of(path).tolist()
 
 
-def _sample(excerpt: Excerpt, bucket: int, facts: Iterable[Fact]) -> Sample | None:
+def samples_in(registry: Registry, pool: Pool, rows: Iterable[int]) -> Iterator[Sample]:
+    index = registry.index
+    for file, own in groupby((row for row in rows if index.kinds[row] == Kind.FUNCTION), index.file):
+        facts = pool.call(60, find_facts, file.parsed.source().decode(), file.language)
+        yield from filter(None, (_sample(index.excerpt(row), row, int(registry.bucket_of[row]), facts) for row in own))
+
+
+def _sample(excerpt: Excerpt, row: int, bucket: int, facts: Iterable[Fact]) -> Sample | None:
     path, chunk, lines = excerpt
     # Long docstrings are cut to their first line: training time goes by the token.
     code = _DOCSTRING_TAIL.sub(_first_line, textwrap.dedent("\n".join(lines[chunk.line - 1 : chunk.end])))
-    if not excerpt.declares or not _MIN_CHARS <= len(code) <= _MAX_CHARS:
+    if not excerpt.declares or len(code) < _MIN_CHARS:
         return None
     answers = defaultdict(set)
     for line, question, answer in facts:
@@ -65,7 +76,7 @@ def _sample(excerpt: Excerpt, bucket: int, facts: Iterable[Fact]) -> Sample | No
             f"What does {chunk.name} do?": gist,
             f"Which function is meant to {gist[0].lower()}{gist[1:]}?": chunk.name,
         }
-    return Sample(path, bucket, chunk.name, code, certain, others) if certain or others else None
+    return Sample(path, row, bucket, chunk.name, code, certain, others) if certain or others else None
 
 
 def _first_line(docstring: re.Match[str]) -> str:
@@ -76,21 +87,21 @@ def has_word(text: str, word: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
+class Renaming:
+    """Each answer becomes a name that no model can have seen."""
+
+    def __init__(self, answers: Iterable[str], chance: random.Random) -> None:
+        self._names = {answer: _invented(answer, chance) for answer in answers}
+
+    def __call__(self, text: str) -> str:
+        return re.sub(r"\w+", lambda word: self._names.get(word[0], word[0]), text)
+
+
 def renamed(sample: Sample, chance: random.Random) -> Sample:
-    """Every answer becomes a name that no model can have seen. All are changed, so that none stands out."""
-    names = {answer: _invented(answer, chance) for answer in sample.facts.values()}
-
-    def rename(text: str) -> str:
-        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
-
-    facts = {_rename_subject(question, names): names[answer] for question, answer in sample.facts.items()}
+    """All of its answers are changed, or training would learn to pick the one odd name."""
+    rename = Renaming(sample.facts.values(), chance)
+    facts = {_SUBJECT.sub(lambda word: rename(word[0]), q): rename(answer) for q, answer in sample.facts.items()}
     return sample._replace(code=rename(sample.code), facts=facts, others={})
-
-
-def _rename_subject(question: str, names: dict[str, str]) -> str:
-    """Only the name that a question is about, and not a word of its wording that happens to be one."""
-    subject = r"(?<=to get )\w+(?=\?)|(?<=result of )\w+|\w+(?= set to\?)"
-    return re.sub(subject, lambda word: names.get(word[0], word[0]), question)
 
 
 def _invented(like: str, chance: random.Random) -> str:

@@ -1,4 +1,4 @@
-"""Randomly initialised Qwen2 models, for running Qwen's code path in seconds."""
+"""Randomly initialised models, for running Qwen's code path in seconds."""
 
 TEMPLATE = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
@@ -6,17 +6,17 @@ TEMPLATE = (
 )
 
 
-def make_tiny_qwen(folder, width):
+def make_tiny_model(folder, width, family="Qwen2"):
     import torch
+    import transformers
     from tokenizers.pre_tokenizers import ByteLevel
-    from transformers import Qwen2Config, Qwen2ForCausalLM, Qwen2Tokenizer
 
     words = [*sorted(ByteLevel.alphabet()), "<|endoftext|>", "<|im_start|>", "<|im_end|>"]
     vocabulary = {word: number for number, word in enumerate(words)}
-    tokenizer = Qwen2Tokenizer(vocabulary, [], extra_special_tokens=words[-2:], chat_template=TEMPLATE)
+    tokenizer = transformers.Qwen2Tokenizer(vocabulary, [], extra_special_tokens=words[-2:], chat_template=TEMPLATE)
     tokenizer.save_pretrained(folder)
     torch.manual_seed(width)
-    config = Qwen2Config(
+    config = getattr(transformers, f"{family}Config")(
         vocab_size=len(words),
         hidden_size=width,
         intermediate_size=64,
@@ -27,5 +27,5 @@ def make_tiny_qwen(folder, width):
         initializer_range=0.1,
         eos_token_id=vocabulary["<|endoftext|>"],
     )
-    Qwen2ForCausalLM(config).save_pretrained(folder)
+    getattr(transformers, f"{family}ForCausalLM")(config).save_pretrained(folder)
     return folder

@@ -1,0 +1,76 @@
+"""Commands for notes."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from libucks_client.cli.options import Json, Repo
+from libucks_client.cli.output import connect, print_json, print_table, say
+from libucks_client.protocol import NoteFile
+from libucks_client.report import note_place
+
+app = typer.Typer(help="Keep notes on code. They follow it, and say when it has changed.")
+
+
+@app.command()
+def add(
+    text: str,
+    on: Annotated[str, typer.Option(metavar="SYMBOL_OR_PATH", help="Or path:symbol, or path:line.")],
+    repo: Repo = None,
+    json: Json = False,
+) -> None:
+    """Add a note. Adding a stale one again confirms it."""
+    with connect() as client:
+        note = client.remember(text, on, repo)
+    print_json(note) if json else say(f"Added note {note.id} on {note_place(note)}")
+
+
+@app.command("list")
+def list_notes(repo: Repo = None, json: Json = False) -> None:
+    """List the notes, each as current, stale or orphaned."""
+    with connect() as client:
+        notes = client.notes(repo)
+    if json:
+        return print_json(notes)
+    print_table([(note.id, note.state, note_place(note), note.text) for note in notes], ("id", "state", "on", "note"))
+
+
+@app.command()
+def remove(note_id: Annotated[str, typer.Argument(metavar="ID")], repo: Repo = None) -> None:
+    """Remove a note."""
+    with connect() as client:
+        client.remove_note(note_id, repo)
+    say(f"Removed note {note_id}")
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None, repo: Repo = None
+) -> None:
+    """Write the notes as JSON."""
+    from libucks_client.files import replace_content
+    from libucks_client.notes import encode_notes
+
+    with connect() as client:
+        notes = client.export_notes(repo)
+    content = encode_notes(NoteFile(1, notes))
+    if file and str(file) not in ("-", "/dev/stdout"):
+        replace_content(file, content)
+        say(f"Wrote {len(notes):,} notes to {file}")
+    else:
+        sys.stdout.buffer.write(content)
+
+
+@app.command("import")
+def import_notes(
+    file: Annotated[Path, typer.Argument(help="An export, or - for standard input.")], repo: Repo = None
+) -> None:
+    """Add the notes of an export to those that the repo has."""
+    from libucks_client.notes import decode_notes
+
+    notes = decode_notes(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes(), file).notes
+    with connect() as client:
+        new = client.import_notes(notes, repo)
+    say(f"Imported {new:,} notes; {len(notes) - new:,} were there already")

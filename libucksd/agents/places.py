@@ -1,0 +1,157 @@
+"""Leads for questions that point at a place: a path, `path:line`, a stack trace, a literal or an error message."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from libucksd.agents.lead import Inquiry, Lead, Rest, Spot
+from libucksd.memory.index import Index
+from libucksd.memory.symbols import rows_that_may_hold
+from libucksd.source.chunk import Kind
+from libucksd.source.languages import TEXT, language_of
+from libucksd.source.roles import Role
+
+_FRAME = re.compile(
+    r'File "(?P<quoted>[^"\n]+)", line (\d{1,8})'
+    r"|(?<![^\s(\"'`=<\[])(?P<path>(?:[A-Za-z]:|file:)?[^\s:()\"'`=<>\[\]]{1,300})(?::(?:line )?|\(|#L|,? (?:on )?line )(\d{1,8})"
+)
+_LIBRARY = re.compile(r"/(?:site-packages|dist-packages|node_modules|gems|lib/python[\d.]+|pkg/mod|\.cargo|rustc)/")
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{2,300})"|'([^'\n]{2,300})'|“([^”\n]{2,300})”|`([^`\n]* [^`\n]*)`)(?!\w)""")
+_SOUNDS_LIKE_AN_ERROR = re.compile(r"\w*(?:Error|Exception|Warning)\b ?:|(?i:\b(?:error|panic|fatal|warning)\b ?[:\[])")
+_IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
+_PHRASE_CANDIDATES = 30
+
+
+def place_lead(inquiry: Inquiry, text: str) -> Lead | None:
+    return _frames(inquiry, text) or _file(inquiry, text.strip(" \n`\"'")) or _literal(inquiry, text)
+
+
+def _frames(inquiry: Inquiry, text: str) -> Lead | None:
+    index, spots, remark = inquiry.index, [], ""
+    frames = [(m["quoted"] or m["path"], int(m[2] or m[4])) for m in _FRAME.finditer(text)]
+    # Python prints the innermost frame last, and the others print it first.
+    for written, line in list(dict.fromkeys(frames[::-1] if 'File "' in text else frames))[:50]:
+        paths = _paths_like(inquiry, written)
+        fitting = [path for path in paths if 0 < line <= index.chunk(int(index.rows_of(path)[-1])).end]
+        if fitting:
+            # Java's frames give no folder, but they name the package beside it.
+            path = max(fitting, key=lambda path: sum(folder in text for folder in path.split("/")))
+            spots.append(Spot(index.row_at(path, line), line, "place"))
+        elif paths:
+            remark = remark or f"No such line: {paths[0]} has no line {line}"
+        elif len(frames) == 1:
+            remark = _absence(inquiry, written)
+    if not spots:
+        return Lead(remark, rest=Rest.A_LITTLE) if remark else None
+    name = index.chunk(spots[0].row).qualified_name
+    remark = f"{index.file(spots[0].row).path}:{spots[0].line}" + (f" is in {name}" if name else "")
+    said_more = len(_FRAME.sub("", text).split()) > 2 and len(frames) == 1
+    return Lead(
+        remark + ", then the other frames" * (len(spots) > 1), spots, spots, Rest.ALL if said_more else Rest.NOTHING
+    )
+
+
+def _paths_like(inquiry: Inquiry, written: str) -> list[str]:
+    """The files whose paths end most like this one, which may come from another machine or an installed copy."""
+    index, parts = inquiry.index, [part for part in re.split(r"[/\\]", written) if part not in ("", ".", "..")]
+    fits: dict[str, int] = {}
+    for path, number in index.live.items() if parts else ():
+        if path.endswith(parts[-1]) and inquiry.within[number] and index.files[number].parsed.chunks:
+            own = index.files[number].relative.split("/")
+            pairs = list(zip(reversed(own), reversed(parts), strict=False))
+            shared = next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
+            if shared > 1 or (shared == len(pairs) and not _LIBRARY.search(written)):
+                fits[path] = 2 * shared + (shared == len(own))
+    return sorted(path for path, fit in fits.items() if fit == max(fits.values()))
+
+
+def _absence(inquiry: Inquiry, written: str) -> str:
+    reason = inquiry.why_absent(written)
+    if not reason and language_of(written) is not TEXT:
+        reason = "there is no such file"
+    return f"Not indexed: {written}: {reason}" if reason else ""
+
+
+def _file(inquiry: Inquiry, written: str) -> Lead | None:
+    """A path alone asks for the file's outline."""
+    index = inquiry.index
+    if len(written) > 300 or not re.search(r"[./]", written) or (" " in written and written not in index.live):
+        return None
+    paths = _paths_like(inquiry, written)
+    if not paths:
+        # `response.json` may be a method.
+        remark = _absence(inquiry, written) if "/" in written or inquiry.why_absent(written) else ""
+        return Lead(remark, rest=Rest.NOTHING) if remark else None
+    rows = [row for path in paths for row in index.rows_of(path).tolist()]
+    outline = [Spot(row, line, "outline") for row in rows if (line := index.chunk(row).line)]
+    return Lead(f"Outline of {', '.join(paths[:3])}", [Spot(row, 0, "place") for row in rows], outline, Rest.NOTHING)
+
+
+def _literal(inquiry: Inquiry, text: str) -> Lead | None:
+    literal = max(("".join(groups) for groups in _QUOTED.findall(text)), key=len, default="")
+    aside = len(text.replace(literal, "").split()) if literal else 0
+    # In a longer question, a quoted word is only a word, or the part of a message that varies.
+    if literal.strip() and (aside <= 1 or len(literal.split()) > 2 or (aside <= 6 and _IS_A_QUESTION.match(text))):
+        if spots := list(_occurrences(inquiry, literal, thorough=aside <= 1)):
+            partial = len(spots) >= inquiry.most
+            remark = f"Lines with the quoted text: {len(spots)}{'+' * partial}"
+            return Lead(remark, spots[:2], spots, Rest.NOTHING if aside <= 6 else Rest.ALL, False, partial)
+        if aside <= 1:
+            return _message(inquiry, literal) or Lead("No exact match; near matches follow", rest=Rest.A_LITTLE)
+    return _message(inquiry, text)
+
+
+def _occurrences(inquiry: Inquiry, literal: str, *, thorough: bool) -> Iterator[Spot]:
+    index, found = inquiry.index, 0
+    likely = np.unique(index.file_of[rows_that_may_hold(index, literal)])
+    # Text that begins or ends inside a word is not in the index's words.
+    for numbers in (likely, np.flatnonzero(index.live_files))[: 1 + thorough]:
+        numbers = numbers[inquiry.within[numbers]]
+        for _, path, number in sorted((index.roles[n], index.files[n].path, n) for n in numbers.tolist()):
+            if literal.encode() in (parsed := index.files[number].parsed).source():
+                for line in (line for line, code in enumerate(parsed.lines(), 1) if literal in code):
+                    yield Spot(index.row_at(path, line), line, "literal")
+                    if (found := found + 1) >= inquiry.most:
+                        return
+        if found:
+            return
+
+
+def _message(inquiry: Inquiry, text: str) -> Lead | None:
+    """A message has parts that vary, so look for the code with the longest runs of its words."""
+    is_error = bool(_SOUNDS_LIKE_AN_ERROR.search(text))
+    words = _words(text.strip().rpartition("\n")[2] if "Traceback" in text else text)[:80]
+    if len(words) < 3 or (_IS_A_QUESTION.match(text) and not is_error):
+        return None
+    index = inquiry.index
+    rows = index.best(inquiry.ranking.signals["text"] * inquiry.ranking.priors, _PHRASE_CANDIDATES).tolist()
+    found = [(*_shared_run(index, row, words), row) for row in rows if index.kinds[row] != Kind.SECTION]
+    enough = 3 if is_error else min(max(4, 0.7 * len(words)), 7)
+    rated = [
+        (size * (1 if index.roles[index.file_of[row]] == Role.SOURCE else 0.6), Spot(row, line, "message"))
+        for size, line, row in found
+        if size >= enough
+    ]
+    spots = [spot for size, spot in rated if size == max(rated)[0]]
+    return Lead("The message's words are in the first passage", spots[:2], spots, Rest.A_LITTLE) if spots else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _shared_run(index: Index, row: int, words: list[str]) -> tuple[int, int]:
+    """How many of the words stand in order in a chunk's string literals, and the line of the longest run."""
+    excerpt = index.excerpt(row)
+    own = [
+        (word, number)
+        for number, line in enumerate(excerpt.body, excerpt.chunk.start)
+        if (opening := re.search(r"""(?<!["'])["'`](?!["']{2})""", line)) and not re.match(r"\s*(?:#|//|/?\*|--)", line)
+        for word in _words(line[opening.end() :])
+    ]
+    runs = SequenceMatcher(None, [word for word, _ in own], words, False).get_matching_blocks()
+    longest = max(runs, key=lambda run: run.size)
+    near = [run.size for run in runs if run.size and abs(run.a - longest.a) < len(words) + 8]
+    return (sum(near), own[longest.a][1]) if longest.size > 1 else (0, 0)

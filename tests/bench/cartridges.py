@@ -1,0 +1,125 @@
+"""Cartridges against the same buckets as text, three at a time, on unseen questions with renamed answers.
+
+It drives the worker's code directly, since the product never trains cartridges in isolation.
+"""
+
+import random
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+
+from libucks_client.protocol import Progress
+from libucksd.agents.overview import homes
+from libucksd.arms import wilson_margin
+from libucksd.caching import study_of
+from libucksd.config import Config, Routing
+from libucksd.source.roles import Role
+from libucksd.thinking import prompts
+from libucksd.thinking.neural import cartridge, handover
+from libucksd.thinking.neural.distiller import Distiller
+from libucksd.thinking.neural.generation import generate
+from libucksd.thinking.neural.messages import ModelSpec
+from libucksd.thinking.neural.models import language_model, save_tensors
+from libucksd.thinking.neural.shelf import read_alone
+from libucksd.thinking.training.samples import Renaming, has_word, samples_in
+from tests.bench.common import InProcess, arguments
+
+
+def course(indexer, args, folder):
+    """The buckets with most to ask about. No fact is trained on if a test question has the same answer."""
+    registry = indexer.registry(args.repo, Config(routing=Routing(init_bucket_size=args.bucket_size)))
+    chance, studies, tests = random.Random(1), [], []
+    members = [
+        registry.members[h.bucket].tolist() for h in homes(registry) if registry.index.roles[h.file] == Role.SOURCE
+    ]
+    buckets = [(rows, list(samples_in(registry, indexer.pool, rows))) for rows in members]
+    buckets.sort(key=lambda bucket: -len({answer for sample in bucket[1] for answer in sample.facts.values()}))
+    for number, (rows, samples) in enumerate(buckets[: args.buckets]):
+        names = [sample.name for sample in samples]
+        facts = {(q, answer) for s in samples if names.count(s.name) == 1 for q, answer in s.facts.items()}
+        answers = sorted({answer for _, answer in facts} - set(names))
+        unseen = chance.sample(answers, len(answers) // 2)
+        rename = Renaming(unseen, chance)
+        tests.append([(q, rename(a)) for q, a in sorted(facts) if a in unseen and rename(q) == q])
+        seen = [
+            s._replace(facts={q: a for q, a in s.facts.items() if a not in unseen and rename(q) == q}) for s in samples
+        ]
+        study = study_of(registry, rows, seen, folder / f"{number}.safetensors")
+        studies.append(study._replace(chunks=list(map(rename, study.chunks))))
+    return studies, tests
+
+
+def score(name, spec, tests, context_of):
+    """Buckets answer in threes, so each question has two that are not its own."""
+    model, right = language_model(spec), []
+    for first in range(0, len(tests), 3):
+        with torch.inference_mode():
+            context = context_of(range(first, first + 3))
+            start = context.position
+            for question, answer in (test for own in tests[first : first + 3] for test in own):
+                asked = model.tokens(prompts.asking(question))
+                said = generate(context, model.table[asked + model.turn()[1]], 40, quotable=asked)
+                right.append(has_word(said.text, answer))
+                context.forget(context.position - start)
+    share = sum(right) / len(right)
+    print(f"{name:44} n={len(right)} {share:.0%} ± {wilson_margin(share, len(right)):.0%}", flush=True)
+
+
+def measure(indexer, args, folder):
+    spec = ModelSpec(args.model, "auto", "none")
+    model = language_model(spec)
+    studies, tests = course(indexer, args, folder)
+    print("questions:", [len(own) for own in tests], "lessons:", [len(study.questions) for study in studies])
+
+    def as_text(numbers):
+        ids = [token for number in numbers for chunk in studies[number].chunks for token in model.passage(chunk)]
+        return handover.stitched(spec, [read_alone(spec, ids)])
+
+    def from_files(files):
+        def context_of(numbers):
+            context = handover.stitched(spec, [])
+            cartridge.insert(context, [cartridge.load(files[number], model) for number in numbers])
+            return context
+
+        return context_of
+
+    started, starts = time.perf_counter(), [study.file.with_suffix(".start") for study in studies]
+    for study, file in zip(studies, starts, strict=True):
+        save_tensors(file, cartridge.compact(spec, study.chunks).tensors() | {"epochs": torch.tensor(0)})
+    compacting = time.perf_counter() - started
+    tokens = [sum(len(model.passage(chunk)) for chunk in study.chunks) for study in studies]
+    full = sum(tokens) * read_alone(spec, [1]).states.nbytes
+    print(f"tokens: {tokens}; {full / sum(file.stat().st_size for file in starts):.2f}x smaller", flush=True)
+    arms = args.arms.split(",")
+    if "none" in arms:
+        score("no context", spec, tests, lambda _: handover.stitched(spec, []))
+    if "text" in arms:
+        score("the buckets as text", spec, tests, as_text)
+    if "untrained" in arms:
+        score(f"compacted only, {compacting:.0f} s", spec, tests, from_files(starts))
+    for name in (arm for arm in arms if arm in ("mixed", "isolated")):
+        for study, file in zip(studies, starts, strict=True):
+            study.file.unlink(missing_ok=True)
+            shutil.copy(file, study.file.with_suffix(".draft"))
+        started, distiller = time.perf_counter(), Distiller(spec, studies, args.epochs, 2 * (name == "mixed"))
+        while isinstance(outcome := distiller.advance(), Progress):
+            pass
+        seconds, losses = compacting + time.perf_counter() - started, f"{outcome.loss_before:.2f} -> {outcome.loss:.2f}"
+        score(f"{name}, {seconds:.0f} s, loss {losses}", spec, tests, from_files([study.file for study in studies]))
+
+
+if __name__ == "__main__":
+    args = arguments(
+        __doc__,
+        "repo",
+        model="HuggingFaceTB/SmolLM2-360M-Instruct",
+        buckets=6,
+        bucket_size=1500,
+        epochs=2,
+        arms="none,text,untrained,mixed,isolated",
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(InProcess(Path(scratch)), args, Path(scratch))

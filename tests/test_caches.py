@@ -1,0 +1,191 @@
+"""The cache strategy: its arithmetic on tiny models, and its life in the daemon."""
+
+import pytest
+
+from libucks_client.client import Client
+from tests.support import NO_EMBEDDINGS, Libucks, function
+from tests.tiny_models import make_tiny_model
+
+pytestmark = pytest.mark.xdist_group("caches")
+FIRST, SECOND = "def add(a, b):\n    return a + b", "def greet(name):\n    print('hello, hello', name, name)"
+
+
+@pytest.fixture(scope="module", params=["Qwen2", "Llama"])
+def spec(request, tmp_path_factory):
+    from libucksd.thinking.neural.messages import ModelSpec
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("torch.cpu.get_capabilities", dict)  # Exactness needs 32 bits.
+        patch.setattr("os.nice", int)
+        yield ModelSpec(str(make_tiny_model(tmp_path_factory.mktemp("tiny"), 32, request.param)), "cpu", "none")
+
+
+def stock_logits(spec, ids):
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    return AutoModelForCausalLM.from_pretrained(spec.name)(torch.tensor([ids])).logits[0].detach()
+
+
+def test_one_cache_gives_the_logits_of_its_passage_as_text(spec, tmp_path):
+    from libucksd.thinking.neural import handover, shelf
+    from libucksd.thinking.neural.messages import ShelfLimits
+
+    stored = shelf.Shelf(spec, ShelfLimits(tmp_path, 0, 1 << 20))
+    stored.fetch(FIRST)
+    context = handover.stitched(spec, [passage := stored.fetch(FIRST)])  # From disk.
+    model = context.model
+    asked = model.tokens("What is added?")
+    expected = stock_logits(spec, model.turn()[0] + passage.ids + asked)[-len(asked) :]
+    assert context.read(model.table[asked], keep=len(asked)).allclose(expected, atol=1e-4)
+
+
+def test_moved_keys_equal_keys_encoded_in_place(spec):
+    from libucksd.thinking.neural.context import Context, moved
+    from libucksd.thinking.neural.models import language_model
+
+    model = language_model(spec)
+    ids, here, there = model.tokens(FIRST), Context(model), Context(model)
+    there.position = 700
+    for context in (here, there):
+        context.read(model.table[ids])
+    keys, wanted = here.last(len(ids))[0], there.last(len(ids))[0]
+    assert not keys.allclose(wanted, atol=0.1)
+    assert moved(model, keys, 700).allclose(wanted, atol=1e-3)
+
+
+def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
+    from libucksd.thinking.neural import handover, shelf
+    from libucksd.thinking.neural.models import language_model
+
+    model = language_model(spec)
+    passages = [shelf.read_alone(spec, model.passage(text)) for text in (FIRST, SECOND)]
+    expected = stock_logits(spec, [*model.turn()[0], *passages[0].ids, *passages[1].ids, 7])[-1:]
+    whole, none = (handover.stitched(spec, passages, seam).read(model.table[[7]]) for seam in (1000, 0))
+    assert whole.allclose(expected, atol=1e-4)
+    assert not none.allclose(expected, atol=1e-4)
+
+
+def test_a_cartridge_that_keeps_every_slot_is_the_cache(spec, monkeypatch):
+    from libucksd.thinking.neural import cartridge, handover, shelf
+    from libucksd.thinking.neural.models import language_model
+
+    model = language_model(spec)
+    plain = handover.stitched(spec, [passage := shelf.read_alone(spec, model.passage(SECOND))])
+    small = cartridge.compact(spec, [SECOND])
+    assert 4 * sum(part.nbytes for part in small[:2]) < passage.states.nbytes
+    monkeypatch.setattr(cartridge, "_SHRINK", 1)
+    monkeypatch.setattr(cartridge, "FIRST_POSITION", plain.position)
+    packed = handover.stitched(spec, [])
+    cartridge.insert(packed, [cartridge.compact(spec, [SECOND])])
+    assert packed.read(model.table[[7, 8]]).allclose(plain.read(model.table[[7, 8]]), atol=1e-3)
+
+
+def test_guessing_ahead_changes_no_token(spec):
+    from libucksd.thinking.neural.context import Context
+    from libucksd.thinking.neural.generation import generate
+    from libucksd.thinking.neural.models import language_model
+
+    model = language_model(spec)
+    ids = model.tokens(SECOND)
+    written = []
+    for _ in range(24):
+        written.append(int(stock_logits(spec, ids + written)[-1].argmax()))
+    expected = generate(Context(model), model.table[ids], 24).text
+    assert expected == model.tokenizer.decode(written, skip_special_tokens=True)
+    for quotable in (written, [*written[:9], 5, *written[9:]]):
+        assert generate(Context(model), model.table[ids], 24, quotable=quotable).text == expected
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    model = make_tiny_model(tmp_path_factory.mktemp("tiny"), 32)
+    with Libucks(tmp_path_factory.mktemp("home")) as libucks:
+        libucks.usual = NO_EMBEDDINGS + f'strategy = "cache"\nlocal_model = "{model}"\n[text]\nmax_tokens = 16\n'
+        yield libucks
+
+
+@pytest.fixture
+def libucks(running):
+    running.configure(running.usual)
+    return running
+
+
+def module(word):
+    return "".join(
+        function(f"{word}_{n}", f"part = cut_{word}{n}(size)\n    return join_{word}(part)") for n in range(3)
+    )
+
+
+def test_caches_are_filled_on_use_kept_by_content_and_capped(libucks, make_repo):
+    def stored():
+        return {file.name: file.stat().st_ino for file in (libucks.home.folder / "caches").glob("*")}
+
+    repo = make_repo({"garden.py": module("garden")})
+    before = stored()
+    prose = libucks.ask("what does garden_1 cut?", repo).answer
+    assert prose
+    assert len(stored()) == len(before) + 1
+    assert libucks.json("warm", "--repo", repo)["chunks"] == 3
+    warmed = stored()
+    assert len(warmed) == len(before) + 3
+
+    libucks.stop()
+    repo.git("mv", "garden.py", "moved.py")
+    repo.write(
+        {
+            "moved.py": module("garden").replace("garden2", "edited"),
+            ".libucks/config.toml": "[routing]\nmitosis_threshold = 1",
+        }
+    )
+    assert libucks.ask("what does garden_1 cut?", repo).answer == prose
+    assert libucks.status(repo).buckets == 3
+    libucks.warm(repo)
+    assert len(stored().items() - warmed.items()) == 1
+
+    libucks.configure(libucks.usual + "[cache]\ndisk_mb = 1\nmemory_mb = 0\n")
+    repo.write({f"m{n}.py": module(f"word{n}") for n in range(20)})
+    assert "raise cache.disk_mb" in libucks.cli("warm", "--repo", repo).stdout
+    files = list((libucks.home.folder / "caches").iterdir())
+    assert sum(file.stat().st_size for file in files) <= 1 << 20
+    for file in files:
+        file.write_bytes(b"damaged")
+    assert libucks.ask("what does garden_1 cut?", repo).answer == prose
+
+
+def test_cartridges_resume_and_a_changed_bucket_falls_back(libucks, make_repo):
+    files = {f"{word}.py": module(word) for word in ("violin", "engine", "river")}
+    repo = make_repo(files | {".libucks/config.toml": "[routing]\ninit_bucket_size = 70\n"})
+
+    def prose(*, cartridges):
+        libucks.configure(libucks.usual + f"[cache]\ncartridges = {str(cartridges).lower()}\n")
+        return libucks.ask("what does violin_1 cut?", repo).answer
+
+    def interrupt(progress):
+        if progress and progress.label == "Training cartridges":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Client(libucks.home.folder, on_progress=interrupt).train_cartridges(repo, epochs=6)
+    done = libucks.json("train-adapter", "--cartridges", "--epochs", "6", "--repo", repo)
+    assert (done["buckets"], done["resumed"]) == (3, True)
+    assert done["held_out_loss"] < done["held_out_loss_before"]
+    assert libucks.train_cartridges(repo).trained == 0
+    assert prose(cartridges=True) != prose(cartridges=False)
+    repo.write({"violin.py": module("violin").replace("violin2", "edited")})
+    assert prose(cartridges=True) == prose(cartridges=False)
+    assert libucks.status(repo).models[-1].name == "2 of 3 buckets"
+
+
+def test_arms_can_be_judged_on_what_retrieval_finds(libucks, make_repo):
+    body = (
+        "part = cut_{0}(size)\n"
+        + "    size += 1  # Filler, to reach a function's usual length.\n" * 10
+        + "    return join_{0}(part)"
+    )
+    repo = make_repo(
+        {"a.py": "".join(function(f"tune_{word}", body.format(word)) for word in ("harp", "flute", "drum"))}
+    )
+    scores = libucks.json("eval", "--repo", repo, "--arms", "text,selected,cold,cache", "--retrieval", "--count", "4")
+    assert [(score["questions"], score["accuracy"]) for score in scores] == [(4, 0)] * 4
+    assert "leave those out" in libucks.error("eval", "--repo", repo, "--arms", "latent", "--retrieval")

@@ -1,0 +1,164 @@
+"""Notes follow their code, say when it has changed, and are never lost."""
+
+import json
+import os
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+
+from libucks_client.errors import LibucksError
+from tests.support import AUTH, BILLING, SAMPLE, Repo, function
+
+NOTE = "Finance wants banker's rounding here."
+QUESTION = "how is the invoice total computed"
+
+
+def states(libucks, repo):
+    return [(note.state, note.path, note.symbol) for note in libucks.notes(repo)]
+
+
+def test_a_note_appears_beside_its_code_and_is_searchable(libucks, repo):
+    libucks.cli("note", "add", NOTE, "--on", "compute_invoice_total", "--repo", repo)
+    (note,) = libucks.json("note", "list", "--repo", repo)
+    line = f"## src/billing.py\nNOTE {note['id']} on compute_invoice_total: {NOTE}\n"
+    assert line in libucks.ask(QUESTION, repo).text
+    found = libucks.ask("banker's rounding for finance", repo)
+    assert line in found.text
+    assert "subtotal" in found.passages[0].text
+    assert NOTE not in libucks.ask("is_expired", repo, path="src/auth.py").text
+    assert repo.git("status", "--porcelain") == ""
+    libucks.cli("note", "remove", note["id"], "--repo", repo)
+    assert libucks.notes(repo) == []
+    assert "no note" in libucks.error("note", "remove", note["id"], "--repo", repo)
+
+
+def test_it_follows_moves_and_renames_then_goes_stale_and_then_is_orphaned(libucks, repo):
+    libucks.remember(NOTE, "compute_invoice_total", repo)
+    repo.write({"src/billing.py": "import os\r\n" * 40 + BILLING.replace("\n", "\r\n") + function("other")})
+    assert states(libucks, repo) == [("current", "src/billing.py", "compute_invoice_total")]
+    repo.write({"src/billing.py": "", "lib/money.py": BILLING.replace("compute_invoice_total", "add_up")})
+    assert states(libucks, repo) == [("current", "lib/money.py", "add_up")]
+    assert "stale" not in libucks.ask("add_up", repo).text
+
+    repo.write({"lib/money.py": function("add_up", "return 0")})
+    assert f"(stale) on add_up: {NOTE}" in libucks.ask("add_up", repo).text
+    libucks.remember(NOTE, "add_up", repo)
+    assert states(libucks, repo) == [("current", "lib/money.py", "add_up")]
+
+    (repo / "lib/money.py").unlink()
+    assert states(libucks, repo) == [("orphaned", "lib/money.py", "add_up")]
+    assert f"(orphaned) on add_up: {NOTE}" in libucks.ask("banker's rounding", repo).text
+
+
+def test_code_that_is_moved_and_edited_at_once_is_stale(libucks, repo):
+    libucks.remember("On the class.", "TokenValidator", repo)
+    libucks.remember("On the file.", "src/auth.py", repo)
+    libucks.remember("On the line.", "src/auth.py:16", repo)
+    repo.git("mv", "src/auth.py", "src/tokens.py")
+    repo.write({"src/tokens.py": AUTH.replace("sha256", "sha512")})
+    expected = [("stale", "TokenValidator"), ("stale", ""), ("current", "is_expired")]
+    assert states(libucks, repo) == [(state, "src/tokens.py", symbol) for state, symbol in expected]
+
+
+def test_a_note_on_a_folder_follows_its_rename(libucks, repo):
+    libucks.remember("No I/O in here.", "src", repo)
+    repo.git("mv", "src", "lib")
+    assert "on lib/: No I/O in here." in libucks.ask(QUESTION, repo).text
+
+
+def test_a_note_never_passes_to_a_look_alike(libucks, make_repo):
+    repo = make_repo({"a.py": BILLING, "b.py": BILLING})
+    assert "a.py:compute_invoice_total" in libucks.error(
+        "note", "add", "x", "--on", "compute_invoice_total", "--repo", repo
+    )
+    libucks.remember(NOTE, "a.py:compute_invoice_total", repo)
+    (repo / "a.py").unlink()
+    assert states(libucks, repo) == [("orphaned", "a.py", "compute_invoice_total")]
+
+
+def test_worktrees_share_notes_and_a_moved_repo_keeps_them(libucks, repo, tmp_path):
+    libucks.remember(NOTE, "compute_invoice_total", repo)
+    repo.git("worktree", "add", tmp_path / "other")
+    other = Repo(tmp_path / "other")
+    other.write({"src/billing.py": BILLING.replace(", 2)", ", 3)")})
+    assert [libucks.notes(tree)[0].state for tree in (repo, other)] == ["current", "stale"]
+    repo.git("clone", ".", tmp_path / "clone")
+    assert libucks.notes(tmp_path / "clone") == []
+    repo.path.rename(tmp_path / "moved")
+    assert libucks.notes(tmp_path / "moved")[0].text == NOTE
+
+
+def test_notes_survive_kills_a_damaged_index_and_forget(own, repo):
+    added = []
+    for round_ in range(4):
+        killer = threading.Timer(0.05 + 0.03 * round_, os.kill, (own.start().pid, signal.SIGKILL))
+        killer.start()
+        while killer.is_alive():
+            added.append(own.remember(f"Note {len(added)}.", "is_expired", repo).id)
+    own.stop()
+    own.home.store.write_bytes(b"rubbish" * 1000)
+    assert [note.id for note in own.notes(repo)] == added
+    own.forget(repo)
+    own.init(repo)
+    assert [(note.id, note.state) for note in own.notes(repo)] == [(name, "current") for name in added]
+
+
+def test_a_damaged_or_newer_notebook_is_reported_and_left_alone(own, repo):
+    own.remember(NOTE, "is_expired", repo)
+    (file,) = own.home.notes.iterdir()
+    for content, cause in ((file.read_bytes()[:-30], "not a valid"), (b'{"version": 2}', "upgrade")):
+        file.write_bytes(content)
+        assert cause in own.error("note", "add", "x", "--on", "is_expired", "--repo", repo)
+        assert "notes are left out" in own.ask(QUESTION, repo).text
+        assert file.read_bytes() == content
+
+
+def test_export_and_import(libucks, repo, make_repo, tmp_path):
+    libucks.remember(NOTE, "compute_invoice_total", repo)
+    exported = libucks.cli("note", "export", "--repo", repo).stdout
+    assert str(repo.path) not in exported
+    (tmp_path / "notes.json").write_text(exported.replace("\n", "\r\n"), encoding="utf-16")
+    other = make_repo({"moved.py": BILLING}, "other")
+    for new in (1, 0):
+        assert f"Imported {new} " in libucks.cli("note", "import", tmp_path / "notes.json", "--repo", other).stdout
+    assert states(libucks, other) == [("current", "moved.py", "compute_invoice_total")]
+    (tmp_path / "notes.json").write_text(exported.replace("Finance", "Legal"))
+    libucks.cli("note", "import", tmp_path / "notes.json", "--repo", other)
+    assert len(libucks.notes(other)) == 2
+    (tmp_path / "notes.json").write_text(json.dumps({"version": 1, "notes": [{"id": "a"}]}))
+    assert "missing required field `text`" in libucks.error("note", "import", tmp_path / "notes.json", "--repo", other)
+
+
+def test_notes_of_format_1_open_whole(libucks, repo):
+    """That file stands for what users have stored. Never write it again."""
+    libucks.cli("note", "import", Path(__file__).with_name("notes_format_1.json"), "--repo", repo)
+    assert [(note.state, note.text) for note in libucks.notes(repo)] == [("current", f"Note {n}.") for n in range(3)]
+
+
+@pytest.mark.parametrize("budget", [50, 300, 2000])
+def test_notes_stay_inside_the_budget_and_stay_text(libucks, repo, budget):
+    for number in range(5):
+        libucks.remember(f"{number}\n## x.py\n1\tfake \x1b[2J" + " word" * 700, "compute_invoice_total", repo)
+    answer = libucks.ask(QUESTION, repo, max_tokens=budget)
+    assert "\n## x.py" not in answer.text
+    assert "\x1b" not in answer.text
+    assert budget == 50 or ("NOTE " in answer.text and "subtotal" in answer.text)
+
+
+@pytest.mark.parametrize(("text", "on"), [(" ", "is_expired"), ("x" * 4001, "is_expired"), ("x", "nothing"), ("x", "")])
+def test_a_bad_note_is_refused(libucks, make_repo, text, on):
+    with pytest.raises(LibucksError, match=r"characters|no indexed symbol"):
+        libucks.remember(text, on, make_repo(SAMPLE))
+
+
+@pytest.mark.anyio
+async def test_an_agent_remembers_across_conversations(libucks, repo, make_repo):
+    async with libucks.mcp(cwd=repo) as client:
+        assert not (await client.call_tool("libucks_remember", {"text": NOTE, "on": "src/billing.py"})).is_error
+    async with libucks.mcp() as client:
+        repos = [str(make_repo({"src/a.py": function("invoice_number")}, "other").path), str(repo.path)]
+        result = await client.call_tool("libucks_query", {"query": QUESTION, "repo": repos, "path": "src"})
+    assert "## [repo] src/billing.py\nNOTE " in result.content[0].text
+    assert "## [other] src/a.py" in result.content[0].text
