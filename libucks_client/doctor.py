@@ -11,7 +11,7 @@ from libucks_client.client import Client
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.installers import agents, hooks, service
 from libucks_client.lifecycle import is_listening
-from libucks_client.paths import Home
+from libucks_client.paths import Home, worktree_around
 from libucks_client.protocol import Check
 
 
@@ -20,7 +20,7 @@ def checks(client: Client, repo: str | None) -> list[Check]:
     folder = Path(named or ".").expanduser().absolute()
     if not folder.is_dir():
         raise LibucksError(f"the repo {folder} is not a folder; check the path")
-    root = agents.worktree_around(folder) or (folder if named else None)
+    root = worktree_around(folder) or (folder if named else None)
     git = shutil.which("git")
     found = [
         Check("git", "ok", git) if git else Check("git", "fault", "it is not on the PATH", "install git"),

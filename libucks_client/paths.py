@@ -1,4 +1,4 @@
-"""Where the daemon keeps its things."""
+"""Where the daemon keeps its things, and which worktree a folder is in."""
 
 import os
 import stat
@@ -49,3 +49,13 @@ class Home:
                 f"the daemon cannot start: {self.folder} is not usable ({error.strerror}); "
                 "set LIBUCKS_HOME to a folder that you can write"
             ) from None
+
+
+def worktree_around(folder: Path) -> Path | None:
+    """The nearest git worktree, unless that is one of dotfiles that spans the whole home folder."""
+    root = next((parent for parent in (folder, *folder.parents) if os.path.exists(parent / ".git")), None)
+    return None if root is None or is_too_wide(root) else root
+
+
+def is_too_wide(folder: Path) -> bool:
+    return Path(os.path.realpath(Path.home())).is_relative_to(folder)

@@ -5,7 +5,6 @@ import hashlib
 import re
 import threading
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,7 +19,7 @@ from libucksd.source.chunk import Kind
 from libucksd.source.roots import relative_path
 
 _PLACES = 8
-_writing = threading.Lock()
+_writing = threading.RLock()
 
 
 class Notes:
@@ -29,11 +28,13 @@ class Notes:
     def __init__(self, folder: Path, root: Path) -> None:
         self._folder, self._root = folder, root
         self._placed: dict[str, tuple[object, int, Placed]] = {}
+        self._book: Notebook | None = None
 
-    @cached_property
+    @property
     def book(self) -> Notebook:
         with _writing:
-            return Notebook(self._folder, self._root)
+            self._book = self._book or Notebook(self._folder, self._root)
+            return self._book
 
     def placed(self, index: Index) -> list[Placed]:
         """Each note with its code as it is in `index`."""

@@ -7,10 +7,11 @@ import anyio
 from loguru import logger
 
 from libucks_client.errors import LibucksError
+from libucks_client.paths import worktree_around
 from libucks_client.protocol import Target
 from libucksd.repo import Repo
 from libucksd.shared import Shared
-from libucksd.source.roots import root_of, worktree_around
+from libucksd.source.roots import root_of
 
 
 class Repos:

@@ -133,7 +133,7 @@ class Libucks(Client):
             env=self.env | (env or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=1800,
+            timeout=600,
         )
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert not check or result.returncode == 0, result.stderr

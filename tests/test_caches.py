@@ -144,7 +144,7 @@ def test_caches_are_filled_on_use_kept_by_content_and_capped(libucks, make_repo)
     assert len(stored().items() - warmed.items()) == 1
 
     libucks.configure(libucks.usual + "[cache]\ndisk_mb = 1\nmemory_mb = 0\n")
-    repo.write({f"m{n}.py": module(f"word{n}") for n in range(20)})
+    repo.write({f"m{n}.py": module(f"word{n}") for n in range(40)})
     assert "raise cache.disk_mb" in libucks.cli("warm", "--repo", repo).stdout
     files = list((libucks.home.folder / "caches").iterdir())
     assert sum(file.stat().st_size for file in files) <= 1 << 20

@@ -15,7 +15,8 @@ SOURCES = {
     "function buy(b: Base) {\n  /* pay() DECOY */\n  pay<number>();\n}\n",
     "a.tsx": "class Base {\n}\nclass Cart extends Base {\n}\nfunction pay() {\n}\n"
     "function buy() {\n  return <b onClick={() => pay()}>\n  pay DECOY\n  </b>;\n}\n",
-    "a.go": "package a\ntype Base interface {\n\tTotal() int\n}\ntype Cart struct {\n}\nfunc (c Cart) Total() int {\n}\n"
+    "a.go": "package a\ntype Base interface {\n\tTotal() int\n}\ntype Cart struct {\n}\n"
+    "func (c Cart) Total() int {\n}\n"
     "func pay() {\n}\nfunc buy(b Base) {\n\t// pay() DECOY\n\tpay()\n}\n",
     "a.rs": "trait Base {\n}\nimpl Base for Cart {\n}\nfn pay() {\n}\n"
     'fn buy(b: &dyn Base) {\n    // pay() DECOY\n    println!("{}", pay());\n}\n',
@@ -26,7 +27,8 @@ SOURCES = {
     "void buy(Base b) {\n  // pay() DECOY\n  ::pay();\n}\n",
     "a.cs": "interface Base {\n}\nclass Cart : Base {\n  void pay() {\n  }\n"
     "  void buy(Base b) {\n    // pay() DECOY\n    pay();\n  }\n}\n",
-    "a.rb": "module Base\nend\nclass Cart\n  include Base\nend\ndef pay(n)\nend\ndef buy\n  # pay DECOY\n  pay 1\nend\n",
+    "a.rb": "module Base\nend\nclass Cart\n  include Base\nend\ndef pay(n)\nend\n"
+    "def buy\n  # pay DECOY\n  pay 1\nend\n",
     "a.php": "<?php\ninterface Base {\n}\nclass Cart implements Base {\n}\nfunction pay() {\n}\n"
     "function buy(Base $b) {\n  // pay() DECOY\n  pay();\n}\n",
     "a.kt": "open class Base {\n}\nclass Cart : Base() {\n}\nfun pay() {\n}\n"
@@ -80,7 +82,8 @@ class Tuned(Pooled):
 '''
 FILES = {
     "net/sessions.py": SESSIONS,
-    "net/wire.py": "def encode_frame(frame):\n    return pad_frame(frame)\n\n\ndef pad_frame(frame):\n    return b'=> ~'\n",
+    "net/wire.py": "def encode_frame(frame):\n    return pad_frame(frame)\n\n\n"
+    "def pad_frame(frame):\n    return b'=> ~'\n",
     "tests/test_wire.py": function("test_round_trip", "assert encode_frame(1)"),
     "README.md": "# Wire\n\n[![badge](x)](y)\n\nWire moves frames between two peers.\n",
     ".gitignore": "build/\n",
@@ -158,7 +161,8 @@ def test_a_list_that_does_not_fit_says_so(libucks, make_repo):
         "net/sessions.py:18",
         "sessions.py:18:9",
         'Traceback (most recent call last):\n  File "/usr/lib/python3.11/site-packages/other/wire.py", line 2, in go\n'
-        '  File "/srv/app/net/wire.py", line 2, in encode_frame\n  File "/srv/app/net/sessions.py", line 18, in check_open',
+        '  File "/srv/app/net/wire.py", line 2, in encode_frame\n'
+        '  File "/srv/app/net/sessions.py", line 18, in check_open',
         "Error: closed\n    at check (C:\\app\\net\\sessions.py:18:9)\n    at go (C:\\app\\net\\wire.py:2:1)",
         "RuntimeError: The session for example.invalid was closed by its peer",
         "was closed by its peer",
@@ -230,7 +234,7 @@ def test_a_long_docstring_gives_way_to_the_code(libucks, make_repo):
 def test_several_repos_share_one_ranking(libucks, repo, make_repo):
     other = make_repo({"net/wire.py": function("decode_frame", "return pad_frame(0)")}, "b/repo")
     reply = libucks.json("query", "decode a frame", "--repo", repo, "--repo", other, "--repo", other)
-    assert [(p["repo"], p["path"]) for p in reply["passages"]][0] == (str(other.path), "net/wire.py")
+    assert (reply["passages"][0]["repo"], reply["passages"][0]["path"]) == (str(other.path), "net/wire.py")
     assert {p["repo"] for p in reply["passages"]} == {str(repo.path), str(other.path)}
     assert "\n## [b/repo] net/wire.py\n1\tdef decode_frame():\n" in reply["text"]
     assert "callers: 2 " in libucks.query("who calls pad_frame", [repo, other]).text

@@ -11,7 +11,7 @@ import typer
 
 from libucks_client.cli.output import complain, say
 from libucks_client.errors import LibucksError, printable
-from libucks_client.paths import Home
+from libucks_client.paths import Home, worktree_around
 
 app = typer.Typer()
 
@@ -72,7 +72,7 @@ def _extras(home: Home, root: Path | None, dry_run: bool, remove: bool) -> Itera
     def unless_dry(run: Callable[[], str]) -> Callable[[], str]:
         return (lambda: f"would be {'removed' if remove else 'installed'}") if dry_run else run
 
-    if project := root or agents.worktree_around(Path.cwd()):
+    if project := root or worktree_around(Path.cwd()):
         if (project / ".git").exists():
             yield _Step(f"git hooks in {project}", unless_dry(partial(with_hooks, project)))
         for edit in agents.advice(home, project):

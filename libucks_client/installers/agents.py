@@ -15,8 +15,9 @@ from libucks_client.paths import Home
 _ADVICE = """\
 ## Finding code
 
-Ask the `libucks_query` tool before you grep or read whole files: in plain words, by symbol, "who calls X", or with an
-error message. Keep what the code does not say with `libucks_remember`. Check a note marked `stale` before you rely on it."""
+Ask the `libucks_query` tool before you grep or read whole files: in plain words, by symbol, "who calls X", or
+with an error message. Keep what the code does not say with `libucks_remember`. Check a note marked `stale` before
+you rely on it."""
 
 
 class Agent(NamedTuple):
@@ -73,12 +74,6 @@ def advice(home: Home, root: Path) -> list[Edit]:
     """The marked block, for each instruction file that the project has, or else for a new AGENTS.md."""
     names = {os.path.realpath(root / name): name for name in ("CLAUDE.md", "AGENTS.md") if (root / name).exists()}
     return [Edit(home, _inside(root, name), Markdown(), _ADVICE) for name in names.values() or ["AGENTS.md"]]
-
-
-def worktree_around(folder: Path) -> Path | None:
-    return next(
-        (parent for parent in (folder, *folder.parents) if (parent / ".git").exists() and parent != Path.home()), None
-    )
 
 
 def _inside(root: Path, name: str) -> Path:

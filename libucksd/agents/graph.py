@@ -47,7 +47,7 @@ class Graph:
         edges: list[Edge] = []
         for file, references in self._read(name, role, knows_owner):
             for line, _, use, qualifier in references:
-                if use not in uses or (file.path, line) in declared:
+                if use not in uses or ((file.path, line) in declared and use is not Use.INHERIT):
                     continue
                 row = index.row_at(file.path, line)
                 here = index.chunk(row).scope.rpartition(".")[2]

@@ -15,7 +15,8 @@ from libucksd.source.roles import Role
 
 _FRAME = re.compile(
     r'File "(?P<quoted>[^"\n]+)", line (\d{1,8})'
-    r"|(?<![^\s(\"'`=<\[])(?P<path>(?:[A-Za-z]:|file:)?[^\s:()\"'`=<>\[\]]{1,300})(?::(?:line )?|\(|#L|,? (?:on )?line )(\d{1,8})"
+    r"|(?<![^\s(\"'`=<\[])(?P<path>(?:[A-Za-z]:|file:)?[^\s:()\"'`=<>\[\]]{1,300})"
+    r"(?::(?:line )?|\(|#L|,? (?:on )?line )(\d{1,8})"
 )
 _LIBRARY = re.compile(r"/(?:site-packages|dist-packages|node_modules|gems|lib/python[\d.]+|pkg/mod|\.cargo|rustc)/")
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{2,300})"|'([^'\n]{2,300})'|“([^”\n]{2,300})”|`([^`\n]* [^`\n]*)`)(?!\w)""")

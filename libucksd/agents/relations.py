@@ -32,7 +32,8 @@ def symbol_lead(inquiry: Inquiry, text: str) -> Lead | None:
                 name, symbols = name + "?", marked
             is_code = bool(LOOKS_LIKE_CODE.search(name) or name_parts(name)[1:] or "`" in text or "()" in text)
             # A plain word may just be a topic.
-            if is_code or any(s.kind is not Kind.VARIABLE for s in symbols) or answer in (_Asked.calls, _Asked.callees):
+            is_symbol = is_code or any(s.kind is not Kind.VARIABLE for s in symbols)
+            if is_symbol or answer in (_Asked.calls, _Asked.callees, _Asked.imports):
                 return answer(_Asked(inquiry, name, symbols))
     return None
 

@@ -16,7 +16,7 @@ _IS_NAME = re.compile(r"\w*identifier|constant|name|word|alias|preproc_arg|short
 _CALL = re.compile(r"\w*(?:call|invocation|creation)\w*|new_expression|command_name|decorator|jsx_\w+_element")
 _NOT_CALLED = ("receiver", "object", "scope", "arguments", "argument")
 _BASES = re.compile(r"\w*(?:herit|super_?(?:cl|int)|base_(?:li|cl)|extends|implements|interface_cl|delegation_spec)\w*")
-_BASE_FIELDS = ("superclasses", "trait", "bounds")
+_BASE_FIELDS = {"class_definition": ("superclasses",), "impl_item": ("trait",), "trait_item": ("bounds",)}
 _IMPORT = re.compile(r"\w*import\w*|\w*use_(?:declaration|clause)|using_directive")
 # Languages in which these are ordinary calls.
 _MIXES_IN = re.compile(rb"\s+(?:include|extend|prepend|use|@behaviour)\s+[\w:.\\, ]*$|\s*defimpl\s+[\w.]*$")
@@ -80,7 +80,7 @@ def _use_of(name: Node) -> Use:
     for _ in range(5):
         if (parent := node.parent) is None or "argument" in node.type.removesuffix("argument_list"):
             break
-        if _BASES.fullmatch(parent.type) or _has_field(parent, node, _BASE_FIELDS):
+        if _BASES.fullmatch(parent.type) or _has_field(parent, node, _BASE_FIELDS.get(parent.type, ())):
             return Use.INHERIT
         if _IMPORT.fullmatch(parent.type):
             return Use.IMPORT

@@ -9,7 +9,7 @@ OnText = Callable[[str], None]
 
 
 class Evidence(NamedTuple):
-    """A chunk that a Librarian chose. Its code has no line numbers, which cost a small model time and tell it nothing."""
+    """A chunk that a Librarian chose. It has no line numbers, which would cost a small model time."""
 
     path: str
     quoted: str  # The lines that the reply cites.
