@@ -28,7 +28,8 @@ QUESTIONS = [
 
 
 class Tool:
-    def __init__(self, repo, env, cli, server, name):
+    def __init__(self, repo, env, cli, server, name, **uncut):
+        self.uncut = uncut  # semble shows only a chunk's first lines unless told otherwise.
         self.repo, self.env, self._cli, self._server, self._name = repo, os.environ | env, cli, server, name
 
     def ask(self, question):
@@ -38,8 +39,8 @@ class Tool:
         command, *args = map(str, self._server)
         return Client(StdioServerParameters(command=command, args=args, env=self.env))
 
-    async def call(self, client, question):
-        result = await client.call_tool(self._name, {"query": question, "repo": str(self.repo.path)})
+    async def call(self, client, question, **options):
+        result = await client.call_tool(self._name, {"query": question, "repo": str(self.repo.path), **options})
         assert not result.is_error, result
         return result.content[0].text
 
@@ -66,7 +67,8 @@ async def over_mcp(tool, daemon):
             with file.open("a") as out:
                 out.write(f"\n\ndef polish_{word}():\n    return 'shiny_{word}'\n")
             started = time.perf_counter()
-            while f"shiny_{word}" not in await tool.call(client, f"polish_{word}"):
+            while f"shiny_{word}" not in await tool.call(client, f"polish_{word}", **tool.uncut):
+                assert time.perf_counter() < started + 120, "the edit was never quoted"
                 await anyio.sleep(0.02)
             seconds.append(time.perf_counter() - started)
         figures["edit to answer (s)"] = median(seconds)
@@ -86,7 +88,9 @@ def compare(source, semble, wait):
     with scratch("") as (libucks, folder):
         repo = copy_of(source, folder)
         env = {"XDG_CACHE_HOME": str(folder / "cache")}
-        theirs = measure(Tool(repo, env, lambda q: [semble, "search", q, repo], [semble], "search"))
+        theirs = measure(
+            Tool(repo, env, lambda q: [semble, "search", q, repo], [semble], "search", max_snippet_lines=None)
+        )
         theirs["after a restart (s)"] = theirs["CLI query (s)"]
         command = BIN / "libucks"
         tool = Tool(
