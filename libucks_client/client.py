@@ -1,16 +1,15 @@
-"""The Python client. It holds no state, so one instance may serve many threads."""
+"""The Python client. One instance may serve many threads."""
 
 import os
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 import msgspec
-import zmq
 
 from libucks_client import protocol
+from libucks_client.connection import Connection, DaemonGoneError, OnProgress, encode
 from libucks_client.errors import LibucksError, as_unicode
-from libucks_client.lifecycle import daemon_pid, ensure_daemon, is_listening, last_words, stop_daemon
+from libucks_client.lifecycle import daemon_pid, is_listening, last_words, stop_daemon
 from libucks_client.paths import Home
 from libucks_client.protocol import (
     Answer,
@@ -18,10 +17,7 @@ from libucks_client.protocol import (
     Located,
     Note,
     NoteStatus,
-    Progress,
-    Reply,
     RepoSummary,
-    Request,
     Status,
 )
 
@@ -32,10 +28,6 @@ RepoPath = str | os.PathLike[str] | None
 _SILENCE_SECONDS = 8
 _ATTEMPTS = 3
 _NOTES_AT_ONCE = 40  # The longest ones still fit one request.
-
-
-class _DaemonGoneError(Exception):
-    pass
 
 
 class Client:
@@ -49,7 +41,7 @@ class Client:
         self,
         home: RepoPath = None,
         *,
-        on_progress: Callable[[Progress | None], None] | None = None,
+        on_progress: OnProgress | None = None,
         deadline_s: float | None = None,
         by_agent: bool = False,
     ) -> None:
@@ -179,11 +171,12 @@ class Client:
         """Starts nothing."""
         if daemon_pid(self.home) is not None:
             try:
-                reply = self._exchange(protocol.GetDaemonStatus(), silence_s=3)
+                message = encode(protocol.GetDaemonStatus(), None)
+                reply = Connection.to(self.home, start=False).exchange(message, 3, None)
                 if reply.error is None:
                     return msgspec.msgpack.decode(reply.result, type=DaemonStatus)
                 state = "running another version"
-            except (_DaemonGoneError, LibucksError):
+            except (DaemonGoneError, LibucksError):
                 state = "not responding"
             if pid := daemon_pid(self.home):
                 return DaemonStatus(pid, state)
@@ -199,12 +192,12 @@ class Client:
         return protocol.Target(_absolute(repo) if repo else None, cwd, self._by_agent)
 
     def _call(self, call: protocol.Call, result_type: type[T]) -> T:
+        message = encode(call, self._deadline_s)
         # Every call may be repeated, so a daemon that dies or is upgraded costs only time.
         for _ in range(_ATTEMPTS):
-            ensure_daemon(self.home)
             try:
-                reply = self._exchange(call, _SILENCE_SECONDS)
-            except _DaemonGoneError:
+                reply = Connection.to(self.home).exchange(message, _SILENCE_SECONDS, self._on_progress)
+            except DaemonGoneError:
                 continue
             if reply.outdated:
                 stop_daemon(self.home)
@@ -214,43 +207,6 @@ class Client:
                 return msgspec.msgpack.decode(reply.result, type=result_type)
         raise LibucksError(f"the daemon keeps stopping: {last_words(self.home)}")
 
-    def _exchange(self, call: protocol.Call, silence_s: float) -> Reply:
-        message = _encode(call, 1, self._deadline_s)
-        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
-        with context.socket(zmq.DEALER) as socket:
-            socket.linger = 0
-            socket.reconnect_ivl = -1  # A request must not reach a later daemon.
-            monitor = socket.get_monitor_socket(zmq.EVENT_DISCONNECTED | zmq.EVENT_CLOSED)
-            try:
-                socket.connect(f"ipc://{self.home.socket}")
-                socket.send(message, zmq.NOBLOCK)
-                return self._await_reply(socket, monitor, silence_s)
-            except zmq.Again:
-                raise _DaemonGoneError from None
-            except BaseException:
-                if socket.poll(0, zmq.POLLOUT):
-                    socket.send(_encode(protocol.Cancel(1), 2, None), zmq.NOBLOCK)
-                    socket.linger = 100
-                raise
-            finally:
-                socket.disable_monitor()
-                monitor.close(0)
-
-    def _await_reply(self, socket: "zmq.Socket[bytes]", monitor: "zmq.Socket[bytes]", silence_s: float) -> Reply:
-        poller = zmq.Poller()
-        poller.register(socket, zmq.POLLIN)
-        poller.register(monitor, zmq.POLLIN)
-        while ready := dict(poller.poll(int(silence_s * 1000))):
-            if socket not in ready:
-                time.sleep(0.05)  # Let a dying daemon release its socket and lock.
-                raise _DaemonGoneError
-            reply = msgspec.msgpack.decode(socket.recv(), type=Reply)
-            if reply.final:
-                return reply
-            if self._on_progress:
-                self._on_progress(reply.progress)
-        raise LibucksError("the daemon is not responding; run `libucks daemon stop`, then try again")
-
 
 def _absolute(path: str | os.PathLike[str]) -> bytes:
     path = os.path.expanduser(path)
@@ -258,15 +214,3 @@ def _absolute(path: str | os.PathLike[str]) -> bytes:
         return os.fsencode(path if os.path.isabs(path) else os.path.join(os.getcwd(), path))
     except FileNotFoundError:
         raise LibucksError("the current folder no longer exists; give an absolute path") from None
-
-
-def _encode(call: protocol.Call, request_id: int, deadline_s: float | None) -> bytes:
-    try:
-        message = msgspec.msgpack.encode(
-            Request(request_id, msgspec.Raw(msgspec.msgpack.encode(call)), deadline_s=deadline_s)
-        )
-    except (OverflowError, UnicodeEncodeError) as error:
-        raise LibucksError(f"an argument is out of range: {error}") from None
-    if len(message) > protocol.MAX_MESSAGE_BYTES:  # ZeroMQ would drop the connection without a word.
-        raise LibucksError(f"the request is too long; a question may have {protocol.MAX_QUERY_CHARS:,} characters")
-    return message

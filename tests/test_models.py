@@ -187,9 +187,9 @@ def test_a_real_model_answers_stops_when_cancelled_and_unloads_when_idle(own, re
         if progress and progress.label == "Thinking":
             raise KeyboardInterrupt
 
-    repo.write({"long.py": topic("invoice total", 200)})
+    repo.write({"src/billing.py": topic("invoice total", 200)})
     with pytest.raises(KeyboardInterrupt):
-        Client(own.home.folder, on_progress=interrupt).query(QUESTION, repo, max_tokens=3000)
+        Client(own.home.folder, on_progress=interrupt).query("total invoice", repo, max_tokens=3000)
     worker = max(psutil.Process(own.start().pid).children(), key=lambda child: child.memory_info().rss)
     eventually(lambda: worker.cpu_percent(0.3) == 0, seconds=5)
     own.configure(config + "[daemon]\nidle_minutes = 0.01\n")

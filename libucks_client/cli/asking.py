@@ -1,19 +1,18 @@
 """Commands that ask questions."""
 
 import contextlib
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from libucks_client.cli.direct import ask, serve
 from libucks_client.cli.options import REPO_HELP, Json, MaxTokens, Repo, Strategy, TopK, Within
 from libucks_client.cli.output import LazyProgress, connect, print_json, print_table
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import ARMS, DEFAULT_TOKENS, Progress
-from libucks_client.report import explanation_rows
 
 app = typer.Typer()
 
@@ -32,29 +31,10 @@ def query(
     json: Json = False,
 ) -> None:
     """Ask a question and get the code that answers it."""
-    with connect() as client:
-        answer = client.query(
-            question, repo, max_tokens=max_tokens, top_k=top_k, strategy=strategy, path=path, explain=explain
-        )
-    if json:
-        return print_json(answer)
-    if sys.stdout.isatty():
-        from libucks_client.terminal import show_answer
-
-        show_answer(answer)
-    else:
-        sys.stdout.write(answer.text)
-    if answer.explanations:
-        print()
-        print_table(explanation_rows(answer.explanations), ("place", "name", "why", "score", "prior", "signals"))
+    ask(question, repo, json=json, max_tokens=max_tokens, top_k=top_k, strategy=strategy, path=path, explain=explain)
 
 
-@app.command()
-def serve() -> None:
-    """Serve MCP on standard input and output."""
-    import runpy
-
-    runpy.run_module("mcp_shim", run_name="__main__")
+app.command()(serve)
 
 
 @app.command("eval")

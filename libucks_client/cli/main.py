@@ -1,56 +1,37 @@
-"""Puts the commands together, and turns every failure into one line."""
+"""Runs a command, and turns every failure into one line."""
 
 import io
 import os
 import sys
-from typing import Annotated
 
-import typer
-
-from libucks_client import __version__
-from libucks_client.cli import asking, browsing, daemon, notes, repos, setup, support, training, wiring
+from libucks_client.cli.direct import ask, plain_arguments, serve
 from libucks_client.cli.output import complain
 from libucks_client.errors import LibucksError
-
-app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
-app.add_typer(asking.app)
-app.add_typer(setup.app)
-app.add_typer(repos.app)
-app.add_typer(browsing.app)
-app.add_typer(support.app)
-app.add_typer(training.app)
-app.add_typer(wiring.app)
-app.add_typer(daemon.app, name="daemon")
-app.add_typer(notes.app, name="note")
-
-
-@app.callback(invoke_without_command=True)
-def root(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
-) -> None:
-    """A local memory server for coding agents: ask a repo a question, get the code that answers it."""
-    if version or context.invoked_subcommand is None:
-        print(f"libucks {__version__}" if version else context.get_help())
-        raise typer.Exit
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        sys.exit(app(prog_name="libucks", standalone_mode=False))
-    except typer.Abort:
-        sys.exit(130)
-    except typer.TyperException as error:
-        _fail(f"{error.format_message().rstrip('.')}; see `libucks --help`", 2)
-    except LibucksError as error:
-        _fail(str(error), 1)
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
     except BrokenPipeError:  # As with `| head`.
         os._exit(0)
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except (LibucksError, OSError) as error:
+        complain(f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error))
+        status = 1
+    sys.exit(status)
 
 
-def _fail(message: str, code: int) -> None:
-    complain(message)
-    sys.exit(code)
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["query"] and (plain := plain_arguments(arguments[1:])):
+        ask(**plain)
+    elif arguments == ["serve"]:  # Each agent keeps one running, so it should hold nothing that it does not need.
+        serve()
+    else:
+        from libucks_client.cli.app import run
+
+        return run()
+    return 0

@@ -50,12 +50,15 @@ async def over_mcp(tool, daemon):
     async with contextlib.AsyncExitStack() as stack:
         client = await stack.enter_async_context(tool.connect())
         await tool.call(client, "warm up")
-        seconds = []
-        for question in (f"{question} {again}" for again in ("here", "now", "first") for question in QUESTIONS):
-            started = time.perf_counter()
-            await tool.call(client, question)
-            seconds.append(time.perf_counter() - started)
-        figures["MCP query (s)"] = median(seconds)
+        # For three times as long as its index took to load, semble answers without looking at the files.
+        for name, pause in (("MCP query, at once (s)", 0), ("MCP query (s)", 10)):
+            await anyio.sleep(pause)
+            seconds = []
+            for question in (f"{question} {again + pause}" for again in range(3) for question in QUESTIONS):
+                started = time.perf_counter()
+                await tool.call(client, question)
+                seconds.append(time.perf_counter() - started)
+            figures[name] = median(seconds)
         for question in QUESTIONS:
             await tool.call(await stack.enter_async_context(tool.connect()), question)
         ours = {*psutil.Process().children(recursive=True), *daemon()}
@@ -106,7 +109,7 @@ def compare(source, semble, wait):
         ours["after a restart (s)"] = median(libucks.stop() and timed(tool.ask, question) for question in QUESTIONS[:3])
     print(f"\n{source.name:26}  libucks   semble  ratio")
     for name, value in ours.items():
-        print(f"{name:26} {value:8.3f} {theirs[name]:8.3f} {theirs[name] / value:5.1f}x")
+        print(f"{name:26} {value:8.4g} {theirs[name]:8.4g} {theirs[name] / value:5.1f}x")
     for name, value in extra.items():
         print(f"{name:26} {value:8.3f}", flush=True)
 

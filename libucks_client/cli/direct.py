@@ -1,0 +1,53 @@
+"""The commands that agents run, kept free of Typer: it takes longer to load than a query takes to run."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from libucks_client.cli.output import connect, print_json, print_table
+from libucks_client.report import explanation_rows
+
+_FLAGS = ("--json", "--explain")
+_VALUES: dict[str, Callable[[str], object]] = {"--max-tokens": int, "--top-k": int, "--strategy": str, "--path": str}
+
+
+def ask(question: str, repo: list[str] | None, *, json: bool = False, **options: Any) -> None:
+    with connect() as client:
+        answer = client.query(question, repo, **options)
+    if json:
+        return print_json(answer)
+    if sys.stdout.isatty():
+        from libucks_client.terminal import show_answer
+
+        show_answer(answer)
+    else:
+        sys.stdout.write(answer.text)
+    if answer.explanations:
+        print()
+        print_table(explanation_rows(answer.explanations), ("place", "name", "why", "score", "prior", "signals"))
+
+
+def plain_arguments(arguments: list[str]) -> dict[str, Any] | None:
+    """For `ask`, if they are well formed. Anything else is for Typer, which has the help and the errors."""
+    found: dict[str, Any] = {"repo": []}
+    words = iter(arguments)
+    try:
+        for word in words:
+            if word == "--repo":
+                found["repo"].append(next(words))
+            elif word in _FLAGS or word in _VALUES:
+                found[word[2:].replace("-", "_")] = word in _FLAGS or _VALUES[word](next(words))
+            elif word.startswith("-") or "question" in found:
+                return None
+            else:
+                found["question"] = word
+    except (StopIteration, ValueError):
+        return None
+    return found if "question" in found else None
+
+
+def serve() -> None:
+    """Serve MCP on standard input and output."""
+    import runpy
+
+    runpy.run_module("mcp_shim", run_name="__main__")
