@@ -1,5 +1,6 @@
 """Fits what the Librarians chose to the budget, and writes the reply. Nothing else may call `decode`."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -101,7 +102,7 @@ class Translator:
         """The text, its prose and its passages. Prose takes the place of the last signatures, never of a body."""
         if prose:
             # No line of prose may pass for a citation or a heading.
-            prose = "\n".join(printable(line.lstrip("#").replace("\t", " ")) for line in prose.split("\n"))
+            prose = "\n".join(printable(re.sub("^#+ *", "", line).replace("\t", " ")) for line in prose.split("\n"))
         lead = prose or (f"No prose: {excuse}" if excuse else "")
         room = self._budget - len(draft.head) - draft.body_chars - 1
         if len(lead) > room:
