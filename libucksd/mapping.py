@@ -58,7 +58,7 @@ class _Details:
         # A name of several words that is defined once can only mean that definition.
         rows = np.flatnonzero(index.alive & (index.kinds >= Kind.TYPE) & (index.name_sizes > 2))
         defined: dict[str, set[int]] = defaultdict(set)
-        for row in rows[index.roles[index.file_of[rows]] == Role.SOURCE].tolist():
+        for row in rows[index.role_of[rows] == Role.SOURCE].tolist():
             defined[index.chunk(row).name].add(int(registry.bucket_of[row]))
         self._defined = {name_term(name): min(buckets) for name, buckets in defined.items() if len(buckets) == 1}
         self._terms = np.array([term for term in self._defined if term], np.uint32)

@@ -103,9 +103,7 @@ class Notes:
                 symbols = [symbol]
         if not symbols:
             raise LibucksError(f"no indexed symbol or path is called {on[:200]}; try `Class.method` or `path/to/file`")
-        standing = [
-            (index.roles[index.file_of[s.row]], s.kind is Kind.VARIABLE, s.qualified_name != on) for s in symbols
-        ]
+        standing = [(index.role_of[s.row], s.kind is Kind.VARIABLE, s.qualified_name != on) for s in symbols]
         subjects = [subject_of(index, s) for s, own in zip(symbols, standing, strict=True) if own == min(standing)]
         if len(places := list(dict.fromkeys(f"{s.place.path}:{s.place.symbol}" for s in subjects))) > 1:
             raise LibucksError(

@@ -3,7 +3,7 @@
 import pytest
 
 from libucksd.source.languages import CODE, language_of
-from tests.support import Repo, function, paths
+from tests.support import Repo, function, paths, topic
 
 # Each has a base type, a subtype, and a caller of `pay`. DECOY marks lines that only mention a name in passing.
 SOURCES = {
@@ -240,3 +240,17 @@ def test_several_repos_share_one_ranking(libucks, repo, make_repo):
     assert "callers: 2 " in libucks.query("who calls pad_frame", [repo, other]).text
     other.write({"net/wire.py": function("polish_lantern")})
     assert "decode_frame" not in libucks.query("decode a frame", [repo, other]).text
+
+
+@pytest.mark.parametrize("question", ["NO_TINT", "where is NO_TINT handled", "what does --no-tint do"])
+def test_a_word_with_no_definition_gives_the_lines_that_spell_it(libucks, make_repo, question):
+    start = function("start", 'return "NO_TINT" in environ or "--no-tint" in argv')
+    repo = make_repo({"tint.py": topic("tint shade hue", 30), "main.py": start})
+    assert paths(libucks.ask(question, repo))[0] == "main.py"
+
+
+def test_rusts_inline_tests_count_as_tests(libucks, make_repo):
+    code = "fn pay() {\n}\nfn buy() {\n    pay();\n}\nmod tests {\n    fn pays_once() {\n        pay();\n    }\n}\n"
+    answer = libucks.ask("which tests cover pay", make_repo({"lib.rs": code}))
+    assert "uses in tests: 1 " in opening(answer)
+    assert "pays_once" in answer.passages[0].text

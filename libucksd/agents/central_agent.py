@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from libucksd.agents.lead import Inquiry, Lead, Rest
 from libucksd.agents.librarian import Librarian
 from libucksd.agents.overview import overview_lead
-from libucksd.agents.places import place_lead
+from libucksd.agents.places import mention_lead, place_lead
 from libucksd.agents.relations import symbol_lead
 from libucksd.memory.anchors import Placed
 from libucksd.memory.question import Question
@@ -48,7 +48,7 @@ class CentralAgent(NamedTuple):
         noted = {note.rows[0]: note.match for note in notes if note.match and note.rows}
         ranking = rank(index, question, similarities, self.weights, within, noted)
         inquiry = Inquiry(index, ranking, within, max(max_tokens // 12, 24), self.references, self.why_absent)
-        leads = (find(inquiry, text) for find in (overview_lead, place_lead, symbol_lead))
+        leads = (find(inquiry, text) for find in (overview_lead, place_lead, symbol_lead, mention_lead))
         lead = next(filter(None, leads), Lead())
         count = max(_CANDIDATES, max_tokens // 20)
         rows = [] if lead.rest is Rest.NOTHING else index.best(ranking.scores, count).tolist()

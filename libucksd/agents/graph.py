@@ -50,6 +50,8 @@ class Graph:
                 if use not in uses or ((file.path, line) in declared and use is not Use.INHERIT):
                     continue
                 row = index.row_at(file.path, line)
+                if role is not None and index.role_of[row] != role:
+                    continue
                 here = index.chunk(row).scope.rpartition(".")[2]
                 through = here if qualifier in _ITSELF or (not qualifier and here == owner) else qualifier
                 if owner and through != owner and (through in rivals or (not meant and through)):
@@ -59,7 +61,7 @@ class Graph:
             if len(edges) >= most:
                 self.partial = True
                 break
-        return sorted(edges, key=lambda e: (index.roles[index.file_of[e.row]] > 0, e.use is Use.IMPORT, e.doubt))
+        return sorted(edges, key=lambda e: (index.role_of[e.row] > 0, e.use is Use.IMPORT, e.doubt))
 
     def callees(self, symbol: Symbol) -> list[Symbol]:
         """The definitions in this repo that `symbol` calls, in order of first call."""
@@ -79,11 +81,12 @@ class Graph:
         found = []
         calls = [r for r in references if r.use is Use.CALL and (r.line, r.name) != (symbol.line, symbol.name)]
         for name, qualifier in dict.fromkeys((r.name, r.qualifier) for r in calls):
-            role = index.roles[index.file_of[symbol.row]]
-            others = [o for o in find_symbols(index, name) if index.roles[index.file_of[o.row]] <= role and o != symbol]
+            role = index.role_of[symbol.row]
+            others = [o for o in find_symbols(index, name) if index.role_of[o.row] <= role and o != symbol]
             closest = min(others, key=lambda other: distance(other, qualifier), default=None)
             # A plain word such as `get` or `append` needs more than its name: it is usually a library's.
-            if closest and (not distance(closest, qualifier)[0] or not qualifier or not re.fullmatch("[a-z]+", name)):
+            in_reach = closest and not qualifier and (closest.kind is Kind.TYPE or closest.scope in ("", symbol.scope))
+            if closest and (in_reach or not distance(closest, qualifier)[0] or not re.fullmatch("[a-z]+", name)):
                 found.append(closest)
         return list(dict.fromkeys(found))
 
@@ -95,7 +98,7 @@ class Graph:
         for _ in range(_GENERATIONS):
             found = [edge for name in names for edge in self.users(name, [Use.INHERIT], self._inquiry.most)]
             edges += found
-            heirs = [index.chunk(edge.row) for edge in found if index.roles[index.file_of[edge.row]] == Role.SOURCE]
+            heirs = [index.chunk(edge.row) for edge in found if index.role_of[edge.row] == Role.SOURCE]
             names = [name for name in dict.fromkeys(c.name for c in heirs if c.kind is Kind.TYPE) if name not in seen]
             seen.update(names)
             if len(names) > _MAX_HEIRS:
@@ -119,7 +122,7 @@ class Graph:
         index, spent = self._index, 0
         rows = rows_that_may_hold(index, name)
         rows = rows[self._inquiry.within[index.file_of[rows]] & (index.kinds[rows] >= Kind.MODULE)]
-        roles = index.roles[index.file_of[rows]]
+        roles = index.role_of[rows]
         keys = (-self._inquiry.ranking.scores[rows], ~np.isin(index.file_of[rows], list(favoured)), roles)
         order = np.lexsort((*index.tie_breakers(rows), *keys))
         order = order if role is None else order[roles[order] == role]

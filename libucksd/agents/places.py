@@ -8,7 +8,7 @@ import numpy as np
 
 from libucksd.agents.lead import Inquiry, Lead, Rest, Spot
 from libucksd.memory.index import Index
-from libucksd.memory.symbols import rows_that_may_hold
+from libucksd.memory.symbols import find_symbols, rows_that_may_hold
 from libucksd.source.chunk import Kind
 from libucksd.source.languages import TEXT, language_of
 from libucksd.source.roles import Role
@@ -22,11 +22,33 @@ _LIBRARY = re.compile(r"/(?:site-packages|dist-packages|node_modules|gems|lib/py
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{2,300})"|'([^'\n]{2,300})'|“([^”\n]{2,300})”|`([^`\n]* [^`\n]*)`)(?!\w)""")
 _SOUNDS_LIKE_AN_ERROR = re.compile(r"\w*(?:Error|Exception|Warning)\b ?:|(?i:\b(?:error|panic|fatal|warning)\b ?[:\[])")
 _IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
+_SPELLED = re.compile(r"(?<![\w.-])(?:--[a-z][\w-]+|\.[a-z]{4,}|[A-Z]{4,}|\w+_\w+|[a-z]+[A-Z]\w+)(?![\w-])")
+_MARKERS = ("TODO", "FIXME", "HACK")
 _PHRASE_CANDIDATES = 30
+_SHORT, _COMMON = 12, 20  # Words in a question, and lines with one of them.
 
 
 def place_lead(inquiry: Inquiry, text: str) -> Lead | None:
     return _frames(inquiry, text) or _file(inquiry, text.strip(" \n`\"'")) or _literal(inquiry, text)
+
+
+def mention_lead(inquiry: Inquiry, text: str) -> Lead | None:
+    """A flag, a variable of the environment or a marker such as TODO has no definition, only lines that spell it."""
+    index = inquiry.index
+    for word in _SPELLED.findall(text) if len(text.split()) <= _SHORT else ():
+        if not find_symbols(index, word.lstrip(".")):
+            found = lines_that_spell(inquiry, word)
+            spots = [spot for spot in found if index.role_of[spot.row] == Role.SOURCE]
+            # An acronym that is all over the code is only a topic.
+            if spots and (len(found) < _COMMON or not word.isalpha() or word in _MARKERS):
+                return Lead(f"Lines with {word} come first", spots[:1], found[:_COMMON])
+    return None
+
+
+def lines_that_spell(inquiry: Inquiry, word: str) -> list[Spot]:
+    whole, index = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])"), inquiry.index
+    found = _occurrences(inquiry, word, thorough=False)
+    return [spot for spot in found if whole.search(index.excerpt(spot.row).lines[spot.line - 1])]
 
 
 def _frames(inquiry: Inquiry, text: str) -> Lead | None:
@@ -131,7 +153,7 @@ def _message(inquiry: Inquiry, text: str) -> Lead | None:
     found = [(*_shared_run(index, row, words), row) for row in rows if index.kinds[row] != Kind.SECTION]
     enough = 3 if is_error else min(max(4, 0.7 * len(words)), 7)
     rated = [
-        (size * (1 if index.roles[index.file_of[row]] == Role.SOURCE else 0.6), Spot(row, line, "message"))
+        (size * (1 if index.role_of[row] == Role.SOURCE else 0.6), Spot(row, line, "message"))
         for size, line, row in found
         if size >= enough
     ]

@@ -73,6 +73,12 @@ class Quoter:
             if not page.has(path):  # Text with no name is cited by its most telling line.
                 line = index.chunk(row).line or best_line(index.excerpt(row), self._ranking.term_weights)
                 page.add(row, [line], limit, "match", chars=chars)
+        for row in self._route.rows[: self._weights.telling_lines]:
+            if (
+                row not in page.rows() and not self._ranking.signals["name"][row]
+            ):  # Its name does not say why it is here.
+                lines = (index.chunk(row).line, best_line(index.excerpt(row), self._ranking.term_weights))
+                page.add(row, filter(None, lines), limit, "match", chars=chars)
         for row, line, _, why in signatures(index, self._route, page):
             if (
                 self._route.inquiry.allows(row)

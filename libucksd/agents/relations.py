@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from libucksd.agents.graph import Edge, Graph
 from libucksd.agents.lead import Inquiry, Lead, Rest, Spot
+from libucksd.agents.places import lines_that_spell
 from libucksd.memory.question import LOOKS_LIKE_CODE
 from libucksd.memory.symbols import Symbol, extent, find_symbols, name_parts
 from libucksd.source.chunk import Kind
@@ -48,7 +49,7 @@ class _Asked:
         index = self._index
         size = sum(index.tokens[extent(index, symbol)].tolist())
         fit = self._inquiry.ranking.scores[symbol.row] * size**0.15
-        return index.roles[index.file_of[symbol.row]], symbol.kind is Kind.VARIABLE, -fit
+        return index.role_of[symbol.row], symbol.kind is Kind.VARIABLE, -fit
 
     def definition(self) -> Lead:
         index, name = self._index, self._name
@@ -119,9 +120,10 @@ class _Asked:
         count = f"{len(spots) or 'none'}{'+' * self._graph.partial}"
         remark = f"{self._name}, {what}: {count} ({_HOW})"
         if not self._symbols:
-            remark = f"No such symbol: {self._name} is not defined here; " + (
-                remark if spots else "near matches follow"
-            )
+            if not spots:
+                spots = lines_that_spell(self._inquiry, self._name)
+                remark = "lines that spell it follow" if spots else "near matches follow"
+            remark = f"No such symbol: {self._name} is not defined here; {remark}"
         bodies = spots[:3] if len(spots) <= _FEW else ()
         rest = Rest.NOTHING if spots or self._symbols else Rest.A_LITTLE
         return Lead(

@@ -65,7 +65,7 @@ class Ballot:
             name_match[rows] * is_chunk / (name_match.max() or 1),
             files == index.file_of[self._rows[0]],
             -np.abs(np.log1p(found) - 2.5),  # A name that is everywhere tells little, and so does one that is unused.
-            index.roles[files] == Role.TEST,
+            index.role_of[rows] == Role.TEST,
         )
         votes = np.sqrt([[self._votes[kind].get(name, 0) for name in names] for kind in _VOTES])
         return candidates, np.vstack([votes, *traits]).T

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from libucksd.memory.postings import Floats, Ints, Matches, Postings
 from libucksd.source.chunk import Chunk, Parsed
 from libucksd.source.condenser import Excerpt, heading_key
-from libucksd.source.roles import role_of
-from libucksd.source.terms import Field, count_terms
+from libucksd.source.roles import Role, role_of
+from libucksd.source.terms import Field, count_terms, term
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -33,7 +33,7 @@ class File:
         self.path, self.key, self.parsed = path, key, parsed
         self.repo, self.relative = "", path  # They differ from `path` only in an index of several repos.
         folder, name = posixpath.split(path)
-        stem = [term | Field.NAME for term in count_terms(posixpath.splitext(name)[0])]
+        stem = [word | Field.NAME for word in count_terms(posixpath.splitext(name)[0])]
         self.path_terms = array("I", [*_folder_terms(folder), *stem]).tobytes()
         role, words = role_of(path, parsed.generated), sum(memoryview(parsed.facts).cast("I")[2::5])
         hashes = (zlib.crc32(os.fsencode(path)), heading_key(path, key))
@@ -163,6 +163,16 @@ class Index:
     @cached_property
     def _term_ends(self) -> Ints:
         return np.asarray(np.r_[0, np.cumsum(self._term_counts)])
+
+    @cached_property
+    def role_of(self) -> Ints:
+        """Each row's role. That is its file's, except that Rust keeps unit tests beside the code."""
+        roles = self.roles[self.file_of].astype(np.uint8)
+        rows = self.find([term("test") | Field.SCOPE, term("test") | Field.NAME]).rows
+        rows = rows[roles[rows] == Role.SOURCE]
+        in_rust = [number for number in np.unique(self.file_of[rows]).tolist() if self.files[number].language == "rust"]
+        roles[rows[np.isin(self.file_of[rows], in_rust)]] = Role.TEST
+        return np.asarray(roles)
 
     @cached_property
     def keys(self) -> NDArray[np.int64]:

@@ -13,6 +13,9 @@ _ASKS_FOR = {
     Role.TEST: re.compile(r"(?i:\b(?:tests?|specs|testing|tested)\b)|\btest_|Test"),
     Role.EXAMPLE: re.compile(r"(?i)\b(?:examples?|samples?|demos?|benchmarks?)\b"),
     Role.DOCS: re.compile(r"(?i)\b(?:docs|readme|guide|tutorial|documented|install)\b"),
+    Role.DATA: re.compile(
+        r"(?i)\b(?:licen[cs]e|dockerfile|toml|ya?ml|ci|versions? (?:is|are|does)|(?:its|project's) dependencies)\b"
+    ),
     Role.HISTORY: re.compile(r"(?i)\b(?:changelog|release notes)\b"),
 }
 

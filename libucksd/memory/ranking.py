@@ -141,7 +141,7 @@ def _meaning(similarities: Floats, lexical: Floats, top: float) -> Floats:
 def _priors(index: Index, question: Question, weights: Weights, within: NDArray[np.bool]) -> Floats:
     roles = np.array([1.0, *(getattr(weights, role.name.lower()) for role in Role if role is not Role.SOURCE)])
     roles[list(question.roles)] = weights.asked_for if len(question.words) <= _SHORT else weights.mentioned
-    return np.asarray((roles[index.roles] * within)[index.file_of])
+    return np.asarray(roles[index.role_of] * within[index.file_of])
 
 
 def _is_weak(question: Question, telling: Floats, said: Ints, found: Ints, closeness: float) -> bool:

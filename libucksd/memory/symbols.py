@@ -51,7 +51,7 @@ def find_symbols(index: Index, written: str) -> list[Symbol]:
         in_scope = [symbol for symbol in symbols if symbol.scope.split(".")[-len(owners) :] == owners]
         # Otherwise the owners may be packages and modules, which show in the path.
         symbols = in_scope or [symbol for symbol in symbols if _is_under(index, symbol, owners[-1])]
-    return sorted(symbols, key=lambda symbol: (index.roles[index.file_of[symbol.row]], symbol.kind is Kind.VARIABLE))
+    return sorted(symbols, key=lambda symbol: (index.role_of[symbol.row], symbol.kind is Kind.VARIABLE))
 
 
 def _in_row(index: Index, row: int, name: str) -> Iterator[Symbol]:

@@ -111,8 +111,8 @@ def _is_telling(word: str) -> bool:
 def _subject(excerpt: Excerpt) -> str:
     """What a chunk is part of, in words: its type, its document's title, or else its file."""
     chunk = excerpt.chunk
-    if chunk.kind is Kind.SECTION and chunk.name:
-        return (chunk.scope or chunk.name).split(".")[0][:50] + " (docs)"
+    if chunk.kind is Kind.SECTION and IDENTIFIER.search(title := (chunk.scope or chunk.name).split(".")[0]):
+        return f"{title[:50]} (docs)"
     name = chunk.name if chunk.kind is Kind.TYPE else chunk.scope.rpartition(".")[2]
     folder, file = posixpath.split(excerpt.path)
     for candidate in (name, posixpath.splitext(file)[0], posixpath.basename(folder), file):
