@@ -30,9 +30,10 @@ class QueryTool(msgspec.Struct, forbid_unknown_fields=True):
     path: str | None = None
 
     def run(self, client: Client) -> str:
+        as_text = isinstance(self.repo, str) and self.repo.startswith('["')  # Some hosts send a list so.
         return client.query(
             self.query,
-            self.repo,
+            msgspec.json.decode(str(self.repo), type=list[str]) if as_text else self.repo,
             max_tokens=self.max_tokens,
             top_k=self.top_k,
             path=self.path,
@@ -93,6 +94,6 @@ async def _call_tool(_context: Any, params: types.CallToolRequestParams) -> type
             raise LibucksError(f"there is no tool {params.name}; use {' or '.join(TOOLS)}")
         tool = msgspec.convert(params.arguments or {}, TOOLS[params.name], strict=False)
         text, failed = await anyio.to_thread.run_sync(tool.run, client), False
-    except (LibucksError, msgspec.ValidationError) as error:
+    except (LibucksError, msgspec.DecodeError) as error:
         text, failed = str(LibucksError(error)), True
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)

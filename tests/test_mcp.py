@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -67,3 +68,10 @@ def test_an_impatient_query_answers_from_what_is_current_and_counts_the_rest(own
 
 def test_the_shim_exits_when_its_input_closes(own):
     assert subprocess.run([BIN / "libucks", "serve"], stdin=subprocess.DEVNULL, env=own.env, timeout=60).returncode == 0
+
+
+async def test_several_repos_as_a_list_or_as_its_json(libucks, repo, make_repo):
+    repos = [str(repo.path), str(make_repo({"lamp.py": function("polish_lantern")}, "other").path)]
+    async with libucks.mcp() as client:
+        for form in (repos, json.dumps(repos)):
+            assert "## [other] lamp.py" in (await call(client, query="lantern", repo=form))[0]
