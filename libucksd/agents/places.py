@@ -22,8 +22,7 @@ _LIBRARY = re.compile(r"/(?:site-packages|dist-packages|node_modules|gems|lib/py
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{2,300})"|'([^'\n]{2,300})'|“([^”\n]{2,300})”|`([^`\n]* [^`\n]*)`)(?!\w)""")
 _SOUNDS_LIKE_AN_ERROR = re.compile(r"\w*(?:Error|Exception|Warning)\b ?:|(?i:\b(?:error|panic|fatal|warning)\b ?[:\[])")
 _IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
-_SPELLED = re.compile(r"(?<![\w.-])(?:--[a-z][\w-]+|\.[a-z]{4,}|[A-Z]{4,}|\w+_\w+|[a-z]+[A-Z]\w+)(?![\w-])")
-_MARKERS = ("TODO", "FIXME", "HACK")
+_SPELLED = re.compile(r"(?<![\w.-])(?:--[a-z][\w-]+|\.[a-z]{4,}|TODO|FIXME|\w+_\w+|[a-z]+[A-Z]\w+)(?![\w-])")
 _PHRASE_CANDIDATES = 30
 _SHORT, _COMMON = 12, 20  # Words in a question, and lines with one of them.
 
@@ -39,9 +38,10 @@ def mention_lead(inquiry: Inquiry, text: str) -> Lead | None:
         if not find_symbols(index, word.lstrip(".")):
             found = lines_that_spell(inquiry, word)
             spots = [spot for spot in found if index.role_of[spot.row] == Role.SOURCE]
-            # An acronym that is all over the code is only a topic.
-            if spots and (len(found) < _COMMON or not word.isalpha() or word in _MARKERS):
-                return Lead(f"Lines with {word} come first", spots[:1], found[:_COMMON])
+            if spots and word.isupper() and word.isalpha():  # A marker, which is asked for wherever it is.
+                return Lead(f"Lines with {word} come first", spots[:1], found)
+            if 0 < len(spots) < _COMMON:
+                return Lead(f"Lines with {word} come first", spots[:1], spots)
     return None
 
 

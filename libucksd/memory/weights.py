@@ -29,12 +29,12 @@ class Weights(Struct, frozen=True):
     text: float = 1.0
     name: float = 0.5
     scope: float = 0.4
-    file_name: float = 0.65
+    file_name: float = 0.72
     whole_file_name: float = 0.6
     folder: float = 0.6
-    whole_file: float = 0.45
+    whole_file: float = 0.35
     definition: float = 1.0
-    meaning: float = 0.45
+    meaning: float = 0.35
     file_meaning: float = 0.4
     # What a file is, against the implementation.
     test: float = 0.5
@@ -51,7 +51,7 @@ class Weights(Struct, frozen=True):
     body_floor: float = 0.4  # Of the best score.
     first_body: float = 0.35  # Of the bodies' share.
     further_chunks: float = 0.12  # In the order of files.
-    listed_files: int = 5  # The best files each get a line at least.
+    listed_files: int = 8  # The best files each get a line at least.
     telling_lines: int = 6  # So do the best chunks.
     signature: dict[str, float] = field(default_factory=_SIGNATURE.copy)
     shown_already: float = 0.15  # A name that the bodies show is less news than one that they do not.
