@@ -19,11 +19,11 @@ from libucksd.scope import Scope
 from libucksd.shared import Shared
 from libucksd.source.roles import Role
 from libucksd.thinking.neural import calls
-from libucksd.thinking.neural.messages import Distilled, Study
+from libucksd.thinking.neural.messages import Distilled, Quiz, Study
 from libucksd.thinking.training.samples import Sample, samples_in
 from libucksd.training import check_epochs, follow
 
-_QUESTIONS_PER_CHUNK = 4
+_QUESTIONS_PER_CHUNK = 3
 _FEWEST_QUESTIONS = 4
 
 
@@ -74,7 +74,9 @@ async def train_cartridges(call: TrainCartridges, repo: Repo, shared: Shared, jo
 def study_of(registry: Registry, rows: Sequence[int], samples: Iterable[Sample], file: Path) -> Study:
     chance, questions = random.Random(0), []
     for sample in samples:
-        own = [*sample.facts, *sample.others, f"Show the code of {sample.name}."]
-        questions += [(rows.index(sample.row), q) for q in chance.sample(own, min(len(own), _QUESTIONS_PER_CHUNK))]
+        chunk, own = rows.index(sample.row), [*sample.facts, *sample.others]
+        questions += [Quiz(chunk, question) for question in chance.sample(own, min(len(own), _QUESTIONS_PER_CHUNK))]
+        # Reciting a function touches every name in it, which a few questions do not.
+        questions.append(Quiz(chunk, f"Show the code of {sample.name}.", sample.code))
     chunks = [whole_code(registry.index.excerpt(row)) for row in rows]
     return Study(file, chunks, chance.sample(questions, len(questions)))

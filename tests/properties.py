@@ -1,11 +1,11 @@
 """What must hold for any input. The property tests and the fuzzers both check these."""
 
 import msgspec
-import webencodings
 
 from libucks_client.protocol import Reply
 from libucksd.source.parser import parse
 from libucksd.wire import Accepted, decode
+from tests.support import lines_of
 
 
 def check_chunks(data, language):
@@ -15,7 +15,7 @@ def check_chunks(data, language):
         assert not parsed.chunks
         return
     lines = parsed.lines()
-    actual = webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n").removesuffix("\n").split("\n")
+    actual = lines_of(data)
     assert len(lines) == len(actual)
     for kept, line in zip(lines, actual, strict=True):
         assert kept == line or "[redacted]" in kept or kept.endswith("…")

@@ -166,12 +166,17 @@ class Libucks(Client):
         return sum(file.stat().st_size for file in self.home.folder.glob("index.sqlite*") if "shm" not in file.name)
 
 
+def lines_of(data):
+    text = webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n")
+    end = "\n" if "\n" in text else "\r"
+    return text.removesuffix(end).split(end)
+
+
 def assert_true_citations(answer, root):
     for passage in answer.passages:
         assert passage.text in answer.text
         path = passage.path.encode().replace(b"\\xe9", b"\xe9")
-        text = webencodings.decode((root / os.fsdecode(path)).read_bytes(), "utf-8")[0]
-        lines = text.replace("\r\n", "\n").split("\n")
+        lines = lines_of((root / os.fsdecode(path)).read_bytes())
         quoted = [line.split("\t", 1) for line in passage.text.split("\n")]
         assert [int(number) for number, _ in quoted] == list(range(passage.start_line, passage.end_line + 1))
         for number, code in quoted:

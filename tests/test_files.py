@@ -29,6 +29,7 @@ def test_names_that_are_not_utf8(own, make_repo):
     "content",
     [
         SOURCE.replace("\n", "\r\n").encode(),
+        SOURCE.replace("\n", "\r").encode(),
         SOURCE.encode("utf-8-sig"),
         SOURCE.encode("utf-16"),
         SOURCE.encode("latin-1"),

@@ -150,3 +150,12 @@ def test_any_mix_of_question_forms_is_answered_within_its_budget(libucks, repo):
         assert libucks.ask(question, repo, path=path, max_tokens=budget).text.endswith("\n")
 
     check()
+
+
+def test_a_query_means_the_same_with_and_without_typer(libucks, repo):
+    options = {"--repo": repo.path, "--max-tokens": 60, "--top-k": 1, "--path": "src", "--strategy": "verbatim"}
+    apart = [str(word) for pair in options.items() for word in pair]
+    joined = [f"{name}={value}" for name, value in options.items()]
+    direct, through_typer = (libucks.cli("query", "invoice token", "--explain", *form) for form in (apart, joined))
+    assert direct.stdout == through_typer.stdout
+    assert "only in src" in direct.stdout

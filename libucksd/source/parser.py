@@ -32,6 +32,8 @@ def parse_batch(files: list[tuple[bytes, str]], fallback: str = "") -> list[byte
 def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
     """Given a `fallback` reason, cut into windows without parsing."""
     text = webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n")
+    if "\n" not in text:  # Among line feeds, a lone CR is no line's end to git or to most compilers.
+        text = text.replace("\r", "\n")
     if "\0" in text[:8000]:
         return Parsed(skipped="binary")
     if language not in (*DOCS, NOTEBOOK) and _is_minified(text, language):

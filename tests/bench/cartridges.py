@@ -41,27 +41,29 @@ def course(indexer, args, folder):
         names = [sample.name for sample in samples]
         facts = {(q, answer) for s in samples if names.count(s.name) == 1 for q, answer in s.facts.items()}
         answers = sorted({answer for _, answer in facts} - set(names))
-        unseen = chance.sample(answers, len(answers) // 2)
+        unseen = chance.sample(answers, len(answers) * 2 // 3)
         rename = Renaming(unseen, chance)
-        tests.append([(q, rename(a)) for q, a in sorted(facts) if a in unseen and rename(q) == q])
+        tests.append([(rename.question(q), rename(a)) for q, a in sorted(facts) if a in unseen])
         seen = [
             s._replace(facts={q: a for q, a in s.facts.items() if a not in unseen and rename(q) == q}) for s in samples
         ]
         study = study_of(registry, rows, seen, folder / f"{number}.safetensors")
-        studies.append(study._replace(chunks=list(map(rename, study.chunks))))
+        questions = [quiz._replace(answer=rename(quiz.answer)) for quiz in study.questions]
+        studies.append(study._replace(chunks=list(map(rename, study.chunks)), questions=questions))
     return studies, tests
 
 
-def score(name, spec, tests, context_of):
+def score(name, spec, studies, tests, context_of):
     """Buckets answer in threes, so each question has two that are not its own."""
     model, right = language_model(spec), []
     for first in range(0, len(tests), 3):
         with torch.inference_mode():
             context = context_of(range(first, first + 3))
             start = context.position
+            quotable = model.tokens("\n".join(chunk for study in studies[first : first + 3] for chunk in study.chunks))
             for question, answer in (test for own in tests[first : first + 3] for test in own):
                 asked = model.tokens(prompts.asking(question))
-                said = generate(context, model.table[asked + model.turn()[1]], 40, quotable=asked)
+                said = generate(context, model.table[asked + model.turn()[1]], 40, quotable=quotable + asked)
                 right.append(has_word(said.text, answer))
                 context.forget(context.position - start)
     share = sum(right) / len(right)
@@ -94,12 +96,6 @@ def measure(indexer, args, folder):
     full = sum(tokens) * read_alone(spec, [1]).states.nbytes
     print(f"tokens: {tokens}; {full / sum(file.stat().st_size for file in starts):.2f}x smaller", flush=True)
     arms = args.arms.split(",")
-    if "none" in arms:
-        score("no context", spec, tests, lambda _: handover.stitched(spec, []))
-    if "text" in arms:
-        score("the buckets as text", spec, tests, as_text)
-    if "untrained" in arms:
-        score(f"compacted only, {compacting:.0f} s", spec, tests, from_files(starts))
     for name in (arm for arm in arms if arm in ("mixed", "isolated")):
         for study, file in zip(studies, starts, strict=True):
             study.file.unlink(missing_ok=True)
@@ -108,7 +104,19 @@ def measure(indexer, args, folder):
         while isinstance(outcome := distiller.advance(), Progress):
             pass
         seconds, losses = compacting + time.perf_counter() - started, f"{outcome.loss_before:.2f} -> {outcome.loss:.2f}"
-        score(f"{name}, {seconds:.0f} s, loss {losses}", spec, tests, from_files([study.file for study in studies]))
+        score(
+            f"{name}, {seconds:.0f} s, loss {losses}",
+            spec,
+            studies,
+            tests,
+            from_files([study.file for study in studies]),
+        )
+    if "none" in arms:
+        score("no context", spec, studies, tests, lambda _: handover.stitched(spec, []))
+    if "text" in arms:
+        score("the buckets as text", spec, studies, tests, as_text)
+    if "untrained" in arms:
+        score(f"compacted only, {compacting:.0f} s", spec, studies, tests, from_files(starts))
 
 
 if __name__ == "__main__":
@@ -118,7 +126,7 @@ if __name__ == "__main__":
         model="HuggingFaceTB/SmolLM2-360M-Instruct",
         buckets=6,
         bucket_size=1500,
-        epochs=2,
+        epochs=3,
         arms="none,text,untrained,mixed,isolated",
     )
     with tempfile.TemporaryDirectory() as scratch:

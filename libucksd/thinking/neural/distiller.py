@@ -21,7 +21,7 @@ from libucksd.thinking.neural.messages import Distilled, ModelSpec, Study
 from libucksd.thinking.neural.models import language_model, save_tensors
 from libucksd.thinking.neural.shelf import prefix_of, read_alone
 
-_ANSWER_TOKENS = 28
+_ANSWER_TOKENS, _RECITED_TOKENS = 28, 256
 _TOP = 16  # The teacher's likeliest tokens at each position.
 _BATCH = 2
 _RATES = {"keys": 1e-2, "values": 1e-2, "bias": 3e-2}
@@ -64,8 +64,8 @@ class Distiller:
 
     def _train(self, study: Study) -> Iterator[tuple[float, str]]:
         lessons = []
-        for chunk, question in study.questions:
-            lessons.append(self._lesson(study.chunks[chunk], question))
+        for chunk, question, answer in study.questions:
+            lessons.append(self._lesson(study.chunks[chunk], question, answer))
             yield len(lessons) / len(study.questions) / 2, "asking the model about the code"
         start = cartridge.load(_draft(study), self._model)
         # Steps are in units of each slot's own size, which differs a hundredfold between layers.
@@ -104,15 +104,15 @@ class Distiller:
         return [cartridge.load(o.file if o.file.exists() else _draft(o), self._model) for o in others]
 
     @torch.no_grad()
-    def _lesson(self, chunk: str, question: str) -> _Lesson:
+    def _lesson(self, chunk: str, question: str, given: str) -> _Lesson:
         """The teacher is the same model, reading only the chunk that the question is about."""
         model = self._model
         passage = read_alone(self._spec, model.passage(chunk))
         asked = model.tokens(prompts.asking(question)) + model.turn()[1]
-        said = generate(
-            stitched(self._spec, [passage]), model.table[asked], _ANSWER_TOKENS, quotable=passage.ids + asked
-        )
-        answer = model.tokens(said.text)
+        if not given:
+            context = stitched(self._spec, [passage])
+            given = generate(context, model.table[asked], _ANSWER_TOKENS, quotable=passage.ids + asked).text
+        answer = model.tokens(given)[:_RECITED_TOKENS]
         logits = stitched(self._spec, [passage]).read(model.table[asked + answer], keep=len(answer) + 1)
         chances, likely = logits.float().softmax(-1).topk(_TOP)
         return _Lesson(asked + answer, likely, chances)

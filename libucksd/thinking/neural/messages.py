@@ -79,12 +79,18 @@ class Handover(NamedTuple):
     cartridges: list[Path]
 
 
+class Quiz(NamedTuple):
+    chunk: int  # The one that answers it.
+    question: str
+    answer: str = ""  # Without one, the model writes its own.
+
+
 class Study(NamedTuple):
     """One bucket, to be made into a cartridge."""
 
     file: Path
     chunks: list[str]
-    questions: list[tuple[int, str]]  # Each with the chunk that answers it. The first is never trained on.
+    questions: list[Quiz]  # The first is never trained on.
 
 
 class Distilled(NamedTuple):

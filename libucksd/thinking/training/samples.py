@@ -96,11 +96,14 @@ class Renaming:
     def __call__(self, text: str) -> str:
         return re.sub(r"\w+", lambda word: self._names.get(word[0], word[0]), text)
 
+    def question(self, text: str) -> str:
+        return _SUBJECT.sub(lambda word: self(word[0]), text)
+
 
 def renamed(sample: Sample, chance: random.Random) -> Sample:
     """All of its answers are changed, or training would learn to pick the one odd name."""
     rename = Renaming(sample.facts.values(), chance)
-    facts = {_SUBJECT.sub(lambda word: rename(word[0]), q): rename(answer) for q, answer in sample.facts.items()}
+    facts = {rename.question(q): rename(answer) for q, answer in sample.facts.items()}
     return sample._replace(code=rename(sample.code), facts=facts, others={})
 
 
