@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-# Log odds that an answer needs a definition, by logistic regression: `python -m tests.bench.signals --fit`.
+# Log odds that an answer needs a definition, by logistic regression. `tests.bench.signals --fit` fits it again.
 _SIGNATURE = {
     "bias": -5.08,
     "match": 1.53,
