@@ -15,7 +15,6 @@ from libucksd.agents.explanation import explain
 from libucksd.agents.translator import Draft, Translator
 from libucksd.config import StrategyName
 from libucksd.job import Job
-from libucksd.memory.registry import Registry
 from libucksd.repo import Repo
 from libucksd.scope import Scope
 from libucksd.shared import Shared
@@ -42,9 +41,18 @@ def check(query: Query) -> None:
 
 async def answer(query: Query, repos: Sequence[Repo], shared: Shared, job: Job) -> Answer:
     """The first repo's settings hold for all."""
-    registry, drafted = await _current_draft(query, repos, shared, job)
-    repo, translator = repos[0], Translator(registry, query.max_tokens)
+    scope = await Scope.current(repos, Path(os.fsdecode(query.target.cwd)), query.patience_s)
+    repo, registry = repos[0], scope.registry
     config = repo.settings.config
+    similarities = await scope.similarities(query.question)
+    translator = Translator(registry, query.max_tokens)
+
+    def draft() -> Draft:
+        top_k, within = query.top_k or config.routing.top_k, scope.within(query.path)
+        route = scope.agent(shared.pool).route(query.question, top_k, query.max_tokens, similarities, within)
+        return translator.draft(route, scope.title(), scope.remarks)
+
+    drafted = await anyio.to_thread.run_sync(draft, limiter=shared.ranking)
     timings = Timings()
 
     def on_prose(so_far: Callable[[], str]) -> None:
@@ -68,32 +76,3 @@ async def answer(query: Query, repos: Sequence[Repo], shared: Shared, job: Job) 
     timings.first_token_s = timings.first_token_s or timings.total_s
     reasons = explain(registry.index, drafted.page, drafted.route.inquiry.ranking) if query.explain else None
     return Answer(text, prose, registry.pending, passages, timings, reasons)
-
-
-async def _current_draft(query: Query, repos: Sequence[Repo], shared: Shared, job: Job) -> tuple[Registry, Draft]:
-    """Usually nothing has changed, so draft from what is known while the workers check the files."""
-    steps = [repo.writer.hint() for repo in repos]
-    known, settings = [repo.writer.registry for repo in repos], [repo.settings for repo in repos]
-    settled = all(registry.updated and not registry.pending for registry in known)
-    early = await _draft(query, repos, known, shared) if settled else None
-    current = [
-        await repo.writer.current(None if query.patience_s is None else query.patience_s - job.age, step)
-        for repo, step in zip(repos, steps, strict=True)
-    ]
-    if early and current == known and settings == [repo.settings for repo in repos]:
-        return early
-    return await _draft(query, repos, current, shared)
-
-
-async def _draft(
-    query: Query, repos: Sequence[Repo], registries: Sequence[Registry], shared: Shared
-) -> tuple[Registry, Draft]:
-    scope = Scope(list(zip(repos, registries, strict=True)), Path(os.fsdecode(query.target.cwd)))
-    similarities = await scope.similarities(query.question)
-
-    def draft() -> Draft:
-        top_k, within = query.top_k or repos[0].settings.config.routing.top_k, scope.within(query.path)
-        route = scope.agent(shared.pool).route(query.question, top_k, query.max_tokens, similarities, within)
-        return Translator(scope.registry, query.max_tokens).draft(route, scope.title(), scope.remarks)
-
-    return scope.registry, await anyio.to_thread.run_sync(draft, limiter=shared.ranking)

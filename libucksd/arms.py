@@ -52,7 +52,7 @@ async def compare_arms(call: CompareArms, repo: Repo, shared: Shared, job: Job) 
         raise LibucksError(f"choose arms from {', '.join(ARMS)}, and at least one question")
     if call.retrieval and {"passages", "latent", "wrong", "hybrid"} & set(call.arms):
         raise LibucksError("--retrieval asks about functions that the latent arms were trained on; leave those out")
-    scope = await Scope.current(repo, Path())
+    scope = await Scope.current([repo], Path(), None)
     strategies = {arm: await _strategy(arm, repo.chooser(job)) for arm in ARMS if arm in call.arms}
     trials = await anyio.to_thread.run_sync(
         lambda: (_retrieved if call.retrieval else _given)(scope, shared.pool, call.questions)

@@ -29,7 +29,7 @@ _FEWEST_QUESTIONS = 4
 
 async def warm(call: Warm, repo: Repo, job: Job) -> Warmed:
     """The implementation first, until the cap on disk would push out what was just read."""
-    scope = await Scope.current(repo, Path(os.fsdecode(call.target.cwd)))
+    scope = await Scope.current([repo], Path(os.fsdecode(call.target.cwd)), None)
     index, chooser, within = scope.registry.index, repo.chooser(job), scope.within(call.path)
     if not within.any():
         raise LibucksError(scope.remarks[-1] if call.path else "the repo has no files with text")

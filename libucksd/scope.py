@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import anyio
 import numpy as np
 from numpy.typing import NDArray
 
@@ -41,8 +42,11 @@ class Scope:
             self.remarks.append("the repo's [model] config is ignored: not trusted")
 
     @classmethod
-    async def current(cls, repo: Repo, cwd: Path) -> "Scope":
-        return cls([(repo, await repo.writer.current())], cwd)
+    async def current(cls, repos: Sequence[Repo], cwd: Path, patience_s: float | None) -> "Scope":
+        for repo in repos[1:]:
+            repo.writer.hint()
+        end = None if patience_s is None else anyio.current_time() + patience_s
+        return cls([(repo, await repo.writer.current(end and end - anyio.current_time())) for repo in repos], cwd)
 
     def title(self) -> str:
         return "; ".join(

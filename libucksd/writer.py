@@ -19,7 +19,7 @@ _STEP_SECONDS = 12
 
 
 @dataclass
-class Step:
+class _Step:
     wanted: anyio.Event = field(default_factory=anyio.Event)
     done: anyio.Event = field(default_factory=anyio.Event)
     error: Exception | None = None
@@ -32,22 +32,22 @@ class Writer:
         self.published = Bell()
         self.busy = False
         self._config = config
-        self._next = Step()
+        self._next = _Step()
         self._deadlines: list[float] = []
         self._closed = False
 
-    def hint(self) -> Step:
-        """Ask for a step. One under way may have looked before the caller's edit, so this one has yet to begin."""
+    def hint(self) -> None:
         self._next.wanted.set()
-        return self._next
 
-    async def current(self, patience_s: float | None = None, hinted: Step | None = None) -> Registry:
-        """A registry that has every edit finished before this call or that hint, or else counts it as pending."""
+    async def current(self, patience_s: float | None = None) -> Registry:
+        """A registry that has every edit finished before this call, or else counts it as pending."""
         deadline = math.inf if patience_s is None else time.monotonic() + patience_s
         self._deadlines.append(deadline)
         try:
             while True:
-                step, hinted = hinted or self.hint(), None
+                # A step under way may have looked before the edit, so wait for one that has yet to begin.
+                step = self._next
+                step.wanted.set()
                 await step.done.wait()
                 if step.error:
                     raise step.error
@@ -64,12 +64,12 @@ class Writer:
         while not self._closed:
             await self._next.wanted.wait()
             if not self._closed:
-                step, self._next = self._next, Step()
+                step, self._next = self._next, _Step()
                 await self._take(step)
         self._next.error = LibucksError("the repo was forgotten while it was being indexed; ask again")
         self._next.done.set()
 
-    async def _take(self, step: Step) -> None:
+    async def _take(self, step: _Step) -> None:
         end = time.monotonic() + _STEP_SECONDS
 
         def should_stop() -> bool:
