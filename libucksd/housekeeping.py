@@ -46,6 +46,7 @@ class Housekeeper:
         self._shared = shared
         self._collected: float | None = None
         self._ticked = 0.0
+        self._unloads = 0
 
     async def run(self) -> None:
         while True:
@@ -81,6 +82,8 @@ class Housekeeper:
         due = self._collected is None or self._ticked > self._collected + _COLLECT_SECONDS
         if due or self._shared.store.added_bytes > _COLLECT_AFTER_BYTES:
             await self.collect()
+        # A repo is a cycle of references, so one that was forgotten also waits for a full collection.
+        unloaded, self._unloads = unloaded or self._unloads != self._repos.unloads, self._repos.unloads
         if unloaded or active:
             _release_memory(thorough=unloaded)
 

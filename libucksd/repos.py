@@ -17,6 +17,7 @@ from libucksd.source.roots import root_of
 class Repos:
     def __init__(self, shared: Shared) -> None:
         self.loaded: dict[Path, Repo] = {}
+        self.unloads = 0
         self._shared = shared
         self._closing: dict[Path, Repo] = {}
 
@@ -64,4 +65,5 @@ class Repos:
             with anyio.CancelScope(shield=True):
                 await repo.close()
             del self._closing[root]
+            self.unloads += 1
             logger.info("unloaded {}", root)
