@@ -254,3 +254,9 @@ def test_rusts_inline_tests_count_as_tests(libucks, make_repo):
     answer = libucks.ask("which tests cover pay", make_repo({"lib.rs": code}))
     assert "uses in tests: 1 " in opening(answer)
     assert "pays_once" in answer.passages[0].text
+
+
+@pytest.mark.parametrize("budget", [150, 200, 300])
+def test_a_place_deep_in_a_long_function_keeps_its_surroundings(libucks, make_repo, budget):
+    repo = make_repo({"a.py": f"def tally({'argument, ' * 8}):\n" + "    total += 1\n" * 120})
+    assert "99\t    total += 1\n100\t    total += 1\n" in libucks.ask("a.py:100", repo, max_tokens=budget).text

@@ -28,7 +28,8 @@ class Librarian:
         excerpt = _, chunk, lines = self._registry.index.excerpt(row)
         numbers: Sequence[int] = range(chunk.start, chunk.end + 1)
         headers = [number for number in (0 if focus else chunk.scope_line, chunk.line, focus) if number]
-        allowance -= sum(len(lines[number - 1]) + _NUMBER_CHARS for number in {*headers} if number not in numbers)
+        apart = {number for number in headers if number not in numbers or 0 < number < focus}
+        allowance -= sum(len(lines[number - 1]) + _NUMBER_CHARS for number in apart)
 
         def costs() -> list[int]:
             return [min(len(lines[number - 1]), MAX_LINE_CHARS) + _NUMBER_CHARS for number in numbers]
