@@ -22,7 +22,7 @@ def states(libucks, repo):
 def test_a_note_appears_beside_its_code_and_is_searchable(libucks, repo):
     libucks.cli("note", "add", NOTE, "--on", "compute_invoice_total", "--repo", repo)
     (note,) = libucks.json("note", "list", "--repo", repo)
-    line = f"## src/billing.py\nNOTE {note['id']} on compute_invoice_total: {NOTE}\n"
+    line = f"\nNOTE {note['id']} on compute_invoice_total: {NOTE}\n4\tdef compute_invoice_total("
     assert line in libucks.ask(QUESTION, repo).text
     found = libucks.ask("banker's rounding for finance", repo)
     assert line in found.text
