@@ -45,6 +45,7 @@ if __name__ == "__main__":
     args = arguments(__doc__, "repos+", minutes=10.0, pause=0.5)
     with scratch("") as (libucks, folder), ThreadPoolExecutor(18) as pool:
         *repos, fifth = (copy_of(source, folder) for source in args.repos)
+        libucks.init(repos[0], wait=True)  # The model's one-time export would look like a slow leak.
         for repo in repos:
             libucks.query("start", repo)
         pid, end = libucks.start().pid, time.monotonic() + 60 * args.minutes
@@ -53,6 +54,7 @@ if __name__ == "__main__":
         peaks = []
         while time.monotonic() < end - 3:
             peaks.append(max(time.sleep(3 * args.minutes / 10) or pss_mb(family(pid)) for _ in range(20)))
+            print("MB by process:", [pss_mb([process]) for process in family(pid)], flush=True)
         ms = 1000 * np.concatenate([client.result() for client in clients])
         print(f"{len(ms)} queries, {edits.result()} edits, {indexings.result()} indexings, no errors")
         print("p50, p99, max (ms):", np.percentile(ms, [50, 99, 100]).round())
