@@ -13,6 +13,11 @@ class LibucksError(Exception):
         return printable(super().__str__())
 
 
+def first_line(error: Exception) -> str:
+    """What another library's error says, short enough for one of ours."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:300]
+
+
 def as_unicode(text: str | os.PathLike[str]) -> str:
     """Spell out the bytes of a name that are not UTF-8."""
     return os.fsencode(text).decode(errors="backslashreplace")

@@ -78,10 +78,9 @@ class Graph:
             )
             return not in_scope, there is not file, scope not in words, stem.lower() not in file.parsed.imports
 
-        found = []
+        found, role = [], index.role_of[symbol.row]
         calls = [r for r in references if r.use is Use.CALL and (r.line, r.name) != (symbol.line, symbol.name)]
         for name, qualifier in dict.fromkeys((r.name, r.qualifier) for r in calls):
-            role = index.role_of[symbol.row]
             others = [o for o in find_symbols(index, name) if index.role_of[o.row] <= role and o != symbol]
             closest = min(others, key=lambda other: distance(other, qualifier), default=None)
             # A plain word such as `get` or `append` needs more than its name: it is usually a library's.

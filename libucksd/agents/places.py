@@ -38,10 +38,9 @@ def mention_lead(inquiry: Inquiry, text: str) -> Lead | None:
         if not find_symbols(index, word.lstrip(".")):
             found = lines_that_spell(inquiry, word)
             spots = [spot for spot in found if index.role_of[spot.row] == Role.SOURCE]
-            if spots and word.isupper() and word.isalpha():  # A marker, which is asked for wherever it is.
-                return Lead(f"Lines with {word} come first", spots[:1], found)
-            if 0 < len(spots) < _COMMON:
-                return Lead(f"Lines with {word} come first", spots[:1], spots)
+            is_marker = word.isupper() and word.isalpha()  # It is asked for wherever it is.
+            if spots and (is_marker or len(spots) < _COMMON):
+                return Lead(f"Lines with {word} come first", spots[:1], found if is_marker else spots)
     return None
 
 

@@ -74,9 +74,8 @@ class Quoter:
                 line = index.chunk(row).line or best_line(index.excerpt(row), self._ranking.term_weights)
                 page.add(row, [line], limit, "match", chars=chars)
         for row in self._route.rows[: self._weights.telling_lines]:
-            if (
-                row not in page.rows() and not self._ranking.signals["name"][row]
-            ):  # Its name does not say why it is here.
+            # A match that its name does not explain is cited by its most telling line too.
+            if not self._ranking.signals["name"][row] and row not in page.rows():
                 lines = (index.chunk(row).line, best_line(index.excerpt(row), self._ranking.term_weights))
                 page.add(row, filter(None, lines), limit, "match", chars=chars)
         for row, line, _, why in signatures(index, self._route, page):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from libucks_client.errors import LibucksError
+from libucks_client.errors import LibucksError, first_line
 from libucksd.memory.postings import Floats
 
 GRAPH, TOKENIZER = "model.onnx", "tokenizer.json"
@@ -50,7 +50,7 @@ def one_line() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise LibucksError((str(error).strip() or type(error).__name__).splitlines()[0][:300]) from None
+        raise LibucksError(first_line(error)) from None
 
 
 @one_line()

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Protocol
 
-from libucks_client.errors import LibucksError
+from libucks_client.errors import LibucksError, first_line
 from libucks_client.protocol import Progress
 from libucksd.thinking.neural.messages import (
     Channels,
@@ -40,7 +40,7 @@ def _one_line() -> Iterator[None]:
     except ImportError as error:
         raise LibucksError(f"{str(error)[:120]}; install libucks with its [latent] extra") from None
     except Exception as error:
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0][:300]
+        reason = first_line(error)
         short = isinstance(error, MemoryError) or "out of memory" in reason.lower() or "allocate memory" in reason
         raise LibucksError("out of memory; choose a smaller model or set quantization" if short else reason) from None
 
