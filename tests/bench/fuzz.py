@@ -13,11 +13,11 @@ NAMES = sorted(BY_NAME)
 
 
 def chunker_seeds():
+    from tests.secret_forms import ORDINARY, SECRETS
     from tests.test_chunker import SOURCES
-    from tests.test_secrets import ORDINARY, SECRETS
 
     texts = [(path, text) for path, (text, _) in SOURCES.items()] + ORDINARY
-    texts += [(path, template.format(secret)) for path, template, secret in SECRETS]
+    texts += [(path, template.replace("§", secret)) for path, template, secret in SECRETS]
     return [bytes([NAMES.index(language_of(path).name)]) + text.encode() for path, text in texts]
 
 
