@@ -20,6 +20,16 @@ REDACTED = "[redacted]"
 
 
 def redact(text: str, language: Language) -> str:
+    if " \n" not in text and "\t\n" not in text:
+        return _redacted(text, language)
+    # The rules know a value by the end of its line, so they see the lines without trailing spaces.
+    lines = text.split("\n")
+    trimmed = [line.rstrip(" \t") for line in lines]
+    redacted = _redacted("\n".join(trimmed), language).split("\n")
+    return "\n".join(new + line[len(old) :] for line, old, new in zip(lines, trimmed, redacted, strict=True))
+
+
+def _redacted(text: str, language: Language) -> str:
     pieces, position = [], 0
     for start, end in sorted(_secrets(text, language), key=lambda span: (span[0], -span[1])):
         if start >= position:

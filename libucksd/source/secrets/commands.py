@@ -30,7 +30,7 @@ _AFTER = {
         ("redis-cli", "valkey-cli"): _flag(f"-a{_APART}"),
         ("sqlcmd", "mosquitto_", "ipmitool", "zip "): _flag(f"-P{_APART}"),
         ("sqlplus",): re.compile(rf"(?: -\w{{1,10}}+){{0,3}} \w{{1,40}}+/(?=\S{{1,100}}@){_VALUE}"),
-        ("/user:",): re.compile(rf"\S{{1,100}}+ (?!/){_VALUE}"),
+        (" /user:",): re.compile(rf"\S{{1,100}}+ (?!/){_VALUE}"),
         ("auth-pass ",): re.compile(rf"\S{{1,100}}+ {_VALUE}"),
         (" pass:",): re.compile(_VALUE),  # openssl
         ("signtool",): _flag("/p "),

@@ -76,6 +76,7 @@ class Mention:
         if self.text.startswith('\\"', at):
             at += 2
         value = self.text[at : end_of(_BARE, self.text, at)].partition("](")[0]  # A link's target is no part of it.
+        value = value.partition("&quot")[0]
         if self.front(1) in ("?", "&"):
             value = value.partition("&")[0]
         value = value.rstrip(",.:)]\\" if "{" in value else ",.:)]}\\")

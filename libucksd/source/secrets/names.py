@@ -32,7 +32,8 @@ _GUARDED_KEYS = frozenset(
     "licence license master server service shared security sign subscription".split()
 )
 _PUBLIC_KEYS = frozenset(
-    "cache foreign idempotency mon partition primary pub public publishable row socket sort unique websocket".split()
+    "cache foreign idempotency mon partition primary pub public publishable row search socket sort unique "
+    "websocket".split()
 )
 _NOT_A_PASSWORD = frozenset("first second next last one two single multi render shadow low high band forward".split())
 _VARIANTS = frozenset(

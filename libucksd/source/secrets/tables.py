@@ -9,7 +9,10 @@ from libucksd.source.secrets.values import is_secret
 
 _INSERT = re.compile(r"insert into [^\n(]{1,100}+\s{0,40}+\((?P<columns>[^()]{1,2000}+)\)\s{0,40}+values")
 _SQL_LEXEME = re.compile(r"""'(?P<single>(?:\\.|''|[^'\\])*+)'?|"(?P<double>[^"\n]*+)"?|[(),;]|\n\n|(?i:insert into)""")
-_HEADER = re.compile(r'"?[\w ]{1,40}+"?(?:(?P<separator>[,;\t]) ?"?[\w ]{1,40}+"?)++\n')
+_HEADER = re.compile(
+    r'(?m)^"?\w[\w ]{0,40}+"?(?=[,;\t] ?"?\w)(?:(?P<separator>[,;\t]) ?"?[\w ]{0,40}+"?){1,100}+\n+(?=(?P<row>.*))'
+)
+_TITLE_CHARS = 1000  # What may stand above a header.
 _RULE = re.compile(r"\|\n\| ?:?--[-:| ]*+(?=\n)")
 _ROWS = re.compile(r"(?:\n\|.*)*+")
 
@@ -20,9 +23,11 @@ def secret_columns(document: Document) -> Iterator[Span]:
         position = insert.end()
         if any(columns := _suspicions(insert["columns"].split(","))):
             yield from _inserted(text, position, columns)
-    if document.syntax is Syntax.UNKNOWN and (header := _HEADER.match(text)):
-        columns = _suspicions(header[0].split(header["separator"]))
-        yield from _cells(text, header.end(), len(text), header["separator"], columns)
+    for header in _HEADER.finditer(text, 0, 2 * _TITLE_CHARS) if document.syntax is Syntax.UNKNOWN else ():
+        columns = _suspicions(header[0].split(separator := header["separator"]))
+        if any(columns) and header["row"].count(separator) >= len(columns) - 1:
+            yield from _cells(text, header.end(), len(text), separator, columns)
+            break
     position = 0
     while document.syntax is Syntax.PROSE and (rule := _RULE.search(text, position)):
         columns = [min(column, Suspicion.IF_MIXED) for column in _suspicions(document.before(rule.start()).split("|"))]

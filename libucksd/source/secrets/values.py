@@ -96,8 +96,10 @@ def _is_label(value: str, name: str, in_code: bool) -> bool:
         return True
     if " " in value:
         is_sentence = value[0].isupper() and (value[1].islower() or not re.search(r"\d", value))
-        is_phrase = any(word in STOP_WORDS or is_secret_word(word) for word in words) or _DUMMY.fullmatch(value)
-        return is_sentence or (bool(is_phrase) and (in_code or not re.search(r"\d", value)))
+        is_about_one = any(map(is_secret_word, words)) or bool(_DUMMY.fullmatch(value))
+        if in_code:
+            return is_sentence or is_about_one or not STOP_WORDS.isdisjoint(words)
+        return is_sentence or (is_about_one and not re.search(r"\d", value))
     if re.fullmatch(r"[A-Z]++\d?(?:[_:][A-Z]++\d?)++|(?i:x-[a-z-]++)", value) or (in_code and _DUMMY.fullmatch(value)):
         return True
     if "_" in value and _is_field_name(value):
