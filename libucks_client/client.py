@@ -1,16 +1,18 @@
 """The Python client. One instance may serve many threads."""
 
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
 
 from libucks_client import protocol
 from libucks_client.connection import Connection, DaemonGoneError, OnProgress, encode
+from libucks_client.environment import relevant
 from libucks_client.errors import LibucksError, as_unicode
-from libucks_client.lifecycle import daemon_pid, is_listening, last_words, stop_daemon
-from libucks_client.paths import Home
+from libucks_client.lifecycle import ELSEWHERE, daemon_pid, is_here, is_listening, last_words, stop_daemon
+from libucks_client.paths import Home, preset_repo
 from libucks_client.protocol import (
     Answer,
     DaemonStatus,
@@ -26,15 +28,15 @@ RepoPath = str | os.PathLike[str] | None
 
 # A working daemon speaks several times a second.
 _SILENCE_SECONDS = 8
-_ATTEMPTS = 3
-_NOTES_AT_ONCE = 40  # The longest ones still fit one request.
+_ATTEMPTS = 4
 
 
 class Client:
     """Starts the daemon when a call needs it. Every failure is a `LibucksError`.
 
     `on_progress` hears of long work, and may raise to cancel the call. `deadline_s` limits each call.
-    `by_agent` keeps a caller to git repos and to folders that the user has named.
+    `by_agent` keeps a caller to git repos and to folders that the user has named. `host_roots` are the folders that
+    an agent's host has open, for calls made outside git. `from_shell` says that no one has stripped the environment.
     """
 
     def __init__(
@@ -44,11 +46,15 @@ class Client:
         on_progress: OnProgress | None = None,
         deadline_s: float | None = None,
         by_agent: bool = False,
+        host_roots: Sequence[str] = (),
+        from_shell: bool = False,
     ) -> None:
         self.home = Home(home)
         self._on_progress = on_progress
         self._deadline_s = deadline_s
         self._by_agent = by_agent
+        self._from_shell = from_shell
+        self._host_roots = [os.fsencode(root) for root in host_roots]
 
     def query(
         self,
@@ -85,8 +91,14 @@ class Client:
 
     def import_notes(self, notes: Sequence[Note], repo: RepoPath = None) -> int:
         """How many were new."""
-        batches = ([*notes[at : at + _NOTES_AT_ONCE]] for at in range(0, len(notes), _NOTES_AT_ONCE))
-        return sum(self._call(protocol.ImportNotes(self._target(repo), batch), int) for batch in batches)
+        return sum(self._call(protocol.ImportNotes(self._target(repo), batch), int) for batch in _batches(notes))
+
+    def unclaimed_notes(self, repo: RepoPath = None) -> list[protocol.UnclaimedNotes]:
+        return self._call(protocol.ListUnclaimedNotes(self._target(repo)), list[protocol.UnclaimedNotes])
+
+    def adopt_notes(self, name: str, repo: RepoPath = None) -> int:
+        """`name` is that of unclaimed notes, or their repo's former path. Returns how many were new."""
+        return self._call(protocol.AdoptNotes(self._target(repo), as_unicode(name)), int)
 
     def map(self, repo: RepoPath = None, *, detailed: bool = False) -> protocol.Map:
         return self._call(protocol.GetMap(self._target(repo), detailed), protocol.Map)
@@ -113,7 +125,7 @@ class Client:
 
     def clone(self, url: str) -> str:
         """Clone or update a repo under the daemon's home, and return its folder."""
-        return os.fsdecode(self._call(protocol.Clone(url), bytes))
+        return os.fsdecode(self._call(protocol.Clone(url, relevant(os.environb)), bytes))
 
     def trust(self, repo: RepoPath, table: str) -> None:
         self._call(protocol.Trust(self._target(repo), table), type(None))
@@ -179,17 +191,18 @@ class Client:
             except (DaemonGoneError, LibucksError):
                 state = "not responding"
             if pid := daemon_pid(self.home):
-                return DaemonStatus(pid, state)
+                return DaemonStatus(pid, state) if is_here(self.home, pid) else DaemonStatus(None, ELSEWHERE)
         return DaemonStatus(None, "stopped")
 
     def _target(self, repo: RepoPath) -> protocol.Target:
-        preset = os.environ.get("LIBUCKS_REPO_PATH", "")
-        repo = repo or ("" if preset.startswith("${") else preset)  # An editor with no folder open leaves its variable.
+        repo = repo or preset_repo()
         try:
             cwd = os.getcwdb()
         except FileNotFoundError:
             cwd = b"/"
-        return protocol.Target(_absolute(repo) if repo else None, cwd, self._by_agent)
+        path = _absolute(repo) if repo else None
+        environment = relevant(os.environb, is_whole=self._from_shell)
+        return protocol.Target(path, cwd, self._by_agent, self._host_roots, environment)
 
     def _call(self, call: protocol.Call, result_type: type[T]) -> T:
         message = encode(call, self._deadline_s)
@@ -200,12 +213,33 @@ class Client:
             except DaemonGoneError:
                 continue
             if reply.outdated:
-                stop_daemon(self.home)
+                self._stop_if_outdated()
             elif reply.error is not None:
                 raise LibucksError(reply.error)
             else:
                 return msgspec.msgpack.decode(reply.result, type=result_type)
         raise LibucksError(f"the daemon keeps stopping: {last_words(self.home)}")
+
+    def _stop_if_outdated(self) -> None:
+        """Another client may have replaced the daemon already, and the new one must be left running."""
+        if pid := daemon_pid(self.home):
+            with contextlib.suppress(DaemonGoneError):
+                probe = encode(protocol.GetDaemonStatus(), None)
+                if Connection.to(self.home, start=False).exchange(probe, _SILENCE_SECONDS, None).outdated:
+                    stop_daemon(self.home, only=pid)
+
+
+def _batches(notes: Sequence[Note]) -> Iterator[list[Note]]:
+    """As many as fit one request, since each has the whole file written again."""
+    batch, size = list[Note](), 0
+    for note in notes:
+        if batch and size > 0.8 * protocol.MAX_MESSAGE_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(note)
+        size += len(msgspec.msgpack.encode(note))
+    if batch:
+        yield batch
 
 
 def _absolute(path: str | os.PathLike[str]) -> bytes:

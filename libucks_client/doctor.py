@@ -1,6 +1,5 @@
 """Checks an installation, and gives the remedy for each fault."""
 
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -9,14 +8,15 @@ from pathlib import Path
 from libucks_client import __version__
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError, as_unicode
-from libucks_client.installers import agents, hooks, service
+from libucks_client.installers import agents, service
+from libucks_client.installers.hooks import Hooks
 from libucks_client.lifecycle import is_listening
-from libucks_client.paths import Home, worktree_around
+from libucks_client.paths import Home, preset_repo, worktree_around
 from libucks_client.protocol import Check
 
 
 def checks(client: Client, repo: str | None) -> list[Check]:
-    named = repo or os.environ.get("LIBUCKS_REPO_PATH")
+    named = repo or preset_repo()
     folder = Path(named or ".").expanduser().absolute()
     if not folder.is_dir():
         raise LibucksError(f"the repo {folder} is not a folder; check the path")
@@ -57,11 +57,15 @@ def _daemon(client: Client, repo: str | None) -> Iterator[Check]:
 
 
 def _hooks(root: Path, home: Home) -> Iterator[Check]:
-    states = hooks.states(root, home)
+    try:
+        states = Hooks(root, home).states()
+    except LibucksError as error:
+        cause, _, remedy = str(error).partition("; ")
+        yield Check("hooks", "fault", cause, remedy or "see what `git status` says there")
+        return
     if outdated := [name for name, state in states.items() if state == "outdated"]:
-        yield Check(
-            "hooks", "fault", f"{', '.join(outdated)}: set for another installation", "run `libucks install-hooks`"
-        )
+        cause = "set for another installation, or in the way of git-lfs"
+        yield Check("hooks", "fault", f"{', '.join(outdated)}: {cause}", "run `libucks install-hooks`")
     elif installed := [name for name, state in states.items() if state == "installed"]:
         yield Check("hooks", "ok", ", ".join(installed))
     else:

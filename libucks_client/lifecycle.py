@@ -12,6 +12,7 @@ from collections.abc import Callable
 from libucks_client.errors import LibucksError
 from libucks_client.paths import Home
 
+ELSEWHERE = "running on another host or in another container"
 _START_SECONDS = 20
 _STOP_SECONDS = 3
 
@@ -53,11 +54,28 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-def stop_daemon(home: Home) -> bool:
+def is_here(home: Home, pid: int) -> bool:
+    """Whether that process has the lock open. A home may be shared with another host or container, and pids are not."""
+    import psutil  # Seldom needed, and every query would pay for it.
+
+    lock = os.path.realpath(home.lock)
+    try:
+        return pid != os.getpid() and any(file.path == lock for file in psutil.Process(pid).open_files())
+    except (psutil.Error, OverflowError):
+        return False
+
+
+def stop_daemon(home: Home, only: int | None = None) -> bool:
     """Whether one was running. Signals work on any version, and on a frozen daemon."""
     pid = daemon_pid(home)
-    if pid is None:
+    if pid is None or only not in (None, pid):
         return False
+    if not is_here(home, pid):
+        if wait_until(lambda: daemon_pid(home) != pid, 0.5):  # It was just ending.
+            return True
+        raise LibucksError(
+            f"the daemon of {home.folder} is {ELSEWHERE}; stop it there, or set LIBUCKS_HOME to another folder"
+        )
     for number in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, number)
@@ -75,8 +93,9 @@ def ensure_daemon(home: Home) -> None:
             # Of clients that arrive together, one starts the daemon and the rest find it running.
             if not wait_until(lambda: try_lock(lock.fileno()), _START_SECONDS):
                 raise LibucksError(f"another client is stuck starting the daemon; it holds {home.start_lock}")
+            pid = daemon_pid(home)
             if not wait_until(lambda: is_listening(home) or not daemon_pid(home), _STOP_SECONDS):
-                stop_daemon(home)  # Its socket was deleted.
+                stop_daemon(home, only=pid)  # Its socket was deleted.
             if not is_listening(home):
                 _spawn(home)
     except OSError as error:

@@ -20,6 +20,9 @@ class Home:
         self.config = self.folder / "config.toml"
         self.known_repos = self.folder / "repos.json"
         self.store = self.folder / "index.sqlite"
+        self.summaries = self.folder / "summaries.sqlite"
+        self.caches = self.folder / "caches"
+        self.environment = self.folder / "environment.json"
         self.notes = self.folder / "notes"
         self.logs = self.folder / "logs"
         self.receipts = self.folder / "setup.json"
@@ -49,6 +52,11 @@ class Home:
                 f"the daemon cannot start: {self.folder} is not usable ({error.strerror}); "
                 "set LIBUCKS_HOME to a folder that you can write"
             ) from None
+
+
+def preset_repo() -> str:
+    preset = os.environ.get("LIBUCKS_REPO_PATH", "")
+    return "" if preset.startswith("${") else preset  # An editor with no folder open leaves its variable as it is.
 
 
 def worktree_around(folder: Path) -> Path | None:

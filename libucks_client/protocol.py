@@ -5,13 +5,13 @@ Paths that the daemon must open travel as bytes, because a name need not be UTF-
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Raw, Struct
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from libucks_client import __version__
 
 PROTOCOL_VERSION = 1
 MAX_MESSAGE_BYTES = 1 << 20
-MAX_QUERY_CHARS = 20_000
+MAX_QUERY_CHARS = 200_000
 MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 50, 2000, 100_000
 MAX_TOP_K = 100
 MAX_REPOS = 16
@@ -56,6 +56,8 @@ class Target(Struct):
     path: bytes | None
     cwd: bytes
     by_agent: bool = False
+    host_roots: list[bytes] = []  # The folders that an agent's host has open.
+    environment: dict[bytes, bytes] = {}
 
 
 class Query(Struct, tag=True):
@@ -81,6 +83,7 @@ class Locate(Struct, tag=True):
 
 class Clone(Struct, tag=True):
     url: str
+    environment: dict[bytes, bytes] = {}
 
 
 class Trust(Struct, tag=True):
@@ -133,6 +136,7 @@ class Anchor(Struct, frozen=True):
     digest: str = ""  # Of the code when the note was written.
     words: list[str] = []
     twins: list[Place] = []  # Code that already looked like it then.
+    lost: bool | UnsetType = UNSET  # It has been seen to vanish, so code under another name is not it.
 
 
 class Note(Struct, frozen=True):
@@ -143,12 +147,15 @@ class Note(Struct, frozen=True):
 
 
 class NoteFile(Struct, omit_defaults=True):
-    """Users keep these. A change to it, or to how a digest is made, needs a new version and a migration."""
+    """Users keep these. Anything but a new optional field, here or in a digest, needs a new version and a migration."""
 
     version: Literal[1]
     notes: list[Note]
-    repo: str = ""
-    origin: str = ""  # The repo's first commit.
+    # An export has none of these:
+    repo: str = ""  # Where it was last seen.
+    origin: str = ""  # Its first commit.
+    inode: int = 0  # Of its folder, which tells a move from a copy. 0 if it has no id.
+    handed_on: bool = False  # Its repo is gone, and another has a copy of the notes.
 
 
 class AddNote(Struct, tag=True):
@@ -173,6 +180,15 @@ class ExportNotes(Struct, tag=True):
 class ImportNotes(Struct, tag=True):
     target: Target
     notes: list[Note]
+
+
+class ListUnclaimedNotes(Struct, tag=True):
+    target: Target
+
+
+class AdoptNotes(Struct, tag=True):
+    target: Target
+    name: str
 
 
 class GetMap(Struct, tag=True):
@@ -222,7 +238,7 @@ class Cancel(Struct, tag=True):
     request_id: int
 
 
-NoteCall = AddNote | ListNotes | RemoveNote | ExportNotes | ImportNotes
+NoteCall = AddNote | ListNotes | RemoveNote | ExportNotes | ImportNotes | ListUnclaimedNotes | AdoptNotes
 ModelCall = Train | TrainCartridges | Warm | CompareArms
 RepoCall = GetStatus | Init | Hint | GetMap | GetBucket | Why | NoteCall | ModelCall
 Call = (
@@ -289,6 +305,15 @@ class NoteStatus(Struct):
     symbol: str
     line: int
     written: str
+
+
+class UnclaimedNotes(Struct):
+    """Notes whose repo is no longer where it was."""
+
+    name: str
+    repo: str
+    count: int
+    may_be_ours: bool
 
 
 class BucketFile(Struct):
@@ -414,6 +439,7 @@ class Status(Struct):
     skipped: list[FileNote]
     fallbacks: list[FileNote]
     warnings: list[str]
+    garbled: list[FileNote] = []
 
 
 class RepoSummary(Struct):

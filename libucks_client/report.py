@@ -1,7 +1,7 @@
 """The daemon's results in words, for the CLI and for agents."""
 
 from libucks_client.errors import printable
-from libucks_client.protocol import Explanation, FileNote, NoteStatus, Status
+from libucks_client.protocol import Explanation, FileNote, NoteStatus, Status, UnclaimedNotes
 
 _EXAMPLES = 5
 
@@ -18,6 +18,7 @@ def status_rows(status: Status) -> list[tuple[str, str]]:
         *((f"{m.role} model", f"{m.name}: {m.state}" + (f" ({m.reason})" if m.reason else "")) for m in status.models),
         *_by_reason("skipped", status.skipped),
         *_by_reason("unparsed", status.fallbacks),
+        *_by_reason("garbled", status.garbled),
         *(("warning", warning) for warning in status.warnings),
     ]
     return [*rows, ("watcher", "on")] if status.watching else rows
@@ -49,6 +50,15 @@ def explanation_rows(explanations: list[Explanation]) -> list[tuple[str, ...]]:
         )
         for item in explanations
     ]
+
+
+def unclaimed_text(notes: UnclaimedNotes) -> tuple[str, str]:
+    """What they are, and how to get them."""
+    import shlex  # A query loads this module, and would pay for it.
+
+    count = f"{notes.count:,} notes were" if notes.count > 1 else "1 note was"
+    command = f"libucks note adopt {shlex.quote(notes.name)}"
+    return f"{count} written in a repo that is no longer at {notes.repo}", f"to have them, run `{command}` in yours"
 
 
 def note_place(note: NoteStatus) -> str:

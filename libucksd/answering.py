@@ -1,15 +1,14 @@
 """From a query to its answer."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import get_args
 
 import anyio
+from loguru import logger
 
 from libucks_client import protocol
-from libucks_client.errors import LibucksError
+from libucks_client.errors import LibucksError, first_line
 from libucks_client.protocol import Answer, Progress, Query, Timings
 from libucksd.agents.explanation import explain
 from libucksd.agents.translator import Draft, Translator
@@ -18,6 +17,7 @@ from libucksd.job import Job
 from libucksd.repo import Repo
 from libucksd.scope import Scope
 from libucksd.shared import Shared
+from libucksd.source.roots import Caller
 
 _STRATEGIES = get_args(StrategyName)
 
@@ -41,7 +41,7 @@ def check(query: Query) -> None:
 
 async def answer(query: Query, repos: Sequence[Repo], shared: Shared, job: Job) -> Answer:
     """The first repo's settings hold for all."""
-    scope = await Scope.current(repos, Path(os.fsdecode(query.target.cwd)), query.patience_s)
+    scope = await Scope.current(repos, Caller.of(query.target), query.patience_s)
     repo, registry = repos[0], scope.registry
     config = repo.settings.config
     similarities = await scope.similarities(query.question)
@@ -69,6 +69,9 @@ async def answer(query: Query, repos: Sequence[Repo], shared: Shared, job: Job) 
             prose = await translator.prose(drafted, strategy, on_prose)
         except* LibucksError as failures:
             excuse = str(failures.exceptions[0])
+        except* Exception as failures:  # The passages are worth having without the prose.
+            logger.exception("writing prose failed")
+            excuse = first_line(failures.exceptions[0])
     if deadline.cancelled_caught and name != "verbatim":
         excuse = f"the model {'is still loading' if shared.models.progress else f'took over {patience:g} s'}"
     text, prose, passages = translator.reply(drafted, prose, excuse)

@@ -6,7 +6,6 @@ import statistics
 import time
 from collections.abc import Sequence
 from itertools import groupby, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import anyio
@@ -21,6 +20,7 @@ from libucksd.repo import Repo
 from libucksd.scope import Scope
 from libucksd.shared import Shared
 from libucksd.source.pool import Pool
+from libucksd.source.roots import Caller
 from libucksd.thinking.cache import select
 from libucksd.thinking.choice import Chooser
 from libucksd.thinking.neural.messages import Channels
@@ -52,7 +52,7 @@ async def compare_arms(call: CompareArms, repo: Repo, shared: Shared, job: Job) 
         raise LibucksError(f"choose arms from {', '.join(ARMS)}, and at least one question")
     if call.retrieval and {"passages", "latent", "wrong", "hybrid"} & set(call.arms):
         raise LibucksError("--retrieval asks about functions that the latent arms were trained on; leave those out")
-    scope = await Scope.current([repo], Path(), None)
+    scope = await Scope.current([repo], Caller(), None)
     strategies = {arm: await _strategy(arm, repo.chooser(job)) for arm in ARMS if arm in call.arms}
     trials = await anyio.to_thread.run_sync(
         lambda: (_retrieved if call.retrieval else _given)(scope, shared.pool, call.questions)

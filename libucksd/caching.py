@@ -1,6 +1,5 @@
 """The cache strategy's jobs: reading a repo ahead of time, and training its cartridges."""
 
-import os
 import random
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -18,6 +17,7 @@ from libucksd.repo import Repo
 from libucksd.scope import Scope
 from libucksd.shared import Shared
 from libucksd.source.roles import Role
+from libucksd.source.roots import Caller
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Distilled, Quiz, Study
 from libucksd.thinking.training.samples import Sample, samples_in
@@ -29,7 +29,7 @@ _FEWEST_QUESTIONS = 4
 
 async def warm(call: Warm, repo: Repo, job: Job) -> Warmed:
     """The implementation first, until the cap on disk would push out what was just read."""
-    scope = await Scope.current([repo], Path(os.fsdecode(call.target.cwd)), None)
+    scope = await Scope.current([repo], Caller.of(call.target), None)
     index, chooser, within = scope.registry.index, repo.chooser(job), scope.within(call.path)
     if not within.any():
         raise LibucksError(scope.remarks[-1] if call.path else "the repo has no files with text")

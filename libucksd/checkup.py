@@ -1,5 +1,6 @@
 """What the daemon can tell `libucks doctor` and `libucks config`."""
 
+import contextlib
 import importlib.util
 import os
 import shutil
@@ -9,10 +10,11 @@ from pathlib import Path
 import msgspec
 
 from libucks_client.errors import LibucksError, as_unicode
-from libucks_client.notes import decode_notes
 from libucks_client.protocol import Check, Setting
+from libucks_client.report import unclaimed_text
 from libucksd import config
 from libucksd.config import Config, Settings
+from libucksd.notes.keeper import unclaimed_notes
 from libucksd.repo import settings_of
 from libucksd.shared import Shared
 from libucksd.thinking.weights import find_weights, weights_folder
@@ -34,9 +36,15 @@ def examine(root: Path | None, shared: Shared) -> list[Check]:
     try:
         settings = _settings(root, shared)
     except LibucksError as error:
-        return [Check("config", "fault", str(error), "correct that file"), *_storage(shared)]
+        return [Check("config", "fault", str(error), "correct that file"), *_storage(shared), *_notes(root, shared)]
     remarks = [Check("config", "off", as_unicode(warning)) for warning in settings.warnings]
-    return [*(remarks or [Check("config", "ok", "valid")]), *_storage(shared), *_models(settings.config, root, shared)]
+    return [
+        *(remarks or [Check("config", "ok", "valid")]),
+        *_files(root, settings.config, shared),
+        *_storage(shared),
+        *_notes(root, shared),
+        *_models(settings.config, root, shared),
+    ]
 
 
 def _settings(root: Path | None, shared: Shared) -> Settings:
@@ -50,13 +58,29 @@ def _storage(shared: Shared) -> Iterator[Check]:
         yield Check("store", "fault", as_unicode(problem), "free some space, or drop repos with `libucks forget`")
     else:
         yield Check("store", "ok", as_unicode(shared.store.problem) or f"{size / 1e6:.1f} MB")
-    count = 0
-    for file in sorted(shared.home.notes.glob("*.json")):
+
+
+def _files(root: Path | None, settings: Config, shared: Shared) -> Iterator[Check]:
+    if root:
         try:
-            count += len(decode_notes(file.read_bytes(), file).notes)
-        except (LibucksError, OSError) as error:
-            yield Check("notes", "fault", as_unicode(str(error)), "repair it, or move it away and import a copy")
-    yield Check("notes", "ok", f"{count:,} readable, for all repos")
+            shared.pool.scan(root, settings.index)
+            yield Check("repo", "ok", as_unicode(root))
+        except LibucksError as error:
+            cause, _, remedy = str(error).partition("; ")
+            yield Check("repo", "fault", cause, remedy or "see what `git status` says there")
+
+
+def _notes(root: Path | None, shared: Shared) -> Iterator[Check]:
+    count, faults = 0, []
+    with contextlib.suppress(LibucksError):  # Reading the notebooks will report it.
+        for notes in unclaimed_notes(shared.notebooks, root):
+            faults.append(Check("notes", "fault" if notes.may_be_ours else "off", *unclaimed_text(notes)))
+    for book in shared.notebooks.books():
+        try:
+            count += len(book.read().notes)
+        except LibucksError as error:
+            faults.append(Check("notes", "fault", str(error), "repair it, or move it away and import a copy"))
+    yield from faults or [Check("notes", "ok", f"{count:,} readable, for all repos")]
 
 
 def _models(settings: Config, root: Path | None, shared: Shared) -> Iterator[Check]:

@@ -182,7 +182,11 @@ def _parse(path: Path, content: bytes, allowed: Collection[str]) -> tuple[Tables
         raise LibucksError(f"{path}: {str(error).replace('`$.', '`')}") from None
     for key in _VIEW_PATHS:
         value = posixpath.normpath(getattr(config.paths, key))
-        if not value.startswith(".libucks/") or "\0" in value or value in (REPO_CONFIG, ".libucks/.gitignore"):
+        if (
+            not value.startswith(".libucks/")
+            or "\0" in value
+            or value in (REPO_CONFIG, ".libucks/.gitignore", ".libucks/id")
+        ):
             raise LibucksError(f"{path}: paths.{key} must be a path of its own inside .libucks/")
     return tables, warnings
 

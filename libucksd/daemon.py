@@ -7,6 +7,7 @@ from pathlib import Path
 
 import anyio
 from anyio.abc import TaskGroup
+from loguru import logger
 from msgspec.structs import replace
 
 from libucks_client import __version__
@@ -14,7 +15,7 @@ from libucks_client import protocol as calls
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.paths import Home
 from libucks_client.protocol import DaemonStatus, Located, Progress, RepoSummary, Status
-from libucksd import answering, config, mapping, notes
+from libucksd import answering, config, mapping
 from libucksd.arms import compare_arms
 from libucksd.caching import train_cartridges, warm
 from libucksd.checkup import examine, explain_settings
@@ -22,12 +23,16 @@ from libucksd.housekeeping import Housekeeper, memory_mb
 from libucksd.job import Job
 from libucksd.memory.registry import Registry
 from libucksd.memory.view import View
+from libucksd.notes.keeper import unclaimed_notes
 from libucksd.repo import Repo, settings_of
 from libucksd.repos import Repos
 from libucksd.shared import Shared
 from libucksd.source.clone import clone
+from libucksd.source.roots import Caller
 from libucksd.status import status_of, timestamp, verdict_on
 from libucksd.training import train
+from libucksd.trees import as_plain_text, from_root, trees_named
+from libucksd.upgrade import upgrade
 
 _STATUS_PATIENCE_SECONDS = 5
 
@@ -38,18 +43,33 @@ class Daemon:
         self._repos = Repos(self._shared)
         self._housekeeper = Housekeeper(self._repos, self._shared)
         self._started = time.monotonic()
-        tasks.start_soon(self._housekeeper.run)
+        self._upgraded = anyio.Event()
+        tasks.start_soon(self._run)
+
+    async def _run(self) -> None:
+        try:
+            await anyio.to_thread.run_sync(upgrade, self._shared, abandon_on_cancel=True)
+        except Exception:  # The old index stays, and answers come from memory until the next start.
+            logger.exception("upgrading failed")
+        self._upgraded.set()
+        await self._housekeeper.run()
 
     def close(self) -> None:
         self._shared.store.close()
+        self._shared.completions.close()
 
     async def handle(self, call: calls.Call, job: Job) -> object:
         known = self._shared.known
+        if not self._upgraded.is_set():
+            await self._upgraded.wait()
         match call:
             case calls.Query():
                 return await self._query(call, job)
             case _ if isinstance(call, calls.RepoCall):
-                with (repo := await self._repos.open(call.target)).in_use(job):
+                root = await self._repos.locate(call.target)
+                if isinstance(call, calls.AddNote):
+                    root = (await _with_named_trees(call.on, [root], call.target))[-1]
+                with (repo := await self._repos.open(root)).in_use(job):
                     return await self._handle_in_repo(call, repo, job)
             case calls.GetConfig():
                 return explain_settings(await self._repos.locate_if_any(call.target), self._shared)
@@ -68,6 +88,7 @@ class Daemon:
                 known.use(root := await self._repos.locate(call.target))
                 return as_unicode(root)
             case calls.Clone():
+                self._shared.adopt_environment(call.environment)
                 return os.fsencode(await self._clone(call.url, job))
             case calls.Forget():
                 return await self._forget(Path(os.path.realpath(os.fsdecode(call.path))))
@@ -80,12 +101,18 @@ class Daemon:
 
     async def _query(self, query: calls.Query, job: Job) -> calls.Answer:
         answering.check(query)
+        roots = await self._repos.locate_all(query.target)
+        roots += [await self._repos.locate(replace(query.target, path=path)) for path in query.more_repos]
+        query = replace(query, question=as_plain_text(query.question))
+        text = query.path if query.path and query.path.startswith("/") else query.question
+        roots = await _with_named_trees(text, roots, query.target)
+        if len(roots) == 1 and "/" in query.question:
+            query = replace(query, question=from_root(query.question, roots[0]))
         repos: list[Repo] = []
         with contextlib.ExitStack() as stack:
-            for path in (query.target.path, *query.more_repos):
-                if (repo := await self._repos.open(replace(query.target, path=path))) not in repos:
-                    repos.append(repo)
-                    stack.enter_context(repo.in_use(job))
+            for root in dict.fromkeys(roots):
+                repos.append(await self._repos.open(root))
+                stack.enter_context(repos[-1].in_use(job))
             return await answering.answer(query, repos, self._shared, job)
 
     async def _handle_in_repo(self, call: calls.RepoCall, repo: Repo, job: Job) -> object:
@@ -102,9 +129,9 @@ class Daemon:
                 await anyio.to_thread.run_sync(repo.notes.remove, call.id)
                 return None
             case calls.ExportNotes():
-                return await anyio.to_thread.run_sync(lambda: repo.notes.book.notes)
-            case calls.ImportNotes():
-                return await anyio.to_thread.run_sync(repo.notes.merge, call.notes)
+                return await anyio.to_thread.run_sync(repo.notes.all)
+            case calls.ListUnclaimedNotes():
+                return await anyio.to_thread.run_sync(unclaimed_notes, self._shared.notebooks, repo.root)
             case calls.Train():
                 return await train(call, repo, self._shared, job)
             case calls.TrainCartridges():
@@ -157,6 +184,7 @@ class Daemon:
         if paths:
             await anyio.to_thread.run_sync(View(root, paths).remove)
         await anyio.to_thread.run_sync(shared.store.forget, root)
+        await anyio.to_thread.run_sync(shared.store.purge)
         await self._housekeeper.collect()
         return as_unicode(root)
 
@@ -170,19 +198,26 @@ class Daemon:
         ]
 
 
-def _look(
-    call: calls.AddNote | calls.ListNotes | calls.GetMap | calls.GetBucket | calls.Why, repo: Repo, registry: Registry
-) -> object:
+async def _with_named_trees(text: str, roots: list[Path], target: calls.Target) -> list[Path]:
+    return await anyio.to_thread.run_sync(trees_named, text, roots, Caller.of(target)) if "/" in text else roots
+
+
+def _look(call: calls.RepoCall, repo: Repo, registry: Registry) -> object:
     """The calls that need the repo as it is now, and no model."""
-    cwd = Path(os.fsdecode(call.target.cwd))
+    caller = Caller.of(call.target)
     match call:
         case calls.AddNote():
-            return repo.notes.add(registry.index, call.text, call.on, cwd)
+            return repo.notes.add(registry.index, call.text, call.on, caller)
+        case calls.ImportNotes():
+            return repo.notes.merge(registry.index, call.notes)
+        case calls.AdoptNotes():
+            return repo.notes.adopt(registry.index, call.name)
         case calls.ListNotes():
-            return list(map(notes.status_of, repo.notes.placed(registry.index)))
+            return [note.status() for note in repo.notes.placed(registry.index).by_id.values()]
         case calls.GetMap():
             return mapping.map_of(repo, registry, detailed=call.detailed)
         case calls.GetBucket():
             return mapping.bucket_of(repo, registry, call.name)
         case calls.Why():
-            return verdict_on(repo, registry, call.path, cwd)
+            return verdict_on(repo, registry, call.path, caller)
+    raise LibucksError(f"the daemon cannot handle {type(call).__name__}")

@@ -59,12 +59,12 @@ class Housekeeper:
     async def collect(self) -> None:
         """Drop repos whose folders are gone, then content that no repo uses."""
         store = self._shared.store
-        for root in await anyio.to_thread.run_sync(store.roots):
-            if not os.path.isdir(root):
-                await self._repos.unload(root)
-                await anyio.to_thread.run_sync(store.forget, root)
+        gone = [root for root in await anyio.to_thread.run_sync(store.roots) if not os.path.isdir(root)]
+        for root in gone:
+            await self._repos.unload(root)
+            await anyio.to_thread.run_sync(store.forget, root)
         self._collected = time.monotonic()
-        await anyio.to_thread.run_sync(store.collect, self._limits().spare_mb << 20)
+        await anyio.to_thread.run_sync(store.collect, 0 if gone else self._limits().spare_mb << 20)
 
     def _limits(self) -> Limits:
         try:

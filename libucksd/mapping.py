@@ -11,7 +11,7 @@ from libucks_client.protocol import BucketFile, Map, MappedBucket
 from libucksd.agents.overview import Home, homes
 from libucksd.memory.bucket import bucket_name
 from libucksd.memory.registry import Registry
-from libucksd.notes import status_of
+from libucksd.notes.finder import NoteFinder
 from libucksd.repo import Repo
 from libucksd.source.chunk import Kind
 from libucksd.source.git import branch_of
@@ -25,7 +25,8 @@ def map_of(repo: Repo, registry: Registry, *, detailed: bool) -> Map:
     details = _Details(repo, registry) if detailed else None
     buckets = [details.of(home) if details else _outline(registry, home) for home in homes(registry)]
     buckets.sort(key=lambda bucket: (bucket.folder.split("/"), -bucket.tokens))
-    orphans = [status_of(note) for note in repo.notes.placed(registry.index) if not note.rows] if detailed else []
+    notes = repo.notes.placed(registry.index).by_id.values() if detailed else ()
+    orphans = [note.status() for note in notes if not note.subject]
     return Map(as_unicode(repo.root), as_unicode(branch_of(repo.root)), buckets, orphans)
 
 
@@ -51,10 +52,7 @@ class _Details:
     def __init__(self, repo: Repo, registry: Registry) -> None:
         self._registry = registry
         index = registry.index
-        self._notes = defaultdict(list)
-        for note in repo.notes.placed(index):
-            for bucket in set(registry.bucket_of[list(note.rows)].tolist()):
-                self._notes[bucket].append(status_of(note))
+        self._notes = NoteFinder(index, [("", repo.notes.placed(index))])
         # A name of several words that is defined once can only mean that definition.
         rows = np.flatnonzero(index.alive & (index.kinds >= Kind.TYPE) & (index.name_sizes > 2))
         defined: dict[str, set[int]] = defaultdict(set)
@@ -66,7 +64,9 @@ class _Details:
     def of(self, home: Home) -> MappedBucket:
         registry, index = self._registry, self._registry.index
         bucket, rows = _outline(registry, home), registry.members[home.bucket]
-        bucket.prose, bucket.notes = registry.bucket(home.bucket).prose, self._notes[home.bucket]
+        bucket.prose = registry.bucket(home.bucket).prose
+        notes = {placed.note.id: placed for placed, _ in self._notes.beside(rows.tolist())}
+        bucket.notes = [placed.status() for placed in notes.values()]
         for file, own in groupby(rows.tolist(), index.file):
             chunks = {row: index.chunk(row) for row in own}
             spans = [(chunk.start, chunk.end, chunk.qualified_name) for chunk in chunks.values()]

@@ -1,5 +1,6 @@
 """The one way that source gets in: compare the working tree with what is known, and read what differs."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -21,7 +22,8 @@ from libucksd.memory.store import Row, Store
 from libucksd.source.chunk import Parsed
 from libucksd.source.languages import language_of
 from libucksd.source.pool import PARSERS, Pool
-from libucksd.source.reading import IN_DOUBT, SkippedError, read_source
+from libucksd.source.reading import IN_DOUBT, SkippedError, UnreadError, read_source
+from libucksd.source.retries import Retries
 from libucksd.source.scan import Scan
 
 _BATCH_BYTES = 300_000
@@ -45,7 +47,9 @@ class Reconciler:
         self._root = root
         self._store = store
         self._pool = pool
+        self._retries = Retries(pool)
         self._registry: Registry | None = None
+        self._stored = Index()
         self._entries: dict[str, _Entry] = {}
         self._settled: Scan | None = None  # A scan of which nothing is left to read.
         self._config: Config | None = None
@@ -56,6 +60,8 @@ class Reconciler:
         """A registry with nothing outdated in it. Once `should_stop`, the files not yet read are left pending."""
         try:
             scan = self._pool.scan(self._root, config.index)
+            if self._retries:
+                self._take_retries()
             if self._registry is None or scan != self._settled or config != self._config:
                 self._registry = self._update(self._registry or self._load(), scan, config, should_stop)
             if self._generation != self._store.generation:
@@ -63,6 +69,11 @@ class Reconciler:
             return self._registry
         finally:
             self.progress = None
+
+    def take_stored(self) -> Index:
+        """The index as the store had it, before the edits that were made while the repo was not loaded."""
+        stored, self._stored = self._stored, Index()
+        return stored
 
     def _load(self) -> Registry:
         self.progress = Progress("Loading the index")
@@ -80,7 +91,17 @@ class Reconciler:
                 else:
                     files.append(File(path, row.key, parsed))
                     placement[path] = row.buckets
-        return Registry(Index(files), placement, skipped, 0, updated)
+        self._stored = Index(files)
+        return Registry(self._stored, placement, skipped, 0, updated)
+
+    def _take_retries(self) -> None:
+        """Have the files read again whose content has now been parsed."""
+        if records := self._retries.recovered({entry.key for entry in self._entries.values()}):
+            self._store.add_records(records)
+            for path, entry in self._entries.items():
+                if entry.key in records:
+                    self._entries[path] = _Entry(IN_DOUBT, entry.key, entry.parsed)
+            self._settled = None
 
     def _update(self, before: Registry, scan: Scan, config: Config, should_stop: Callable[[], bool]) -> Registry:
         stamps, known = scan.unpack(), self._entries
@@ -97,8 +118,9 @@ class Reconciler:
         if changed or gone or self._config is None or config.routing != self._config.routing:
             self.progress = Progress("Grouping into buckets")
             registry, moved = self._regroup(before, changed, gone, config)
-        if registry.pending != pending:
-            registry = replace(registry, pending=pending)
+        unread = tuple(path for path, entry in found.items() if entry.stamp == IN_DOUBT and not entry.key)
+        if (registry.pending, registry.unread) != (pending, unread):
+            registry = replace(registry, pending=pending, unread=unread)
         entries = known | found
         for path in gone:
             del entries[path]
@@ -106,6 +128,10 @@ class Reconciler:
         unstored = [path for path, entry in changed.items() if not entry.key]
         if rows or gone or unstored or before.updated is None:
             self._store.save(self._root, rows, [*gone, *unstored], registry.updated)
+        if any(known[path].key and os.path.isfile(self._root / path) for path in known.keys() - stamps.keys()):
+            self._store.purge()  # The file is still there, so the user has had it left out.
+        if self._config is None or config.index.exclude != self._config.index.exclude:
+            self._store.exclude(self._root, config.index.exclude)
         self._entries, self._config = entries, config
         self._settled = None if pending or any(e.stamp != stamps[path] for path, e in read.items()) else scan
         return registry
@@ -136,17 +162,17 @@ class Reconciler:
         self, paths: list[str], stamps: dict[str, int], max_bytes: int, should_stop: Callable[[], bool]
     ) -> Iterator[tuple[str, _Entry]]:
         """Read in batches, and keep every parser busy with the content that was never seen before."""
-        parsing: deque[tuple[dict[str, _Entry], list[str], Future[list[bytes]]]] = deque()
+        parsing: deque[tuple[dict[str, _Entry], dict[str, bytes], Future[list[bytes]]]] = deque()
         parsed: dict[str, Parsed] = {}
         queued: set[str] = set()
         remaining = deque(paths)
         while remaining or parsing:
             if remaining and len(parsing) <= 2 * PARSERS:
                 batch, contents = self._read_batch(remaining, stamps, max_bytes)
-                parsed |= self._store.records(contents.keys() - queued)
-                new = [key for key in contents if key not in parsed and key not in queued]
+                parsed |= self._store.records(contents.keys() - queued) | self._retries.stand_ins(contents)
+                new = {key: data for key, data in contents.items() if key not in parsed and key not in queued}
                 queued.update(contents)
-                files = [(contents[key], key.partition(":")[2]) for key in new]
+                files = [(data, key.partition(":")[2]) for key, data in new.items()]
                 parsing.append((batch, new, self._pool.submit(files, alone=not remaining and not parsing)))
                 self.progress = Progress("Indexing files", len(paths) - len(remaining), len(paths))
                 if should_stop():
@@ -157,6 +183,9 @@ class Reconciler:
                 AspectMapper.preload()  # While the parsers work.
             if new:
                 parsed |= self._store.add_records(dict(zip(new, future.result(), strict=True)))
+            for key, data in new.items():
+                if parsed[key].fallback:
+                    self._retries.add(key, data, parsed[key])
             for path, entry in batch.items():
                 yield path, _Entry(entry.stamp, entry.key, parsed[entry.key]) if entry.key else entry
 
@@ -173,7 +202,8 @@ class Reconciler:
             except FileNotFoundError:
                 batch[path] = _GONE
             except SkippedError as reason:
-                batch[path] = _Entry(stamps[path], parsed=Parsed(skipped=str(reason)))
+                stamp = IN_DOUBT if isinstance(reason, UnreadError) else stamps[path]
+                batch[path] = _Entry(stamp, parsed=Parsed(skipped=str(reason)))
             else:
                 key = f"{pygit2.hash(data)}:{language_of(path).name}"
                 batch[path], contents[key] = _Entry(stamp, key), data
@@ -185,9 +215,9 @@ class Reconciler:
         generation = self._store.generation
         entries = {path: entry for path, entry in self._entries.items() if entry.key}
         if time.monotonic() >= self._save_after:
-            self._store.add_records({e.key: msgspec.msgpack.encode(e.parsed) for e in entries.values()})
             rows = {path: self._row(entry, registry, path) for path, entry in entries.items()}
             self._store.save(self._root, rows, (), registry.updated)
+            self._store.exclude(self._root, self._config.index.exclude if self._config else ())
             self._generation = generation
             self._save_after = time.monotonic() + (_RETRY_SECONDS if self._store.generation != generation else 0)
 
@@ -200,4 +230,6 @@ _GONE = _Entry(IN_DOUBT)
 
 
 def _same(entry: _Entry, other: _Entry | None) -> bool:
-    return other is not None and (entry.key, entry.parsed.skipped) == (other.key, other.parsed.skipped)
+    if other is None or entry.key != other.key:
+        return False
+    return (entry.parsed.skipped, entry.parsed.fallback) == (other.parsed.skipped, other.parsed.fallback)

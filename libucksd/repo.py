@@ -14,10 +14,10 @@ from libucksd import config
 from libucksd.config import MAX_CONFIG_BYTES, REPO_CONFIG, Settings
 from libucksd.embeddings import Embeddings
 from libucksd.job import Job
-from libucksd.notes import Notes
+from libucksd.notes.keeper import Notes
 from libucksd.reconcile import Reconciler
 from libucksd.shared import Shared
-from libucksd.source.reading import SkippedError, read_inside
+from libucksd.source.reading import LASTING_ERRORS, SkippedError, read_inside
 from libucksd.summaries import Summaries
 from libucksd.thinking.choice import Chooser
 from libucksd.thinking.model_manager import Session
@@ -37,6 +37,8 @@ def settings_of(root: Path, shared: Shared) -> Settings:
     except (FileNotFoundError, NotADirectoryError):
         pass
     except (SkippedError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in LASTING_ERRORS:  # Going on would lift its exclusions.
+            raise LibucksError(f"cannot read {root / REPO_CONFIG}: {error.strerror}; try again") from None
         problem = f"{REPO_CONFIG} is ignored: {error}"
     settings = config.load(shared.home, root, content, shared.known.get(root).trusted)
     return settings._replace(warnings=(*settings.warnings, problem)) if problem else settings
@@ -50,7 +52,7 @@ class Repo:
         self.embeddings: Embeddings | None = None
         self.view = ViewKeeper(root)
         self.summaries = Summaries(root, shared.known)
-        self.notes = Notes(shared.home.notes, root)
+        self.notes = Notes(shared.notebooks, root, self.writer.reconciler.take_stored)
         self.used = time.monotonic()
         self.users = 0
         self._shared = shared
@@ -84,7 +86,7 @@ class Repo:
         """Until `close`."""
         try:
             async with anyio.create_task_group() as tasks:
-                for work in (self.embed, self.summarize, self.write_view, self._watch_if_asked):
+                for work in (self.embed, self.summarize, self.write_view, self._follow_notes, self._watch_if_asked):
                     tasks.start_soon(self._after_each_change, work, self.writer.published.next_ring())
                 await self.writer.run()
                 tasks.cancel_scope.cancel()
@@ -117,15 +119,23 @@ class Repo:
             try:
                 provider = await self.chooser(Job()).provider(self.settings.config.text.provider)
             except LibucksError as error:
-                self.summaries.problem = f"summaries are paused: {error}"
+                self.summaries.pause(error)
                 return
-            if await self.summaries.update(lambda: self.writer.registry, CachedProvider(provider, self._shared.store)):
+            cached = CachedProvider(provider, self._shared.completions)
+            if await self.summaries.update(lambda: self.writer.registry, cached):
                 self.nudge()
 
     async def write_view(self) -> None:
         registry = self.writer.registry
         if self._shared.known.get(self.root).view and registry.updated and not registry.pending:
             await self.view.update(registry, self.settings.config.paths, self.embeddings)
+
+    async def _follow_notes(self) -> None:
+        """Each change is followed as it comes, since what was there before tells a move from a look-alike."""
+        registry = self.writer.registry
+        if registry.updated and not registry.pending:
+            with contextlib.suppress(LibucksError):  # A query reports it.
+                await anyio.to_thread.run_sync(self.notes.placed, registry.index)
 
     async def _watch_if_asked(self) -> None:
         if self.watching:
@@ -139,7 +149,7 @@ class Repo:
             self.embeddings = Embeddings(embedder, self._shared.store) if embedder else None
         if self._watch and not self.watching:
             self._watch.cancel()
-        if self.settings != before or (embedder and embedder.may_retry):
+        if self.settings != before or (embedder and embedder.may_retry) or self.summaries.may_retry:
             self.nudge()
         return self.settings.config
 

@@ -8,7 +8,7 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError
 from libucks_client.paths import worktree_around
-from libucks_client.protocol import Target
+from libucks_client.protocol import MAX_REPOS, Target
 from libucksd.repo import Repo
 from libucksd.shared import Shared
 from libucksd.source.roots import root_of
@@ -22,15 +22,39 @@ class Repos:
         self._closing: dict[Path, Repo] = {}
 
     async def locate(self, target: Target) -> Path:
+        first, *others = await self.locate_all(target)
+        if others:
+            raise LibucksError(f"several repos are open; pass one as `repo`: {', '.join(map(str, (first, *others)))}")
+        return first
+
+    async def locate_all(self, target: Target) -> list[Path]:
+        """One, unless an agent's host has several open."""
+        self._shared.adopt_environment(target.environment)
+        known, cwd = self._shared.known, Path(os.fsdecode(target.cwd))
+        path = Path(os.fsdecode(target.path)) if target.path else worktree_around(cwd)
+        if path is None and cwd in known:
+            path = cwd
+        if path is None and target.host_roots:
+            return await self._locate_open_folders(target)
+        if path := path or known.active:
+            return [await self._root_of(path, target)]
+        remedy = "pass `repo`" if target.by_agent else "pass --repo PATH, or set one with `libucks use PATH`"
+        raise LibucksError(f"no repo: {cwd} is not in a git project; {remedy}")
+
+    async def _locate_open_folders(self, target: Target) -> list[Path]:
+        """If none can be used, that is an error: the repo set by `use` is not what the agent is working on."""
+        roots, refusals = [], []
+        for folder in target.host_roots[:MAX_REPOS]:
+            try:
+                roots.append(await self._root_of(Path(os.fsdecode(folder)), target))
+            except LibucksError as error:
+                refusals.append(error)
+        if not roots:
+            raise refusals[0]
+        return list(dict.fromkeys(roots))
+
+    async def _root_of(self, path: Path, target: Target) -> Path:
         known = self._shared.known
-        if target.path:
-            path: Path | None = Path(os.fsdecode(target.path))
-        else:
-            cwd = Path(os.fsdecode(target.cwd))
-            path = worktree_around(cwd) or (cwd if cwd in known else known.active)
-        if path is None:
-            remedy = "pass `repo`" if target.by_agent else "pass --repo PATH, or set one with `libucks use PATH`"
-            raise LibucksError(f"no repo: {os.fsdecode(target.cwd)} is not in a git project; {remedy}")
         root = await anyio.to_thread.run_sync(root_of, path)
         if Path(os.path.realpath(self._shared.home.folder)) == root:
             raise LibucksError(f"refusing to index {root}, which is libucks's own folder; name a project's folder")
@@ -48,8 +72,7 @@ class Repos:
                 raise
             return None
 
-    async def open(self, target: Target) -> Repo:
-        root = await self.locate(target)
+    async def open(self, root: Path) -> Repo:
         while closing := self._closing.get(root):  # A repo never has two writers.
             await closing.close()
             await anyio.sleep(0)

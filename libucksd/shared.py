@@ -1,13 +1,19 @@
 """What all repos in the daemon share."""
 
+import os
+from collections.abc import Mapping
+
 import anyio
 from anyio.abc import TaskGroup
 
+from libucks_client.environment import with_remembered
 from libucks_client.paths import Home
 from libucksd.config import Model
 from libucksd.known_repos import KnownRepos
+from libucksd.memory.completions import Completions
 from libucksd.memory.embedder import Embedder
 from libucksd.memory.store import Store
+from libucksd.notes.library import Library
 from libucksd.source.pool import Pool
 from libucksd.thinking.model_manager import ModelManager
 
@@ -17,7 +23,9 @@ class Shared:
         self.home = home
         self.tasks = tasks
         self.known = KnownRepos(home.known_repos)
-        self.store = Store(home.store)
+        self.store = Store(home.store, [home.caches])
+        self.completions = Completions(home.summaries)
+        self.notebooks = Library(home.notes)
         self.pool = Pool(home.folder / "empty.git")
         self.embedders: dict[tuple[str, str], Embedder] = {}
         self.models = ModelManager(tasks)
@@ -25,6 +33,17 @@ class Shared:
         self.training = anyio.Lock()
         # Ranking holds the GIL, so more threads at once would only make each of them slower.
         self.ranking = anyio.CapacityLimiter(1)
+        self.adopt_environment(os.environb)
+
+    def adopt_environment(self, told: Mapping[bytes, bytes]) -> None:
+        """A variable that is told empty is unset."""
+        for name, value in with_remembered(self.home, told).items():
+            if value != os.environ.get(name, "") and "\0" not in name + value and "=" not in name:
+                if value:
+                    os.environ[name] = value
+                else:
+                    del os.environ[name]
+                self.pool.retire_workers()
 
     def embedder(self, model: Model) -> Embedder | None:
         if model.embedding_model in ("", "none"):

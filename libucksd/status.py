@@ -1,19 +1,22 @@
 """What `status` says of a repo."""
 
+import contextlib
 from datetime import UTC, datetime
-from pathlib import Path
 
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import BucketSummary, FileNote, ModelStatus, Status, Verdict
+from libucks_client.report import unclaimed_text
 from libucksd.job import Job
 from libucksd.memory.bucket import bucket_name
 from libucksd.memory.registry import Registry
+from libucksd.notes.keeper import unclaimed_notes
 from libucksd.repo import Repo
 from libucksd.shared import Shared
+from libucksd.source.chunk import GARBLED
 from libucksd.source.exclusion import why_left_out
 from libucksd.source.git import branch_of
 from libucksd.source.roles import Role
-from libucksd.source.roots import relative_path
+from libucksd.source.roots import Caller, relative_path
 from libucksd.thinking.weights import find_weights
 
 _LARGEST = 5
@@ -29,7 +32,10 @@ def status_of(repo: Repo, registry: Registry, shared: Shared) -> Status:
     largest = map(registry.bucket, sorted(sizes, key=lambda number: -sizes[number])[:_LARGEST])
     files = [index.files[number] for _, number in sorted(index.live.items())]
     off = ModelStatus("none", "embedding", "off", "The config names none. Search is by words alone.")
-    problems = (repo.view.problem, repo.summaries.problem, shared.store.problem)
+    problems = [repo.view.problem, repo.summaries.problem, shared.store.problem, shared.completions.problem]
+    with contextlib.suppress(LibucksError):  # A query reports it.
+        unclaimed = unclaimed_notes(shared.notebooks, repo.root)
+        problems += ["; ".join(unclaimed_text(notes)) for notes in unclaimed if notes.may_be_ours]
     return Status(
         repo=as_unicode(repo.root),
         branch=as_unicode(branch_of(repo.root)),
@@ -47,6 +53,9 @@ def status_of(repo: Repo, registry: Registry, shared: Shared) -> Status:
         skipped=[FileNote(as_unicode(path), reason) for path, reason in sorted(registry.skipped.items())],
         fallbacks=[FileNote(as_unicode(file.path), file.parsed.fallback) for file in files if file.parsed.fallback],
         warnings=[as_unicode(w) for w in (*repo.settings.warnings, *problems) if w],
+        garbled=[
+            FileNote(as_unicode(file.path), f"{GARBLED}; save it as UTF-8") for file in files if file.parsed.garbled
+        ],
     )
 
 
@@ -69,12 +78,14 @@ def _language_models(repo: Repo, registry: Registry, shared: Shared) -> list[Mod
     return shared.models.statuses([chooser.pair.encoder] if config.model.strategy == "text" else [])
 
 
-def verdict_on(repo: Repo, registry: Registry, written: str, cwd: Path) -> Verdict:
-    index, path = registry.index, relative_path(repo.root, written, cwd)
+def verdict_on(repo: Repo, registry: Registry, written: str, caller: Caller) -> Verdict:
+    index, path = registry.index, relative_path(repo.root, written, caller)
     if path in index.live:
         file, rows = index.files[index.live[path]], index.rows_of(path)
         buckets = ", ".join(map(bucket_name, dict.fromkeys(registry.bucket_of[rows].tolist()))) or "none"
         how = f"in windows, since {file.parsed.fallback}" if file.parsed.fallback else f"as {file.language}"
+        if file.parsed.garbled:
+            how += f" ({GARBLED})"
         role = Role(index.roles[index.live[path]]).name.lower()
         return Verdict(as_unicode(path), True, f"read {how}; ranked as {role}; {len(rows)} chunks; buckets: {buckets}")
     if inside := sum(path == "." or known.startswith(f"{path}/") for known in index.live):

@@ -1,6 +1,8 @@
 """Model-written titles and prose for a repo's buckets, within the tokens that the user has allowed."""
 
+import math
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,9 +16,11 @@ from libucksd.known_repos import KnownRepos
 from libucksd.memory.registry import Registry
 from libucksd.thinking import prompts
 from libucksd.thinking.providers.cached import CachedProvider
+from libucksd.thinking.providers.provider import EmptyReplyError
 
 _MAX_TOKENS = 120
 _AT_ONCE = 4
+_RETRY_SECONDS = 60
 _OVERHEAD_TOKENS = 60  # The system prompt and the chat template.
 
 
@@ -27,25 +31,35 @@ class Summaries:
         self._root = root
         self._known = known
         self._turn = anyio.Lock()
+        self._retry_at = math.inf
+
+    @property
+    def may_retry(self) -> bool:
+        return time.monotonic() > self._retry_at
+
+    def pause(self, cause: LibucksError) -> None:
+        self.problem, self._retry_at = f"summaries are paused: {cause}", time.monotonic() + _RETRY_SECONDS
 
     async def update(self, current: Callable[[], Registry], provider: CachedProvider) -> bool:
         """Whether any bucket got a summary. The prompt is the bucket's digest, so an edit to a body costs nothing."""
         async with self._turn:
-            registry, self.problem = current(), ""
+            registry, self.problem, self._retry_at = current(), "", math.inf
             due = await anyio.to_thread.run_sync(_unsummarized, registry)
             queue = list(due)
 
             async def work() -> None:
                 while queue and current() is registry:
                     self.progress = Progress("Writing summaries", len(due) - len(queue), len(due))
-                    await self._summarize(registry, queue.pop(), provider)
+                    try:
+                        await self._summarize(registry, queue.pop(), provider)
+                    except LibucksError as error:
+                        self.pause(error)
+                        queue.clear()  # The calls under way are paid for, so they may finish.
 
             try:
                 async with anyio.create_task_group() as tasks:
                     for _ in range(_AT_ONCE):
                         tasks.start_soon(work)
-            except* LibucksError as failures:
-                self.problem = f"summaries are paused: {failures.exceptions[0]}"
             finally:
                 self.progress = None
             return any(registry.bucket(number).summarized for number in due)
@@ -62,9 +76,15 @@ class Summaries:
                     "summaries are paused: their tokens are spent; allow more with `libucks init --summaries`"
                 )
                 return
-            completion = await provider.complete(prompt, _MAX_TOKENS)
-            self._spend(completion.tokens - most)
-            text = completion.text
+            spent = 0
+            try:
+                completion = await provider.complete(prompt, _MAX_TOKENS)
+                text, spent = completion.text, completion.tokens
+            except EmptyReplyError as error:
+                spent = error.tokens
+                raise
+            finally:
+                self._spend(spent - most)
         title, _, prose = (await anyio.to_thread.run_sync(FactCheck(registry.index).marked, text.strip())).partition(
             "\n"
         )

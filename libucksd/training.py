@@ -40,7 +40,7 @@ async def train(call: Train, repo: Repo, shared: Shared, job: Job) -> Trained:
         learned, held = samples[2:], samples[:2]
     # Only the user's own config can name a teacher. A key in the environment is not consent to send code.
     if call.teacher and (teacher := chooser.config.training.teacher):
-        learned = await taught(learned, CachedProvider(await chooser.provider(teacher), shared.store), job)
+        learned = await taught(learned, CachedProvider(await chooser.provider(teacher), shared.completions), job)
     course = await anyio.to_thread.run_sync(_course, call, chooser, registry, learned, held)
     begin = partial(calls.begin_training, course, start_from)
     outcome = await follow(begin, course.pair, chooser.models, shared.training)

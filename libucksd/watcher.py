@@ -3,6 +3,7 @@
 import contextlib
 import os
 import posixpath
+import sys
 from collections import deque
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from libucksd.memory.registry import Registry
 from libucksd.writer import Writer
 
 _MAX_FRESH_FOLDERS = 100
+_OWN_FOLDERS = frozenset({".git", ".libucks"})
 
 
 async def watch(root: Path, writer: Writer) -> None:
@@ -23,7 +25,7 @@ async def watch(root: Path, writer: Writer) -> None:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_stop_when_folders_change, folders, writer, stop)
             try:
-                fresh += await _listen({*(root / folder for folder in folders), *fresh}, writer, stop)
+                fresh += await _listen(root, {*(root / folder for folder in folders), *fresh}, writer, stop)
             finally:
                 stop.set()
             tasks.cancel_scope.cancel()
@@ -47,16 +49,18 @@ def _folders(registry: Registry) -> set[str]:
     return folders
 
 
-async def _listen(folders: set[Path], writer: Writer, stop: anyio.Event) -> list[Path]:
+async def _listen(root: Path, folders: set[Path], writer: Writer, stop: anyio.Event) -> list[Path]:
     """Until `stop`, or until there are new folders to watch, which it returns."""
     import watchfiles
 
+    # Given a path for each of many folders, FSEvents closes descriptors that are not its own.
+    whole = sys.platform == "darwin"
     try:
         changes = watchfiles.awatch(
-            *(folder for folder in folders if os.path.isdir(folder) and str(folder).isprintable()),
-            recursive=False,
+            *([root] if whole else (f for f in folders if os.path.isdir(f) and str(f).isprintable())),
+            recursive=whole,
             stop_event=stop,
-            watch_filter=lambda _, path: posixpath.basename(path) not in (".git", ".libucks"),
+            watch_filter=lambda _, path: _OWN_FOLDERS.isdisjoint(os.path.relpath(path, root).split("/")),
             debounce=400,
             step=150,
             ignore_permission_denied=True,

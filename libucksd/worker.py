@@ -6,6 +6,7 @@ import pickle
 import select
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -19,9 +20,15 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_TRANSFER_SECONDS = 20  # For a child that stops in the middle of a message.
+
 
 class WorkerDiedError(Exception):
-    """The child crashed, was closed, or ran past its time limit."""
+    """The child could not start, crashed, was stopped or closed, or ran past its time limit."""
+
+
+class WorkerTimeoutError(WorkerDiedError):
+    pass
 
 
 class _Event(NamedTuple):
@@ -32,18 +39,28 @@ class Worker:
     """One child that runs module-level functions, one call at a time."""
 
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
-                stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-            )
-        self._connection = Connection(ours.detach())
+        try:
+            ours, theirs = socket.socketpair()
+            with ours, theirs:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
+                    stdin=subprocess.DEVNULL,
+                    pass_fds=[theirs.fileno()],
+                )
+                for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
+                    ours.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _TRANSFER_SECONDS, 0))
+                self._connection = Connection(ours.detach())
+        except OSError as error:
+            raise WorkerDiedError(f"could not start ({error.strerror})") from None
         _workers.add(self)
 
     @property
     def alive(self) -> bool:
+        """A child that a signal has stopped would never answer, so it is ended here."""
+        if self._process.poll() is None:
+            with contextlib.suppress(ChildProcessError):
+                if os.waitpid(self._process.pid, os.WNOHANG | os.WUNTRACED)[0]:
+                    self.close()
         return self._process.poll() is None
 
     def call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -56,6 +73,8 @@ class Worker:
         """Like `call`, for a task that uses `emit` and `check_interrupt`. `timeout` is the longest silence."""
         interrupted, heard = False, time.monotonic()
         try:
+            if not self.alive:
+                raise EOFError
             self._connection.send(task)
             while True:
                 if not interrupted and (interrupted := unwanted()):
@@ -66,9 +85,11 @@ class Worker:
                         break
                     on_event(result.value)
                     heard = time.monotonic()
+                elif not self.alive:
+                    raise EOFError
                 elif time.monotonic() > heard + timeout:
                     self.close()
-                    raise WorkerDiedError(f"took over {timeout:g} s")
+                    raise WorkerTimeoutError(f"took over {timeout:g} s")
         except (EOFError, OSError):
             self.close()
             raise WorkerDiedError("crashed") from None

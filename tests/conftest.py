@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -47,6 +49,23 @@ def make_repo(tmp_path):
 @pytest.fixture
 def repo(make_repo):
     return make_repo(SAMPLE)
+
+
+@pytest.fixture
+def without_lfs(tmp_path):
+    """An environment whose PATH has git and no git-lfs."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    return {"PATH": str(tmp_path / "bin")}
+
+
+@pytest.fixture
+def with_lfs(monkeypatch):
+    path = f"{os.environ['PATH']}:{sys.prefix}/git-lfs/usr/bin"
+    if not shutil.which("git-lfs", path=path):
+        pytest.skip("git-lfs is not installed")
+    monkeypatch.setenv("PATH", path)
+    return {"PATH": path}
 
 
 @pytest.fixture

@@ -1,16 +1,19 @@
 """Real repos and real daemons for tests and benchmarks."""
 
+import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import webencodings
 import yaml
 from mcp import Client as McpClient
-from mcp import StdioServerParameters
+from mcp import StdioServerParameters, types
 
 from libucks_client.client import Client
 
@@ -126,12 +129,12 @@ class Libucks(Client):
     def configure(self, text):
         self.home.config.write_text(text)
 
-    def cli(self, *args, cwd="/", env=None, check=True):
+    def cli(self, *args, cwd="/", env=None, check=True, stdin=b""):
         result = subprocess.run(
             [BIN / "libucks", *args],
             cwd=cwd,
             env=self.env | (env or {}),
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             timeout=600,
         )
@@ -150,10 +153,13 @@ class Libucks(Client):
         assert result.stderr.count("\n") == 1, result.stderr
         return result.stderr
 
-    def mcp(self, cwd="/", mode="auto", env=None):
+    def mcp(self, cwd="/", mode="auto", env=None, roots=None):
+        async def list_roots(_context):
+            return types.ListRootsResult(roots=[types.Root(uri=Path(root).as_uri()) for root in roots])
+
         env = {"LIBUCKS_HOME": str(self.home.folder)} | (env or {})
         server = StdioServerParameters(command=str(BIN / "libucks"), args=["serve"], env=env, cwd=os.fspath(cwd))
-        return McpClient(server, mode=mode)
+        return McpClient(server, mode=mode, list_roots_callback=None if roots is None else list_roots)
 
     def ask(self, question, repo, **options):
         """An answer that has been checked against the files and the budget."""
@@ -161,6 +167,16 @@ class Libucks(Client):
         assert len(answer.text) <= 4 * options.get("max_tokens", 2000)
         assert_true_citations(answer, Path(repo))
         return answer
+
+    def everything_kept(self, *repos):
+        """All the text in the daemon's home and in these repos' views, with the index's records unpacked."""
+        files = [file for folder in (self.home.folder, *(r / ".libucks" for r in repos)) for file in folder.rglob("*")]
+        contents = [file.read_bytes() for file in files if file.is_file()]
+        for data in contents[:]:  # A deleted record may linger in a free page or in the journal.
+            for packed in re.finditer(rb"\x78\x01", data):
+                with contextlib.suppress(zlib.error):
+                    contents.append(zlib.decompressobj().decompress(data[packed.start() : packed.start() + 4096]))
+        return b"\n".join(contents).decode(errors="replace")
 
     def stored_bytes(self):
         return sum(file.stat().st_size for file in self.home.folder.glob("index.sqlite*") if "shm" not in file.name)

@@ -24,14 +24,14 @@ def hook_files(folder):
     return {file.name: (file.read_bytes(), file.stat().st_mode) for file in folder.iterdir() if file.is_file()}
 
 
-def test_commit_checkout_merge_and_rewrite_each_start_indexing(libucks, repo):
+def test_commit_checkout_merge_and_rewrite_each_start_indexing(libucks, repo, without_lfs):
     for name in ("checkout", "merge"):
         repo.git("switch", "-c", name)
         repo.write({f"{name}.py": function(name)})
         repo.commit()
     repo.git("switch", "main")
     libucks.init(repo)
-    libucks.cli("install-hooks", "--repo", repo)
+    libucks.cli("install-hooks", "--repo", repo, env=without_lfs)
     repo.git("switch", "checkout")
     wait_for(repo, "checkout.py")
     repo.git("merge", "merge")
@@ -46,7 +46,7 @@ def test_commit_checkout_merge_and_rewrite_each_start_indexing(libucks, repo):
 
 
 @pytest.mark.parametrize("folder", [".git/hooks", "own hooks"])
-def test_others_hooks_keep_working_and_get_their_bytes_back(libucks, repo, folder):
+def test_others_hooks_keep_working_and_get_their_bytes_back(libucks, repo, folder, without_lfs):
     repo.git("config", "core.hooksPath", folder)
     theirs = {
         "post-commit": "#!/usr/bin/env bash\nset -eu\ntouch ran-shell\nexit 0",
@@ -57,10 +57,10 @@ def test_others_hooks_keep_working_and_get_their_bytes_back(libucks, repo, folde
         (repo / folder / name).chmod(0o750)
     before = hook_files(repo / folder)
     libucks.init(repo)
-    assert "not a shell script" in libucks.cli("install-hooks", "--repo", repo).stdout
+    assert "not a shell script" in libucks.cli("install-hooks", "--repo", repo, env=without_lfs).stdout
     installed = hook_files(repo / folder)
     assert installed.keys() >= set(HOOKS)
-    libucks.cli("install-hooks", "--repo", repo)
+    libucks.cli("install-hooks", "--repo", repo, env=without_lfs)
     assert hook_files(repo / folder) == installed
     repo.write({"new.py": function("new")})
     repo.commit()
@@ -72,8 +72,8 @@ def test_others_hooks_keep_working_and_get_their_bytes_back(libucks, repo, folde
     assert hook_files(repo / folder) == before
 
 
-def test_hooks_are_silent_with_no_daemon_or_no_libucks(own, repo):
-    own.cli("install-hooks", "--repo", repo)
+def test_hooks_are_silent_with_no_daemon_or_no_libucks(own, repo, without_lfs):
+    own.cli("install-hooks", "--repo", repo, env=without_lfs)
     own.stop()
     assert repo.git("switch", "-qc", "one") == ""
     hook = repo / ".git/hooks/post-checkout"

@@ -35,15 +35,22 @@ def test_meaning_is_found_once_embedded_and_each_text_is_embedded_once(own, make
     assert embedded(own) == count + 3  # The new function, and the headings of its file and of the moved README.
 
     daemon = psutil.Process(own.start().pid)
+    for worker in daemon.children():
+        worker.suspend()
+    copy.write({"lamp.py": function("trim_wick")})
+    eventually(lambda: own.status(copy).pending_embeddings == 0)
+
     own.configure("[daemon]\nmemory_mb = 1\n")
     eventually(lambda: own.status(copy).models[0].state == "not loaded")
     assert own.daemon_status().repos == [str(copy.path)]
     assert all(child.memory_info().rss < 200 << 20 for child in daemon.children())
 
 
-def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo, tmp_path):
+def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo, tmp_path, monkeypatch):
     own.configure("")
-    own.cli("daemon", "start", env={"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"})
+    for name, value in {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}.items():
+        monkeypatch.setenv(name, value)
+        own.env[name] = value
     assert paths(own.ask("invoice total", repo))[0] == "src/billing.py"
     assert "unavailable" in own.cli("init", "--local", repo, "--wait").stderr
     (model,) = own.status(repo).models

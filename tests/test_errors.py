@@ -7,7 +7,7 @@ from libucks_client.errors import LibucksError
     ("args", "cause"),
     [
         (["  "], "question is empty"),
-        (["x" * 20_001], "20,000 characters"),
+        (["x", "--path", "x" * 5000], "4,096 characters"),
         (["x", "--top-k", "0"], "top_k"),
         (["x", "--max-tokens", "-5"], "max_tokens"),
         (["x", "--max-tokens", "9" * 30], "out of range"),

@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from libucks_client.errors import LibucksError
+from libucksd.source import scan
 from tests.support import NO_EMBEDDINGS, function, paths
 
 SOURCE = "# caf\xe9\nimport os\n\n" + function("polish_lantern")
@@ -92,3 +94,43 @@ def test_the_size_limit_follows_the_config(own, make_repo):
     assert own.status(repo).skipped[0].reason == "larger than 1 KB"
     own.configure(NO_EMBEDDINGS)
     assert own.status(repo).files == 1
+
+
+def test_only_files_that_count_are_counted_against_the_limit(make_repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(scan, "MAX_FILES", 10)
+    repo = make_repo({f"bulk/d{n % 3}/{n}.txt": "x" for n in range(30)} | {"a.py": SOURCE})
+
+    def listed(*exclude):
+        return set(scan.scan(scan.Selection(repo.path, (), exclude, 1000, tmp_path / "empty.git")).unpack())
+
+    with pytest.raises(LibucksError, match=r"over 10 files.*index\.exclude"):
+        listed()
+    assert listed("bulk/") == {"a.py"}
+    repo.git("sparse-checkout", "set", "nothing")
+    assert listed() == {"a.py"}
+    repo.write({"bulk/d0/0.txt": "back"})
+    assert listed() == {"a.py", "bulk/d0/0.txt"}
+
+
+def test_a_repo_that_git_distrusts_gets_gits_remedy(own, repo):
+    env = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    remedy = f"run `git config --global --add safe.directory {repo.path}`"
+    assert remedy in own.error("query", "invoice", "--repo", repo, env=env)
+    checks = {check["name"]: check for check in own.json("doctor", "--repo", repo, env=env, check=False)}
+    assert (checks["repo"]["state"], checks["repo"]["remedy"]) == ("fault", remedy)
+    assert "service" in checks
+
+
+def test_a_file_that_is_not_utf8_is_named_as_such(libucks, make_repo):
+    repo = make_repo({"a.py": SOURCE.encode("latin-1"), "b.txt": "A real \ufffd in the trim wick."})
+    assert [note.path for note in libucks.status(repo).garbled] == ["a.py"]
+    assert "not UTF-8" in libucks.cli("status", "--repo", repo).stdout
+    for question in ("a.py:1", "café"):
+        assert "a.py: not UTF-8" in libucks.ask(question, repo).text.split("\n")[0]
+    assert "not UTF-8" not in libucks.ask("trim wick", repo).text
+
+
+def test_a_pointer_of_git_lfs_is_skipped(libucks, make_repo):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12345\n"
+    (skipped,) = libucks.status(make_repo({"model.csv": pointer})).skipped
+    assert "git lfs pull" in skipped.reason

@@ -75,3 +75,23 @@ async def test_several_repos_as_a_list_or_as_its_json(libucks, repo, make_repo):
     async with libucks.mcp() as client:
         for form in (repos, json.dumps(repos)):
             assert "## [other] lamp.py" in (await call(client, query="lantern", repo=form))[0]
+
+
+async def test_schemas_have_plain_types_and_calls_may_have_more_or_null(libucks, repo):
+    async with libucks.mcp(cwd=repo) as client:
+        for tool in (await client.list_tools()).tools:
+            assert "additionalProperties" not in tool.input_schema
+            assert {p["type"] for p in tool.input_schema["properties"].values()} <= {"string", "integer"}
+        plain = await call(client, query="invoice")
+        nulls = dict.fromkeys(("repo", "path", "top_k", "max_tokens"))
+        assert await call(client, query="invoice", wait_for_previous=True, **nulls) == plain
+        misspelled = await call(client, query="invoice", max_token=50)
+        assert misspelled == (f"Unknown arguments were ignored: max_token\n{plain[0]}", False)
+
+
+async def test_a_long_bug_report(libucks, repo):
+    report = ("the invoice total is wrong " + "\N{PILE OF POO}" * 200_000)[:200_000]
+    assert "compute_invoice_total" in libucks.cli("query", "-", "--repo", repo, stdin=report.encode()).stdout
+    async with libucks.mcp(cwd=repo) as client:
+        assert "compute_invoice_total" in (await call(client, query=report))[0]
+        assert "200,000 characters" in (await call(client, query=report + "!"))[0]

@@ -2,14 +2,25 @@
 
 import json
 import os
+import re
+import shutil
 import signal
 import threading
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from libucks_client.errors import LibucksError
-from tests.support import AUTH, BILLING, SAMPLE, Repo, function
+from libucksd.config import Config
+from libucksd.memory.store import Store
+from libucksd.notes import tracker
+from libucksd.notes.keeper import Notes
+from libucksd.notes.library import Library
+from libucksd.reconcile import Reconciler
+from libucksd.source.pool import Pool
+from libucksd.source.roots import Caller
+from tests.support import AUTH, BILLING, SAMPLE, Repo, function, topic
 
 NOTE = "Finance wants banker's rounding here."
 QUESTION = "how is the invoice total computed"
@@ -162,3 +173,114 @@ async def test_an_agent_remembers_across_conversations(libucks, repo, make_repo)
         result = await client.call_tool("libucks_query", {"query": QUESTION, "repo": repos, "path": "src"})
     assert "## [repo] src/billing.py\nNOTE " in result.content[0].text
     assert "## [other] src/a.py" in result.content[0].text
+
+
+def handlers(numbers):
+    body = "    def run(self, request):\n        payload = request.decode()\n        return self.send(payload)\n\n\n"
+    return "".join(f"class Handler{n}:\n{body}" for n in numbers)
+
+
+@pytest.mark.parametrize("on", ["Handler7", "Handler7.run"])
+@pytest.mark.parametrize("in_one_file", [True, False])
+def test_among_many_look_alikes_it_follows_only_its_own_code(own, make_repo, on, in_one_file):
+    def files(numbers, folder):
+        if in_one_file:
+            return {f"{folder}/all.py": handlers(numbers)}
+        return {f"{folder}/h{n}.py": handlers([n]) for n in numbers}
+
+    repo = make_repo(files(range(20), "a"))
+    own.remember(NOTE, on, repo)
+    repo.git("mv", "a", "b")
+    ((state, path, symbol),) = states(own, repo)
+    assert (state, path[0], symbol) == ("current", "b", on)
+    repo.write({path: (repo / path).read_text().replace("Handler7", "Renamed")})
+    orphan = [("orphaned", path, on.replace("Handler7", "Renamed"))]
+    assert states(own, repo) == [("current", *orphan[0][1:])]
+    for left in ([n for n in range(20) if n != 7], [19]):
+        shutil.rmtree(repo / "b")
+        repo.write(files(left, "b"))
+        assert states(own, repo) == orphan
+    own.forget(repo)
+    assert states(own, repo) == orphan
+
+
+def check(name):
+    return f"def {name}(user):\n    record = load_account(user.id)\n    return record is not None and record.{name}\n"
+
+
+@pytest.mark.parametrize("written_later", [False, True])
+@pytest.mark.parametrize("while_stopped", [False, True])
+def test_it_does_not_pass_to_a_look_alike_that_moves(own, make_repo, written_later, while_stopped):
+    repo = make_repo({"admin.py": check("is_admin")} | ({} if written_later else {"ban.py": check("is_banned")}))
+    own.remember(NOTE, "is_admin", repo)
+    repo.write({"ban.py": check("is_banned")})
+    own.ask("is_banned", repo)
+    if while_stopped:
+        own.stop()
+    (repo / "admin.py").unlink()
+    (repo / "ban.py").rename(repo / "blocked.py")
+    for _ in range(2):
+        assert states(own, repo) == [("orphaned", "admin.py", "is_admin")]
+        own.forget(repo)
+    repo.write({"roles.py": check("is_admin")})
+    assert states(own, repo) == [("current", "roles.py", "is_admin")]
+
+
+@pytest.mark.parametrize(
+    ("code", "on", "changes"),
+    [
+        ("DEBUG = False\n", "DEBUG", [{"a.py": "REQUIRE_TLS = False\n"}]),
+        ("class AuthError(Exception):\n    pass\n", "AuthError", [{"a.py": "class Full(Exception):\n    pass\n"}]),
+        ("TIMEOUT = 30\n", "TIMEOUT", [{"b.py": "TIMEOUT = 30\n"}, {"a.py": ""}]),
+        (check("is_admin"), "is_admin", [{"a.py": ""}, {"b.py": check("is_banned")}]),
+        (check("is_admin"), "is_admin", [{"b.py": check("is_banned")}, {"a.py": "", "b.py": check("is_blocked")}]),
+    ],
+)
+def test_other_code_that_comes_later_is_not_its_code(libucks, make_repo, code, on, changes):
+    repo = make_repo({"a.py": code})
+    libucks.remember(NOTE, on, repo)
+    for change in changes:
+        repo.write(change)
+        libucks.ask(on, repo)
+    for _ in range(2):
+        assert states(libucks, repo) == [("orphaned", "a.py", on)]
+        libucks.forget(repo)
+
+
+def test_it_follows_its_code_as_that_was_last_seen(libucks, make_repo):
+    repo = make_repo({"a.py": BILLING})
+    libucks.remember(NOTE, "compute_invoice_total", repo)
+    rewritten = function("compute_invoice_total", "return ledger.balance")
+    documented = rewritten.replace(":\n", ':\n    """What is owed, once every discount has been taken off."""\n')
+    for path, files in (("a.py", {"a.py": rewritten}), ("b.py", {"a.py": "", "b.py": documented})):
+        repo.write(files)
+        assert states(libucks, repo) == [("stale", path, "compute_invoice_total")]
+
+
+@pytest.mark.parametrize("first", ["copy", "delete"])
+def test_a_move_in_two_steps(libucks, repo, first):
+    libucks.remember(NOTE, "compute_invoice_total", repo)
+    steps = [{"lib/money.py": BILLING}, {"src/billing.py": ""}]
+    for step in steps if first == "copy" else steps[::-1]:
+        repo.write(step)
+        libucks.ask(QUESTION, repo)
+    assert states(libucks, repo) == [("current", "lib/money.py", "compute_invoice_total")]
+
+
+def test_an_edit_looks_only_for_the_notes_that_it_affects(tmp_path, make_repo, monkeypatch):
+    repo = make_repo({"gone.py": topic("violin melody chord bow", 100), "kept.py": topic("ledger account", 100)})
+    reconciler = Reconciler(repo.path, Store(tmp_path / "index.sqlite"), Pool(tmp_path / "empty.git"))
+    notes = Notes(Library(tmp_path / "notes"), repo.path, reconciler.take_stored)
+
+    def index():
+        return reconciler.step(Config(), lambda: False).index
+
+    for name in re.findall(r"def (\w+)", (repo / "gone.py").read_text() + (repo / "kept.py").read_text()):
+        notes.add(index(), NOTE, name, Caller())
+    (repo / "gone.py").unlink()
+    assert Counter(note.state for note in notes.placed(index()).by_id.values()) == {"current": 100, "orphaned": 100}
+    looked_for = []
+    monkeypatch.setattr(tracker, "locate", lambda anchor, *_, **__: looked_for.append(anchor) or (None, anchor))
+    repo.write({"other.py": BILLING})
+    assert len(notes.placed(index()).by_id) == 200
+    assert looked_for == []

@@ -1,68 +1,21 @@
-import base64
-import hashlib
-import sqlite3
-import zlib
+import string
 
-import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from libucksd.source.chunk import Parsed
 from libucksd.source.languages import language_of
 from libucksd.source.secrets import redact
-from tests.support import function, paths
-
-# Made up here, so that no scanner takes this file for a leak.
-RANDOM = base64.b64encode(hashlib.sha512(b"libucks").digest()).decode().replace("+", "a").replace("/", "B")[:40]
-HEX = hashlib.sha1(b"libucks").hexdigest()
-BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "END"))
-SECRETS = [
-    ("a.py", "ACCESS = '{}'", "AKIA" + RANDOM[:16].upper()),
-    ("a.py", "connect('{}')", "ghp_" + RANDOM[:36]),
-    ("a.js", "const client = new Client(`{}`)", "sk-ant-api03-" + RANDOM),
-    ("a.md", "Use {} to log in.", "xoxb-1234567890-" + RANDOM[:20]),
-    ("a.py", 'aws_secret_access_key = "{}"', RANDOM),
-    ("a.py", 'db_password: str = "{}"', "Tr0ub4dor&3"),
-    ("a.py", 'API_KEY = (\n    "{}"\n)', HEX),
-    ("a.py", 'os.environ.get("SERVICE_TOKEN", "{}")', RANDOM),
-    ("a.py", 'settings["password"] = "{}"', "correcthorsebatterystaple"),
-    ("a.go", 'const signingKey string = "{}"', HEX),
-    ("a.py", 'URL = "postgres://app:{}@db.internal/shop"', "s3cr3tpw"),
-    ("a.sh", "curl -H 'Authorization: Bearer {}'", RANDOM),
-    ("a.sh", "export DB_PASSWORD={}", "hunter2hunter2"),
-    ("a.yaml", "db:\n  password: {}\n  host: db", "correct horse battery"),
-    ("a.yaml", "private_key: |\n  {}\nhost: db", RANDOM),
-    ("a.yaml", "kind: Secret\ndata:\n  anything: {}\ntype: Opaque", "aHVudGVyMg=="),
-    ("a.json", '{{"clientSecret": "{}"}}', "plain-words-only"),
-    ("a.xml", "<password>{}</password>", "opensesame"),
-    (".env", "ANYTHING={}\nDEBUG=true", "any value at all"),
-    (".env.production", 'MULTI="first\n{}"', "second"),
-    ("a.py", f'KEY = """{BEGIN}\n{{}}\n{END}"""', RANDOM),
-    ("a.json", f'{{{{"pem": "{BEGIN}\\n{{}}\\n{END}"}}}}', RANDOM),
-]
-ORDINARY = [
-    ("a.py", "password = request.form['password']"),
-    ("a.py", "login(user, password=password2, token=next_token)"),
-    ("a.py", 'PASSWORD_FIELD = "password"\nsecret_key = "SECRET_KEY"'),
-    ("a.py", 'api_key = os.environ["OPENAI_API_KEY"]'),
-    ("a.py", 'cache_key = "user_profile_settings_v2"'),
-    ("a.py", f'COMMIT = "{HEX}"'),
-    ("a.py", 'url = f"postgres://{user}:{password}@{host}/db"'),
-    ("a.py", f'if line == "{BEGIN}":\n    start_collecting_everything()'),
-    ("a.ts", "interface Login { password: string; token?: string }"),
-    ("a.css", ".sk-fading-circle-container-wrapper { color: red }"),
-    ("a.yaml", "password: ${{ secrets.DB_PASSWORD }}\ntoken: null\nkey: build-cache-linux"),
-    ("package.json", '{"jsonwebtoken": "^9.0.0", "secret": "^1.0.2"}'),
-    ("a.md", "The password: choose a long one."),
-]
+from tests.secret_forms import BEGIN, END, ORDINARY, RANDOM, SECRETS
+from tests.support import NO_EMBEDDINGS, function, paths
 
 
-@pytest.mark.parametrize(("path", "template", "secret"), SECRETS)
-def test_a_secret_is_redacted_and_lines_keep_their_numbers(path, template, secret):
-    text = template.format(secret)
-    redacted = redact(text, language_of(path))
-    assert secret not in redacted
-    assert "[redacted]" in redacted
-    assert redacted.count("\n") == text.count("\n")
+@pytest.mark.parametrize("line_end", ["\n", " \t\n"])
+def test_each_form_loses_its_secret_and_nothing_else(line_end):
+    for path, form, secret in SECRETS:
+        form = form.replace("\n", line_end)
+        hidden = "\n".join("[redacted]" for _ in secret.split("\n"))
+        assert redact(form.replace("§", secret), language_of(path)) == form.replace("§", hidden)
 
 
 @pytest.mark.parametrize(("path", "text"), ORDINARY)
@@ -70,20 +23,48 @@ def test_ordinary_code_is_left_alone(path, text):
     assert redact(text, language_of(path)) == text
 
 
+@settings(max_examples=500)
+@given(st.randoms(use_true_random=True), st.sampled_from([("a.py", "SECRET_KEY = '§'"), ("a.yml", "SECRET_KEY: §")]))
+def test_any_key_that_django_generates(random, place):
+    path, form = place
+    key = "".join(random.choices(string.ascii_lowercase + string.digits + "!@#$%^&*(-_=+)", k=50))
+    assert redact(form.replace("§", key), language_of(path)) == form.replace("§", "[redacted]")
+
+
 def test_secrets_reach_no_reply_store_log_or_view(own, make_repo):
-    files = {f"d{n}/{path}": template.format(secret) for n, (path, template, secret) in enumerate(SECRETS)}
+    files = {f"d{n}/{path}": form.replace("§", secret) for n, (path, form, secret) in enumerate(SECRETS)}
     repo = make_repo(files | {"server.pem": f"{BEGIN}\n{RANDOM}\n{END}\n"})
     status = own.init(repo)
     assert [(note.path, note.reason) for note in status.skipped] == [("server.pem", "key file")]
     assert 'aws_secret_access_key = "[redacted]"' in own.ask("aws_secret_access_key", repo).text
     assert "ANYTHING=[redacted]\n2\tDEBUG=true" in own.ask("ANYTHING", repo).text
-    kept = [own.ask(f"{template} {secret}", repo, top_k=50).text for _, template, secret in SECRETS]
-    own.stop()
-    for (record,) in sqlite3.connect(own.home.store).execute("SELECT record FROM parsed"):
-        kept.append(zlib.decompress(msgspec.msgpack.decode(record, type=Parsed).text).decode())
-    written = [*own.home.folder.rglob("*"), *(repo / ".libucks").rglob("*")]
-    kept += [file.read_text(errors="replace") for file in written if file.is_file()]
-    assert [secret for _, _, secret in SECRETS if secret in "\n".join(kept)] == []
+    replies = [own.ask(f"password {secret}", repo, top_k=50).text for secret in {case[2] for case in SECRETS}]
+    kept = "\n".join([*replies, own.everything_kept(repo)])
+    assert [secret for _, _, secret in SECRETS if secret in kept] == []
+
+
+@pytest.mark.parametrize("way", ["forget", "exclude", "exclude once deleted", "exclude while stopped", "gitignore"])
+def test_leaving_a_file_out_removes_its_earlier_versions(own, repo, way):
+    for version in ("walnut", "hazelnut", "chestnut"):
+        repo.write({"private/plans.txt": f"The {version} is under the mat."})
+        assert version in own.ask("under the mat", repo).text
+    own.home.store.with_suffix(".damaged").write_text("walnut")
+    if way == "exclude once deleted":
+        (repo / "private/plans.txt").unlink()
+        own.ask("invoice", repo)
+    elif way == "exclude while stopped":
+        own.stop()
+    if way == "forget":
+        own.forget(repo)
+    else:
+        if way == "gitignore":
+            repo.write({".gitignore": "private/"})
+        else:
+            own.configure(NO_EMBEDDINGS + '[index]\nexclude = ["private/"]\n')
+        assert paths(own.ask("invoice mat", repo)) == ["src/billing.py"]
+    kept = own.everything_kept(repo)
+    assert [nut for nut in ("walnut", "hazelnut", "chestnut") if nut in kept] == []
+    assert ("compute_invoice_total" in kept) == (way != "forget")
 
 
 def test_links_never_lead_outside(libucks, repo, tmp_path):

@@ -21,7 +21,7 @@ def test_doctor_names_each_fault_with_its_remedy(own, repo, tmp_path):
     user = tmp_path / "user"
     assert faults(own, repo, user) == {}
     own.cli("install-hooks", "--repo", repo, env={"LIBUCKS_HOME": str(own.home.folder)})
-    hook = repo / ".git/hooks/post-merge"
+    hook = repo / ".git/hooks/post-rewrite"
     hook.write_text(hook.read_text().replace("python", "gone"))
     repo.write({".mcp.json": '{"mcpServers": {"libucks": {"command": "/gone/libucks"}}}', ".zed/settings.json": "{"})
     own.configure(NO_EMBEDDINGS + 'strategy = "latent"\n')

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 @app.command()
 def query(
-    question: str,
+    question: Annotated[str, typer.Argument(help="Or - to read it from standard input.")],
     repo: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help=f"{REPO_HELP} Repeat it to ask several.")
     ] = None,

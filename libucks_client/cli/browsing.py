@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from libucks_client.cli.options import Json, Repo
+from libucks_client.cli.options import Force, Json, Repo
 from libucks_client.cli.output import connect, print_json, say
+from libucks_client.cli.saving import is_standard_output, save
 from libucks_client.errors import printable
 from libucks_client.protocol import MappedBucket
 from libucks_client.report import note_place
@@ -19,16 +20,18 @@ app = typer.Typer()
 def show_map(
     repo: Repo = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a page that works offline.")] = None,
+    force: Force = False,
     json: Json = False,
 ) -> None:
     """Show the buckets as a tree, with their labels and sizes."""
     with connect() as client:
         found = client.map(repo, detailed=html is not None)
     if html:
-        from libucks_client.files import replace_content
-        from libucks_client.map_page import page_of
+        from libucks_client.map_page import is_page, page_of
 
-        replace_content(html, page_of(found))
+        if is_standard_output(html):
+            return print(page_of(found).decode(), end="")
+        save(html, page_of(found), lambda present: "" if is_page(present) else "is not an earlier map", force=force)
         say(f"Wrote {len(found.buckets):,} buckets to {html}")
     elif json:
         print_json(found)

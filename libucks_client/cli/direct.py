@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from libucks_client.cli.output import connect, print_json, print_table
+from libucks_client.protocol import MAX_QUERY_CHARS
 from libucks_client.report import explanation_rows
 
 _FLAGS = ("--json", "--explain")
@@ -12,6 +13,10 @@ _VALUES: dict[str, Callable[[str], object]] = {"--max-tokens": int, "--top-k": i
 
 
 def ask(question: str, repo: list[str] | None, *, json: bool = False, **options: Any) -> None:
+    if question == "-":  # Linux limits one argument to 128 KB.
+        import webencodings
+
+        question = webencodings.decode(sys.stdin.buffer.read(4 * MAX_QUERY_CHARS + 8), "utf-8")[0]
     with connect() as client:
         answer = client.query(question, repo, **options)
     if json:

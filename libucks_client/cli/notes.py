@@ -1,15 +1,18 @@
 """Commands for notes."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from libucks_client.cli.options import Json, Repo
-from libucks_client.cli.output import connect, print_json, print_table, say
-from libucks_client.protocol import NoteFile
-from libucks_client.report import note_place
+from libucks_client.cli.options import Force, Json, Repo
+from libucks_client.cli.output import complain, connect, print_json, print_table, say
+from libucks_client.cli.saving import is_standard_output, save
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import Note, NoteFile
+from libucks_client.report import note_place, unclaimed_text
 
 app = typer.Typer(help="Keep notes on code. They follow it, and say when it has changed.")
 
@@ -31,10 +34,22 @@ def add(
 def list_notes(repo: Repo = None, json: Json = False) -> None:
     """List the notes, each as current, stale or orphaned."""
     with connect() as client:
-        notes = client.notes(repo)
-    if json:
-        return print_json(notes)
-    print_table([(note.id, note.state, note_place(note), note.text) for note in notes], ("id", "state", "on", "note"))
+        notes, unclaimed = client.notes(repo), client.unclaimed_notes(repo)
+    rows = [(note.id, note.state, note_place(note), note.text) for note in notes]
+    print_json(notes) if json else print_table(rows, ("id", "state", "on", "note"))
+    for others in unclaimed:
+        if others.may_be_ours:
+            (complain if json else say)("; ".join(unclaimed_text(others)))
+
+
+@app.command()
+def adopt(
+    name: Annotated[str, typer.Argument(help="As `note list` or `doctor` gives it, or their repo's former path.")],
+    repo: Repo = None,
+) -> None:
+    """Copy to this repo the notes of one that is no longer where it was."""
+    with connect() as client:
+        say(f"Adopted {client.adopt_notes(name, repo):,} notes")
 
 
 @app.command()
@@ -47,20 +62,32 @@ def remove(note_id: Annotated[str, typer.Argument(metavar="ID")], repo: Repo = N
 
 @app.command()
 def export(
-    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None, repo: Repo = None
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    repo: Repo = None,
+    force: Force = False,
 ) -> None:
     """Write the notes as JSON."""
-    from libucks_client.files import replace_content
     from libucks_client.notes import encode_notes
 
     with connect() as client:
         notes = client.export_notes(repo)
     content = encode_notes(NoteFile(1, notes))
-    if file and str(file) not in ("-", "/dev/stdout"):
-        replace_content(file, content)
+    if file and not is_standard_output(file):
+        save(file, content, partial(_lost_by_export, notes), force=force)
         say(f"Wrote {len(notes):,} notes to {file}")
     else:
         sys.stdout.buffer.write(content)
+
+
+def _lost_by_export(notes: list[Note], present: bytes) -> str:
+    from libucks_client.notes import decode_notes
+
+    try:
+        earlier = decode_notes(present, "").notes
+    except LibucksError:
+        return "is not an export of notes"
+    lost = {(note.id, note.text) for note in earlier} - {(note.id, note.text) for note in notes}
+    return f"has notes that this repo lacks ({len(lost):,})" if lost else ""
 
 
 @app.command("import")

@@ -1,6 +1,7 @@
 """Output for the commands: rich on a terminal, plain text in a pipe."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -36,7 +37,7 @@ class LazyProgress:
 @contextlib.contextmanager
 def connect() -> Iterator[Client]:
     with contextlib.closing(LazyProgress()) as progress:
-        yield Client(on_progress=progress)
+        yield Client(on_progress=progress, from_shell="SHLVL" in os.environ)
 
 
 def say(text: str) -> None:

@@ -1,6 +1,7 @@
 """The command that wires libucks into coding agents."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from libucks_client.cli.output import complain, say
+from libucks_client.environment import with_remembered
 from libucks_client.errors import LibucksError, printable
 from libucks_client.paths import Home, worktree_around
 
@@ -38,6 +40,8 @@ def setup(
     root, home, failed = repo and repo.expanduser().absolute(), Home(), False
     if root and not root.is_dir():
         raise LibucksError(f"the repo {root} is not a folder; check the path")
+    if not dry_run and not remove:  # The agent may start the daemon with none of the user's environment.
+        with_remembered(home, os.environb)
     chosen = [agents.agent_named(name) for name in agent or ()]
     found = chosen or [known for known in agents.agents().values() if known.is_installed(root)]
     if not found:
@@ -60,10 +64,12 @@ def setup(
 
 
 def _extras(home: Home, root: Path | None, dry_run: bool, remove: bool) -> Iterator[_Step]:
-    from libucks_client.installers import agents, hooks, service
+    from libucks_client.installers import agents, service
+    from libucks_client.installers.hooks import Hooks
 
     def with_hooks(project: Path) -> str:
-        return ", ".join(f"{name} {outcome}" for name, outcome in hooks.install_hooks(project, home, remove=remove))
+        hooks = Hooks(project, home)
+        return ", ".join(f"{name} {outcome}" for name, outcome in (hooks.remove() if remove else hooks.install()))
 
     def with_service() -> str:
         service.uninstall(native) if remove else service.install(native, home)

@@ -18,14 +18,16 @@ app.add_typer(service_app, name="service")
 
 @app.command()
 def install_hooks(
-    repo: Repo = None, remove: Annotated[bool, typer.Option("--remove", help="Take them out again.")] = False
+    repo: Repo = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take them out again.")] = False,
+    shared: Annotated[bool, typer.Option("--shared", help="Also change hooks that are tracked or global.")] = False,
 ) -> None:
     """Start indexing after each commit, checkout, merge and rewrite. Answers are current without them too."""
-    from libucks_client.installers import hooks
+    from libucks_client.installers.hooks import Hooks
 
     client = Client()
-    root = Path(os.fsdecode(client.locate(repo).root))
-    print_table(list(hooks.install_hooks(root, client.home, remove=remove)))
+    hooks = Hooks(Path(os.fsdecode(client.locate(repo).root)), client.home)
+    print_table(list(hooks.remove(shared=shared) if remove else hooks.install(shared=shared)))
 
 
 @service_app.command()

@@ -55,6 +55,8 @@ class Edit(NamedTuple):
             return f"would add {json.dumps(self.entry)}"
         created = [str(path) for path in (self.path, *self.path.parents) if not os.path.lexists(path)]
         old, new = base[start : len(base) - same], edited[start : len(edited) - same]
+        if earlier and present is not None and base == text:
+            old = new = ""  # The entry was ours before the user edited it, so removal must not bring that back.
         self._keep(
             receipts | {str(self.path): _Receipt(start, old, new, created or (earlier.created if earlier else []))}
         )

@@ -12,6 +12,8 @@ import tree_sitter
 import tree_sitter_javascript
 from tree_sitter import Node
 
+from libucks_client.installers.toml_text import without_table
+
 NAME = "libucks"
 
 
@@ -45,15 +47,28 @@ class Toml(Format):
     def put(self, text: str, entry: Any) -> str:
         document = tomlkit.parse(text)
         servers = document.setdefault(self.table, tomlkit.table(is_super_table=True))
-        item = tomlkit.inline_table() if isinstance(servers, tomlkit.items.InlineTable) else tomlkit.table()
-        item.update(entry)
-        servers[NAME] = item
+        if NAME not in servers:
+            item = tomlkit.inline_table() if isinstance(servers, tomlkit.items.InlineTable) else tomlkit.table()
+            item.update(entry)
+            servers[NAME] = item
+        _update(servers[NAME], entry)
         return document.as_string()
 
     def drop(self, text: str) -> str:
         document: Any = tomlkit.parse(text)
+        if not isinstance(document[self.table], tomlkit.items.InlineTable):
+            return without_table(text, (self.table, NAME))
         del document[self.table][NAME]
         return str(document.as_string())
+
+
+def _update(table: Any, entry: dict[str, Any]) -> None:
+    """Only what differs, so that the comments around the rest stay."""
+    for key, value in entry.items():
+        if isinstance(value, dict) and isinstance(table.get(key), dict):
+            _update(table[key], value)
+        elif table.get(key) != value:
+            table[key] = value
 
 
 @dataclass
@@ -81,6 +96,7 @@ class Json(Format):
         servers = _value(_member(top, self.table))
         if old := servers and _value(_member(servers, NAME)):
             start, end, new = old.start_byte, old.end_byte, laid_out(entry, 2)
+            new = "{" + "".join(f"\n{step * 3}{comment}" for comment in _comments(old)) + new[1:]
         else:
             into, key, value, depth = (servers, NAME, entry, 2) if servers else (top, self.table, {NAME: entry}, 1)
             after = "," if _pairs(into) else "" if b"\n" in (into.text or b"") else "\n" + step * (depth - 1)
@@ -98,7 +114,11 @@ class Json(Format):
         cut = {*range(len(source[: pair.start_byte].rstrip()), pair.end_byte), comma}
         if re.search(rb"//[^\n]*\s*$", source[: pair.start_byte][-500:]):  # A comment needs its line's end.
             cut -= {source.rindex(b"\n", 0, pair.start_byte)}
-        return bytes(byte for at, byte in enumerate(source) if at not in cut)[2:-2].decode()
+        kept = "".join(f"\n{comment}\n" for comment in _comments(pair)).encode()
+        pieces = (
+            kept if at == pair.start_byte else b"" if at in cut else source[at : at + 1] for at in range(len(source))
+        )
+        return b"".join(pieces)[2:-2].decode()
 
 
 class Markdown(Format):
@@ -132,6 +152,12 @@ def _extras(root: Node) -> Iterator[Node]:
         if len(code) > 3 and code[-2].type == "," and code[-1].type in ("}", "]"):
             yield code[-2]
         nodes += [child for child in code if child.type != "string" and child.child_count]
+
+
+def _comments(node: Node) -> list[str]:
+    """The user's, inside our entry."""
+    found = sorted((extra for extra in _extras(node) if extra.type == "comment"), key=lambda extra: extra.start_byte)
+    return [(comment.text or b"").decode().rstrip() for comment in found]
 
 
 def _top(root: Node) -> Node | None:

@@ -10,6 +10,10 @@ import msgspec
 from libucks_client.protocol import Map
 
 
+def is_page(content: bytes) -> bool:
+    return content.startswith(b"<!doctype html>") and b"<title>libucks map</title>" in content[:1000]
+
+
 def page_of(found: Map) -> bytes:
     page, style, script = (files(__name__).joinpath(f"page.{kind}").read_bytes() for kind in ("html", "css", "js"))
     parts = {

@@ -1,6 +1,6 @@
 """Routes a question: scores all chunks, sees what it asks for exactly, then picks the buckets that hold the best."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,12 @@ from libucksd.agents.librarian import Librarian
 from libucksd.agents.overview import overview_lead
 from libucksd.agents.places import mention_lead, place_lead
 from libucksd.agents.relations import symbol_lead
-from libucksd.memory.anchors import Placed
 from libucksd.memory.question import Question
 from libucksd.memory.ranking import rank
 from libucksd.memory.registry import Registry
 from libucksd.memory.vectors import Similarities
 from libucksd.memory.weights import Weights
+from libucksd.notes.finder import Found, NoteFinder
 from libucksd.source.references import Reference, Search
 
 _CANDIDATES = 100
@@ -29,14 +29,16 @@ class Route(NamedTuple):
     lead: Lead
     rows: list[int]  # The best chunks of any bucket, best first.
     librarians: dict[int, Librarian]  # Those of the `top_k` buckets.
-    notes: Sequence[Placed]  # All of the user's, with those that match the question marked.
+    notes: NoteFinder
+    matching_notes: list[Found]
 
 
 class CentralAgent(NamedTuple):
     registry: Registry
     references: Callable[[list[Search]], list[list[Reference]]]
     why_absent: Callable[[str], str | None]
-    notes: Sequence[Placed] = ()
+    own_path: Callable[[str], str | None]
+    notes: NoteFinder
     weights: Weights = Weights()
 
     def route(
@@ -44,14 +46,16 @@ class CentralAgent(NamedTuple):
     ) -> Route:
         """A bucket is as good as its best chunk: choosing by centroid alone misses far more."""
         registry, index, question = self.registry, self.registry.index, Question.parse(text)
-        notes = [note.matched(index, question) for note in self.notes]
-        noted = {note.rows[0]: note.match for note in notes if note.match and note.rows}
+        notes = self.notes.matching(question.words)
+        noted = {note.row: note.match for note in reversed(notes) if note.row is not None}
         ranking = rank(index, question, similarities, self.weights, within, noted)
-        inquiry = Inquiry(index, ranking, within, max(max_tokens // 12, 24), self.references, self.why_absent)
+        inquiry = Inquiry(
+            index, ranking, within, max(max_tokens // 12, 24), self.references, self.why_absent, self.own_path
+        )
         leads = (find(inquiry, text) for find in (overview_lead, place_lead, symbol_lead, mention_lead))
         lead = next(filter(None, leads), Lead())
         count = max(_CANDIDATES, max_tokens // 20)
         rows = [] if lead.rest is Rest.NOTHING else index.best(ranking.scores, count).tolist()
         buckets = list(dict.fromkeys(registry.bucket_of[[spot.row for spot in lead.bodies] + rows].tolist()))[:top_k]
         librarians = {bucket: Librarian(registry, bucket) for bucket in buckets}
-        return Route(question, self.weights, inquiry, lead, rows, librarians, notes)
+        return Route(question, self.weights, inquiry, lead, rows, librarians, self.notes, notes)

@@ -7,7 +7,7 @@ from libucksd.source.languages import TEXT, language_of
 from libucksd.source.terms import IDENTIFIER, is_searchable, split, term
 
 MARK = " [not in this repo]"
-_MENTION = re.compile(r"`[^`\n]{1,200}`|[\w.-]+(?:/[\w.-]+)*\w(?:\(\))?")
+_MENTION = re.compile(r"`[^`\n]{1,200}`|(?<![\w.-])[\w.-]{1,200}(?:/[\w.-]{1,200}){0,20}\w(?:\(\))?")
 _LOOKS_LIKE_CODE = re.compile(r"_|[a-z][A-Z]|\(\)$|\w{2}\.[A-Za-z]\w")
 _MAX_CHUNKS = 300
 

@@ -46,6 +46,7 @@ class Inquiry:
     most: int  # No reply has room for more lines.
     references: Callable[[list[Search]], list[list[Reference]]]
     why_absent: Callable[[str], str | None]  # Why a file that exists is not indexed.
+    own_path: Callable[[str], str | None]  # The file that a path names exactly.
 
     def allows(self, row: int) -> bool:
         return bool(self.within[self.index.file_of[row]])

@@ -5,27 +5,31 @@ from collections.abc import Sequence
 
 from libucks_client.errors import printable
 from libucksd.agents.page import Page
-from libucksd.memory.anchors import Placed
+from libucksd.notes.finder import Found, NoteFinder
+from libucksd.notes.tracker import Placed
 
 _MIN_CHARS = 60
 
 
 class Margin:
-    def __init__(self, notes: Sequence[Placed], page: Page, limit: int) -> None:
+    def __init__(self, finder: NoteFinder, matching: Sequence[Found], page: Page, limit: int) -> None:
         """Notes that match the question come first, then those on the best passages."""
         self.size = 0
         self._page = page
+        # Notes are told apart as objects, since two repos that are asked together may have the same one.
+        self._matching = {id(note.placed) for note in matching}
         self._chosen: list[tuple[Placed, str]] = []
-        order = {row: at for at, row in enumerate(page.rows())} if notes else {}
-        ranks = [(-note.match, min((order[r] for r in note.rows if r in order), default=-1)) for note in notes]
-        wanted = [
-            note for rank, note in sorted(zip(ranks, notes, strict=True), key=lambda pair: pair[0]) if rank != (0, -1)
-        ]
-        for at, note in enumerate(wanted):
+        self._rows: dict[int, list[int]] = defaultdict(list)  # The quoted ones that each note is on.
+        order = {row: at for at, row in enumerate(page.rows())}
+        notes = {id(note.placed): note.placed for note in matching}
+        for placed, row in sorted(finder.beside(order), key=lambda pair: order[pair[1]]):
+            notes[id(placed)] = placed
+            self._rows[id(placed)].append(row)
+        for at, note in enumerate(notes.values()):
             room = limit - self.size
             if room < _MIN_CHARS:
                 break
-            line = _line(note, max(room // min(len(wanted) - at, 3), min(room, 4 * _MIN_CHARS)))
+            line = _line(note, max(room // min(len(notes) - at, 3), min(room, 4 * _MIN_CHARS)))
             self._chosen.append((note, line))
             self.size += len(line)
 
@@ -33,9 +37,9 @@ class Margin:
         """The notes that match but whose code is not quoted, and the others by the row that they go above."""
         quoted, loose, beside = self._page.rows() if self._chosen else {}, "", defaultdict[int, str](str)
         for note, line in self._chosen:
-            if (row := next((row for row in note.rows if row in quoted), None)) is not None:
+            if (row := min((row for row in self._rows[id(note)] if row in quoted), default=None)) is not None:
                 beside[row] += line
-            elif note.match:
+            elif id(note) in self._matching:
                 loose += line
         return loose, beside
 

@@ -36,6 +36,9 @@ class Page:
     def has(self, path: str, line: int | None = None) -> bool:
         return path in self._files and (line is None or line in self._files[path])
 
+    def quotes(self, path: str, text: str) -> bool:
+        return any(text in line.text for line in self._files[path].values())
+
     def add(
         self,
         row: int,

@@ -11,18 +11,23 @@ from libucksd.memory.index import Index
 from libucksd.memory.symbols import find_symbols, rows_that_may_hold
 from libucksd.source.chunk import Kind
 from libucksd.source.languages import TEXT, language_of
-from libucksd.source.roles import Role
+from libucksd.source.roles import LIBRARY_PATH, Role
 
 _FRAME = re.compile(
     r'File "(?P<quoted>[^"\n]+)", line (\d{1,8})'
-    r"|(?<![^\s(\"'`=<\[])(?P<path>(?:[A-Za-z]:|file:)?[^\s:()\"'`=<>\[\]]{1,300})"
+    r"|(?:(?<![^\s(\"'`=<\[*])|(?<=\w:)(?=\.?/[^/]))"
+    # A folder's name may be in brackets, as a web framework's routes are.
+    r"(?P<path>(?:[A-Za-z]:)?(?:[^\s:()\"'`=<>\[\]*]|(?<=/)[(\[]{1,2}[\w.-]{1,60}+[)\]]{1,2}){1,300})"
     r"(?::(?:line )?|\(|#L|,? (?:on )?line )(\d{1,8})"
 )
-_LIBRARY = re.compile(r"/(?:site-packages|dist-packages|node_modules|gems|lib/python[\d.]+|pkg/mod|\.cargo|rustc)/")
-_QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{2,300})"|'([^'\n]{2,300})'|“([^”\n]{2,300})”|`([^`\n]* [^`\n]*)`)(?!\w)""")
-_SOUNDS_LIKE_AN_ERROR = re.compile(r"\w*(?:Error|Exception|Warning)\b ?:|(?i:\b(?:error|panic|fatal|warning)\b ?[:\[])")
+_QUOTED = re.compile(
+    r"""(?<!\w)(?:"([^"\n]{2,300}+)"|'([^'\n]{2,300}+)'|“([^“”\n]{2,300}+)”|`([^` \n]*+ [^`\n]*+)`)(?!\w)"""
+)
+_SOUNDS_LIKE_AN_ERROR = re.compile(r"(?:Error|Exception|Warning) ?:|(?i:\b(?:error|panic|fatal|warning) ?[:\[])")
 _IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
-_SPELLED = re.compile(r"(?<![\w.-])(?:--[a-z][\w-]+|\.[a-z]{4,}|TODO|FIXME|\w+_\w+|[a-z]+[A-Z]\w+)(?![\w-])")
+_SPELLED = re.compile(
+    r"(?<![\w.-])(?:--[a-z][\w-]++|\.[a-z]{4,}+|TODO|FIXME|\w[^\W_]*+_\w++|[a-z]++[A-Z]\w++)(?![\w-])"
+)
 _PHRASE_CANDIDATES = 30
 _SHORT, _COMMON = 12, 20  # Words in a question, and lines with one of them.
 
@@ -34,7 +39,7 @@ def place_lead(inquiry: Inquiry, text: str) -> Lead | None:
 def mention_lead(inquiry: Inquiry, text: str) -> Lead | None:
     """A flag, a variable of the environment or a marker such as TODO has no definition, only lines that spell it."""
     index = inquiry.index
-    for word in _SPELLED.findall(text) if len(text.split()) <= _SHORT else ():
+    for word in _SPELLED.findall(text)[:_SHORT] if len(text) < 1000 and len(text.split()) <= _SHORT else ():
         if not find_symbols(index, word.lstrip(".")):
             found = lines_that_spell(inquiry, word)
             spots = [spot for spot in found if index.role_of[spot.row] == Role.SOURCE]
@@ -51,7 +56,7 @@ def lines_that_spell(inquiry: Inquiry, word: str) -> list[Spot]:
 
 
 def _frames(inquiry: Inquiry, text: str) -> Lead | None:
-    index, spots, remark = inquiry.index, [], ""
+    index, spots, remark, is_foreign = inquiry.index, [], "", False
     frames = [(m["quoted"] or m["path"], int(m[2] or m[4])) for m in _FRAME.finditer(text)]
     # Python prints the innermost frame last, and the others print it first.
     for written, line in list(dict.fromkeys(frames[::-1] if 'File "' in text else frames))[:50]:
@@ -61,6 +66,7 @@ def _frames(inquiry: Inquiry, text: str) -> Lead | None:
             # Java's frames give no folder, but they name the package beside it.
             path = max(fitting, key=lambda path: sum(folder in text for folder in path.split("/")))
             spots.append(Spot(index.row_at(path, line), line, "place"))
+            is_foreign = is_foreign or (written.startswith("/") and not inquiry.own_path(written))
         elif paths:
             remark = remark or f"No such line: {paths[0]} has no line {line}"
         elif len(frames) == 1:
@@ -69,14 +75,16 @@ def _frames(inquiry: Inquiry, text: str) -> Lead | None:
         return Lead(remark, rest=Rest.A_LITTLE) if remark else None
     name = index.chunk(spots[0].row).qualified_name
     remark = f"{index.file(spots[0].row).path}:{spots[0].line}" + (f" is in {name}" if name else "")
+    remark += ", then the other frames" if spots[1:] else ""
+    remark += " (the path is that of another copy, whose lines may differ)" if is_foreign else ""
     said_more = len(_FRAME.sub("", text).split()) > 2 and len(frames) == 1
-    return Lead(
-        remark + ", then the other frames" * (len(spots) > 1), spots, spots, Rest.ALL if said_more else Rest.NOTHING
-    )
+    return Lead(remark, spots, spots, Rest.ALL if said_more else Rest.NOTHING)
 
 
 def _paths_like(inquiry: Inquiry, written: str) -> list[str]:
     """The files whose paths end most like this one, which may come from another machine or an installed copy."""
+    if exact := inquiry.own_path(written):
+        return [exact] if inquiry.index.rows_of(exact).size and inquiry.within[inquiry.index.live[exact]] else []
     index, parts = inquiry.index, [part for part in re.split(r"[/\\]", written) if part not in ("", ".", "..")]
     fits: dict[str, int] = {}
     for path, number in index.live.items() if parts else ():
@@ -84,9 +92,10 @@ def _paths_like(inquiry: Inquiry, written: str) -> list[str]:
             own = index.files[number].relative.split("/")
             pairs = list(zip(reversed(own), reversed(parts), strict=False))
             shared = next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
-            if shared > 1 or (shared == len(pairs) and not _LIBRARY.search(written)):
+            if shared > 1 or (shared == len(pairs) and not LIBRARY_PATH.search(written)):
                 fits[path] = 2 * shared + (shared == len(own))
-    return sorted(path for path, fit in fits.items() if fit == max(fits.values()))
+    best = max(fits.values(), default=0)
+    return sorted(path for path, fit in fits.items() if fit == best)
 
 
 def _absence(inquiry: Inquiry, written: str) -> str:

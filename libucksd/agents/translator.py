@@ -1,7 +1,7 @@
 """Fits what the Librarians chose to the budget, and writes the reply. Nothing else may call `decode`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import anyio
@@ -17,7 +17,7 @@ from libucksd.agents.overview import bucket_map
 from libucksd.agents.page import Page
 from libucksd.agents.quoting import Quoter
 from libucksd.memory.registry import Registry
-from libucksd.source.chunk import CHARS_PER_TOKEN
+from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, GARBLED
 from libucksd.thinking.strategy import Completion, OnText, Representation, ThinkingStrategy
 
 OnProse = Callable[[Callable[[], str]], None]
@@ -42,6 +42,10 @@ async def write_prose(
     return await strategy.decode(question, representations, on_text)
 
 
+def _some(paths: list[str]) -> str:
+    return f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else paths[0]
+
+
 class Translator:
     def __init__(self, registry: Registry, max_tokens: int) -> None:
         self._registry = registry
@@ -57,7 +61,7 @@ class Translator:
             return Draft(self._opening(title, remarks), Page(self._registry), route, 0)
         elif lead.remark:
             remarks = [*remarks, lead.remark]
-        elif not route.rows and not any(note.match for note in route.notes):
+        elif not route.rows and not route.matching_notes:
             remarks = [*remarks, "No match: nothing in the repo answers to these words"]
         elif weak:
             remarks = [*remarks, "Weak match: little of the question is in the repo"]
@@ -65,11 +69,25 @@ class Translator:
         budget = self._budget - len(head)
         little = weak or lead.rest is Rest.A_LITTLE
         quoter.fill(budget // 4 if lead.overview else budget, _WEAK_CHARS if little else budget)
+        remarks = [*remarks, *self._misread(route, quoter.page)]
+        if quoter.left_out and lead.rest is Rest.NOTHING and budget > quoter.body_chars + 4 * len(_LEFT_OUT):
+            remarks.append(_LEFT_OUT)
+        head = self._opening(title, remarks)
         if lead.overview:
-            head += bucket_map(self._registry, route.inquiry, budget - quoter.page.size)
-        elif quoter.left_out and lead.rest is Rest.NOTHING and budget > quoter.body_chars + 4 * len(_LEFT_OUT):
-            head = self._opening(title, [*remarks, _LEFT_OUT])
+            head += bucket_map(self._registry, route.inquiry, self._budget - len(head) - quoter.page.size)
         return Draft(head, quoter.page, route, quoter.body_chars)
+
+    def _misread(self, route: Route, page: Page) -> Iterator[str]:
+        """What is wrong with the files that the reply rests on."""
+        index = self._index
+        files = [index.files[index.live[path]] for path in page.paths()]
+        garbled = [file.path for file in files if file.parsed.garbled and page.quotes(file.path, BAD_BYTE)]
+        if not garbled and not route.question.text.isascii():  # The very letters that were lost may be asked for.
+            garbled = [path for path, number in index.live.items() if index.files[number].parsed.garbled]
+        if garbled:
+            yield f"{_some(garbled)}: {GARBLED}"
+        if unparsed := [file.path for file in files if file.parsed.fallback]:
+            yield f"{_some(unparsed)}: the parser failed, so definitions there are not known"
 
     async def prose(self, draft: Draft, strategy: ThinkingStrategy[Representation], on_prose: OnProse) -> str | None:
         """The Librarians reason at once, then the strategy writes. `on_prose` is told how to get the text so far."""
@@ -108,7 +126,12 @@ class Translator:
         if len(lead) > room:
             lead = lead[: room - 1] + "…" if room > 1 else ""
         head = draft.head + (f"{lead}\n" if lead else "")
-        margin = Margin(draft.route.notes, draft.page, min(self._budget * 3 // 10, self._budget - len(head)))
+        margin = Margin(
+            draft.route.notes,
+            draft.route.matching_notes,
+            draft.page,
+            min(self._budget * 3 // 10, self._budget - len(head)),
+        )
         draft.page.shrink(self._budget - len(head) - margin.size)
         loose, beside = margin.placed()
         return head + loose + draft.page.text(beside), lead if prose else None, list(draft.page.passages())

@@ -19,7 +19,7 @@ from libucks_client.protocol import ModelStatus
 from libucksd.memory import embedding_export, embedding_model
 from libucksd.memory.postings import Floats
 from libucksd.source.pool import PARSERS
-from libucksd.worker import Worker, WorkerDiedError
+from libucksd.worker import Worker, WorkerDiedError, WorkerTimeoutError
 
 _LOAD_SECONDS = 1800
 _BATCH_SECONDS = 300
@@ -79,7 +79,12 @@ class Embedder:
             if self._failure and not self.may_retry:
                 return None
             try:
-                return await self._embed(texts, urgent)
+                try:
+                    return await self._embed(texts, urgent)
+                except WorkerTimeoutError:
+                    raise
+                except WorkerDiedError:  # It may have been killed for no fault of the model's.
+                    return await self._embed(texts, urgent)
             except Exception as error:
                 self.unload()
                 reason = f"its process {error}" if isinstance(error, WorkerDiedError) else str(LibucksError(error))
@@ -94,6 +99,8 @@ class Embedder:
                 self.used = time.monotonic()
 
     async def _embed(self, texts: list[str], urgent: bool) -> list[bytes]:
+        if self._worker and not self._worker.alive:
+            self.unload()
         if not self._loaded:
             await self._load()
         worker = self._worker

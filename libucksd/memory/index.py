@@ -144,9 +144,12 @@ class Index:
 
     def rarity(self, terms: Ints | Sequence[int]) -> Floats:
         """Inverse document frequency, roughly: dead rows count too."""
+        return np.asarray(np.log1p(len(self.alive) / (self.frequencies(terms) + 1)), np.float32)
+
+    def frequencies(self, terms: Ints | Sequence[int]) -> Ints:
+        """How many rows have each term, dead ones included."""
         wanted = np.asarray(terms, np.uint32)
-        found = np.sum([segment.chunks.frequencies(wanted) for segment in self._segments], axis=0)
-        return np.asarray(np.log1p(len(self.alive) / (found + 1)), np.float32)
+        return np.asarray(sum(segment.chunks.frequencies(wanted) for segment in self._segments))
 
     def terms_of(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
         """The position in `rows`, the term and its count, for every term of these chunks."""

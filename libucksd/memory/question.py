@@ -36,6 +36,7 @@ class Question:
         words = [word for word in split(text) if is_searchable(word)]
         distinct = list(islice(dict.fromkeys(words), _MAX_TERMS))
         identifiers = list(islice(dict.fromkeys(IDENTIFIER.findall(text)), _MAX_TERMS))
+        unpunctuated = text.rstrip(". ").replace(". ", " ")
         taken: set[int] = set()
 
         def unseen(terms: list[int]) -> list[int]:
@@ -51,14 +52,14 @@ class Question:
             unseen([term(*parts) for parts in map(split, identifiers) if len(parts) > 1]),
             unseen([term(*pair) for pair in pairwise(words[:_MAX_TERMS])]),
             {abbreviation: sizes[abbreviation] for abbreviation in unseen(list(sizes))},
-            [name for name in identifiers if len(identifiers) == 1 or _is_written_as_code(name, text)],
+            [name for name in identifiers if len(identifiers) == 1 or _is_written_as_code(name, text, unpunctuated)],
             frozenset(role for role, pattern in _ASKS_FOR.items() if pattern.search(text)),
         )
 
 
-def _is_written_as_code(name: str, text: str) -> bool:
+def _is_written_as_code(name: str, text: str, unpunctuated: str) -> bool:
     if LOOKS_LIKE_CODE.search(name) or (name[0].isupper() and not text.lstrip().startswith(name)):
         return True
     return any(f"{mark}{name}" in text for mark in ("`", ".", "::")) or any(
-        f"{name}{mark}" in text.rstrip(". ").replace(". ", " ") for mark in ("(", ".", "::")
+        f"{name}{mark}" in unpunctuated for mark in ("(", ".", "::")
     )

@@ -31,6 +31,7 @@ class Registry:
     pending: int = 0  # Files that changed and are left out until they have been read.
     updated: float | None = None
     described: dict[int, Bucket] = field(default_factory=dict)  # A cache, handed on for untouched buckets.
+    unread: tuple[str, ...] = ()  # Skipped files that are tried again at each query.
 
     @cached_property
     def bucket_of(self) -> Ints:

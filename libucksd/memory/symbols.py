@@ -44,6 +44,8 @@ def find_symbols(index: Index, written: str) -> list[Symbol]:
     """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first."""
     *owners, name = name_parts(written) or [""]
     rows = index.find([defines(name)]).rows
+    if not len(rows):
+        return []
     symbols = [
         symbol for row in rows[np.lexsort(index.tie_breakers(rows))].tolist() for symbol in _in_row(index, row, name)
     ]
@@ -52,6 +54,13 @@ def find_symbols(index: Index, written: str) -> list[Symbol]:
         # Otherwise the owners may be packages and modules, which show in the path.
         symbols = in_scope or [symbol for symbol in symbols if _is_under(index, symbol, owners[-1])]
     return sorted(symbols, key=lambda symbol: (index.role_of[symbol.row], symbol.kind is Kind.VARIABLE))
+
+
+def symbols_in(index: Index, path: str) -> Iterator[Symbol]:
+    for row, chunk in zip(index.rows_of(path).tolist(), index.files[index.live[path]].parsed.chunks, strict=True):
+        names = [chunk.name] if chunk.kind >= Kind.VARIABLE else []
+        for name in dict.fromkeys([*names, *(member for member, _ in chunk.members)]):
+            yield from _in_row(index, row, name)
 
 
 def _in_row(index: Index, row: int, name: str) -> Iterator[Symbol]:

@@ -19,10 +19,9 @@ from libucksd.config import Paths
 from libucksd.memory.bucket import Bucket, bucket_name
 from libucksd.memory.postings import Floats
 from libucksd.memory.registry import Registry
-from libucksd.source.reading import open_folder
+from libucksd.source.reading import open_folder, open_own_folder, write_inside
 
 _BUCKET_FILE = re.compile(r"[0-9a-f]{8}\.md")
-_TEMPORARY = ".libucks-new"
 
 
 class Centroid(NamedTuple):
@@ -40,10 +39,7 @@ class View:
 
     def outdated(self, registry: Registry, model: str) -> list[int]:
         """The buckets whose files are missing or no longer true. A changed bucket is a new object."""
-        with open_folder(self._root, ".libucks", create=True) as folder:
-            if ".gitignore" not in os.listdir(folder):
-                _write(folder, ".gitignore", "*\n")
-        with open_folder(self._root, self._bucket_dir, create=True) as folder:
+        with open_own_folder(self._root), open_folder(self._root, self._bucket_dir, create=True) as folder:
             present = set(os.listdir(folder))
         return [
             number
@@ -58,7 +54,9 @@ class View:
         bucket = registry.bucket(number)
         encoded = base64.b64encode(np.asarray(centroid.vector, "<f4").tobytes()).decode()
         with open_folder(self._root, self._bucket_dir, create=True) as folder:
-            _write(folder, f"{bucket.bucket_id}.md", "".join(_markdown(registry, number, encoded, centroid.model)))
+            write_inside(
+                folder, f"{bucket.bucket_id}.md", "".join(_markdown(registry, number, encoded, centroid.model))
+            )
         entry = {
             "domain_label": bucket.label,
             "token_count": bucket.tokens,
@@ -75,7 +73,7 @@ class View:
         buckets = {bucket.bucket_id: entry for bucket, _, entry in self._written.values()}
         folder_name, name = posixpath.split(self._registry_file)
         with open_folder(self._root, folder_name, create=True) as folder:
-            _write(folder, name, json.dumps({"version": 1, "buckets": buckets}, indent=1) + "\n")
+            write_inside(folder, name, json.dumps({"version": 1, "buckets": buckets}, indent=1) + "\n")
 
     def remove(self) -> None:
         """Delete what a view writes, and nothing else."""
@@ -94,15 +92,6 @@ class View:
             for name in os.listdir(folder):
                 if _BUCKET_FILE.fullmatch(name) and name not in keep:
                     os.unlink(name, dir_fd=folder)
-
-
-def _write(folder: int, name: str, text: str) -> None:
-    """Renaming over a link replaces the link, so nothing outside the repo is written."""
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(_TEMPORARY, dir_fd=folder)
-    with open(os.open(_TEMPORARY, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder), "wb") as file:
-        file.write(text.encode())
-    os.replace(_TEMPORARY, name, src_dir_fd=folder, dst_dir_fd=folder)
 
 
 @lru_cache(maxsize=256)

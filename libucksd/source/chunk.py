@@ -6,6 +6,8 @@ from enum import IntEnum
 from msgspec import Struct
 
 CHARS_PER_TOKEN = 4
+BAD_BYTE = "\ufffd"
+GARBLED = f"not UTF-8, so {BAD_BYTE} stands for the bytes that could not be read"
 
 
 class Kind(IntEnum):
@@ -38,7 +40,7 @@ class Parsed(Struct, frozen=True, array_like=True, weakref=True):
     """All that is derived from one file's content. It does not depend on where the file is."""
 
     skipped: str = ""  # Why the content is not indexed.
-    fallback: str = ""  # Why code was cut into windows.
+    fallback: str = ""  # Why parsing failed. Such a record stands in until it succeeds, and is never stored.
     generated: bool = False
     text: bytes = b""  # Redacted and compressed.
     chunks: tuple[Chunk, ...] = ()
@@ -49,6 +51,7 @@ class Parsed(Struct, frozen=True, array_like=True, weakref=True):
     # Then one item per distinct term of each chunk:
     terms: bytes = b""  # uint32
     counts: bytes = b""  # uint8
+    garbled: bool = False  # Some bytes were not UTF-8.
 
     def source(self) -> bytes:
         return zlib.decompress(self.text)

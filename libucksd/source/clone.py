@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from libucks_client.errors import LibucksError
+from libucks_client.errors import LibucksError, git_complaint
 from libucks_client.protocol import Progress
-from libucksd.source.git import complaint, start_git
+from libucksd.source.git import start_git
 
 _PROGRESS = re.compile(rb"([A-Z][a-z ]+): +\d+% \((\d+)/(\d+)\)")
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
@@ -37,7 +37,7 @@ def clone(url: str, cache: Path, report: Callable[[Progress], None]) -> Path:
 
 
 def _run(folder: Path, shown: str, report: Callable[[Progress], None], *args: str) -> None:
-    with start_git(folder, *_GIVE_UP_IF_STALLED, "-c", "merge.stat=false", *args) as git:
+    with start_git(folder, *_GIVE_UP_IF_STALLED, "-c", "merge.stat=false", *args, online=True) as git:
         assert git.stderr is not None
         said = b""
         try:
@@ -49,4 +49,4 @@ def _run(folder: Path, shown: str, report: Callable[[Progress], None], *args: st
             git.terminate()
             raise
     if git.returncode:
-        raise LibucksError(f"cannot fetch {shown}: {_CREDENTIALS.sub('', complaint(said))}")
+        raise LibucksError(f"cannot fetch {shown}: {_CREDENTIALS.sub('', git_complaint(said))}")

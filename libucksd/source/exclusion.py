@@ -5,6 +5,7 @@ from pathlib import Path
 
 from libucksd.config import Indexing
 from libucksd.source.git import run_git
+from libucksd.source.roots import is_sparse
 
 MISSING = "there is no such file or folder"
 
@@ -20,7 +21,8 @@ def why_left_out(root: Path, path: str, config: Indexing) -> str:
     ):
         return "it is outside the repo, or behind a symbolic link"
     if not os.path.lexists(full):
-        return MISSING
+        is_tracked = is_sparse(root) and run_git(root, "--literal-pathspecs", "ls-files", "--", path)
+        return "it is outside the sparse checkout, so it is not on disk" if is_tracked else MISSING
     if own := {".git", ".libucks"}.intersection(Path(path).parts):
         return f"{min(own)} is never indexed"
     found = GitIgnoreSpec.from_lines(config.exclude).check_file(path + "/" * full.is_dir())

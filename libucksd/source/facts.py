@@ -57,7 +57,7 @@ def _callee(node: Node) -> str:
     if node.type == "expression_list" and node.named_child_count == 1:
         node = node.named_children[0]
     called = _field(node, "function", "method", "name") if _CALL.fullmatch(node.type) else None
-    match = re.search(r"\w+$", _text(called)) if called else None
+    match = re.search(r"\b\w++$", _text(called)) if called else None
     return match[0] if match else ""
 
 

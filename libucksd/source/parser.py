@@ -10,13 +10,14 @@ import msgspec
 import webencodings
 from msgspec.structs import replace
 
-from libucksd.source.chunk import CHARS_PER_TOKEN, Chunk, Kind, Parsed
+from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, Chunk, Kind, Parsed
 from libucksd.source.chunker import chunk_file
 from libucksd.source.languages import BY_NAME, DOCS, NOTEBOOK, TEXT, Language
 from libucksd.source.secrets import redact
 from libucksd.source.terms import Field, count_terms, defines
 
 MAX_LINE_CHARS = 2000
+_LFS_POINTER = re.compile(r"version https://\S{1,40}/spec/v1\n(?:ext-.*\n){0,10}oid sha256:\w{64}\nsize \d{1,20}\n?")
 _GENERATED = re.compile(r"(?i)@generated|do not edit|auto-?generated (?:by|file|code|from)|automatically generated")
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor", "initialize"})
@@ -31,11 +32,15 @@ def parse_batch(files: list[tuple[bytes, str]], fallback: str = "") -> list[byte
 
 def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
     """Given a `fallback` reason, cut into windows without parsing."""
-    text = webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n")
+    text, encoding = webencodings.decode(data, "utf-8")
+    garbled = encoding.name == "utf-8" and BAD_BYTE in text and text.count(BAD_BYTE) > data.count(BAD_BYTE.encode())
+    text = text.replace("\r\n", "\n")
     if "\n" not in text:  # Among line feeds, a lone CR is no line's end to git or to most compilers.
         text = text.replace("\r", "\n")
     if "\0" in text[:8000]:
         return Parsed(skipped="binary")
+    if _LFS_POINTER.fullmatch(text):
+        return Parsed(skipped="a Git LFS pointer; `git lfs pull` brings the content")
     if language not in (*DOCS, NOTEBOOK) and _is_minified(text, language):
         return Parsed(skipped="minified or machine-written: nearly all of it is in very long lines")
     lines = redact(text, language).removesuffix("\n").split("\n")
@@ -66,6 +71,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         facts=facts.tobytes(),
         terms=terms.tobytes(),
         counts=bytes(counts),
+        garbled=garbled,
     )
 
 

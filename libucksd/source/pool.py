@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -17,7 +18,7 @@ from libucksd.source.languages import TEXT
 from libucksd.source.parser import parse_batch
 from libucksd.source.references import Reference, Search, find_references
 from libucksd.source.scan import Scan, Selection, scan
-from libucksd.worker import Worker, WorkerDiedError
+from libucksd.worker import Worker, WorkerDiedError, WorkerTimeoutError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Pool:
     def __init__(self, empty_git_dir: Path) -> None:
         self._empty_git_dir = empty_git_dir
         self._idle: list[Worker] = []
+        self._generation = 0
         self._lock = threading.Lock()
         self._bulk = ThreadPoolExecutor(PARSERS, "parse")
 
@@ -61,8 +63,8 @@ class Pool:
             logger.warning("{} ({})", reason, type(error).__name__)
         try:
             return self.call(10 * seconds, parse_batch, files, reason)
-        except WorkerDiedError:
-            return [msgspec.msgpack.encode(Parsed(skipped=reason))]
+        except Exception:
+            return [msgspec.msgpack.encode(Parsed(skipped=reason, fallback=reason))]
 
     def references(self, searches: list[Search]) -> list[list[Reference]]:
         try:
@@ -76,13 +78,31 @@ class Pool:
         for worker in spare:
             worker.close()
 
+    def retire_workers(self) -> None:
+        """Later calls get new ones, which have the daemon's environment as it is now."""
+        self._generation += 1
+        self.trim(keep=0)
+
     def call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A worker may be killed for reasons of no call's making, so a crash is tried once more."""
+        task = partial(function, *args, **kwargs)
+        try:
+            return self._call(timeout, task)
+        except WorkerTimeoutError:
+            raise
+        except WorkerDiedError:
+            return self._call(timeout, task)
+
+    def _call(self, timeout: float, task: Callable[[], T]) -> T:
         with self._lock:
             self._idle = [worker for worker in self._idle if worker.alive]
-            idle = self._idle.pop() if self._idle else None
+            idle, generation = self._idle.pop() if self._idle else None, self._generation
         worker = idle or Worker()
         try:
-            return worker.call(timeout, function, *args, **kwargs)
+            return worker.call(timeout, task)
         finally:
             with self._lock:
-                self._idle.append(worker)
+                if generation == self._generation:
+                    self._idle.append(worker)
+                else:
+                    worker.close()

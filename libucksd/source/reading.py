@@ -1,6 +1,7 @@
-"""Reads files from inside a repo and nowhere else."""
+"""Reads and writes files inside a repo and nowhere else."""
 
 import contextlib
+import errno
 import os
 import posixpath
 import re
@@ -13,7 +14,10 @@ from libucksd.source.languages import NOTEBOOK, language_of
 from libucksd.source.scan import stamp_of
 
 IN_DOUBT = 0  # A stamp that matches no file, so the next reconcile reads the file again.
+# Mending one of these changes the file's stamp.
+LASTING_ERRORS = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENOTDIR, errno.ENAMETOOLONG)
 _NOTEBOOK_ALLOWANCE = 10  # Pictures make up most of a notebook.
+_TEMPORARY = ".libucks-new"
 _KEY_FILE = re.compile(
     r".*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?"
     r"|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials",
@@ -25,6 +29,10 @@ _BUILT_FILE = re.compile(r".*\.(?:min\.js|min\.css|js\.map|css\.map|svg)")
 
 class SkippedError(Exception):
     """The file is left out of the index, for the reason given."""
+
+
+class UnreadError(SkippedError):
+    """Reading failed for a reason that may pass, such as too many open files."""
 
 
 @contextlib.contextmanager
@@ -44,6 +52,24 @@ def open_folder(root: Path, folder: str, *, create: bool = False) -> Iterator[in
         os.close(descriptor)
 
 
+@contextlib.contextmanager
+def open_own_folder(root: Path) -> Iterator[int]:
+    """A descriptor for the repo's `.libucks/`, which is made if need be and ignores itself."""
+    with open_folder(root, ".libucks", create=True) as folder:
+        if ".gitignore" not in os.listdir(folder):
+            write_inside(folder, ".gitignore", "*\n")
+        yield folder
+
+
+def write_inside(folder: int, name: str, text: str) -> None:
+    """Renaming over a link replaces the link, so nothing outside the repo is written."""
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(_TEMPORARY, dir_fd=folder)
+    with open(os.open(_TEMPORARY, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder), "wb") as file:
+        file.write(text.encode())
+    os.replace(_TEMPORARY, name, src_dir_fd=folder, dst_dir_fd=folder)
+
+
 def read_source(root: Path, path: str, max_bytes: int) -> tuple[bytes, int]:
     """The content and stamp of a file that may be worth indexing."""
     name, now = posixpath.basename(path).lower(), time.time_ns()
@@ -56,7 +82,8 @@ def read_source(root: Path, path: str, max_bytes: int) -> tuple[bytes, int]:
     except FileNotFoundError:
         raise
     except OSError as error:
-        raise SkippedError(f"unreadable: {error.strerror}") from None
+        kind = SkippedError if error.errno in LASTING_ERRORS else UnreadError
+        raise kind(f"unreadable: {error.strerror}") from None
     # A write in the same clock tick as the last would leave the stamp as it is.
     tick = 50_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
     return data, stamp_of(status, max_bytes) if abs(now - status.st_ctime_ns) > tick else IN_DOUBT

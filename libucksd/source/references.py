@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -21,7 +22,7 @@ _IMPORT = re.compile(r"\w*import\w*|\w*use_(?:declaration|clause)|using_directiv
 # Languages in which these are ordinary calls.
 _MIXES_IN = re.compile(rb"\s+(?:include|extend|prepend|use|@behaviour)\s+[\w:.\\, ]*$|\s*defimpl\s+[\w.]*$")
 _REQUIRES = re.compile(rb"\s*(?:alias|import|require)\s|.*=\s*require\b")
-_QUALIFIER = re.compile(rb"(?:(\w+)|[)\]])\s*(?:[?!&]?\.|->|::|(?<=\w):)\s*$")
+_QUALIFIER = re.compile(rb"(?:\b(\w++)|[)\]])\s*+(?:[?!&]?\.|->|::|(?<=\w):)\s*$")
 _OPENS_CALL = re.compile(rb"(?:(?:::)?<[\w\s,.:<>]*>|!)?\(")
 
 
@@ -67,12 +68,18 @@ def _references(search: Search) -> Iterator[Reference]:
         use = _use_of(node) if node else Use.MENTION
         if _MIXES_IN.match(before) and search.language in ("ruby", "elixir", "php"):
             use = Use.INHERIT
-        elif _REQUIRES.match(source, line_start):
+        elif _requires(source[line_start : source.find(b"\n", start) + 1 or None]):
             use = Use.IMPORT
         elif use is Use.MENTION and _OPENS_CALL.match(source, end):
             use = Use.CALL
         qualifier = _QUALIFIER.search(before)
         yield Reference(line, match[0].decode(), use, (qualifier[1] or b"?").decode() if qualifier else "")
+
+
+@lru_cache(maxsize=1)
+def _requires(line: bytes) -> bool:
+    """Asked for each name on the line."""
+    return bool(_REQUIRES.match(line))
 
 
 def _use_of(name: Node) -> Use:

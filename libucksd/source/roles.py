@@ -21,6 +21,10 @@ def _folders(names: str) -> str:
     return rf"(?i:(?:^|/)(?:{names})/)"
 
 
+# An installed package, as a stack trace names it.
+LIBRARY_PATH = re.compile(
+    r"/(?:site-packages|dist-packages|node_modules|gems|lib/python[\d.]{1,8}|pkg/mod|\.cargo|rustc)/"
+)
 _FOREIGN = re.compile(
     _folders(r"_?vendor(?:ed)?|third[_-]?party|node_modules|deps|pods|generated") + r"|^dist/|(?:_pb2|\.pb|\.g)\.\w+$"
 )

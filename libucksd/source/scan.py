@@ -4,12 +4,12 @@ import os
 import posixpath
 import stat
 from array import array
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from libucks_client.errors import LibucksError
-from libucksd.source.git import complaint, run_git, start_git
+from libucks_client.errors import LibucksError, git_complaint
+from libucksd.source.git import git_version, run_git, start_git
 
 MAX_FILES = 200_000
 # No .gitignore hides these in a folder outside git.
@@ -54,6 +54,7 @@ class _Listing:
     def __init__(self) -> None:
         self.output = b""
         self.paths: list[bytes] = []
+        self.absent: set[bytes] = set()  # Folders that git lists files in and the disk lacks, as in a sparse checkout.
 
 
 @lru_cache(maxsize=128)
@@ -68,25 +69,22 @@ def _scan(selection: Selection, prefix: bytes, *, in_git: bool) -> tuple[list[by
         if not (selection.empty_git_dir / "HEAD").exists():
             run_git(selection.empty_git_dir.parent, "init", "--bare", "--template=", str(selection.empty_git_dir))
         command = [f"--git-dir={selection.empty_git_dir}", *command, *(f"--exclude={name}" for name in _CLUTTER)]
+    elif git_version() >= (2, 35):
+        command.append("--sparse")  # Without it, git expands a sparse index, from objects that a partial clone lacks.
     # A repo's config can point core.worktree anywhere.
     command = [f"--work-tree={folder}", *command, *(f"--exclude=!{pattern}" for pattern in selection.include)]
     listing = _last_listing(selection, prefix)
     with start_git(folder, *command) as git:
         # The list seldom changes, so look at the last one's files while git works.
         paths, stamps, folders = _stat(selection, listing.paths)
-        assert git.stdout is not None
-        output, count = b"", 0
-        while block := git.stdout.read(1 << 20):
-            output, count = output + block, count + block.count(0)
-            if count > MAX_FILES:
-                git.kill()
-                raise LibucksError(f"{folder} has over {MAX_FILES:,} files; add the bulk of them to .gitignore")
-        assert git.stderr is not None
-        errors = git.stderr.read()
-    if git.returncode:
-        raise LibucksError(f"git cannot list {folder}: {complaint(errors)}")
-    if output != listing.output:
-        listing.output, listing.paths = output, _wanted(selection, prefix, output)
+        output, errors = git.communicate()
+    if git.returncode and b"promisor" in errors:
+        output = _list_without_objects(folder, command)
+    elif git.returncode:
+        raise LibucksError(f"git cannot list {folder}: {git_complaint(errors)}")
+    if output != listing.output or any(map(os.path.lexists, listing.absent)):
+        listing.paths, listing.absent = _on_disk(selection, _wanted(selection, prefix, output))
+        listing.output = output
         paths, stamps, folders = _stat(selection, listing.paths)
     for path in folders:
         # git ends a repo that it does not track in a slash, and a submodule not.
@@ -97,7 +95,25 @@ def _scan(selection: Selection, prefix: bytes, *, in_git: bool) -> tuple[list[by
             inner_paths, inner_stamps = [path.rstrip(b"/")], [1]
         paths += inner_paths
         stamps += inner_stamps
+    if len(paths) > MAX_FILES:
+        raise LibucksError(
+            f"{selection.root} has over {MAX_FILES:,} files; leave the bulk out with .gitignore or index.exclude"
+        )
     return paths, stamps
+
+
+def _list_without_objects(folder: Path, command: list[str]) -> bytes:
+    """For a partial clone that lacks a .gitignore which is not checked out. With no index, git reads only the disk."""
+    outputs = []
+    for left_out, variables in (("--others", {}), ("--cached", {"GIT_INDEX_FILE": ""})):
+        arguments = [argument for argument in command if argument != left_out]
+        with start_git(folder, *arguments, variables=variables) as git:
+            output, errors = git.communicate()
+        if git.returncode:
+            raise LibucksError(f"git cannot list {folder}: {git_complaint(errors)}")
+        outputs.append(output.split(b"\0")[:-1])
+    tracked = set(outputs[0])
+    return b"".join(path + b"\0" for path in (*outputs[0], *(p for p in outputs[1] if p.rstrip(b"/") not in tracked)))
 
 
 def _wanted(selection: Selection, prefix: bytes, output: bytes) -> list[bytes]:
@@ -107,14 +123,31 @@ def _wanted(selection: Selection, prefix: bytes, output: bytes) -> list[bytes]:
 
         excluded = GitIgnoreSpec.from_lines(selection.exclude)
         paths = [path for path in paths if not excluded.match_file(os.fsdecode(path))]
-    root = os.fsencode(selection.root)
-    # git's index may list files in a folder that has since become a link, or hold a path with "..".
-    direct = {
-        folder
-        for folder in set(map(posixpath.dirname, paths))
-        if os.path.realpath(full := os.path.join(root, folder).rstrip(b"/")) == full and not folder.startswith(b"/")
-    }
-    return [path for path in paths if posixpath.dirname(path) in direct]
+    return paths
+
+
+def _on_disk(selection: Selection, paths: list[bytes]) -> tuple[list[bytes], set[bytes]]:
+    """The paths whose folders are there, and the outermost folders that are not."""
+    root, absent = os.fsencode(selection.root), set[bytes]()
+
+    @cache
+    def is_there(folder: bytes) -> bool:
+        """git's index may also list files in a folder that has since become a link, or hold a path with ".."."""
+        outer, name = posixpath.split(folder)
+        if name in (b"", b".", b".."):
+            return not folder
+        if not is_there(outer):
+            return False
+        full = os.path.join(root, folder)
+        try:
+            return stat.S_ISDIR(os.lstat(full).st_mode)
+        except FileNotFoundError:
+            absent.add(full)
+            return False
+        except OSError:  # Reading its files will give the reason.
+            return True
+
+    return [path for path in paths if is_there(posixpath.dirname(path))], absent
 
 
 def _stat(selection: Selection, listed: list[bytes]) -> tuple[list[bytes], list[int], list[bytes]]:
@@ -135,6 +168,8 @@ def _stat(selection: Selection, listed: list[bytes]) -> tuple[list[bytes], list[
             else:
                 paths.append(path)
                 stamps.append(stamp_of(status, selection.max_bytes))
+                if len(paths) > MAX_FILES:
+                    break
     finally:
         os.close(root_fd)
     return paths, stamps, folders

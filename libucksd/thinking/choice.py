@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio
 
+from libucks_client.paths import Home
 from libucksd.config import Config, ProviderName
 from libucksd.thinking.cache import CacheStrategy
 from libucksd.thinking.latent import LatentStrategy
@@ -66,7 +67,7 @@ class Chooser:
 
     @property
     def shelf(self) -> ShelfLimits:
-        return ShelfLimits(self._home / "caches", self.config.cache.memory_mb << 20, self.config.cache.disk_mb << 20)
+        return ShelfLimits(Home(self._home).caches, self.config.cache.memory_mb << 20, self.config.cache.disk_mb << 20)
 
     def cartridge_file(self, bucket: str) -> Path:
         """`bucket` is a hash of its content, so a bucket that has changed has no cartridge."""

@@ -9,7 +9,7 @@ import anyio
 from anyio.abc import TaskGroup
 from loguru import logger
 
-from libucks_client.errors import LibucksError
+from libucks_client.errors import LibucksError, first_line
 from libucks_client.protocol import ModelStatus, Progress
 from libucksd.job import Job
 from libucksd.thinking.neural import calls
@@ -77,10 +77,10 @@ class ModelManager:
         try:
             report(Progress(f"Loading {spec.name}"))
             await self.call(partial(calls.load, spec), report)
-        except LibucksError as error:
-            self._failures[spec] = str(error)
+        except Exception as error:  # Nothing awaits this task, so an error would end the daemon.
+            self._failures[spec] = first_line(error)
             del self._loads[spec]
-            logger.warning("{} cannot be loaded: {}", spec.name, error)
+            logger.warning("{} cannot be loaded: {}", spec.name, first_line(error))
         finally:
             self.progress = None
             done.set()
@@ -88,8 +88,8 @@ class ModelManager:
     async def call(self, task: Callable[[], T], on_event: Callable[..., None]) -> T:
         """Tasks take turns. Cancelling stops the model at its next layer."""
         async with self._turn:
-            worker = self._worker = self._worker or Worker()
             try:
+                worker = self._worker = self._worker or Worker()
                 return await anyio.to_thread.run_sync(worker.follow, _SILENCE_SECONDS, task, on_event, _is_cancelled)
             except InterruptedError:
                 await anyio.lowlevel.checkpoint()

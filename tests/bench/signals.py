@@ -17,6 +17,7 @@ from libucksd.config import Model
 from libucksd.memory.embedding_model import Graph
 from libucksd.memory.vectors import Vectors, items_of
 from libucksd.memory.weights import Weights
+from libucksd.notes.finder import NoteFinder
 from libucksd.source.roles import Role
 from tests.bench.common import InProcess, arguments, question_sets
 
@@ -48,7 +49,8 @@ class Case:
         self.similarities = {q.query: vectors.similarities(index, embed(q.query)) for q in questions}
 
     def route(self, text, weights, tokens, dense=True):
-        agent = CentralAgent(self.registry, self._pool.references, lambda _: None, weights=weights)
+        notes = NoteFinder(self.registry.index)
+        agent = CentralAgent(self.registry, self._pool.references, lambda _: None, lambda _: None, notes, weights)
         return agent.route(text, 3, tokens, self.similarities[text] if dense else None, self.registry.index.live_files)
 
     def results(self, weights, tokens=2000, dense=True):

@@ -4,26 +4,26 @@ import hashlib
 
 import anyio
 
-from libucksd.memory.store import Store
+from libucksd.memory.completions import Completions
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.strategy import Completion
 
 
 class CachedProvider:
-    def __init__(self, provider: Provider, store: Store) -> None:
+    def __init__(self, provider: Provider, completions: Completions) -> None:
         self.model = provider.model
         self._provider = provider
-        self._store = store
+        self._completions = completions
 
     def recall(self, prompt: str) -> str | None:
-        return self._store.written(self._key(prompt))
+        return self._completions.get(self._key(prompt))
 
     async def complete(self, prompt: str, max_tokens: int) -> Completion:
         """One that is recalled has cost no tokens."""
         if text := await anyio.to_thread.run_sync(self.recall, prompt):
             return Completion(text)
         completion = await self._provider.complete(prompt, max_tokens)
-        await anyio.to_thread.run_sync(self._store.add_written, self._key(prompt), completion.text)
+        await anyio.to_thread.run_sync(self._completions.add, {self._key(prompt): completion.text})
         return completion
 
     def _key(self, prompt: str) -> bytes:

@@ -8,6 +8,7 @@ import anyio
 from libucks_client.errors import LibucksError
 from libucksd.config import Config
 from libucksd.thinking.prompts import SYSTEM
+from libucksd.thinking.providers.http import http_client
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.strategy import Completion, OnText
 
@@ -21,9 +22,10 @@ class AnthropicProvider(Provider):
         key = self._endpoint.api_key or os.environ.get("ANTHROPIC_API_KEY")
         if not key:
             raise LibucksError("there is no Anthropic key; set api_key under [anthropic] in your config")
+        url = self._endpoint.base_url or os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
         try:
             async with (
-                anthropic.AsyncAnthropic(api_key=key, base_url=self._endpoint.base_url or None) as client,
+                anthropic.AsyncAnthropic(api_key=key, base_url=url, http_client=http_client(url)) as client,
                 client.messages.stream(
                     model=self.model,
                     max_tokens=max_tokens,

@@ -9,7 +9,9 @@ from libucksd.thinking.strategy import Completion, OnText
 
 
 class EmptyReplyError(LibucksError):
-    pass
+    def __init__(self, model: str, tokens: int) -> None:
+        super().__init__(f"{model} gave an empty reply")
+        self.tokens = tokens  # What the server says that it has charged.
 
 
 class Provider(ABC):
@@ -25,7 +27,7 @@ class Provider(ABC):
         if deadline.cancelled_caught:
             raise LibucksError(f"{self.model} did not answer within {self._timeout_s:g} s")
         if not completion.text.strip():
-            raise EmptyReplyError(f"{self.model} gave an empty reply")
+            raise EmptyReplyError(self.model, completion.tokens)
         # A server that does not count is charged by length, so that a cap on tokens still holds.
         return completion._replace(tokens=completion.tokens or (len(prompt) + len(completion.text)) // 3)
 

@@ -11,6 +11,7 @@ import msgspec
 from libucks_client.errors import LibucksError
 from libucksd.config import ModelServer
 from libucksd.thinking.prompts import SYSTEM
+from libucksd.thinking.providers.http import http_client
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.strategy import Completion, OnText
 
@@ -33,8 +34,8 @@ class _Server(Provider):
         body = {"model": self.model, "messages": messages, "stream": True, **options}
         try:
             async with (
-                httpx2.AsyncClient(timeout=None, headers=self._headers) as client,
-                client.stream("POST", self._url + path, json=body) as response,
+                http_client(self._url) as client,
+                client.stream("POST", self._url + path, json=body, headers=self._headers) as response,
             ):
                 if not response.is_success:
                     said = (await response.aread()).decode(errors="replace")

@@ -20,8 +20,8 @@ from libucksd.source.roles import Role
 _MIN_CHARS, _MAX_CHARS = 60, 700
 _MAX_FUNCTIONS = 900
 # The name that a question is about, as against a word of its wording that happens to be one.
-_SUBJECT = re.compile(r"(?<=to compute )\w+|(?<=result of )\w+|\w+(?= set to\?)")
-_DOCSTRING_TAIL = re.compile(r'(?s)("""[^\n]*)\n.*?"""')
+_SUBJECT = re.compile(r"(?<=to compute )\w+|(?<=result of )\w+|\b\w++(?= set to\?)")
+_DOCSTRING_TAIL = re.compile(r'(?s)("""[^\n]{0,2000}+)\n.*?"""')
 
 
 class Sample(NamedTuple):

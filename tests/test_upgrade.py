@@ -1,0 +1,67 @@
+"""What the first release stored opens whole, and none of the text that it failed to redact survives."""
+
+import json
+import os
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+from libucksd.source.roots import lasting_name
+from tests.support import NO_EMBEDDINGS, SAMPLE
+
+SECRET = "MadeUp53pw"
+DATABASE = f'import os\n\n\ndef open_database():\n    return connect(os.getenv("DB_PASSWORD", "{SECRET}"))\n'
+NOTE = {
+    "id": "c1177b17",
+    "text": "Rotate it.",
+    "written": "2027-01-04T16:53:56+00:00",
+    "anchor": {
+        "places": [{"path": "src/db.py", "symbol": "open_database"}],
+        "digest": "4bd0f9a79e997d356a8873b12276bd36",
+        "words": ["def", "return", "connect", "os", "getenv", "DB_PASSWORD", SECRET],
+        "twins": [],
+    },
+}
+
+
+@pytest.fixture
+def released(own, make_repo, stand_in):
+    """A repo with a note, a view and summaries, and a home as release 0.1.0 left it."""
+    repo = make_repo(SAMPLE | {"src/db.py": DATABASE})
+    repo.write({".libucks/.gitignore": "*\n", ".libucks/buckets/c177dc56.md": SECRET})
+    dump = Path(__file__).with_name("index_format_4.sql").read_text()
+    db = sqlite3.connect(own.home.store)
+    db.executescript(dump.replace("@ROOT@", os.fsencode(repo).hex()))
+    db.close()
+    files = {
+        f"notes/{lasting_name(repo.path)}.json": {"version": 1, "notes": [NOTE], "repo": str(repo.path)},
+        "repos.json": {"version": 1, "repos": {str(repo.path): {"view": True, "summary_tokens": 5000}}},
+        "index.damaged": SECRET,
+        "caches/0.safetensors": SECRET,
+    }
+    for name, content in files.items():
+        (own.home.folder / name).parent.mkdir(exist_ok=True)
+        (own.home.folder / name).write_text(json.dumps(content))
+    own.configure(NO_EMBEDDINGS + stand_in.config("openai"))
+    return repo
+
+
+def test_old_text_is_gone_before_any_repo_is_asked(own, released):
+    assert "def open_database" in own.everything_kept(released)
+    own.start()
+    kept = own.everything_kept(released)
+    assert SECRET not in kept
+    assert "def open_database" not in kept
+
+
+def test_notes_stay_current_and_summaries_are_not_bought_again(own, released, stand_in):
+    assert [(note.text, note.state) for note in own.notes(released)] == [("Rotate it.", "current")]
+    for _ in range(2):
+        own.init(released, wait=True)
+        assert {(b.label, b.prose) for b in own.map(released, detailed=True).buckets} == {
+            ("The shop", "It logs in with [redacted].")
+        }
+        own.stop()
+        own.home.store.write_bytes(b"damage" * 1000)
+    assert stand_in.requests == []
