@@ -34,6 +34,7 @@ def test_install_writes_units_that_systemd_accepts(own, systemctl, tmp_path):
     verify = ["systemd-analyze", "--user", "verify", "--recursive-errors=no", *units]
     result = subprocess.run(verify, env=own.env | {"XDG_RUNTIME_DIR": str(tmp_path)}, capture_output=True, text=True)
     assert (len(units), result.returncode) == (2, 0), result.stderr
+    assert "OOMPolicy=continue" in units[0].read_text()
     own.cli("service", "uninstall", env=systemctl)
     assert not any(unit.exists() for unit in units)
 

@@ -14,14 +14,14 @@ from libucks_client.protocol import Anchor, Place
 from libucksd.notes.change import Change
 from libucksd.notes.subjects import Subject, Subjects, name_of
 
-SAME_NAME, OTHER_NAME = 0.5, 0.7  # How alike edited code must be to count as the same.
+_SAME_NAME, _OTHER_NAME = 0.5, 0.7  # How alike edited code must be to count as the same.
 _EXACT = 2  # More than any share of words.
 _DISTINCTIVE = 6  # With fewer words, code under another name could be anything.
 _RECOGNISABLE = 4  # With fewer, so could code that takes its place in the file: `DEBUG = False`.
 _CROWD = 10  # With so many twins there may be more, which are not listed.
 _RARE_WORDS = 0.6  # The share of its rarest words that edited code must have kept to be found by them.
 _RARE = 8  # Code with no word that is in fewer chunks is boilerplate, and a copy of it proves nothing.
-_FEW = 32
+_FEW = 32  # So many definitions are compared one by one.
 _MAX_TWINS = 12
 _MAX_PLACES = 8
 
@@ -29,7 +29,7 @@ _MAX_PLACES = 8
 def anchor_to(subjects: Subjects, subject: Subject) -> Anchor:
     draft = Anchor([subject.place], subject.digest, subject.words, [])
     places = [*subjects.namesakes(subject.place), *subjects.sharing_words(subject.place, subject.words, 0)]
-    twins = sorted({other.place for other in _alike(draft, subjects, places, SAME_NAME)})
+    twins = sorted({other.place for other in _alike(draft, subjects, places, _SAME_NAME)})
     twins.sort(key=lambda place: _affinity(place, subject.place), reverse=True)  # The most easily taken for it first.
     return replace(draft, twins=twins[:_MAX_TWINS])
 
@@ -44,7 +44,7 @@ def locate(anchor: Anchor, change: Change, *, is_first_look: bool) -> tuple[Subj
     Code that was there before the change is searched by its words only at the first look.
     """
     at_home = _at_known_place(change.now, anchor)
-    if at_home and _likeness(anchor, at_home) >= SAME_NAME:
+    if at_home and _likeness(anchor, at_home) >= _SAME_NAME:
         return at_home, anchor
     earlier = _at_known_place(change.before, anchor)
     if earlier:
@@ -109,10 +109,12 @@ def _new_kin(anchor: Anchor, change: Change) -> list[Subject]:
     else:
         worded = [place for place in new if _kind(place) == _kind(home)]
     named, worded = ([place for place in places if change.is_new(place, home)] for places in (named, worded))
-    kin = [*_alike(anchor, now, named, SAME_NAME), *_alike(anchor, now, worded, OTHER_NAME)]
+    kin = [*_alike(anchor, now, named, _SAME_NAME), *_alike(anchor, now, worded, _OTHER_NAME)]
     for place in named:  # Under its very name, it may also have grown.
         if _has_its_name(anchor, place):
-            kin += [s for s in now.at(place) if len(set(anchor.words) & set(s.words)) >= OTHER_NAME * len(anchor.words)]
+            kin += [
+                s for s in now.at(place) if len(set(anchor.words) & set(s.words)) >= _OTHER_NAME * len(anchor.words)
+            ]
     return [subject for subject in kin if not _has_likelier_origin(anchor, subject, change)]
 
 
@@ -132,8 +134,8 @@ def _under_its_own_name(anchor: Anchor, subjects: Subjects) -> list[Subject]:
     is_common = len(places) >= _CROWD or len(anchor.words) < (_DISTINCTIVE if places[1:] else _RECOGNISABLE)
     same_file_name = [place for place in places if _affinity(place, home)[2]]
     return [
-        *_alike(anchor, subjects, same_file_name, SAME_NAME),
-        *_alike(anchor, subjects, [] if is_common else places, OTHER_NAME),
+        *_alike(anchor, subjects, same_file_name, _SAME_NAME),
+        *_alike(anchor, subjects, [] if is_common else places, _OTHER_NAME),
     ]
 
 
