@@ -13,6 +13,7 @@ from libucks_client.installers.hooks import Hooks
 from libucks_client.lifecycle import is_listening
 from libucks_client.paths import Home, preset_repo, worktree_around
 from libucks_client.protocol import Check
+from libucks_client.report import git_fault
 
 
 def checks(client: Client, repo: str | None) -> list[Check]:
@@ -60,8 +61,7 @@ def _hooks(root: Path, home: Home) -> Iterator[Check]:
     try:
         states = Hooks(root, home).states()
     except LibucksError as error:
-        cause, _, remedy = str(error).partition("; ")
-        yield Check("hooks", "fault", cause, remedy or "see what `git status` says there")
+        yield git_fault("hooks", error)
         return
     if outdated := [name for name, state in states.items() if state == "outdated"]:
         cause = "set for another installation, or in the way of git-lfs"

@@ -1,7 +1,7 @@
 """The daemon's results in words, for the CLI and for agents."""
 
-from libucks_client.errors import printable
-from libucks_client.protocol import Explanation, FileNote, NoteStatus, Status, UnclaimedNotes
+from libucks_client.errors import LibucksError, printable
+from libucks_client.protocol import Check, Explanation, FileNote, NoteStatus, Status, UnclaimedNotes
 
 _EXAMPLES = 5
 
@@ -59,6 +59,11 @@ def unclaimed_text(notes: UnclaimedNotes) -> tuple[str, str]:
     count = f"{notes.count:,} notes were" if notes.count > 1 else "1 note was"
     command = f"libucks note adopt {shlex.quote(notes.name)}"
     return f"{count} written in a repo that is no longer at {notes.repo}", f"to have them, run `{command}` in yours"
+
+
+def git_fault(name: str, error: LibucksError) -> Check:
+    cause, _, remedy = str(error).partition("; ")
+    return Check(name, "fault", cause, remedy or "see what `git status` says there")
 
 
 def note_place(note: NoteStatus) -> str:

@@ -11,7 +11,7 @@ import msgspec
 
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import Check, Setting
-from libucks_client.report import unclaimed_text
+from libucks_client.report import git_fault, unclaimed_text
 from libucksd import config
 from libucksd.config import Config, Settings
 from libucksd.notes.keeper import unclaimed_notes
@@ -66,8 +66,7 @@ def _files(root: Path | None, settings: Config, shared: Shared) -> Iterator[Chec
             shared.pool.scan(root, settings.index)
             yield Check("repo", "ok", as_unicode(root))
         except LibucksError as error:
-            cause, _, remedy = str(error).partition("; ")
-            yield Check("repo", "fault", cause, remedy or "see what `git status` says there")
+            yield git_fault("repo", error)
 
 
 def _notes(root: Path | None, shared: Shared) -> Iterator[Check]:

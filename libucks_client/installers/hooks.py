@@ -17,6 +17,7 @@ from libucks_client.paths import Home
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite")
 # git-lfs refuses to install over a hook that is not exactly its own. One that it does not use covers the same events.
 _HOOKS_OF_LFS, _BESIDE_LFS = HOOKS[:3], "post-index-change"
+_ALL_HOOKS = (*HOOKS, _BESIDE_LFS)
 _BLOCK = re.compile(rb"^# >>> libucks.*?^# <<< libucks\n", re.MULTILINE | re.DOTALL)
 _SHELL = re.compile(rb"#!.*[/ ](?:ba|da|k|z|a)?sh\b[^\r\n]*\n")
 _CREATED = b"#!/bin/sh\n# Created by libucks.\n"
@@ -34,7 +35,7 @@ class Hooks:
     def install(self, *, shared: bool = False) -> Iterator[tuple[str, str]]:
         """Each hook, and what became of it. Hooks that others use too are changed only if `shared`."""
         wanted = self._wanted()
-        for name in (*HOOKS, _BESIDE_LFS):
+        for name in _ALL_HOOKS:
             hook = self._folder / name
             try:
                 if name in wanted or (not shared and self._serves_others(hook)):
@@ -48,11 +49,12 @@ class Hooks:
 
     def remove(self, *, shared: bool = False) -> Iterator[tuple[str, str]]:
         self._git("config", "--local", "--remove-section", "libucks", check=False)
-        for name in (*HOOKS, _BESIDE_LFS):
+        for name in _ALL_HOOKS:
+            hook = self._folder / name
             try:
-                if not shared and self._serves_others(self._folder / name) and self._is_outside(self._folder / name):
+                if not shared and self._serves_others(hook) and self._is_outside(hook):
                     yield name, "now idle in this repo; others use it, and `--remove --shared` takes it out"
-                elif (outcome := _remove(self._folder / name)) == "removed" or name in HOOKS:
+                elif (outcome := _remove(hook)) == "removed" or name in HOOKS:
                     yield name, outcome
             except OSError as error:
                 yield name, f"left alone: {error.strerror}"
@@ -60,7 +62,7 @@ class Hooks:
     def states(self) -> dict[str, str]:
         """Of each hook that has our block, whether that is as `install` would now write it."""
         wanted, states = self._wanted(), {}
-        for name in (*HOOKS, _BESIDE_LFS):
+        for name in _ALL_HOOKS:
             hook = self._folder / name
             if os.access(hook, os.R_OK) and (block := _BLOCK.search(hook.read_bytes())):
                 is_current = block[0] == self._block(hook) and (name in wanted or self._serves_others(hook))

@@ -28,8 +28,7 @@ class Change:
         """The definitions, files and folders that were not there. With no earlier index, none is known to be new."""
         places = []
         for path in self._arrived if self.before.index.live else ():
-            names = self.now.symbols(path).keys() - self.before.symbols(path).keys()
-            places += [Place(as_unicode(path), name) for name in sorted(names)]
+            places += _only_in(self.now, self.before, path)
             if path not in self._left:
                 places += [Place(as_unicode(path)), *map(Place, folders_of(path))]
         return [p for p in dict.fromkeys(places) if not (p.path.endswith("/") and self.before.paths_in(p))]
@@ -43,8 +42,7 @@ class Change:
         return self._vanished.get(place.symbol, set()) <= {home}
 
     def vanished_from(self, path: str) -> list[Place]:
-        names = self.before.symbols(path).keys() - self.now.symbols(path).keys()
-        return [Place(as_unicode(path), name) for name in sorted(names)]
+        return _only_in(self.before, self.now, path)
 
     @cached_property
     def _former_paths(self) -> dict[str, str]:
@@ -83,7 +81,8 @@ class Change:
 
     def _renamed_inside(self, path: str) -> dict[Place, Place]:
         if path not in self._swaps:
-            went, came = _only_in(self.before, self.now, path), _only_in(self.now, self.before, path)
+            went = _by_digest(self.before, self.vanished_from(path))
+            came = _by_digest(self.now, _only_in(self.now, self.before, path))
             pairs = [(old[0], came[digest][0]) for digest, old in went.items() if len(old) == len(came[digest]) == 1]
             # A name that the repo had already belongs to other code, which has moved here.
             self._swaps[path] = {
@@ -98,10 +97,15 @@ def _contents(index: Index) -> dict[str, str]:
     return {file.path: file.key + file.parsed.fallback for file in files}
 
 
-def _only_in(one: Subjects, other: Subjects, path: str) -> dict[str, list[Place]]:
-    """By digest, the definitions of a file that it lacks in `other`."""
+def _only_in(one: Subjects, other: Subjects, path: str) -> list[Place]:
+    """The definitions of a file that it lacks in `other`."""
+    names = one.symbols(path).keys() - other.symbols(path).keys()
+    return [Place(as_unicode(path), name) for name in sorted(names)]
+
+
+def _by_digest(subjects: Subjects, places: list[Place]) -> dict[str, list[Place]]:
     found = defaultdict(list)
-    for name in one.symbols(path).keys() - other.symbols(path).keys():
-        for subject in one.at(Place(as_unicode(path), name)):
+    for place in places:
+        for subject in subjects.at(place):
             found[subject.digest].append(subject.place)
     return found
