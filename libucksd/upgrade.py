@@ -41,9 +41,9 @@ def upgrade(shared: Shared) -> None:
             is_other = any(version not in (0, VERSION) for (version,) in _rows(old, "PRAGMA user_version"))
             replacement = _carry_over(old, shared) if is_other else None
         if replacement:
+            shared.store.delete_copies()
             delete_database(path)
             os.replace(replacement, path)
-            shared.store.purge()
             logger.info("the index was of another version, and will be built again")
     shared.notebooks.give_ids()
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from libucksd.shared import Shared
 from libucksd.source.roots import lasting_name
+from libucksd.upgrade import upgrade
 from tests.support import NO_EMBEDDINGS, SAMPLE
 
 SECRET = "MadeUp53pw"
@@ -65,3 +67,18 @@ def test_notes_stay_current_and_summaries_are_not_bought_again(own, released, st
         own.stop()
         own.home.store.write_bytes(b"damage" * 1000)
     assert stand_in.requests == []
+
+
+def test_an_upgrade_that_ends_as_the_index_is_replaced_leaves_no_old_text(own, released, monkeypatch):
+    replace = os.replace
+
+    def replace_and_end(source, target):
+        replace(source, target)
+        if target == own.home.store:
+            raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(os, "replace", replace_and_end)
+        upgrade(Shared(own.home, None))
+    own.start()
+    assert SECRET not in own.everything_kept(released)

@@ -165,6 +165,10 @@ class Store(Database):
     def purge(self) -> None:
         """Leave no trace of any text that no file has now. A file's earlier versions are not known by its name."""
         self.collect(0)
+        self.delete_copies()
+
+    def delete_copies(self) -> None:
+        """What holds the text outside the database."""
         self.damaged.unlink(missing_ok=True)
         for folder in self._derived:
             shutil.rmtree(folder, ignore_errors=True)
