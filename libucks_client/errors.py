@@ -18,14 +18,6 @@ def first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300]
 
 
-def git_complaint(stderr: bytes) -> str:
-    """The line of git's error output that names the cause, and the command that git offers as the remedy."""
-    lines = stderr.decode(errors="replace").strip().splitlines() or ["no reason given"]
-    cause = next((line for line in lines if line.startswith("fatal:")), lines[-1]).removeprefix("fatal: ")
-    remedy = next((line.strip() for line in lines if line.startswith("\tgit ")), "")
-    return f"{cause}; run `{remedy}`" if remedy else cause
-
-
 def as_unicode(text: str | os.PathLike[str]) -> str:
     """Spell out the bytes of a name that are not UTF-8."""
     return os.fsencode(text).decode(errors="backslashreplace")

@@ -12,6 +12,7 @@ import webencodings
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import Answer
+from libucks_client.words import has_word
 
 _READABLE_LINES = 4
 _RANKS = 10
@@ -85,7 +86,7 @@ def summarize(results: list[Result]) -> Report:
 
 
 def missing_keywords(keywords: list[str], text: str) -> list[str]:
-    return [keyword for keyword in keywords if not re.search(rf"(?<!\w){re.escape(keyword)}(?!\w)", text)]
+    return [keyword for keyword in keywords if not has_word(text, keyword)]
 
 
 def ndcg(paths: list[str], relevant: list[str]) -> float:

@@ -3,8 +3,8 @@
 import msgspec
 
 from libucks_client.protocol import Reply
-from libucksd.source.parser import parse
-from libucksd.wire import Accepted, decode
+from libucksd.rpc.wire import Accepted, decode
+from libucksd.source.syntax.parser import parse
 from tests.support import lines_of
 
 

@@ -28,10 +28,10 @@ def stock_logits(spec, ids):
 
 
 def test_one_cache_gives_the_logits_of_its_passage_as_text(spec, tmp_path):
-    from libucksd.thinking.neural import handover, shelf
-    from libucksd.thinking.neural.messages import ShelfLimits
+    from libucksd.thinking.neural import handover, kv_store
+    from libucksd.thinking.neural.messages import KvLimits
 
-    stored = shelf.Shelf(spec, ShelfLimits(tmp_path, 0, 1 << 20))
+    stored = kv_store.KvStore(spec, KvLimits(tmp_path, 0, 1 << 20))
     stored.fetch(FIRST)
     context = handover.stitched(spec, [passage := stored.fetch(FIRST)])  # From disk.
     model = context.model
@@ -55,11 +55,11 @@ def test_moved_keys_equal_keys_encoded_in_place(spec):
 
 
 def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
-    from libucksd.thinking.neural import handover, shelf
+    from libucksd.thinking.neural import handover, kv_store
     from libucksd.thinking.neural.models import language_model
 
     model = language_model(spec)
-    passages = [shelf.read_alone(spec, model.passage(text)) for text in (FIRST, SECOND)]
+    passages = [kv_store.read_alone(spec, model.passage(text)) for text in (FIRST, SECOND)]
     expected = stock_logits(spec, [*model.turn()[0], *passages[0].ids, *passages[1].ids, 7])[-1:]
     whole, none = (handover.stitched(spec, passages, seam).read(model.table[[7]]) for seam in (1000, 0))
     assert whole.allclose(expected, atol=1e-4)
@@ -67,11 +67,11 @@ def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
 
 
 def test_a_cartridge_that_keeps_every_slot_is_the_cache(spec, monkeypatch):
-    from libucksd.thinking.neural import cartridge, handover, shelf
+    from libucksd.thinking.neural import cartridge, handover, kv_store
     from libucksd.thinking.neural.models import language_model
 
     model = language_model(spec)
-    plain = handover.stitched(spec, [passage := shelf.read_alone(spec, model.passage(SECOND))])
+    plain = handover.stitched(spec, [passage := kv_store.read_alone(spec, model.passage(SECOND))])
     small = cartridge.compact(spec, [SECOND])
     assert 4 * sum(part.nbytes for part in small[:2]) < passage.states.nbytes
     monkeypatch.setattr(cartridge, "_SHRINK", 1)

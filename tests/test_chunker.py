@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from libucksd.source.chunk import Kind
-from libucksd.source.chunker import WINDOW_CHARS
-from libucksd.source.languages import BY_NAME, CODE, language_of
-from libucksd.source.parser import parse
+from libucksd.source.syntax.chunker import WINDOW_CHARS
+from libucksd.source.syntax.languages import BY_NAME, CODE, language_of
+from libucksd.source.syntax.parser import parse
 from tests.properties import check_chunks
 
 # A file in each language, and the definitions in it.

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from libucks_client.errors import LibucksError
-from libucksd.source import scan
+from libucksd.source.files import scan
 from tests.support import NO_EMBEDDINGS, function, paths
 
 SOURCE = "# caf\xe9\nimport os\n\n" + function("polish_lantern")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from libucksd.source.languages import CODE, language_of
+from libucksd.source.syntax.languages import CODE, language_of
 from tests.support import Repo, function, paths, topic
 
 # Each has a base type, a subtype, and a caller of `pay`. DECOY marks lines that only mention a name in passing.

@@ -42,6 +42,6 @@ def test_it_answers_and_an_upgrade_replaces_the_running_daemon(own, repo, tmp_pa
     assert (site / "mcp_shim/tools_v1.json").exists()
     assert (site / "libucks_client/templates/systemd/libucks.socket").exists()
     old = own.daemon_status().pid
-    os.utime(site / "libucksd/server.py")  # As reinstalling does.
+    os.utime(site / "libucksd/index/store.py")  # As reinstalling does.
     assert b"compute_invoice_total" in run("query", "invoice total")
     assert own.daemon_status().pid not in (None, old)

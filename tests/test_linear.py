@@ -12,12 +12,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from libucks_client.protocol import MAX_QUERY_CHARS
-from libucksd.agents.fact_check import FactCheck
-from libucksd.memory.index import Index
-from libucksd.source.languages import BY_NAME, CODE
-from libucksd.source.parser import parse
-from libucksd.source.references import ANY_NAME, Search, find_references
+from libucksd.index.index import Index
 from libucksd.source.secrets import redact
+from libucksd.source.syntax.languages import BY_NAME, CODE
+from libucksd.source.syntax.parser import parse
+from libucksd.source.syntax.references import ANY_NAME, Search, find_references
+from libucksd.thinking.fact_check import FactCheck
 from tests.bench.common import cpu_seconds
 from tests.support import SAMPLE, Repo
 

@@ -151,7 +151,7 @@ def test_quantized_models_write(libucks, repo, config, bits):
 def test_the_separation_loss_is_a_divergence_with_gradients_on_both_paths():
     import torch
 
-    from libucksd.thinking.neural.losses import separation
+    from libucksd.training.neural.losses import separation
 
     correct, wrong = (torch.tensor(logits, requires_grad=True) for logits in ([2.0, 0.0], [0.0, 2.0]))
     assert separation(correct, correct).item() == pytest.approx(0, abs=1e-6)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from libucksd.source.roots import lasting_name
+from libucksd.source.files.roots import lasting_name
 from tests.support import SAMPLE, Repo
 
 NOTE = "Finance wants banker's rounding here."

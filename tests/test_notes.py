@@ -13,13 +13,13 @@ import pytest
 
 from libucks_client.errors import LibucksError
 from libucksd.config import Config
-from libucksd.memory.store import Store
+from libucksd.index.store import Store
 from libucksd.notes import tracker
 from libucksd.notes.keeper import Notes
-from libucksd.notes.library import Library
-from libucksd.reconcile import Reconciler
-from libucksd.source.pool import Pool
-from libucksd.source.roots import Caller
+from libucksd.notes.notebooks import Notebooks
+from libucksd.repo.reconcile import Reconciler
+from libucksd.source.files.roots import Caller
+from libucksd.source.pool import ParserPool
 from tests.support import AUTH, BILLING, SAMPLE, Repo, function, topic
 
 NOTE = "Finance wants banker's rounding here."
@@ -269,8 +269,8 @@ def test_a_move_in_two_steps(libucks, repo, first):
 
 def test_an_edit_looks_only_for_the_notes_that_it_affects(tmp_path, make_repo, monkeypatch):
     repo = make_repo({"gone.py": topic("violin melody chord bow", 100), "kept.py": topic("ledger account", 100)})
-    reconciler = Reconciler(repo.path, Store(tmp_path / "index.sqlite"), Pool(tmp_path / "empty.git"))
-    notes = Notes(Library(tmp_path / "notes"), repo.path, reconciler.take_stored)
+    reconciler = Reconciler(repo.path, Store(tmp_path / "index.sqlite"), ParserPool(tmp_path / "empty.git"))
+    notes = Notes(Notebooks(tmp_path / "notes"), repo.path, reconciler.take_stored)
 
     def index():
         return reconciler.step(Config(), lambda: False).index

@@ -10,11 +10,11 @@ import sqlite3
 import psutil
 import pytest
 
-from libucksd import reconcile
 from libucksd.config import Config
-from libucksd.memory.store import Store
-from libucksd.source import reading
-from libucksd.source.pool import Pool
+from libucksd.index.store import Store
+from libucksd.repo import reconcile
+from libucksd.source.files import reading
+from libucksd.source.pool import ParserPool
 from tests.support import NO_EMBEDDINGS, SAMPLE, eventually, paths
 
 
@@ -36,7 +36,7 @@ def test_a_file_that_could_not_be_opened_is_read_next_time(repo, tmp_path, monke
     def no_descriptors(*_):
         raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
 
-    reconciler = reconcile.Reconciler(repo.path, Store(tmp_path / "index.sqlite"), Pool(tmp_path / "empty.git"))
+    reconciler = reconcile.Reconciler(repo.path, Store(tmp_path / "index.sqlite"), ParserPool(tmp_path / "empty.git"))
     with monkeypatch.context() as patched:
         patched.setattr(reading, "read_inside", no_descriptors)
         assert set(reconciler.step(Config(), lambda: False).unread) == SAMPLE.keys()

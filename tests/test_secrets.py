@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from libucksd.source.languages import language_of
 from libucksd.source.secrets import redact
+from libucksd.source.syntax.languages import language_of
 from tests.secret_forms import BEGIN, END, ORDINARY, RANDOM, SECRETS
 from tests.support import NO_EMBEDDINGS, function, paths
 

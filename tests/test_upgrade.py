@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from libucksd.shared import Shared
-from libucksd.source.roots import lasting_name
-from libucksd.upgrade import upgrade
+from libucksd.repo.shared import Shared
+from libucksd.repo.upgrade import upgrade
+from libucksd.source.files.roots import lasting_name
 from tests.support import NO_EMBEDDINGS, SAMPLE
 
 SECRET = "MadeUp53pw"

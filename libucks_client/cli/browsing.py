@@ -12,6 +12,7 @@ from libucks_client.cli.saving import is_standard_output, save
 from libucks_client.errors import printable
 from libucks_client.protocol import MappedBucket
 from libucks_client.report import note_place
+from libucks_client.words import counted
 
 app = typer.Typer()
 
@@ -32,7 +33,7 @@ def show_map(
         if is_standard_output(html):
             return print(page_of(found).decode(), end="")
         save(html, page_of(found), lambda present: "" if is_page(present) else "is not an earlier map", force=force)
-        say(f"Wrote {len(found.buckets):,} buckets to {html}")
+        say(f"Wrote {counted(len(found.buckets), 'bucket')} to {html}")
     elif json:
         print_json(found)
     else:
@@ -60,7 +61,7 @@ def show(
 
 
 def _size(buckets: list[MappedBucket]) -> str:
-    return f"({len(buckets):,} bucket{'s' * (len(buckets) != 1)}, {sum(b.tokens for b in buckets):,} tokens)"
+    return f"({counted(len(buckets), 'bucket')}, {sum(b.tokens for b in buckets):,} tokens)"
 
 
 def _tree(buckets: list[MappedBucket], depth: int, margin: str) -> Iterator[str]:

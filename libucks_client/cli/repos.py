@@ -40,10 +40,9 @@ def init(
     root = os.fsdecode(located.root)
     if located.untrusted_table and (trust or _asks_trust(located.untrusted_table)):
         Client().trust(root, located.untrusted_table)
+    allowance = summary_tokens if summaries else 0
     with connect() as client:
-        status = client.init(
-            root, wait=wait, watch=watch, summary_tokens=None if summaries is None else summary_tokens * summaries
-        )
+        status = client.init(root, wait=wait, watch=watch, summary_tokens=None if summaries is None else allowance)
     say(f"Indexed {status.repo}")
     say(
         f"{status.files:,} files, {status.chunks:,} chunks, {status.buckets:,} buckets, {len(status.skipped):,} skipped"

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from libucks_client.errors import LibucksError
+from libucks_client.git import run_git
 from libucks_client.installers.edits import Edit
 from libucks_client.installers.formats import Format, Json, Markdown, Toml
 from libucks_client.paths import Home
@@ -79,7 +79,7 @@ def advice(home: Home, root: Path) -> list[Edit]:
 def _inside(root: Path, name: str) -> Path:
     """A link that the user made is followed. One that came with the repo may not lead out of it."""
     if not Path(os.path.realpath(root / name)).is_relative_to(os.path.realpath(root)):
-        command = ["git", "-c", "core.fsmonitor=false", "-C", str(root), "ls-files", "--stage", name.split("/")[0]]
-        if b"\n120000 " in b"\n" + subprocess.run(command, capture_output=True, check=False).stdout:
+        entries = run_git(root, "ls-files", "--stage", name.split("/")[0]) or ""
+        if any(entry.startswith("120000 ") for entry in entries.split("\n")):
             raise LibucksError(f"{root / name} was left alone: the repo ships it as a link that leads outside")
     return root / name

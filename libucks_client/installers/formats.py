@@ -87,7 +87,7 @@ class Json(Format):
     def put(self, text: str, entry: Any) -> str:
         source, root = _parse(text)
         if not (top := _top(root)):
-            return self.put(text + "\n" * bool(text.strip()) + "{}\n", entry)
+            return self.put(text + ("\n{}\n" if text.strip() else "{}\n"), entry)
         step = next(iter(re.findall(r'\n([ \t]+)"', text)), "  ")
 
         def laid_out(value: Any, depth: int) -> str:
@@ -132,7 +132,9 @@ class Markdown(Format):
         block = f"<!-- >>> libucks -->\n{entry}\n<!-- <<< libucks -->\n"
         if self._BLOCK.search(text):
             return self._BLOCK.sub(lambda _: block, text)
-        return text + ("\n" * (2 - text.endswith("\n")) if text else "") + block
+        if not text:
+            return block
+        return text + ("\n" if text.endswith("\n") else "\n\n") + block
 
     def drop(self, text: str) -> str:
         return self._BLOCK.sub("", text)

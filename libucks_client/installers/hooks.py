@@ -4,13 +4,13 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from libucks_client.errors import LibucksError, git_complaint
+from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
+from libucks_client.git import git_output, run_git
 from libucks_client.installers.templates import template
 from libucks_client.paths import Home
 
@@ -29,8 +29,8 @@ class Hooks:
             raise LibucksError(f"{root} is not a git repo, so it has no hooks; try `libucks init --watch`")
         self._root, self._home = root, home
         # git knows of core.hooksPath, and that worktrees share one folder.
-        self._folder = root / self._git("rev-parse", "--git-path", "hooks")
-        self._git_dir = Path(os.path.realpath(root / self._git("rev-parse", "--git-common-dir")))
+        self._folder = root / git_output(root, "rev-parse", "--git-path", "hooks")
+        self._git_dir = Path(os.path.realpath(root / git_output(root, "rev-parse", "--git-common-dir")))
 
     def install(self, *, shared: bool = False) -> Iterator[tuple[str, str]]:
         """Each hook, and what became of it. Hooks that others use too are changed only if `shared`."""
@@ -48,7 +48,7 @@ class Hooks:
                 yield name, f"left alone: {error.strerror}"
 
     def remove(self, *, shared: bool = False) -> Iterator[tuple[str, str]]:
-        self._git("config", "--local", "--remove-section", "libucks", check=False)
+        run_git(self._root, "config", "--local", "--remove-section", "libucks")
         for name in _ALL_HOOKS:
             hook = self._folder / name
             try:
@@ -67,7 +67,7 @@ class Hooks:
             if os.access(hook, os.R_OK) and (block := _BLOCK.search(hook.read_bytes())):
                 is_current = block[0] == self._block(hook) and (name in wanted or self._serves_others(hook))
                 if not self._is_private(hook):
-                    python = self._git("config", "--local", "libucks.python", check=False)
+                    python = run_git(self._root, "config", "--local", "libucks.python") or ""
                     if is_current and not python:
                         continue  # Someone else's doing, and idle in this repo.
                     is_current = is_current and python == sys.executable
@@ -97,7 +97,7 @@ class Hooks:
         real = Path(os.path.realpath(hook))
         if self._is_outside(hook):
             return f"{real.parent} is outside the repo, so other repos may use it (a global core.hooksPath?)"
-        tracked = self._git("--literal-pathspecs", "ls-files", "--", str(real.parent), check=False)
+        tracked = run_git(self._root, "--literal-pathspecs", "ls-files", "--", str(real.parent))
         return f"git tracks {real.parent}" if tracked else ""
 
     def _serves_others(self, hook: Path) -> bool:
@@ -123,20 +123,12 @@ class Hooks:
         else:
             return "left alone: it is not a shell script (answers stay current without it)"
         if not self._is_private(hook):
-            self._git("config", "--local", "libucks.python", sys.executable)
-            self._git("config", "--local", "libucks.home", str(self._home.folder))
+            git_output(self._root, "config", "--local", "libucks.python", sys.executable)
+            git_output(self._root, "config", "--local", "libucks.home", str(self._home.folder))
         if wanted == content:
             return "already installed"
         replace_content(hook, wanted, 0o777)
         return f"installed, although {others}" if others else "installed"
-
-    def _git(self, *args: str, check: bool = True) -> str:
-        command = ["git", "-c", "core.fsmonitor=false", "-C", str(self._root), *args]
-        environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
-        result = subprocess.run(command, capture_output=True, env=environment | {"LC_ALL": "C"}, check=False)
-        if result.returncode and check:
-            raise LibucksError(f"git cannot use {self._root}: {git_complaint(result.stderr)}")
-        return os.fsdecode(result.stdout.removesuffix(b"\n"))
 
 
 def _remove(hook: Path) -> str:

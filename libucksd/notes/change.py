@@ -5,7 +5,7 @@ from functools import cached_property
 
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import Place
-from libucksd.memory.index import Index
+from libucksd.index.index import Index
 from libucksd.notes.subjects import Subject, Subjects, folders_of, name_of
 
 

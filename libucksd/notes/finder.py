@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from libucksd.memory.index import Index
+from libucksd.index.index import Index
 from libucksd.notes.subjects import folders_of
 from libucksd.notes.tracker import Placed, Placements
 
 _MAX_MATCHES = 50
 
 
-class Found(NamedTuple):
+class NoteMatch(NamedTuple):
     placed: Placed
     row: int | None  # Its code's first.
     match: float  # With the question, from 0 to 1.
@@ -24,7 +24,7 @@ class NoteFinder:
     index: Index
     repos: Sequence[tuple[str, Placements]] = ()  # Each with the prefix of its paths in the index.
 
-    def matching(self, words: list[int]) -> list[Found]:
+    def matching(self, words: list[int]) -> list[NoteMatch]:
         """The notes whose text has enough of a question's words, best first."""
         found = []
         for prefix, placements in self.repos:
@@ -39,7 +39,7 @@ class NoteFinder:
             enough = (name for name, share in shares.items() if share > (0.3 if counts[name] > 1 else 0.5))
             for name in heapq.nlargest(_MAX_MATCHES, enough, shares.__getitem__):
                 found.append(
-                    Found(placements.by_id[name], self._first_row(prefix, placements.by_id[name]), shares[name])
+                    NoteMatch(placements.by_id[name], self._first_row(prefix, placements.by_id[name]), shares[name])
                 )
         return sorted(found, key=lambda note: -note.match)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
-from libucksd.source.reading import LASTING_ERRORS, SkippedError, open_own_folder, read_inside, write_inside
+from libucksd.source.files.reading import LASTING_ERRORS, SkippedError, open_own_folder, read_inside, write_inside
 
 _IN_GIT, _OUTSIDE_GIT = "libucks-id", ".libucks/id"
 _ID = re.compile(rb"[\w-]{1,80}")

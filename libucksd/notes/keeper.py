@@ -13,28 +13,28 @@ from msgspec.structs import replace
 
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import MAX_NOTE_CHARS, Anchor, Note, NoteStatus, Place, UnclaimedNotes
-from libucksd.memory.index import Index
-from libucksd.memory.symbols import find_symbols, symbol_at
+from libucksd.index.index import Index
+from libucksd.index.symbols import find_symbols, symbol_at
 from libucksd.notes.anchors import anchor_to
-from libucksd.notes.library import Library
 from libucksd.notes.notebook import Notebook
+from libucksd.notes.notebooks import Notebooks
 from libucksd.notes.subjects import Subject, Subjects
 from libucksd.notes.tracker import Placed, Placements, Tracker
 from libucksd.source.chunk import Kind
-from libucksd.source.roots import Caller, has_commit, main_worktree, relative_path
+from libucksd.source.files.roots import Caller, has_commit, main_worktree, relative_path
 
 
 class Notes:
     """Its methods block, and may run in several threads. `take_stored` gives the index as it was stored."""
 
-    def __init__(self, library: Library, root: Path, take_stored: Callable[[], Index]) -> None:
-        self._library, self._root, self._take_stored = library, root, take_stored
+    def __init__(self, notebooks: Notebooks, root: Path, take_stored: Callable[[], Index]) -> None:
+        self._notebooks, self._root, self._take_stored = notebooks, root, take_stored
         self._tracker = Tracker()
         self._placing = threading.Lock()
 
     def all(self) -> Sequence[Note]:
-        with self._library.lock:
-            book = self._library.book_of(self._root)
+        with self._notebooks.lock:
+            book = self._notebooks.book_of(self._root)
             return book.read().notes if book else ()
 
     def placed(self, index: Index) -> Placements:
@@ -69,7 +69,7 @@ class Notes:
     def merge(self, index: Index, incoming: list[Note]) -> int:
         """How many were new. One that has another's id but not its text is kept under a new id."""
         self.placed(index)  # So that the newcomers are known as such, and are looked for everywhere.
-        with self._library.lock:
+        with self._notebooks.lock:
             notes = {note.id: note for note in self.all()}
             before = len(notes)
             for note in incoming:
@@ -84,18 +84,18 @@ class Notes:
         """Copy the notes of an unclaimed notebook, given by its name or its repo's former path."""
         self.all()  # Its own notebook is not unclaimed once it has been found.
         folder = as_unicode(os.path.normpath(name))
-        books = [book for book in self._library.unclaimed() if book.name == name or book.read().repo == folder]
+        books = [book for book in self._notebooks.unclaimed() if book.name == name or book.read().repo == folder]
         if not books:
             raise LibucksError(f"no unclaimed notes are called {name[:200]}; `libucks doctor` names those that are")
         new = self.merge(index, [note for book in books for note in book.read().notes])
-        with self._library.lock:
+        with self._notebooks.lock:
             for book in books:
                 book.write(replace(book.read(), handed_on=True))
         return new
 
     def _change(self, edit: Callable[[list[Note]], list[Note]]) -> None:
-        with self._library.lock:
-            book = self._library.book_of(self._root, to_write=True)
+        with self._notebooks.lock:
+            book = self._notebooks.book_of(self._root, to_write=True)
             assert book is not None
             book.write(replace(book.read(), notes=edit(book.read().notes)))
 
@@ -126,13 +126,13 @@ class Notes:
         return max(found, key=lambda subject: len(subject.words))  # Of overloads, the one with a body.
 
 
-def unclaimed_notes(library: Library, root: Path | None) -> list[UnclaimedNotes]:
+def unclaimed_notes(notebooks: Notebooks, root: Path | None) -> list[UnclaimedNotes]:
     """Those that the repo at `root` lacks, and whether each may be its own."""
-    with library.lock:
-        own = library.book_of(root) if root else None
+    with notebooks.lock:
+        own = notebooks.book_of(root) if root else None
         held = {(note.id, note.text) for note in own.read().notes} if own else set()
         found = []
-        for book in library.unclaimed():
+        for book in notebooks.unclaimed():
             if lacking := sum((note.id, note.text) not in held for note in book.read().notes):
                 fits = root is not None and _may_belong_to(book, root)
                 found.append(UnclaimedNotes(as_unicode(book.name), book.read().repo, lacking, fits))

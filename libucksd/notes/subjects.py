@@ -13,8 +13,9 @@ import numpy as np
 
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import Place
-from libucksd.memory.index import Index
-from libucksd.memory.symbols import Symbol, extent, find_symbols, symbols_in
+from libucksd.index.index import Index
+from libucksd.index.symbols import Symbol, extent, find_symbols, symbols_in
+from libucksd.source.names import last_part
 from libucksd.source.terms import IDENTIFIER, count_terms
 
 _WORDS = 64
@@ -169,7 +170,7 @@ class Subjects:
 
 
 def name_of(place: Place) -> str:
-    return place.symbol.rpartition(".")[2] or place.path.rstrip("/").rpartition("/")[2]
+    return last_part(place.symbol) or place.path.rstrip("/").rpartition("/")[2]
 
 
 def folders_of(path: str) -> Iterator[str]:

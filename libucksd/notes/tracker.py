@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from libucks_client.protocol import Anchor, Note, NoteState, NoteStatus, Place
-from libucksd.memory.index import Index
+from libucksd.index.index import Index
 from libucksd.notes.anchors import locate
 from libucksd.notes.change import Change
 from libucksd.notes.subjects import Subject, Subjects, name_of

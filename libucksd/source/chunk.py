@@ -5,6 +5,8 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+from libucksd.source.names import qualified
+
 CHARS_PER_TOKEN = 4
 BAD_BYTE = "\ufffd"
 GARBLED = f"not UTF-8, so {BAD_BYTE} stands for the bytes that could not be read"
@@ -33,7 +35,7 @@ class Chunk(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def qualified_name(self) -> str:
-        return f"{self.scope}.{self.name}" if self.scope else self.name
+        return qualified(self.scope, self.name)
 
 
 class Parsed(Struct, frozen=True, array_like=True, weakref=True):
@@ -47,7 +49,7 @@ class Parsed(Struct, frozen=True, array_like=True, weakref=True):
     imports: tuple[str, ...] = ()
     # Packed arrays, which the index joins without a Python loop. First, one item per chunk:
     keys: bytes = b""  # uint64, a hash of the chunk's content
-    facts: bytes = b""  # uint32 x 5: kind, tokens, words, distinct terms, terms in the name
+    stats: bytes = b""  # uint32 x 5: kind, tokens, words, distinct terms, terms in the name
     # Then one item per distinct term of each chunk:
     terms: bytes = b""  # uint32
     counts: bytes = b""  # uint8

@@ -12,13 +12,13 @@ import msgspec
 from loguru import logger
 
 from libucks_client.errors import LibucksError
+from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError
 from libucksd.config import Indexing
 from libucksd.source.chunk import Parsed
-from libucksd.source.languages import TEXT
-from libucksd.source.parser import parse_batch
-from libucksd.source.references import Reference, Search, find_references
-from libucksd.source.scan import Scan, Selection, scan
-from libucksd.worker import Worker, WorkerDiedError, WorkerTimeoutError
+from libucksd.source.files.scan import Scan, Selection, scan
+from libucksd.source.syntax.languages import TEXT
+from libucksd.source.syntax.parser import parse_batch
+from libucksd.source.syntax.references import Reference, Search, find_references
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,7 +28,7 @@ _SCAN_SECONDS = 120
 _REFERENCE_SECONDS = 10
 
 
-class Pool:
+class ParserPool:
     def __init__(self, empty_git_dir: Path) -> None:
         self._empty_git_dir = empty_git_dir
         self._idle: list[Worker] = []

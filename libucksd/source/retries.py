@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from libucksd.source.chunk import Parsed
-from libucksd.source.pool import Pool
+from libucksd.source.pool import ParserPool
 
 _PROMPT_TRIES = 3
 _LONGEST_PAUSE_SECONDS = 3600
@@ -27,7 +27,7 @@ class _Failure:
 class Retries:
     """Content is known by its key, which ends in its language."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: ParserPool) -> None:
         self._pool = pool
         self._failures: dict[str, _Failure] = {}
 

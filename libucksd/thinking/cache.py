@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from libucksd.thinking.model_manager import Session
+from libucksd.thinking.model_manager import ModelSession
 from libucksd.thinking.neural import calls
-from libucksd.thinking.neural.messages import Handover, ModelSpec, ShelfLimits
+from libucksd.thinking.neural.messages import Handover, KvLimits, ModelSpec
 from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
 
 _MOST = 3  # More caches that were made apart confuse the model.
@@ -24,9 +24,9 @@ class Offer(NamedTuple):
 class CacheStrategy(ThinkingStrategy[Offer]):
     def __init__(
         self,
-        models: Session,
+        models: ModelSession,
         spec: ModelSpec,
-        limits: ShelfLimits | None,
+        limits: KvLimits | None,
         cartridge_of: Callable[[str], Path | None],
         max_tokens: int,
     ) -> None:

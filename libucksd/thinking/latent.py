@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from libucksd.thinking.model_manager import Session
+from libucksd.thinking.model_manager import ModelSession
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Channels, Encoded, Pair
 from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
-from libucksd.thinking.weights import Weights
+from libucksd.thinking.weights import TrainedWeights
 
 
 class LatentStrategy(ThinkingStrategy[list[Encoded]]):
-    def __init__(self, models: Session, pair: Pair, weights: Weights, channels: Channels, max_tokens: int) -> None:
+    def __init__(
+        self, models: ModelSession, pair: Pair, weights: TrainedWeights, channels: Channels, max_tokens: int
+    ) -> None:
         self._models = models
         self._pair = pair
         self._weights = weights

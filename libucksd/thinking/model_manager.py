@@ -11,11 +11,11 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError, first_line
 from libucks_client.protocol import ModelStatus, Progress
-from libucksd.job import Job
+from libucksd.base.job import Job
+from libucksd.base.worker import Worker, WorkerDiedError
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.strategy import OnText
-from libucksd.worker import Worker, WorkerDiedError
 
 T = TypeVar("T")
 _SILENCE_SECONDS = 1800
@@ -109,7 +109,7 @@ def _is_cancelled() -> bool:
     return False
 
 
-class Session(NamedTuple):
+class ModelSession(NamedTuple):
     """One job's use of the models. Its client sees their downloading and loading."""
 
     manager: ModelManager

@@ -23,9 +23,9 @@ def notes(question: str, code: str) -> str:
     return f"{code}\n\nWhat does this code say about the question? Question: {question}"
 
 
-def summary(digest: str) -> str:
+def summary(outline: str) -> str:
     return (
-        f"These are the main parts of one topic in a codebase:\n\n{digest}\n\n"
+        f"These are the main parts of one topic in a codebase:\n\n{outline}\n\n"
         "On the first line, name the topic in 5 to 10 words. On the next, say in two sentences what this code does."
     )
 

@@ -7,7 +7,7 @@ import msgspec
 
 from libucks_client.errors import LibucksError
 from libucksd.config import Model
-from libucksd.source.roots import lasting_name, main_worktree
+from libucksd.source.files.roots import lasting_name, main_worktree
 
 MANIFEST = "manifest.json"
 RETRAIN = "run `libucks train-adapter --train-receiver`"
@@ -23,7 +23,7 @@ class Manifest(msgspec.Struct, frozen=True):
     file: str
 
 
-class Weights(NamedTuple):
+class TrainedWeights(NamedTuple):
     folder: Path
     manifest: Manifest
 
@@ -33,7 +33,7 @@ def weights_folder(home: Path, root: Path) -> Path:
     return home / "weights" / lasting_name(main_worktree(root))
 
 
-def find_weights(folder: Path, model: Model) -> Weights:
+def find_weights(folder: Path, model: Model) -> TrainedWeights:
     """A random or mismatched adapter would write confident nonsense, so neither is ever run."""
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
@@ -48,4 +48,4 @@ def find_weights(folder: Path, model: Model) -> Weights:
     ):
         if trained != configured:
             raise LibucksError(f"the weights were trained with {key} {trained}, not {configured}; {RETRAIN}")
-    return Weights(folder, manifest)
+    return TrainedWeights(folder, manifest)

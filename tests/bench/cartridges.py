@@ -12,19 +12,20 @@ from pathlib import Path
 import torch
 
 from libucks_client.protocol import Progress
-from libucksd.agents.overview import homes
-from libucksd.arms import wilson_margin
-from libucksd.caching import study_of
+from libucks_client.words import has_word
 from libucksd.config import Config, Routing
-from libucksd.source.roles import Role
+from libucksd.search.intents.overview import homes
+from libucksd.source.files.roles import Role
 from libucksd.thinking import prompts
 from libucksd.thinking.neural import cartridge, handover
-from libucksd.thinking.neural.distiller import Distiller
 from libucksd.thinking.neural.generation import generate
+from libucksd.thinking.neural.kv_store import read_alone
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import language_model, save_tensors
-from libucksd.thinking.neural.shelf import read_alone
-from libucksd.thinking.training.samples import Renaming, has_word, samples_in
+from libucksd.training.cartridges import study_of
+from libucksd.training.evaluation import wilson_margin
+from libucksd.training.neural.distiller import Distiller
+from libucksd.training.samples import Renaming, samples_in
 from tests.bench.common import InProcess, arguments
 
 

@@ -10,9 +10,9 @@ import psutil
 
 from libucks_client.evaluation import read_questions
 from libucksd.config import Config
-from libucksd.memory.store import Store
-from libucksd.reconcile import Reconciler
-from libucksd.source.pool import Pool
+from libucksd.index.store import Store
+from libucksd.repo.reconcile import Reconciler
+from libucksd.source.pool import ParserPool
 from tests.support import NO_EMBEDDINGS, Libucks, Repo
 
 
@@ -38,7 +38,7 @@ class InProcess:
     """Indexes without a daemon, for benchmarks that reach below the public surface."""
 
     def __init__(self, folder):
-        self.store, self.pool = Store(folder / "index.sqlite"), Pool(folder / "empty.git")
+        self.store, self.pool = Store(folder / "index.sqlite"), ParserPool(folder / "empty.git")
 
     def registry(self, root, config=None):
         return Reconciler(root, self.store, self.pool).step(config or Config(), lambda: False)

@@ -6,7 +6,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["libucksd", "libucks_client"]):
-    from libucksd.source.languages import BY_NAME, language_of
+    from libucksd.source.syntax.languages import BY_NAME, language_of
     from tests.properties import check_chunks, check_frame
 
 NAMES = sorted(BY_NAME)

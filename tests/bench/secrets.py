@@ -12,9 +12,9 @@ import tomllib
 from pathlib import Path
 from re import _parser
 
-from libucksd.source.languages import language_of
-from libucksd.source.reading import SkippedError, read_source
+from libucksd.source.files.reading import SkippedError, read_source
 from libucksd.source.secrets import redact
+from libucksd.source.syntax.languages import language_of
 from tests.support import lines_of
 
 _SAMPLES = 20

@@ -10,18 +10,18 @@ from sklearn.linear_model import LogisticRegression
 
 from libucks_client.evaluation import evaluate, summarize
 from libucks_client.protocol import Answer, Timings
-from libucksd.agents.central_agent import CentralAgent
-from libucksd.agents.signatures import FEATURES, Ballot
-from libucksd.agents.translator import Translator
 from libucksd.config import Model
-from libucksd.memory.embedding_model import Graph
-from libucksd.memory.vectors import Vectors, items_of
-from libucksd.memory.weights import Weights
+from libucksd.embeddings.model import Graph
+from libucksd.embeddings.vectors import Vectors, items_of
 from libucksd.notes.finder import NoteFinder
-from libucksd.source.roles import Role
+from libucksd.reply.signatures import FEATURES, Ballot
+from libucksd.reply.translator import Translator
+from libucksd.search.central_agent import CentralAgent
+from libucksd.search.weights import RankingWeights
+from libucksd.source.files.roles import Role
 from tests.bench.common import InProcess, arguments, question_sets
 
-ALL = Weights()
+ALL = RankingWeights()
 WITHOUT = {
     "nothing": {},
     "signature lines": {"body_share": 1.0, "body_floor": 0.0},

@@ -6,7 +6,6 @@ Each rule looks at a bounded stretch around a word that it knows, so the cost is
 import re
 from collections.abc import Iterator
 
-from libucksd.source.languages import Language
 from libucksd.source.secrets.bindings import bound_values
 from libucksd.source.secrets.calls import argument_passwords
 from libucksd.source.secrets.commands import command_passwords
@@ -15,6 +14,7 @@ from libucksd.source.secrets.tables import secret_columns
 from libucksd.source.secrets.tokens import known_tokens, private_keys
 from libucksd.source.secrets.urls import url_credentials
 from libucksd.source.secrets.vaults import vault_values
+from libucksd.source.syntax.languages import Language
 
 REDACTED = "[redacted]"
 

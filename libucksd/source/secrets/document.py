@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import islice
 
-from libucksd.source.languages import DOCS, DOTENV, NOTEBOOK, OTHER_CODE, SETTINGS, Language
+from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, OTHER_CODE, SETTINGS, Language
 
 Span = tuple[int, int]
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from libucksd.source.languages import DOTENV, Language
 from libucksd.source.secrets.document import Span
+from libucksd.source.syntax.languages import DOTENV, Language
 
 _ENV_LINE = re.compile(
     r"""(?m)^[ \t]*+(?:#[ \t]*+)?(?:export[ \t]++)?[\w.-]++[ \t]*+=[ \t]*+("(?:\\.|[^"\\])*+"|'[^']*+'|\S.*)"""

@@ -8,18 +8,18 @@ from libucks_client.errors import LibucksError, first_line
 from libucks_client.protocol import Progress
 from libucksd.thinking.neural.messages import (
     Channels,
-    Course,
     Distilled,
     Encoded,
     Handover,
+    KvLimits,
     ModelSpec,
     Outcome,
     Pair,
-    ShelfLimits,
     Study,
+    TrainingPlan,
 )
 from libucksd.thinking.strategy import Completion
-from libucksd.thinking.weights import Weights
+from libucksd.thinking.weights import TrainedWeights
 
 
 class _Training(Protocol):
@@ -68,7 +68,12 @@ def encode(spec: ModelSpec, texts: list[str], with_states: bool) -> list[Encoded
 
 @_one_line()
 def receive(
-    pair: Pair, weights: Weights, question: str, librarians: list[list[Encoded]], channels: Channels, max_tokens: int
+    pair: Pair,
+    weights: TrainedWeights,
+    question: str,
+    librarians: list[list[Encoded]],
+    channels: Channels,
+    max_tokens: int,
 ) -> Completion:
     from libucksd.thinking.neural import receiver
 
@@ -77,7 +82,7 @@ def receive(
 
 @_one_line()
 def answer_from_caches(
-    spec: ModelSpec, limits: ShelfLimits | None, question: str, caches: Handover, max_tokens: int
+    spec: ModelSpec, limits: KvLimits | None, question: str, caches: Handover, max_tokens: int
 ) -> Completion:
     from libucksd.thinking.neural import handover
 
@@ -85,23 +90,23 @@ def answer_from_caches(
 
 
 @_one_line()
-def warm(spec: ModelSpec, limits: ShelfLimits, text: str) -> int:
+def warm(spec: ModelSpec, limits: KvLimits, text: str) -> int:
     """The size of the text's cache, which is now on disk."""
-    from libucksd.thinking.neural.shelf import Shelf
+    from libucksd.thinking.neural.kv_store import KvStore
 
-    return Shelf(spec, limits).fetch(text, keep=False).states.nbytes
+    return KvStore(spec, limits).fetch(text, keep=False).states.nbytes
 
 
 @_one_line()
-def begin_training(course: Course, start_from: Weights | None) -> None:
-    from libucksd.thinking.neural.trainer import Trainer
+def begin_training(plan: TrainingPlan, start_from: TrainedWeights | None) -> None:
+    from libucksd.training.neural.trainer import Trainer
 
-    _training[:] = [Trainer(course, start_from)]
+    _training[:] = [Trainer(plan, start_from)]
 
 
 @_one_line()
 def begin_distilling(spec: ModelSpec, studies: list[Study], epochs: int) -> None:
-    from libucksd.thinking.neural.distiller import Distiller
+    from libucksd.training.neural.distiller import Distiller
 
     _training[:] = [Distiller(spec, studies, epochs)]
 

@@ -14,9 +14,9 @@ from libucks_client.errors import LibucksError
 from libucksd.thinking import prompts
 from libucksd.thinking.neural.attention import Slots
 from libucksd.thinking.neural.context import Context, moved
+from libucksd.thinking.neural.kv_store import prefix_of, read_alone
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import LanguageModel, language_model
-from libucksd.thinking.neural.shelf import prefix_of, read_alone
 
 VERSION = 1
 WINDOW = 1024  # A bucket is read in parts of up to so many tokens, so its cost is linear and it needs few positions.

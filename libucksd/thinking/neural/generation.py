@@ -6,11 +6,11 @@ from itertools import takewhile
 import torch
 from transformers import TextStreamer
 
+from libucksd.base.worker import emit
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import language_model
 from libucksd.thinking.strategy import Completion
-from libucksd.worker import emit
 
 _LOOP_TOKENS = 16
 _GUESS_TOKENS = 6

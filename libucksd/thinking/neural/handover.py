@@ -9,9 +9,9 @@ from libucksd.thinking import prompts
 from libucksd.thinking.neural import cartridge
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.generation import generate
-from libucksd.thinking.neural.messages import Handover, ModelSpec, ShelfLimits
+from libucksd.thinking.neural.kv_store import KvCache, KvStore, prefix_of, read_alone
+from libucksd.thinking.neural.messages import Handover, KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.neural.shelf import Cached, Shelf, prefix_of, read_alone
 from libucksd.thinking.strategy import Completion
 
 # Each passage's first tokens were read as the start of a text, and draw attention that they do not deserve.
@@ -20,14 +20,12 @@ _KEPT_WHEN_UNSURE = 2
 
 
 @torch.inference_mode()
-def answer(
-    spec: ModelSpec, limits: ShelfLimits | None, question: str, handover: Handover, max_tokens: int
-) -> Completion:
+def answer(spec: ModelSpec, limits: KvLimits | None, question: str, handover: Handover, max_tokens: int) -> Completion:
     """Without `limits`, no cache is kept or reused."""
     model = language_model(spec)
     asked = model.tokens(prompts.asking(question))
     passages = [
-        Shelf(spec, limits).fetch(text) if limits else read_alone(spec, model.passage(text))
+        KvStore(spec, limits).fetch(text) if limits else read_alone(spec, model.passage(text))
         for text in handover.passages
     ]
     if not handover.sure and len(passages) > _KEPT_WHEN_UNSURE:
@@ -40,7 +38,7 @@ def answer(
     return generate(context, model.table[asked + model.turn()[1]], max_tokens, quotable=quotable)
 
 
-def stitched(spec: ModelSpec, passages: Sequence[Cached], seam: int = SEAM_TOKENS) -> Context:
+def stitched(spec: ModelSpec, passages: Sequence[KvCache], seam: int = SEAM_TOKENS) -> Context:
     context = Context(language_model(spec), prefix_of(spec))
     start = context.position
     for number, (ids, states) in enumerate(passages):
@@ -51,7 +49,7 @@ def stitched(spec: ModelSpec, passages: Sequence[Cached], seam: int = SEAM_TOKEN
     return context
 
 
-def _surprise(spec: ModelSpec, passage: Cached, asked: list[int]) -> float:
+def _surprise(spec: ModelSpec, passage: KvCache, asked: list[int]) -> float:
     context = stitched(spec, [passage])
     logits = context.read(context.model.table[asked[:-1]], keep=len(asked) - 1)
     return functional.cross_entropy(logits.float(), torch.tensor(asked[1:], device=logits.device)).item()

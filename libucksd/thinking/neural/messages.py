@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from libucksd.config import Model
-from libucksd.memory.postings import Floats
+from libucksd.index.postings import Floats
 
 
 class ModelSpec(NamedTuple):
@@ -48,7 +48,7 @@ class Example(NamedTuple):
     wrong: list[list[int]]  # The same, with the source replaced by a passage from the nearest other bucket.
 
 
-class Course(NamedTuple):
+class TrainingPlan(NamedTuple):
     pair: Pair
     folder: Path
     lora_rank: int
@@ -67,7 +67,7 @@ class Outcome(NamedTuple):
     resumed: bool
 
 
-class ShelfLimits(NamedTuple):
+class KvLimits(NamedTuple):
     folder: Path
     memory_bytes: int
     disk_bytes: int
@@ -79,7 +79,7 @@ class Handover(NamedTuple):
     cartridges: list[Path]
 
 
-class Quiz(NamedTuple):
+class StudyQuestion(NamedTuple):
     chunk: int  # The one that answers it.
     question: str
     answer: str = ""  # Without one, the model writes its own.
@@ -90,7 +90,7 @@ class Study(NamedTuple):
 
     file: Path
     chunks: list[str]
-    questions: list[Quiz]  # The first is never trained on.
+    questions: list[StudyQuestion]  # The first is never trained on.
 
 
 class Distilled(NamedTuple):

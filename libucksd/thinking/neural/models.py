@@ -14,11 +14,11 @@ from tqdm.auto import tqdm
 from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
 from libucks_client.protocol import Progress
+from libucksd.base.worker import check_interrupt, emit
 from libucksd.thinking.neural import attention
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.packing import pack
 from libucksd.thinking.prompts import SYSTEM
-from libucksd.worker import check_interrupt, emit
 
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 

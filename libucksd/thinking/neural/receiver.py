@@ -19,7 +19,7 @@ from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.messages import Channels, Encoded, Pair
 from libucksd.thinking.neural.models import language_model
 from libucksd.thinking.strategy import Completion
-from libucksd.thinking.weights import RETRAIN, Weights
+from libucksd.thinking.weights import RETRAIN, TrainedWeights
 
 Librarians = Sequence[Sequence[Encoded]]
 
@@ -106,7 +106,7 @@ def receiver_for(pair: Pair, slot: str, rank: int) -> Receiver:
 
 
 @lru_cache(maxsize=4)
-def read_weights(weights: Weights) -> dict[str, Any]:
+def read_weights(weights: TrainedWeights) -> dict[str, Any]:
     try:
         return load_file(weights.folder / weights.manifest.file)
     except Exception as error:
@@ -115,7 +115,7 @@ def read_weights(weights: Weights) -> dict[str, Any]:
 
 @torch.no_grad()
 def receive(
-    pair: Pair, weights: Weights, question: str, librarians: Librarians, channels: Channels, max_tokens: int
+    pair: Pair, weights: TrainedWeights, question: str, librarians: Librarians, channels: Channels, max_tokens: int
 ) -> Completion:
     manifest = weights.manifest
     receiver = receiver_for(pair, "serve", manifest.lora_rank)

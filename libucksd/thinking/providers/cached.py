@@ -4,7 +4,7 @@ import hashlib
 
 import anyio
 
-from libucksd.memory.completions import Completions
+from libucksd.thinking.providers.completions import Completions
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.strategy import Completion
 

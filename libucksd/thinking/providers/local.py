@@ -4,7 +4,7 @@ from functools import partial
 
 import anyio
 
-from libucksd.thinking.model_manager import Session
+from libucksd.thinking.model_manager import ModelSession
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.providers.provider import Provider
@@ -12,7 +12,7 @@ from libucksd.thinking.strategy import Completion, OnText
 
 
 class LocalProvider(Provider):
-    def __init__(self, models: Session, spec: ModelSpec) -> None:
+    def __init__(self, models: ModelSession, spec: ModelSpec) -> None:
         super().__init__(spec.name, None, anyio.CapacityLimiter(1))
         self._models = models
         self._spec = spec

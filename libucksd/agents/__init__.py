@@ -1,1 +1,0 @@
-"""The agents that turn a question into a reply."""

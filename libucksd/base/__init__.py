@@ -1,0 +1,1 @@
+"""What every subject uses: child processes, jobs and their progress."""

@@ -1,0 +1,1 @@
+"""Groups of chunks on one topic: how they are formed, described and shown."""

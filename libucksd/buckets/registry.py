@@ -1,0 +1,68 @@
+"""What readers see of a repo: an index and its buckets, frozen."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from libucksd.buckets.bucket import Bucket, describe
+from libucksd.buckets.topics import topic_centroid
+from libucksd.index.index import Index
+from libucksd.index.postings import Floats, Ints
+
+NO_BUCKET = 0
+
+
+def bucket_array(index: Index, assignments: Mapping[str, bytes]) -> Ints:
+    """Each row's bucket."""
+    parts = (
+        (live and assignments.get(file.path)) or bytes(4 * len(file.parsed.chunks))
+        for file, live in zip(index.files, index.live_files.tolist(), strict=True)
+    )
+    return np.frombuffer(b"".join(parts), np.uint32)
+
+
+@dataclass(frozen=True, eq=False)
+class Registry:
+    index: Index = field(default_factory=Index)
+    assignments: Mapping[str, bytes] = field(default_factory=dict)  # For each path, a uint32 bucket per chunk.
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    pending: int = 0  # Files that changed and are left out until they have been read.
+    updated: float | None = None
+    described: dict[int, Bucket] = field(default_factory=dict)  # A cache, handed on for untouched buckets.
+    unread: tuple[str, ...] = ()  # Skipped files that are tried again at each query.
+
+    @cached_property
+    def bucket_of(self) -> Ints:
+        return bucket_array(self.index, self.assignments)
+
+    @cached_property
+    def members(self) -> dict[int, Ints]:
+        """Each bucket's rows, in order of path and line."""
+        index = self.index
+        file_order = np.zeros(len(index.files), int)
+        file_order[[index.live[path] for path in sorted(index.live)]] = np.arange(len(index.live))
+        rows = np.lexsort((file_order[index.file_of], self.bucket_of))
+        numbers, starts = np.unique(self.bucket_of[rows], return_index=True)
+        groups = zip(numbers.tolist(), np.split(rows, starts[1:]), strict=False)
+        return {number: group for number, group in groups if number != NO_BUCKET}
+
+    def centroid(self, bucket: int) -> Floats:
+        """From its words, not from embeddings."""
+        return topic_centroid(self.index, self.members[bucket], self.bucket(bucket).label)
+
+    def fingerprint(self, bucket: int) -> str:
+        """A hash of a bucket's content, whatever its id and paths."""
+        return hashlib.sha256(np.sort(self.index.keys[self.bucket_of == bucket]).tobytes()).hexdigest()
+
+    def bucket(self, number: int) -> Bucket:
+        if number not in self.described:
+            self.described[number] = describe(self.index, number, self.members[number])
+        return self.described[number]
+
+    def keep_summary(self, number: int, label: str, prose: str) -> None:
+        """Have what a model wrote describe a bucket, until its chunks change."""
+        self.described[number] = replace(self.bucket(number), label=label, prose=prose, summarized=True)

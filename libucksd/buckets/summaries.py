@@ -1,0 +1,107 @@
+"""Model-written titles and prose for a repo's buckets, within the tokens that the user has allowed."""
+
+import math
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import anyio
+from msgspec.structs import replace
+
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import Progress
+from libucksd.buckets.registry import Registry
+from libucksd.repo.known_repos import KnownRepos
+from libucksd.thinking import prompts
+from libucksd.thinking.fact_check import MARK, FactCheck
+from libucksd.thinking.providers.cached import CachedProvider
+from libucksd.thinking.providers.provider import EmptyReplyError
+
+_MAX_TOKENS = 120
+_AT_ONCE = 4
+_RETRY_SECONDS = 60
+_OVERHEAD_TOKENS = 60  # The system prompt and the chat template.
+
+
+class Summaries:
+    def __init__(self, root: Path, known: KnownRepos) -> None:
+        self.problem = ""
+        self.progress: Progress | None = None
+        self._root = root
+        self._known = known
+        self._turn = anyio.Lock()
+        self._retry_at = math.inf
+
+    @property
+    def may_retry(self) -> bool:
+        return time.monotonic() > self._retry_at
+
+    def pause(self, cause: LibucksError) -> None:
+        self.problem, self._retry_at = f"summaries are paused: {cause}", time.monotonic() + _RETRY_SECONDS
+
+    async def update(self, current: Callable[[], Registry], provider: CachedProvider) -> bool:
+        """Whether any bucket got a summary. The prompt holds no bodies, so an edit to one costs nothing."""
+        async with self._turn:
+            registry, self.problem, self._retry_at = current(), "", math.inf
+            due = await anyio.to_thread.run_sync(_unsummarized, registry)
+            queue = list(due)
+
+            async def work() -> None:
+                while queue and current() is registry:
+                    self.progress = Progress("Writing summaries", len(due) - len(queue), len(due))
+                    try:
+                        await self._summarize(registry, queue.pop(), provider)
+                    except LibucksError as error:
+                        self.pause(error)
+                        queue.clear()  # The calls under way are paid for, so they may finish.
+
+            try:
+                async with anyio.create_task_group() as tasks:
+                    for _ in range(_AT_ONCE):
+                        tasks.start_soon(work)
+            finally:
+                self.progress = None
+            return any(registry.bucket(number).summarized for number in due)
+
+    async def _summarize(self, registry: Registry, number: int, provider: CachedProvider) -> None:
+        bucket = registry.bucket(number)
+        prompt = prompts.summary(bucket.prose)
+        text = await anyio.to_thread.run_sync(provider.recall, prompt)
+        if text is None:
+            # Set the most that it can cost aside first, so that neither concurrency nor a crash can pass the cap.
+            most = len(prompt) // 2 + _OVERHEAD_TOKENS + _MAX_TOKENS
+            if not self._spend(most):
+                self.problem = (
+                    "summaries are paused: their tokens are spent; allow more with `libucks init --summaries`"
+                )
+                return
+            spent = 0
+            try:
+                completion = await provider.complete(prompt, _MAX_TOKENS)
+                text, spent = completion.text, completion.tokens
+            except EmptyReplyError as error:
+                spent = error.tokens
+                raise
+            finally:
+                self._spend(spent - most)
+        title, _, prose = (await anyio.to_thread.run_sync(FactCheck(registry.index).marked, text.strip())).partition(
+            "\n"
+        )
+        label = re.sub(r"(?i)^\W*(?:title|topic)\W+", "", title).strip(" #*\"'.")
+        if not prose.strip() or len(label) > 100 or MARK in label:  # It did not give a usable title.
+            label, prose = bucket.label, f"{title}\n{prose}"
+        registry.keep_summary(number, label, prose.strip("-\n "))
+
+    def _spend(self, tokens: int) -> bool:
+        known = self._known.get(self._root)
+        if known.summary_tokens is None or tokens > known.summary_tokens:
+            return False
+        self._known.put(self._root, replace(known, summary_tokens=known.summary_tokens - tokens))
+        return True
+
+
+def _unsummarized(registry: Registry) -> list[int]:
+    """The largest last, which is where the queue is taken from."""
+    due = [number for number in registry.members if not registry.bucket(number).summarized]
+    return sorted(due, key=lambda number: registry.bucket(number).tokens)

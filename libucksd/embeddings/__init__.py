@@ -1,0 +1,1 @@
+"""Vectors of what chunks mean, and the model that makes them."""

@@ -1,0 +1,80 @@
+"""A repo's embeddings in memory, keyed by content: one for each chunk, and one for each file's heading."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from libucksd.index.index import Index
+from libucksd.index.postings import Floats, Ints
+from libucksd.source.files.roles import Role
+
+# With fewer embedded than this, dense scores would favour whichever chunks happened to go first.
+_USABLE_SHARE = 0.9
+
+
+class Similarities(NamedTuple):
+    """Cosines with a question, or NaN where there is no vector."""
+
+    chunks: Floats
+    files: Floats
+
+
+def items_of(index: Index) -> tuple[Ints, NDArray[np.bool]]:
+    """The key of each row and then of each file, and which of them should have a vector."""
+    described = index.live_files & (np.diff(index.first_rows) > 0) & (index.roles != Role.DATA)
+    return np.r_[index.keys, index.description_keys], np.r_[index.alive, described]
+
+
+class Vectors:
+    """Immutable to readers: `extended` writes only past the end of what they can see."""
+
+    def __init__(self, keys: Ints | None = None, table: Floats | None = None) -> None:
+        self._keys = np.zeros(0, np.int64) if keys is None else keys
+        self._table = np.zeros((0, 0), np.float32) if table is None else table
+        self._looked_up: tuple[Index, Ints, Ints] | None = None
+
+    def extended(self, vectors: Mapping[int, bytes], index: Index) -> "Vectors":
+        if not vectors:
+            return self
+        new = np.frombuffer(b"".join(vectors.values()), np.float16).reshape(len(vectors), -1)
+        keys, table = self._keys, self._table
+        if len(keys) + len(new) > len(table):  # Out of room: also the time to drop what nothing needs.
+            items, wanted = items_of(index)
+            kept = np.flatnonzero(np.isin(keys, items[wanted]))
+            table = np.empty((max(len(kept) + len(new), int(wanted.sum())) * 9 // 8 + 64, new.shape[1]), np.float32)
+            if len(kept):
+                table[: len(kept)] = self._table[kept]
+            keys = keys[kept]
+        table[len(keys) : len(keys) + len(new)] = new
+        return Vectors(np.r_[keys, np.fromiter(vectors, np.int64)], table)
+
+    def missing(self, index: Index) -> Ints:
+        """Positions in `items_of`."""
+        return self._look_up(index)[1]
+
+    def usable(self, index: Index) -> bool:
+        return len(self._keys) > 0 and len(self.missing(index)) <= (1 - _USABLE_SHARE) * index.size
+
+    def of(self, index: Index, rows: Ints) -> Floats:
+        """The vectors of those rows that have one."""
+        slots = self._look_up(index)[0][rows]
+        return self._table[slots[slots >= 0]]
+
+    def similarities(self, index: Index, question: Floats) -> Similarities:
+        cosines = np.r_[self._table[: len(self._keys)] @ question, np.float32("nan")][self._look_up(index)[0]]
+        return Similarities(*np.split(cosines, [len(index.alive)]))
+
+    def _look_up(self, index: Index) -> tuple[Ints, Ints]:
+        """Each item's place in the table or -1, and the items that want one."""
+        cached = self._looked_up
+        if cached is None or cached[0] is not index:
+            items, wanted = items_of(index)
+            slots = np.full(len(items), -1)
+            if len(self._keys):
+                order = np.argsort(self._keys)
+                at = order[np.searchsorted(self._keys[order], items).clip(max=len(order) - 1)]
+                slots = np.where((self._keys[at] == items) & wanted, at, -1)
+            self._looked_up = cached = (index, slots, np.flatnonzero((slots < 0) & wanted))
+        return cached[1:]

@@ -1,0 +1,1 @@
+"""A repo's chunks, searchable by term, and the SQLite cache behind them."""

@@ -1,0 +1,94 @@
+"""Looks up definitions by name, and text as it is written."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from libucksd.index.index import Index
+from libucksd.index.postings import Ints
+from libucksd.source.chunk import Kind
+from libucksd.source.names import last_part, name_parts, qualified
+from libucksd.source.terms import count_terms, defines
+
+
+class Symbol(NamedTuple):
+    """A definition. One that is too small to be a chunk lies inside its `row`."""
+
+    row: int
+    line: int
+    name: str
+    scope: str
+    kind: Kind
+
+    @property
+    def qualified_name(self) -> str:
+        return qualified(self.scope, self.name)
+
+
+def symbol_at(index: Index, row: int) -> Symbol:
+    """The definition that a chunk is part of."""
+    chunk = index.chunk(row)
+    first = index.row_at(index.file(row).path, chunk.line) if 0 < chunk.line < chunk.start else row
+    return Symbol(first, chunk.line, chunk.name, chunk.scope, chunk.kind)
+
+
+def find_symbols(index: Index, written: str) -> list[Symbol]:
+    """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first."""
+    *owners, name = name_parts(written) or [""]
+    rows = index.find([defines(name)]).rows
+    if not len(rows):
+        return []
+    symbols = [
+        symbol for row in rows[np.lexsort(index.tie_breakers(rows))].tolist() for symbol in _in_row(index, row, name)
+    ]
+    if owners:
+        in_scope = [symbol for symbol in symbols if symbol.scope.split(".")[-len(owners) :] == owners]
+        # Otherwise the owners may be packages and modules, which show in the path.
+        symbols = in_scope or [symbol for symbol in symbols if _is_under(index, symbol, owners[-1])]
+    return sorted(symbols, key=lambda symbol: (index.role_of[symbol.row], symbol.kind is Kind.VARIABLE))
+
+
+def symbols_in(index: Index, path: str) -> Iterator[Symbol]:
+    for row, chunk in zip(index.rows_of(path).tolist(), index.files[index.live[path]].parsed.chunks, strict=True):
+        names = [chunk.name] if chunk.kind >= Kind.VARIABLE else []
+        for name in dict.fromkeys([*names, *(member for member, _ in chunk.members)]):
+            yield from _in_row(index, row, name)
+
+
+def _in_row(index: Index, row: int, name: str) -> Iterator[Symbol]:
+    chunk = index.chunk(row)
+    if chunk.name == name and chunk.start <= chunk.line <= chunk.end:
+        yield symbol_at(index, row)
+    elif line := next((line for member, line in chunk.members if member == name), 0):
+        yield Symbol(
+            row, line, name, chunk.scope if chunk.kind is Kind.FUNCTION else chunk.qualified_name, Kind.VARIABLE
+        )
+
+
+def _is_under(index: Index, symbol: Symbol, owner: str) -> bool:
+    folders = posixpath.splitext(index.file(symbol.row).relative)[0].replace("-", "_").split("/")
+    return last_part(symbol.scope) == owner or (owner in folders and (not symbol.scope or owner.islower()))
+
+
+def extent(index: Index, symbol: Symbol) -> list[int]:
+    """The rows of a definition, with those of the definitions inside it."""
+    rows = [symbol.row]
+    if index.chunk(symbol.row).line == symbol.line:
+        inner = symbol.qualified_name + "."
+        for row in range(symbol.row + 1, int(index.first_rows[index.file_of[symbol.row] + 1])):
+            chunk = index.chunk(row)
+            if chunk.line != symbol.line and not (chunk.scope_line and f"{chunk.scope}.".startswith(inner)):
+                break
+            rows.append(row)
+    return rows
+
+
+def rows_that_may_hold(index: Index, text: str) -> Ints:
+    """Those with all of its words. The index knows only stems, so their text has the last word."""
+    terms = list(count_terms(text))
+    if not terms:
+        return np.flatnonzero(index.alive)
+    rows, counts = np.unique(index.find(terms).rows, return_counts=True)
+    return np.asarray(rows[counts == len(terms)])

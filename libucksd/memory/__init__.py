@@ -1,1 +1,0 @@
-"""What is known about a repo: its index, its buckets and their storage."""

@@ -1,0 +1,1 @@
+"""Loaded repos, and the one writer that keeps each of them current."""

@@ -1,0 +1,235 @@
+"""The one way that source gets in: compare the working tree with what is known, and read what differs."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import pygit2
+
+from libucks_client.protocol import Progress
+from libucksd.buckets.aspect_mapper import AspectMapper
+from libucksd.buckets.assignment import assign_buckets
+from libucksd.buckets.layout import Layout
+from libucksd.buckets.registry import Registry
+from libucksd.config import Config
+from libucksd.index.index import File, Index
+from libucksd.index.store import Store, StoredFile
+from libucksd.source.chunk import Parsed
+from libucksd.source.files.reading import IN_DOUBT, SkippedError, UnreadError, read_source
+from libucksd.source.files.scan import Scan
+from libucksd.source.pool import PARSERS, ParserPool
+from libucksd.source.retries import Retries
+from libucksd.source.syntax.languages import language_of
+
+_BATCH_BYTES = 300_000
+_BATCH_FILES = 100
+_RETRY_SECONDS = 60
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    """What was found at a path."""
+
+    stamp: int
+    key: str = ""
+    parsed: Parsed = Parsed()
+
+
+class Reconciler:
+    """A repo's only writer. One thread at a time calls `step`."""
+
+    def __init__(self, root: Path, store: Store, pool: ParserPool) -> None:
+        self.progress: Progress | None = None
+        self._root = root
+        self._store = store
+        self._pool = pool
+        self._retries = Retries(pool)
+        self._registry: Registry | None = None
+        self._stored = Index()
+        self._entries: dict[str, _Entry] = {}
+        self._settled: Scan | None = None  # A scan of which nothing is left to read.
+        self._config: Config | None = None
+        self._generation = store.generation
+        self._save_after = 0.0
+
+    def step(self, config: Config, should_stop: Callable[[], bool]) -> Registry:
+        """A registry with nothing outdated in it. Once `should_stop`, the files not yet read are left pending."""
+        try:
+            scan = self._pool.scan(self._root, config.index)
+            if self._retries:
+                self._take_retries()
+            if self._registry is None or scan != self._settled or config != self._config:
+                self._registry = self._update(self._registry or self._load(), scan, config, should_stop)
+            if self._generation != self._store.generation:
+                self._save_all(self._registry)
+            return self._registry
+        finally:
+            self.progress = None
+
+    def take_stored(self) -> Index:
+        """The index as the store had it, before the edits that were made while the repo was not loaded."""
+        stored, self._stored = self._stored, Index()
+        return stored
+
+    def _load(self) -> Registry:
+        self.progress = Progress("Loading the index")
+        self._generation = self._store.generation
+        rows, updated = self._store.repo(self._root)
+        records = self._store.records({row.key for row in rows.values()})
+        files, assignments, skipped = [], {}, {}
+        self._entries = dict.fromkeys(rows, _Entry(IN_DOUBT))
+        for path, row in rows.items():
+            parsed = records.get(row.key)
+            if parsed and len(row.buckets) == 4 * len(parsed.chunks):
+                self._entries[path] = _Entry(row.stamp, row.key, parsed)
+                if parsed.skipped:
+                    skipped[path] = parsed.skipped
+                else:
+                    files.append(File(path, row.key, parsed))
+                    assignments[path] = row.buckets
+        self._stored = Index(files)
+        return Registry(self._stored, assignments, skipped, 0, updated)
+
+    def _take_retries(self) -> None:
+        """Have the files read again whose content has now been parsed."""
+        if records := self._retries.recovered({entry.key for entry in self._entries.values()}):
+            self._store.add_records(records)
+            for path, entry in self._entries.items():
+                if entry.key in records:
+                    self._entries[path] = _Entry(IN_DOUBT, entry.key, entry.parsed)
+            self._settled = None
+
+    def _update(self, before: Registry, scan: Scan, config: Config, should_stop: Callable[[], bool]) -> Registry:
+        stamps, known = scan.unpack(), self._entries
+        due = [path for path, stamp in stamps.items() if known.get(path, _GONE).stamp != stamp]
+        due.sort(key=lambda path: path not in known)  # Edits before new files, in case time runs out.
+        read = dict(self._read(due, stamps, config.index.max_file_kb * 1024, should_stop))
+        pending = len(due) - len(read)
+        found = {path: entry for path, entry in read.items() if entry is not _GONE}
+        gone = [*(known.keys() - stamps.keys()), *(path for path in due if path in known and path not in found)]
+        changed = {path: entry for path, entry in found.items() if not _same(entry, known.get(path))}
+
+        registry = before
+        moved: dict[str, bytes] = {}
+        if changed or gone or self._config is None or config.routing != self._config.routing:
+            self.progress = Progress("Grouping into buckets")
+            registry, moved = self._regroup(before, changed, gone, config)
+        unread = tuple(path for path, entry in found.items() if entry.stamp == IN_DOUBT and not entry.key)
+        if (registry.pending, registry.unread) != (pending, unread):
+            registry = replace(registry, pending=pending, unread=unread)
+        entries = known | found
+        for path in gone:
+            del entries[path]
+        rows = {path: self._row(entries[path], registry, path) for path in (*found, *moved) if entries[path].key}
+        unstored = [path for path, entry in changed.items() if not entry.key]
+        if rows or gone or unstored or before.updated is None:
+            self._store.save(self._root, rows, [*gone, *unstored], registry.updated)
+        if any(known[path].key and os.path.isfile(self._root / path) for path in known.keys() - stamps.keys()):
+            self._store.purge()  # The file is still there, so the user has had it left out.
+        if self._config is None or config.index.exclude != self._config.index.exclude:
+            self._store.exclude(self._root, config.index.exclude)
+        self._entries, self._config = entries, config
+        self._settled = None if pending or any(e.stamp != stamps[path] for path, e in read.items()) else scan
+        return registry
+
+    def _regroup(
+        self, before: Registry, changed: dict[str, _Entry], gone: list[str], config: Config
+    ) -> tuple[Registry, dict[str, bytes]]:
+        removed = [path for path in (*gone, *changed) if path in before.assignments]
+        added = [File(path, entry.key, entry.parsed) for path, entry in changed.items() if not entry.parsed.skipped]
+        index = before.index.changed(removed, added) if added or removed else before.index
+        assignments, skipped = dict(before.assignments), dict(before.skipped)
+        for path in (*gone, *changed):
+            assignments.pop(path, None)
+            skipped.pop(path, None)
+        skipped |= {path: entry.parsed.skipped for path, entry in changed.items() if entry.parsed.skipped}
+        layout = Layout(index, assignments)
+        if self._config is None or config.routing != self._config.routing:
+            layout.touched.update(layout.larger_than(config.routing.mitosis_threshold))
+        relative = self._store.relative({file.key for file in added}) if added and not before.assignments else {}
+        assign_buckets(layout, before, added, removed, relative, config.routing)
+        moved = layout.moved()
+        assignments |= dict.fromkeys((file.path for file in added), b"") | moved
+        described = {n: bucket for n, bucket in before.described.copy().items() if n not in layout.touched}
+        updated = time.time() if added or removed or before.updated is None else before.updated
+        return Registry(index, assignments, skipped, before.pending, updated, described), moved
+
+    def _read(
+        self, paths: list[str], stamps: dict[str, int], max_bytes: int, should_stop: Callable[[], bool]
+    ) -> Iterator[tuple[str, _Entry]]:
+        """Read in batches, and keep every parser busy with the content that was never seen before."""
+        parsing: deque[tuple[dict[str, _Entry], dict[str, bytes], Future[list[bytes]]]] = deque()
+        parsed: dict[str, Parsed] = {}
+        queued: set[str] = set()
+        remaining = deque(paths)
+        while remaining or parsing:
+            if remaining and len(parsing) <= 2 * PARSERS:
+                batch, contents = self._read_batch(remaining, stamps, max_bytes)
+                parsed |= self._store.records(contents.keys() - queued) | self._retries.stand_ins(contents)
+                new = {key: data for key, data in contents.items() if key not in parsed and key not in queued}
+                queued.update(contents)
+                files = [(data, key.partition(":")[2]) for key, data in new.items()]
+                parsing.append((batch, new, self._pool.submit(files, alone=not remaining and not parsing)))
+                self.progress = Progress("Indexing files", len(paths) - len(remaining), len(paths))
+                if should_stop():
+                    remaining.clear()
+                continue
+            batch, new, future = parsing.popleft()
+            if new and parsing and not self._entries:
+                AspectMapper.preload()  # While the parsers work.
+            if new:
+                parsed |= self._store.add_records(dict(zip(new, future.result(), strict=True)))
+            for key, data in new.items():
+                if parsed[key].fallback:
+                    self._retries.add(key, data, parsed[key])
+            for path, entry in batch.items():
+                yield path, _Entry(entry.stamp, entry.key, parsed[entry.key]) if entry.key else entry
+
+    def _read_batch(
+        self, paths: deque[str], stamps: dict[str, int], max_bytes: int
+    ) -> tuple[dict[str, _Entry], dict[str, bytes]]:
+        batch: dict[str, _Entry] = {}
+        contents: dict[str, bytes] = {}
+        size = 0
+        while paths and size < _BATCH_BYTES and len(batch) < _BATCH_FILES:
+            path = paths.popleft()
+            try:
+                data, stamp = read_source(self._root, path, max_bytes)
+            except FileNotFoundError:
+                batch[path] = _GONE
+            except SkippedError as reason:
+                stamp = IN_DOUBT if isinstance(reason, UnreadError) else stamps[path]
+                batch[path] = _Entry(stamp, parsed=Parsed(skipped=str(reason)))
+            else:
+                key = f"{pygit2.hash(data)}:{language_of(path).name}"
+                batch[path], contents[key] = _Entry(stamp, key), data
+                size += len(data)
+        return batch, contents
+
+    def _save_all(self, registry: Registry) -> None:
+        """The store lost something. Memory has all of it."""
+        generation = self._store.generation
+        entries = {path: entry for path, entry in self._entries.items() if entry.key}
+        if time.monotonic() >= self._save_after:
+            rows = {path: self._row(entry, registry, path) for path, entry in entries.items()}
+            self._store.save(self._root, rows, (), registry.updated)
+            self._store.exclude(self._root, self._config.index.exclude if self._config else ())
+            self._generation = generation
+            self._save_after = time.monotonic() + (_RETRY_SECONDS if self._store.generation != generation else 0)
+
+    @staticmethod
+    def _row(entry: _Entry, registry: Registry, path: str) -> StoredFile:
+        return StoredFile(entry.stamp, entry.key, registry.assignments.get(path, b""))
+
+
+_GONE = _Entry(IN_DOUBT)
+
+
+def _same(entry: _Entry, other: _Entry | None) -> bool:
+    if other is None or entry.key != other.key:
+        return False
+    return (entry.parsed.skipped, entry.parsed.fallback) == (other.parsed.skipped, other.parsed.fallback)

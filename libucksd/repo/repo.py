@@ -1,0 +1,164 @@
+"""One loaded repo: its settings, its writer, and the background work that follows each change."""
+
+import contextlib
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+
+import anyio
+from loguru import logger
+
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import Progress
+from libucksd import config
+from libucksd.base.job import Job
+from libucksd.buckets.summaries import Summaries
+from libucksd.buckets.view_keeper import ViewKeeper
+from libucksd.config import MAX_CONFIG_BYTES, REPO_CONFIG, Settings
+from libucksd.embeddings.keeper import Embeddings
+from libucksd.notes.keeper import Notes
+from libucksd.repo.reconcile import Reconciler
+from libucksd.repo.shared import Shared
+from libucksd.repo.watcher import watch
+from libucksd.repo.writer import Writer
+from libucksd.source.files.reading import LASTING_ERRORS, SkippedError, read_inside
+from libucksd.thinking.context import Chooser
+from libucksd.thinking.model_manager import ModelSession
+from libucksd.thinking.providers.cached import CachedProvider
+
+# Background work lets the query that caused it finish first, and takes a burst of edits as one.
+_SETTLE_SECONDS = 0.5
+
+
+def settings_of(root: Path, shared: Shared) -> Settings:
+    problem, content = "", b""
+    try:
+        content = read_inside(root, REPO_CONFIG, MAX_CONFIG_BYTES)[0]
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (SkippedError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in LASTING_ERRORS:  # Going on would lift its exclusions.
+            raise LibucksError(f"cannot read {root / REPO_CONFIG}: {error.strerror}; try again") from None
+        problem = f"{REPO_CONFIG} is ignored: {error}"
+    settings = config.load(shared.home, root, content, shared.known.get(root).trusted)
+    return settings._replace(warnings=(*settings.warnings, problem)) if problem else settings
+
+
+class Repo:
+    def __init__(self, root: Path, shared: Shared) -> None:
+        self.root = root
+        self.settings = settings_of(root, shared)
+        self.writer = Writer(Reconciler(root, shared.store, shared.pool), self._reload_config)
+        self.embeddings: Embeddings | None = None
+        self.view = ViewKeeper(root)
+        self.summaries = Summaries(root, shared.known)
+        self.notes = Notes(shared.notebooks, root, self.writer.reconciler.take_stored)
+        self.used = time.monotonic()
+        self.users = 0
+        self._shared = shared
+        self._stopped = anyio.Event()
+        self._watch: anyio.CancelScope | None = None
+        self._reload_config()
+
+    @property
+    def busy(self) -> bool:
+        return self.users > 0 or self.writer.busy
+
+    @property
+    def watching(self) -> bool:
+        return self.settings.config.index.watch or self._shared.known.get(self.root).watch
+
+    @contextlib.contextmanager
+    def in_use(self, job: Job) -> Iterator[None]:
+        self.users += 1
+        try:
+            with job.showing(lambda: self.writer.reconciler.progress):
+                yield
+        finally:
+            self.users -= 1
+            self.used = time.monotonic()
+
+    def progress(self) -> Progress | None:
+        embedding = self.embeddings.progress if self.embeddings else None
+        return self.writer.reconciler.progress or embedding or self.summaries.progress or self.view.progress
+
+    async def run(self) -> None:
+        """Until `close`."""
+        try:
+            async with anyio.create_task_group() as tasks:
+                for work in (self.embed, self.summarize, self.write_view, self._follow_notes, self._watch_if_asked):
+                    tasks.start_soon(self._after_each_change, work, self.writer.published.next_event())
+                await self.writer.run()
+                tasks.cancel_scope.cancel()
+        finally:
+            self._stopped.set()
+
+    async def close(self) -> None:
+        self.writer.close()
+        await self._stopped.wait()
+
+    def nudge(self) -> None:
+        """Have the background work look again, although no file has changed."""
+        self.writer.published.notify()
+
+    async def embed(self) -> None:
+        if embeddings := self.embeddings:
+            before = embeddings.vectors
+            await embeddings.catch_up(lambda: self.writer.registry.index)
+            if embeddings.vectors is not before:
+                self.nudge()  # Centroids follow.
+
+    def chooser(self, job: Job) -> Chooser:
+        shared = self._shared
+        return Chooser(
+            self.settings.config, ModelSession(shared.models, job), shared.remote_calls, shared.home.folder, self.root
+        )
+
+    async def summarize(self) -> None:
+        if self._shared.known.get(self.root).summary_tokens is not None and not self.writer.registry.pending:
+            try:
+                provider = await self.chooser(Job()).provider(self.settings.config.text.provider)
+            except LibucksError as error:
+                self.summaries.pause(error)
+                return
+            cached = CachedProvider(provider, self._shared.completions)
+            if await self.summaries.update(lambda: self.writer.registry, cached):
+                self.nudge()
+
+    async def write_view(self) -> None:
+        registry = self.writer.registry
+        if self._shared.known.get(self.root).view and registry.updated and not registry.pending:
+            await self.view.update(registry, self.settings.config.paths, self.embeddings)
+
+    async def _follow_notes(self) -> None:
+        """Each change is followed as it comes, since what was there before tells a move from a look-alike."""
+        registry = self.writer.registry
+        if registry.updated and not registry.pending:
+            with contextlib.suppress(LibucksError):  # A query reports it.
+                await anyio.to_thread.run_sync(self.notes.placed, registry.index)
+
+    async def _watch_if_asked(self) -> None:
+        if self.watching:
+            with anyio.CancelScope() as self._watch:
+                await watch(self.root, self.writer)
+
+    def _reload_config(self) -> config.Config:
+        before, self.settings = self.settings, settings_of(self.root, self._shared)
+        embedder = self._shared.embedder(self.settings.config.model)
+        if embedder is not (self.embeddings and self.embeddings.embedder):
+            self.embeddings = Embeddings(embedder, self._shared.store) if embedder else None
+        if self._watch and not self.watching:
+            self._watch.cancel()
+        if self.settings != before or (embedder and embedder.may_retry) or self.summaries.may_retry:
+            self.nudge()
+        return self.settings.config
+
+    async def _after_each_change(self, work: Callable[[], Awaitable[None]], changed: anyio.Event) -> None:
+        while True:
+            await changed.wait()
+            await anyio.sleep(_SETTLE_SECONDS)
+            changed = self.writer.published.next_event()
+            try:
+                await work()
+            except Exception:  # One repo's trouble must not end the daemon.
+                logger.exception("background work on {} failed", self.root)

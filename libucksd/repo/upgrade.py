@@ -1,0 +1,130 @@
+"""Replaces an index of another version. The user's summaries and buckets are carried over, and none of its text is.
+
+That text was redacted by other rules, so it may hold secrets, and so may what was made from it.
+"""
+
+import contextlib
+import os
+import re
+import sqlite3
+import zlib
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from loguru import logger
+from msgspec.structs import replace
+
+from libucks_client.errors import LibucksError
+from libucks_client.protocol import Note
+from libucksd.buckets.view import View
+from libucksd.index.database import delete_database
+from libucksd.index.index import File, Index
+from libucksd.index.store import VERSION, Store, StoredFile
+from libucksd.notes.subjects import Subjects
+from libucksd.repo.repo import settings_of
+from libucksd.repo.shared import Shared
+from libucksd.source.chunk import Parsed
+from libucksd.source.secrets import REDACTED, redact
+from libucksd.source.syntax.languages import BY_NAME, TEXT
+from libucksd.source.terms import IDENTIFIER
+
+_SHORTEST_SECRET_WORD = 4
+
+
+def upgrade(shared: Shared) -> None:
+    """The old index goes last, so an upgrade that is interrupted is done again."""
+    path = shared.home.store
+    if path.exists():
+        with contextlib.closing(sqlite3.connect(path)) as old:
+            is_other = any(version not in (0, VERSION) for (version,) in _rows(old, "PRAGMA user_version"))
+            replacement = _carry_over(old, shared) if is_other else None
+        if replacement:
+            shared.store.delete_copies()
+            delete_database(path)
+            os.replace(replacement, path)
+            logger.info("the index was of another version, and will be built again")
+    shared.notebooks.give_ids()
+
+
+def _carry_over(old: sqlite3.Connection, shared: Shared) -> Path | None:
+    """A new index with the same buckets, so that their summaries still fit. None if that cannot be written."""
+    repos: dict[Path, dict[str, StoredFile]] = defaultdict(dict)
+    for root, path, *row in _rows(old, "SELECT root, path, stamp, key, buckets FROM files JOIN repos ON repo = id"):
+        repos[Path(os.fsdecode(root))][os.fsdecode(path)] = StoredFile(*row)
+    summaries = dict(_rows(old, "SELECT key, text FROM written"))
+    if summaries or shared.notebooks.books():
+        texts = _Texts(old)
+        shared.completions.add({key: texts.without_secrets(text) for key, text in summaries.items()})
+        for root, rows in repos.items():
+            with contextlib.suppress(LibucksError):
+                _anchor_again(shared, root, rows, texts)
+    for root in filter(lambda root: shared.known.get(root).view, repos):
+        with contextlib.suppress(LibucksError):
+            View(root, settings_of(root, shared).config.paths).remove()
+
+    replacement = shared.home.store.with_suffix(".new")
+    delete_database(replacement)
+    with contextlib.closing(Store(replacement)) as store:
+        store.probe()
+        for root, rows in repos.items():
+            store.save(root, rows, (), None)
+    return None if store.generation or shared.completions.generation else replacement
+
+
+def _rows(db: sqlite3.Connection, query: str) -> list[Any]:
+    """As many as a damaged file gives. Trouble that may pass is raised, so that nothing is given up for it."""
+    rows = []
+    try:
+        for row in db.execute(query):
+            rows.append(row)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            raise
+    return rows
+
+
+class _Texts:
+    """The old records, and the same under today's rules."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.old: dict[str, Parsed] = {}
+        self.new: dict[str, Parsed] = {}
+        hidden, shown = set[str](), set[str]()
+        for key, record in _rows(db, "SELECT key, record FROM parsed"):
+            with contextlib.suppress(msgspec.DecodeError, zlib.error, TypeError):
+                parsed = msgspec.msgpack.decode(record, type=Parsed)
+                text = parsed.source().decode()
+                redacted = redact(text, BY_NAME.get(key.partition(":")[2], TEXT))
+                self.old[key] = self.new[key] = parsed
+                shown.update(IDENTIFIER.findall(redacted))
+                if redacted != text:
+                    self.new[key] = replace(parsed, text=zlib.compress(redacted.encode(), 1))
+                    hidden.update(IDENTIFIER.findall(text))
+        self.secret_words = {word for word in hidden - shown if len(word) >= _SHORTEST_SECRET_WORD}
+
+    def without_secrets(self, text: str) -> str:
+        return re.sub(IDENTIFIER, lambda word: REDACTED if word[0] in self.secret_words else word[0], text)
+
+
+def _anchor_again(shared: Shared, root: Path, rows: dict[str, StoredFile], texts: _Texts) -> None:
+    """A note knows its code by the redacted text, and must not turn stale because more of that is hidden."""
+    book = shared.notebooks.book_of(root) if os.path.isdir(root) else None
+    if not book:
+        return
+    keys = {path: row.key for path, row in rows.items() if row.key in texts.old}
+    before, after = (
+        Subjects(Index([File(path, key, records[key]) for path, key in keys.items()]))
+        for records in (texts.old, texts.new)
+    )
+
+    def anchored(note: Note) -> Note:
+        anchor = note.anchor
+        for place in anchor.places:
+            for old, new in zip(before.at(place), after.at(place), strict=True):
+                if old.digest == anchor.digest:
+                    return replace(note, anchor=replace(anchor, digest=new.digest, words=new.words))
+        return replace(note, anchor=replace(anchor, words=[w for w in anchor.words if w not in texts.secret_words]))
+
+    book.write(replace(book.read(), notes=list(map(anchored, book.read().notes))))

@@ -1,0 +1,1 @@
+"""The daemon's life, its socket, and what each call does."""

@@ -1,0 +1,112 @@
+"""What the daemon can tell `libucks doctor` and `libucks config`."""
+
+import contextlib
+import importlib.util
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from libucks_client.errors import LibucksError, as_unicode
+from libucks_client.protocol import Check, Setting
+from libucks_client.report import git_fault, unclaimed_text
+from libucksd import config
+from libucksd.config import Config, Settings
+from libucksd.notes.keeper import unclaimed_notes
+from libucksd.repo.repo import settings_of
+from libucksd.repo.shared import Shared
+from libucksd.thinking.weights import find_weights, weights_folder
+
+_LOW_DISK = 200 << 20
+
+
+def explain_settings(root: Path | None, shared: Shared) -> list[Setting]:
+    settings = _settings(root, shared)
+    sources, found = dict(settings.sources), []
+    for table, values in msgspec.to_builtins(settings.config).items():
+        for key, value in values.items():
+            shown = "[redacted]" if key == "api_key" and value else value
+            found.append(Setting(f"{table}.{key}", shown, as_unicode(sources.get(f"{table}.{key}", "default"))))
+    return found
+
+
+def examine(root: Path | None, shared: Shared) -> list[Check]:
+    try:
+        settings = _settings(root, shared)
+    except LibucksError as error:
+        return [Check("config", "fault", str(error), "correct that file"), *_storage(shared), *_notes(root, shared)]
+    remarks = [Check("config", "off", as_unicode(warning)) for warning in settings.warnings]
+    return [
+        *(remarks or [Check("config", "ok", "valid")]),
+        *_files(root, settings.config, shared),
+        *_storage(shared),
+        *_notes(root, shared),
+        *_models(settings.config, root, shared),
+    ]
+
+
+def _settings(root: Path | None, shared: Shared) -> Settings:
+    return settings_of(root, shared) if root else config.load(shared.home)
+
+
+def _storage(shared: Shared) -> Iterator[Check]:
+    size, free = shared.store.probe(), shutil.disk_usage(shared.home.folder).free
+    if shared.store.unsaved or free < _LOW_DISK:
+        problem = shared.store.unsaved or f"only {free >> 20} MB are free"
+        yield Check("store", "fault", as_unicode(problem), "free some space, or drop repos with `libucks forget`")
+    else:
+        yield Check("store", "ok", as_unicode(shared.store.problem) or f"{size / 1e6:.1f} MB")
+
+
+def _files(root: Path | None, settings: Config, shared: Shared) -> Iterator[Check]:
+    if root:
+        try:
+            shared.pool.scan(root, settings.index)
+            yield Check("repo", "ok", as_unicode(root))
+        except LibucksError as error:
+            yield git_fault("repo", error)
+
+
+def _notes(root: Path | None, shared: Shared) -> Iterator[Check]:
+    count, faults = 0, []
+    with contextlib.suppress(LibucksError):  # Reading the notebooks will report it.
+        for notes in unclaimed_notes(shared.notebooks, root):
+            faults.append(Check("notes", "fault" if notes.may_be_ours else "off", *unclaimed_text(notes)))
+    for book in shared.notebooks.books():
+        try:
+            count += len(book.read().notes)
+        except LibucksError as error:
+            faults.append(Check("notes", "fault", str(error), "repair it, or move it away and import a copy"))
+    yield from faults or [Check("notes", "ok", f"{count:,} readable, for all repos")]
+
+
+def _models(settings: Config, root: Path | None, shared: Shared) -> Iterator[Check]:
+    model, embedder = settings.model, shared.embedder(settings.model)
+    if not embedder:
+        yield Check("embedding model", "off", "none is configured, so search is by words alone")
+    elif (status := embedder.status()).state == "unavailable":
+        remedy = "check the network and model.embedding_model, then run `libucks init --wait`"
+        yield Check("embedding model", "fault", f"{status.name}: {status.reason}", remedy)
+    else:
+        yield Check("embedding model", "ok", f"{status.name}: {status.state}")
+    for status in shared.models.statuses_of_failures():
+        yield Check("language model", "fault", f"{status.name}: {status.reason}", "check [model] in `libucks config`")
+    needs_extra = model.strategy == "latent" or model.quantization != "none"
+    if needs_extra and not importlib.util.find_spec("peft"):
+        yield Check("language model", "fault", "peft is missing", "install libucks with its [latent] extra")
+    if model.strategy == "latent" and root:
+        try:
+            yield Check(
+                "weights", "ok", as_unicode(find_weights(weights_folder(shared.home.folder, root), model).folder)
+            )
+        except LibucksError as error:
+            yield Check("weights", "fault", *str(error).rsplit("; ", 1))
+    provider = settings.text.provider if model.strategy == "text" else "local"
+    if provider == "anthropic" and not (settings.anthropic.api_key or os.environ.get("ANTHROPIC_API_KEY")):
+        yield Check(
+            "language model", "fault", "the daemon has no Anthropic key", "set anthropic.api_key in your config"
+        )
+    elif provider in ("ollama", "openai") and not getattr(settings, provider).model:
+        yield Check("language model", "fault", f"no {provider} model is named", f"set {provider}.model in your config")

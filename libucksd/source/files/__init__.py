@@ -1,0 +1,1 @@
+"""Which files count, what each is for, and reading them safely."""

@@ -1,0 +1,112 @@
+"""From a file's bytes to its record. Runs in a worker."""
+
+import hashlib
+import re
+import zlib
+from array import array
+from collections.abc import Iterable, Iterator
+
+import msgspec
+import webencodings
+from msgspec.structs import replace
+
+from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, Chunk, Kind, Parsed
+from libucksd.source.secrets import redact
+from libucksd.source.syntax.chunker import chunk_file
+from libucksd.source.syntax.languages import BY_NAME, DOCS, NOTEBOOK, TEXT, Language
+from libucksd.source.terms import Field, count_terms, defines
+
+MAX_LINE_CHARS = 2000
+_LFS_POINTER = re.compile(r"version https://\S{1,40}/spec/v1\n(?:ext-.*\n){0,10}oid sha256:\w{64}\nsize \d{1,20}\n?")
+_BANNER = ("/", "*")  # The lines that a minifier keeps above its output.
+_GENERATED = re.compile(r"(?i)@generated|do not edit|auto-?generated (?:by|file|code|from)|automatically generated")
+_IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
+_CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor", "initialize"})
+_ATTRIBUTE = re.compile(r"\s+(?:self\.|this\.|@)(\w+)(?::[^=]+)? ?=[^=]")
+_REQUIRE = re.compile(r"require\b(.{1,200})")
+
+
+def parse_batch(files: list[tuple[bytes, str]], fallback: str = "") -> list[bytes]:
+    """The encoded record of each (content, language name)."""
+    return [msgspec.msgpack.encode(parse(data, BY_NAME[language], fallback)) for data, language in files]
+
+
+def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
+    """Given a `fallback` reason, cut into windows without parsing."""
+    text, encoding = webencodings.decode(data, "utf-8")
+    garbled = encoding.name == "utf-8" and BAD_BYTE in text and text.count(BAD_BYTE) > data.count(BAD_BYTE.encode())
+    text = text.replace("\r\n", "\n")
+    if "\n" not in text:  # Among line feeds, a lone CR is no line's end to git or to most compilers.
+        text = text.replace("\r", "\n")
+    if "\0" in text[:8000]:
+        return Parsed(skipped="binary")
+    if _LFS_POINTER.fullmatch(text):
+        return Parsed(skipped="a Git LFS pointer; `git lfs pull` brings the content")
+    if language not in (*DOCS, NOTEBOOK) and _is_minified(text, language):
+        return Parsed(skipped="minified or machine-written: nearly all of it is in very long lines")
+    lines = redact(text, language).removesuffix("\n").split("\n")
+    if max(map(len, lines)) > MAX_LINE_CHARS:
+        lines = [line if len(line) <= MAX_LINE_CHARS else line[: MAX_LINE_CHARS - 1] + "…" for line in lines]
+    text = "\n".join(lines)
+    chunks = chunk_file(lines, TEXT if fallback else language)
+    chunks = list(_with_attributes(chunks, lines))
+
+    keys, stats, terms, counts = bytearray(), array("I"), array("I"), bytearray()
+    for chunk in chunks:
+        body = "\n".join(lines[chunk.start - 1 : chunk.end])
+        found = count_terms(body)
+        words = found.total()
+        name = count_terms(chunk.name)
+        dict.update(found, dict.fromkeys(_name_terms(chunk, name), 1))
+        keys += hashlib.blake2b(f"{chunk.qualified_name}\n{body}".encode(), digest_size=8).digest()
+        stats.extend((chunk.kind, len(body) // CHARS_PER_TOKEN + 1, words, len(found), len(name)))
+        terms.extend(found)
+        counts.extend(found.values() if words < 256 else (min(count, 255) for count in found.values()))
+    return Parsed(
+        fallback=fallback,
+        generated=bool(_GENERATED.search(text, 0, 600)),
+        text=zlib.compress(text.encode(), 1),
+        chunks=tuple(chunks),
+        imports=_imports(text) if language.grammar else (),
+        keys=bytes(keys),
+        stats=stats.tobytes(),
+        terms=terms.tobytes(),
+        counts=bytes(counts),
+        garbled=garbled,
+    )
+
+
+def _is_minified(text: str, language: Language) -> bool:
+    if len(text) < 2 * MAX_LINE_CHARS:
+        return False
+    long = "".join(line for line in text.split("\n") if len(line) > MAX_LINE_CHARS)
+    if language is TEXT and long.count(" ") > len(long) / 10:
+        return False  # Prose that is not wrapped.
+    # A program with one huge literal still has ordinary lines, and is worth having.
+    short = [line for line in text.split("\n") if line.strip() and len(line) <= MAX_LINE_CHARS]
+    ordinary = [line for line in short if not line.lstrip().startswith(_BANNER)]
+    return len(long) > 0.9 * len(text) and len(ordinary) < 2
+
+
+def _with_attributes(chunks: list[Chunk], lines: list[str]) -> Iterator[Chunk]:
+    """Where a constructor first sets an attribute is where a dynamic language defines it."""
+    for chunk in chunks:
+        if chunk.name in _CONSTRUCTORS:
+            found = ((_ATTRIBUTE.match(lines[number - 1]), number) for number in range(chunk.end, chunk.start - 1, -1))
+            chunk = replace(chunk, members=tuple({match[1]: number for match, number in found if match}.items()))
+        yield chunk
+
+
+def _name_terms(chunk: Chunk, name: Iterable[int]) -> list[int]:
+    terms = [term | Field.NAME for term in name]
+    terms += [term | Field.SCOPE for term in count_terms(chunk.scope)]
+    terms += [defines(name) for name, _ in chunk.members]
+    if chunk.kind >= Kind.VARIABLE and chunk.start <= chunk.line <= chunk.end:
+        terms.append(defines(chunk.name))
+    return terms
+
+
+def _imports(text: str) -> tuple[str, ...]:
+    """The words of the import statements, among which are the stems of the files imported."""
+    statements = " ".join(_IMPORT.findall("\n" + text) + _REQUIRE.findall(text))
+    return tuple(sorted(set(re.findall(r"[\w-]{2,}", statements.lower()))))

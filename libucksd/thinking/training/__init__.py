@@ -1,1 +1,0 @@
-"""The questions that the latent strategy is trained and judged on."""

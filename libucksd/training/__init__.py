@@ -1,0 +1,1 @@
+"""Trains the latent strategy and cartridges on a repo, and scores the strategies."""
