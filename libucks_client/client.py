@@ -3,11 +3,11 @@
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 import msgspec
 
-from libucks_client import protocol
+from libucks_client import calls, protocol
 from libucks_client.connection import Connection, DaemonGoneError, OnProgress, encode
 from libucks_client.environment import relevant
 from libucks_client.errors import LibucksError, as_unicode
@@ -61,79 +61,79 @@ class Client:
         question: str,
         repo: RepoPath | Sequence[str | os.PathLike[str]] = None,
         *,
-        max_tokens: int = protocol.DEFAULT_TOKENS,
-        top_k: int | None = None,
-        strategy: str | None = None,
-        path: str | None = None,
-        explain: bool = False,
         patience_s: float | None = None,
         prose_patience_s: float | None = None,
+        **options: Unpack[calls.QueryOptions],
     ) -> Answer:
         """Past `patience_s`, answer from the files that are current. Past `prose_patience_s`, answer without prose."""
+        if unknown := options.keys() - calls.QueryOptions.__annotations__.keys():
+            raise TypeError(f"query() got an unexpected keyword argument {min(unknown)!r}")
+        if path := options.get("path"):
+            options["path"] = as_unicode(path)
         named = [repo] if isinstance(repo, str | os.PathLike | None) else repo
         first, *more = named or [None]
-        options = (max_tokens, top_k, strategy, patience_s, prose_patience_s, path and as_unicode(path), explain)
         others = [_absolute(other) for other in more if other]
-        return self._call(protocol.Query(self._target(first), as_unicode(question), *options, others), Answer)
+        question = as_unicode(question)
+        return self._call(calls.Query(self._target(first), question, options, others, patience_s, prose_patience_s))
 
     def remember(self, text: str, on: str, repo: RepoPath = None) -> NoteStatus:
         """`on` is a symbol, a path, `path:symbol` or `path:line`."""
-        return self._call(protocol.AddNote(self._target(repo), as_unicode(text), as_unicode(on)), NoteStatus)
+        return self._call(calls.AddNote(self._target(repo), as_unicode(text), as_unicode(on)))
 
     def notes(self, repo: RepoPath = None) -> list[NoteStatus]:
-        return self._call(protocol.ListNotes(self._target(repo)), list[NoteStatus])
+        return self._call(calls.ListNotes(self._target(repo)))
 
     def remove_note(self, note_id: str, repo: RepoPath = None) -> None:
-        self._call(protocol.RemoveNote(self._target(repo), as_unicode(note_id)), type(None))
+        self._call(calls.RemoveNote(self._target(repo), as_unicode(note_id)))
 
     def export_notes(self, repo: RepoPath = None) -> list[Note]:
-        return self._call(protocol.ExportNotes(self._target(repo)), list[Note])
+        return self._call(calls.ExportNotes(self._target(repo)))
 
     def import_notes(self, notes: Sequence[Note], repo: RepoPath = None) -> int:
         """How many were new."""
-        return sum(self._call(protocol.ImportNotes(self._target(repo), batch), int) for batch in _batches(notes))
+        return sum(self._call(calls.ImportNotes(self._target(repo), batch)) for batch in _batches(notes))
 
     def unclaimed_notes(self, repo: RepoPath = None) -> list[protocol.UnclaimedNotes]:
-        return self._call(protocol.ListUnclaimedNotes(self._target(repo)), list[protocol.UnclaimedNotes])
+        return self._call(calls.ListUnclaimedNotes(self._target(repo)))
 
     def adopt_notes(self, name: str, repo: RepoPath = None) -> int:
         """`name` is that of unclaimed notes, or their repo's former path. Returns how many were new."""
-        return self._call(protocol.AdoptNotes(self._target(repo), as_unicode(name)), int)
+        return self._call(calls.AdoptNotes(self._target(repo), as_unicode(name)))
 
     def map(self, repo: RepoPath = None, *, detailed: bool = False) -> protocol.Map:
-        return self._call(protocol.GetMap(self._target(repo), detailed), protocol.Map)
+        return self._call(calls.GetMap(self._target(repo), detailed))
 
     def bucket(self, name: str, repo: RepoPath = None) -> protocol.MappedBucket:
         """`name` is an id, the start of one, or part of a label."""
-        return self._call(protocol.GetBucket(self._target(repo), as_unicode(name)), protocol.MappedBucket)
+        return self._call(calls.GetBucket(self._target(repo), as_unicode(name)))
 
     def why(self, path: str, repo: RepoPath = None) -> protocol.Verdict:
-        return self._call(protocol.Why(self._target(repo), as_unicode(path)), protocol.Verdict)
+        return self._call(calls.Why(self._target(repo), as_unicode(path)))
 
     def config(self, repo: RepoPath = None) -> list[protocol.Setting]:
-        return self._call(protocol.GetConfig(self._target(repo)), list[protocol.Setting])
+        return self._call(calls.GetConfig(self._target(repo)))
 
     def examine(self, repo: RepoPath = None) -> list[protocol.Check]:
         """The checks of `libucks doctor` that only the daemon can make."""
-        return self._call(protocol.Examine(self._target(repo)), list[protocol.Check])
+        return self._call(calls.Examine(self._target(repo)))
 
     def status(self, repo: RepoPath = None) -> Status:
-        return self._call(protocol.GetStatus(self._target(repo)), Status)
+        return self._call(calls.GetStatus(self._target(repo)))
 
     def locate(self, repo: RepoPath = None) -> Located:
-        return self._call(protocol.Locate(self._target(repo)), Located)
+        return self._call(calls.Locate(self._target(repo)))
 
     def clone(self, url: str) -> str:
         """Clone or update a repo under the daemon's home, and return its folder."""
-        return os.fsdecode(self._call(protocol.Clone(url, relevant(os.environb)), bytes))
+        return os.fsdecode(self._call(calls.Clone(url, relevant(os.environb))))
 
     def trust(self, repo: RepoPath, table: str) -> None:
-        self._call(protocol.Trust(self._target(repo), table), type(None))
+        self._call(calls.Trust(self._target(repo), table))
 
     def init(
         self, repo: RepoPath = None, *, wait: bool = False, watch: bool | None = None, summary_tokens: int | None = None
     ) -> Status:
-        return self._call(protocol.Init(self._target(repo), wait, watch, summary_tokens), Status)
+        return self._call(calls.Init(self._target(repo), wait, watch, summary_tokens))
 
     def train(
         self,
@@ -144,37 +144,37 @@ class Client:
         teacher: bool = True,
         epochs: int = protocol.DEFAULT_EPOCHS,
     ) -> protocol.Trained:
-        return self._call(protocol.Train(self._target(repo), adapter, receiver, teacher, epochs), protocol.Trained)
+        return self._call(calls.Train(self._target(repo), adapter, receiver, teacher, epochs))
 
     def train_cartridges(
         self, repo: RepoPath = None, *, epochs: int = protocol.DEFAULT_EPOCHS, buckets: int | None = None
     ) -> protocol.TrainedCartridges:
-        return self._call(protocol.TrainCartridges(self._target(repo), epochs, buckets), protocol.TrainedCartridges)
+        return self._call(calls.TrainCartridges(self._target(repo), epochs, buckets))
 
     def warm(self, repo: RepoPath = None, *, path: str | None = None) -> protocol.Warmed:
-        return self._call(protocol.Warm(self._target(repo), path and as_unicode(path)), protocol.Warmed)
+        return self._call(calls.Warm(self._target(repo), path and as_unicode(path)))
 
     def compare_arms(
         self, repo: RepoPath, arms: list[str], questions: int, *, retrieval: bool = False
     ) -> list[protocol.ArmScore]:
-        return self._call(protocol.CompareArms(self._target(repo), arms, questions, retrieval), list[protocol.ArmScore])
+        return self._call(calls.CompareArms(self._target(repo), arms, questions, retrieval))
 
     def use(self, repo: RepoPath) -> str:
-        return self._call(protocol.Use(self._target(repo)), str)
+        return self._call(calls.Use(self._target(repo)))
 
     def forget(self, repo: str | os.PathLike[str]) -> str:
-        return self._call(protocol.Forget(_absolute(repo)), str)
+        return self._call(calls.Forget(_absolute(repo)))
 
     def repos(self) -> list[RepoSummary]:
-        return self._call(protocol.ListRepos(), list[RepoSummary])
+        return self._call(calls.ListRepos())
 
     def hint(self, repo: RepoPath = None) -> None:
         """Tell a running daemon that files have changed. Starts none."""
         if is_listening(self.home):
-            self._call(protocol.Hint(self._target(repo)), type(None))
+            self._call(calls.Hint(self._target(repo)))
 
     def start(self) -> DaemonStatus:
-        return self._call(protocol.GetDaemonStatus(), DaemonStatus)
+        return self._call(calls.GetDaemonStatus())
 
     def stop(self) -> bool:
         return stop_daemon(self.home)
@@ -183,7 +183,7 @@ class Client:
         """Starts nothing."""
         if daemon_pid(self.home) is not None:
             try:
-                message = encode(protocol.GetDaemonStatus(), None)
+                message = encode(calls.GetDaemonStatus(), None)
                 reply = Connection.to(self.home, start=False).exchange(message, 3, None)
                 if reply.error is None:
                     return msgspec.msgpack.decode(reply.result, type=DaemonStatus)
@@ -204,7 +204,7 @@ class Client:
         environment = relevant(os.environb, is_whole=self._from_shell)
         return protocol.Target(path, cwd, self._by_agent, self._host_roots, environment)
 
-    def _call(self, call: protocol.Call, result_type: type[T]) -> T:
+    def _call(self, call: calls.Call[T]) -> T:
         message = encode(call, self._deadline_s)
         # Every call may be repeated, so a daemon that dies or is upgraded costs only time.
         for _ in range(_ATTEMPTS):
@@ -217,14 +217,14 @@ class Client:
             elif reply.error is not None:
                 raise LibucksError(reply.error)
             else:
-                return msgspec.msgpack.decode(reply.result, type=result_type)
+                return msgspec.msgpack.decode(reply.result, type=call.result_type())
         raise LibucksError(f"the daemon keeps stopping: {last_words(self.home)}")
 
     def _stop_if_outdated(self) -> None:
         """Another client may have replaced the daemon already, and the new one must be left running."""
         if pid := daemon_pid(self.home):
             with contextlib.suppress(DaemonGoneError):
-                probe = encode(protocol.GetDaemonStatus(), None)
+                probe = encode(calls.GetDaemonStatus(), None)
                 if Connection.to(self.home, start=False).exchange(probe, _SILENCE_SECONDS, None).outdated:
                     stop_daemon(self.home, only=pid)
 

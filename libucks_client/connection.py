@@ -7,11 +7,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import zmq
 
-from libucks_client import protocol
+from libucks_client import calls, protocol
 from libucks_client.errors import LibucksError
 from libucks_client.lifecycle import ensure_daemon
 from libucks_client.paths import Home
@@ -52,7 +53,7 @@ class Connection:
             reply = self._await_reply(silence_s, on_progress)
         except BaseException as error:
             if self._socket.poll(0, zmq.POLLOUT):
-                self._socket.send(encode(protocol.Cancel(1), None, 2), zmq.NOBLOCK)
+                self._socket.send(encode(calls.Cancel(1), None, 2), zmq.NOBLOCK)
                 self._socket.linger = 100
             self._close()
             if isinstance(error, zmq.Again):
@@ -99,7 +100,7 @@ def _close_idle() -> None:
         connection._close()
 
 
-def encode(call: protocol.Call, deadline_s: float | None, request_id: int = 1) -> bytes:
+def encode(call: calls.Call[Any], deadline_s: float | None, request_id: int = 1) -> bytes:
     try:
         message = msgspec.msgpack.encode(
             Request(request_id, msgspec.Raw(msgspec.msgpack.encode(call)), deadline_s=deadline_s)

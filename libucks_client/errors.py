@@ -13,7 +13,7 @@ class LibucksError(Exception):
         return printable(super().__str__())
 
 
-def first_line(error: Exception) -> str:
+def first_line(error: BaseException) -> str:
     """What another library's error says, short enough for one of ours."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300]
 

@@ -1,6 +1,6 @@
-"""Every message between a client and the daemon: one MessagePack frame each.
+"""The envelope of every message between a client and the daemon, and the values in them. `calls` has the calls.
 
-Paths that the daemon must open travel as bytes, because a name need not be UTF-8.
+A message is one MessagePack frame. Paths that the daemon must open travel as bytes, since a name need not be UTF-8.
 """
 
 from typing import Annotated, Literal
@@ -9,7 +9,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from libucks_client import __version__
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 MAX_MESSAGE_BYTES = 1 << 20
 MAX_QUERY_CHARS = 200_000
 MIN_TOKENS, DEFAULT_TOKENS, MAX_TOKENS = 50, 2000, 100_000
@@ -60,70 +60,6 @@ class Target(Struct):
     environment: dict[bytes, bytes] = {}
 
 
-class Query(Struct, tag=True):
-    target: Target
-    question: str
-    max_tokens: int = DEFAULT_TOKENS
-    top_k: int | None = None
-    strategy: str | None = None
-    patience_s: float | None = None  # How long to wait for indexing before answering from what is current.
-    prose_patience_s: float | None = None  # How long to wait for a model before answering without prose.
-    path: str | None = None
-    explain: bool = False
-    more_repos: list[bytes] = []
-
-
-class GetStatus(Struct, tag=True):
-    target: Target
-
-
-class Locate(Struct, tag=True):
-    target: Target
-
-
-class Clone(Struct, tag=True):
-    url: str
-    environment: dict[bytes, bytes] = {}
-
-
-class Trust(Struct, tag=True):
-    target: Target
-    table: str
-
-
-class Init(Struct, tag=True):
-    target: Target
-    wait: bool = False
-    watch: bool | None = None
-    summary_tokens: int | None = None
-
-
-class Train(Struct, tag=True):
-    target: Target
-    adapter: bool = True
-    receiver: bool = True
-    teacher: bool = True
-    epochs: int = DEFAULT_EPOCHS
-
-
-class CompareArms(Struct, tag=True):
-    target: Target
-    arms: list[str]
-    questions: int
-    retrieval: bool = False
-
-
-class TrainCartridges(Struct, tag=True):
-    target: Target
-    epochs: int = DEFAULT_EPOCHS
-    buckets: int | None = None
-
-
-class Warm(Struct, tag=True):
-    target: Target
-    path: str | None = None
-
-
 class Place(Struct, frozen=True, order=True):
     path: str  # A folder's ends in a slash.
     symbol: str = ""
@@ -156,105 +92,6 @@ class NoteFile(Struct, omit_defaults=True):
     origin: str = ""  # Its first commit.
     inode: int = 0  # Of its folder, which tells a move from a copy. 0 if it has no id.
     handed_on: bool = False  # Its repo is gone, and another has a copy of the notes.
-
-
-class AddNote(Struct, tag=True):
-    target: Target
-    text: str
-    on: str
-
-
-class ListNotes(Struct, tag=True):
-    target: Target
-
-
-class RemoveNote(Struct, tag=True):
-    target: Target
-    id: str
-
-
-class ExportNotes(Struct, tag=True):
-    target: Target
-
-
-class ImportNotes(Struct, tag=True):
-    target: Target
-    notes: list[Note]
-
-
-class ListUnclaimedNotes(Struct, tag=True):
-    target: Target
-
-
-class AdoptNotes(Struct, tag=True):
-    target: Target
-    name: str
-
-
-class GetMap(Struct, tag=True):
-    target: Target
-    detailed: bool = False
-
-
-class GetBucket(Struct, tag=True):
-    target: Target
-    name: str
-
-
-class Why(Struct, tag=True):
-    target: Target
-    path: str
-
-
-class GetConfig(Struct, tag=True):
-    target: Target
-
-
-class Examine(Struct, tag=True):
-    target: Target
-
-
-class Use(Struct, tag=True):
-    target: Target
-
-
-class Hint(Struct, tag=True):
-    target: Target
-
-
-class Forget(Struct, tag=True):
-    path: bytes
-
-
-class ListRepos(Struct, tag=True):
-    pass
-
-
-class GetDaemonStatus(Struct, tag=True):
-    pass
-
-
-class Cancel(Struct, tag=True):
-    request_id: int
-
-
-NoteCall = AddNote | ListNotes | RemoveNote | ExportNotes | ImportNotes | ListUnclaimedNotes | AdoptNotes
-ModelCall = Train | TrainCartridges | Warm | CompareArms
-RepoCall = GetStatus | Init | Hint | GetMap | GetBucket | Why | NoteCall | ModelCall
-Call = (
-    Query
-    | RepoCall
-    | Locate
-    | Clone
-    | Trust
-    | Use
-    | Forget
-    | ListRepos
-    | GetDaemonStatus
-    | GetConfig
-    | Examine
-    | Cancel
-)
 
 
 class Passage(Struct, omit_defaults=True):

@@ -14,6 +14,9 @@ def main() -> None:
     parser = argparse.ArgumentParser("libucksd", description="The libucks daemon. Its home is $LIBUCKS_HOME.")
     parser.add_argument("--version", action="version", version=f"libucksd {__version__}")
     parser.parse_args()
+    # The openai SDK would send these to whatever server the config names, though they are meant for OpenAI.
+    for name in [name for name in os.environ if name.startswith("OPENAI_")]:
+        del os.environ[name]
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The matrices are small, and idle BLAS threads spin.
     home = Home()
     try:

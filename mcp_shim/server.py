@@ -17,64 +17,17 @@ from libucks_client import __version__
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError, printable
 from libucks_client.paths import preset_repo, worktree_around
-from libucks_client.protocol import DEFAULT_TOKENS
-from libucks_client.report import note_place, status_text
 from mcp_shim.roots import host_roots
+from mcp_shim.tools import TOOLS
 
-# Publishing what is indexed so far takes a moment more, and an agent should wait about 10 s.
-_PATIENCE_SECONDS = 8
-_PROSE_SECONDS = 40
 _DEADLINE_SECONDS = 55  # Hosts commonly give up after a minute.
 _ADDED_BY_HOSTS = ("wait_for_previous",)
-
-
-class QueryTool(msgspec.Struct):
-    query: str
-    top_k: int | None = None
-    max_tokens: int = DEFAULT_TOKENS
-    repo: str | list[str] | None = None
-    path: str | None = None
-
-    def run(self, client: Client) -> str:
-        as_text = isinstance(self.repo, str) and self.repo.startswith("[")  # The schema has no lists.
-        return client.query(
-            self.query,
-            msgspec.json.decode(str(self.repo), type=list[str]) if as_text else self.repo,
-            max_tokens=self.max_tokens,
-            top_k=self.top_k,
-            path=self.path,
-            patience_s=_PATIENCE_SECONDS,
-            prose_patience_s=_PROSE_SECONDS,
-        ).text
-
-
-class StatusTool(msgspec.Struct):
-    repo: str | None = None
-
-    def run(self, client: Client) -> str:
-        return status_text(client.status(self.repo))
-
-
-class RememberTool(msgspec.Struct):
-    text: str
-    on: str
-    repo: str | None = None
-
-    def run(self, client: Client) -> str:
-        note = client.remember(self.text, self.on, self.repo)
-        return printable(f"Added note {note.id} on {note_place(note)}")
-
-
-TOOLS: dict[str, type[QueryTool | StatusTool | RememberTool]] = {
-    "libucks_query": QueryTool,
-    "libucks_status": StatusTool,
-    "libucks_remember": RememberTool,
-}
+_MANIFEST = msgspec.json.decode(files("mcp_shim").joinpath("tools_v1.json").read_bytes())
+_PARAMETERS = {tool["name"]: tool["inputSchema"]["properties"].keys() for tool in _MANIFEST["tools"]}
 
 
 async def serve() -> None:
-    manifest = msgspec.json.decode(files("mcp_shim").joinpath("tools_v1.json").read_bytes())
-    tools = types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in manifest["tools"]])
+    tools = types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in _MANIFEST["tools"]])
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         return tools
@@ -82,7 +35,7 @@ async def serve() -> None:
     server: Server[Any] = Server(
         "libucks",
         version=__version__,
-        instructions=manifest["instructions"],
+        instructions=_MANIFEST["instructions"],
         on_list_tools=list_tools,
         on_call_tool=_call_tool,
     )
@@ -108,9 +61,9 @@ async def _call_tool(
     try:
         if params.name not in TOOLS:
             raise LibucksError(f"there is no tool {params.name}; use {' or '.join(TOOLS)}")
-        tool = msgspec.convert(arguments, TOOLS[params.name], strict=False)
-        text, failed = await anyio.to_thread.run_sync(tool.run, client), False
-        if unknown := sorted(arguments.keys() - {*tool.__struct_fields__, *_ADDED_BY_HOSTS}):
+        known = {name: value for name, value in arguments.items() if name in _PARAMETERS[params.name]}
+        text, failed = await anyio.to_thread.run_sync(TOOLS[params.name], client, known), False
+        if unknown := sorted(arguments.keys() - {*known, *_ADDED_BY_HOSTS}):
             text = printable(f"Unknown arguments were ignored: {', '.join(unknown)[:200]}") + f"\n{text}"
     except (LibucksError, msgspec.DecodeError) as error:
         text, failed = str(LibucksError(error)), True

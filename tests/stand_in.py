@@ -14,7 +14,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.usual = {"text": "It adds tax in `compute_invoice_total`.", "status": 200, "stop": "end", "delay": 0}
-        self.script, self.requests = [], []
+        self.script, self.requests, self.headers = [], [], []
         self.running = self.most_at_once = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -33,6 +33,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        server.headers.append(self.headers)
         plan = server.usual | (server.script.pop(0) if server.script else {})
         server.running += 1
         server.most_at_once = max(server.most_at_once, server.running)
@@ -45,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
         if plan["status"] != 200:
             return self.wfile.write(b'{"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}')
         speak = {"/v1/messages": _anthropic, "/chat/completions": _openai, "/api/chat": _ollama}[self.path]
-        for piece in speak(plan):
+        for piece in [plan["raw"]] if "raw" in plan else speak(plan):
             self.wfile.write(piece.encode())
             time.sleep(plan.get("pace", 0))
 

@@ -19,6 +19,8 @@ from libucks_client.client import Client
 
 BIN = Path(sys.executable).parent
 NO_EMBEDDINGS = '[model]\nembedding_model = "none"\n'
+REDACTED = "[redacted]"
+SHORTEST_CUT = 100
 GIT_IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "protocol.file.allow=always")
 
 AUTH = '''"""Checks who is calling."""
@@ -196,11 +198,18 @@ def assert_true_citations(answer, root):
         quoted = [line.split("\t", 1) for line in passage.text.split("\n")]
         assert [int(number) for number, _ in quoted] == list(range(passage.start_line, passage.end_line + 1))
         for number, code in quoted:
-            actual = lines[int(number) - 1]
-            if code != actual:
-                kept = code.removesuffix("…").split("[redacted]")[0]
-                assert kept != code, (passage.path, number, code, actual)
-                assert actual.startswith(kept) or "[" in kept, (passage.path, number, code, actual)
+            assert is_true_quote(code, lines[int(number) - 1]), (passage.path, number, code, lines[int(number) - 1])
+
+
+def is_true_quote(quoted, actual):
+    """Only a redaction may stand for other text, and only a long line may be cut short."""
+    is_cut = quoted.endswith("…") and len(quoted) >= SHORTEST_CUT
+    kept = quoted.removesuffix("…") if is_cut else quoted
+    if is_cut:  # The cut may fall inside a redaction.
+        mark = next((REDACTED[:size] for size in range(len(REDACTED), 0, -1) if kept.endswith(REDACTED[:size])), "")
+        kept = kept.removesuffix(mark)
+    pattern = ".+".join(map(re.escape, kept.split(REDACTED)))
+    return bool(re.fullmatch(pattern + ".+" if is_cut else pattern, actual, re.DOTALL))
 
 
 def paths(answer):

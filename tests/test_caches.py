@@ -177,7 +177,7 @@ def test_cartridges_resume_and_a_changed_bucket_falls_back(libucks, make_repo):
     assert libucks.status(repo).models[-1].name == "2 of 3 buckets"
 
 
-def test_arms_can_be_judged_on_what_retrieval_finds(libucks, make_repo):
+def test_arms_can_be_judged_on_what_retrieval_finds(libucks, make_repo, stand_in):
     body = (
         "part = cut_{0}(size)\n"
         + "    size += 1  # Filler, to reach a function's usual length.\n" * 10
@@ -187,5 +187,19 @@ def test_arms_can_be_judged_on_what_retrieval_finds(libucks, make_repo):
         {"a.py": "".join(function(f"tune_{word}", body.format(word)) for word in ("harp", "flute", "drum"))}
     )
     scores = libucks.json("eval", "--repo", repo, "--arms", "text,selected,cold,cache", "--retrieval", "--count", "4")
-    assert [(score["questions"], score["accuracy"]) for score in scores] == [(4, 0)] * 4
+    assert [(score["arm"], score["questions"]) for score in scores] == [
+        (arm, 4) for arm in ("text", "selected", "cold", "cache")
+    ]
+
+    def right(reply):
+        libucks.configure(NO_EMBEDDINGS + stand_in.config("openai"))
+        stand_in.script = [{"text": text} for text in reply]
+        (score,) = libucks.compare_arms(repo, ["text"], 4, retrieval=True)
+        return score.right, score.accuracy
+
+    assert right(["No idea."] * 4) == ([False] * 4, 0)
+    # Each answer is in the code that was shown, under a name that the repo does not have.
+    shown = [request["messages"][-1]["content"].rpartition("\n\n")[0] for request in stand_in.requests]
+    assert right(shown) == ([True] * 4, 1)
+    assert right([shown[0], (repo / "a.py").read_text(), "No idea.", shown[3]]) == ([True, False, False, True], 0.5)
     assert "leave those out" in libucks.error("eval", "--repo", repo, "--arms", "latent", "--retrieval")

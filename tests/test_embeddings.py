@@ -6,6 +6,7 @@ import sqlite3
 import numpy as np
 import psutil
 
+from libucksd.embeddings.onnx_model import OnnxModel
 from tests.support import SAMPLE, eventually, function, paths
 
 
@@ -32,7 +33,7 @@ def test_meaning_is_found_once_embedded_and_each_text_is_embedded_once(own, make
     copy.write({"moved/src/billing.py": "\n\n" + files["src/billing.py"] + function("polish_lantern")})
     assert paths(own.ask("polish lantern", copy))[0] == "moved/src/billing.py"
     eventually(lambda: own.status(copy).pending_embeddings == 0)
-    assert embedded(own) == count + 3  # The new function, and the headings of its file and of the moved README.
+    assert embedded(own) == count + 3  # The new function, and the descriptions of its file and of the moved README.
 
     daemon = psutil.Process(own.start().pid)
     for worker in daemon.children():
@@ -57,3 +58,20 @@ def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo
     assert model.state == "unavailable"
     assert model.reason
     assert paths(own.ask("invoice total", repo))[0] == "src/billing.py"
+
+
+def test_the_published_build_and_an_exported_model_agree_with_sentence_transformers(own, make_repo, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    stock = SentenceTransformer("all-MiniLM-L6-v2", device="cpu")
+    stock.save(str(tmp_path / "other"))
+    repo = make_repo({"pets.py": function("feed_puppy", "return dog.eat(kibble)")})
+    for name in ("all-MiniLM-L6-v2", tmp_path / "other"):
+        own.configure(f'[model]\nembedding_model = "{name}"\n')
+        own.init(repo, wait=True)
+        assert eventually(lambda: paths(own.ask("hungry canine meal", repo))) == ["pets.py"]
+    texts = ["where is the config loaded", "x", "retry the request after a pause " * 80]
+    folders = list((own.home.folder / "embedders").iterdir())
+    assert len(folders) == 2
+    for model in map(OnnxModel, folders):
+        assert all(model(text) @ stock.encode(text, normalize_embeddings=True) > 0.97 for text in texts)

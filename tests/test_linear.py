@@ -16,7 +16,7 @@ from libucksd.index.index import Index
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import BY_NAME, CODE
 from libucksd.source.syntax.parser import parse
-from libucksd.source.syntax.references import ANY_NAME, Search, find_references
+from libucksd.source.syntax.references import ANY_NAME, NameLookup, find_references
 from libucksd.thinking.fact_check import FactCheck
 from tests.bench.common import cpu_seconds
 from tests.support import SAMPLE, Repo
@@ -71,7 +71,7 @@ def test_any_file(pump, language, in_lines):
         if parsed.skipped:
             redact(text, BY_NAME[language])
         else:
-            find_references([Search(parsed.text, "text", ANY_NAME)])
+            find_references([NameLookup(parsed.text, "text", ANY_NAME)])
         FactCheck(Index()).marked(text[: size // 10])
 
     assert_linear(read, pump, time.process_time)

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from libucksd.notes.notebooks import Notebooks
 from libucksd.repo.reconcile import Reconciler
 from libucksd.source.files.roots import Caller
 from libucksd.source.pool import ParserPool
-from tests.support import AUTH, BILLING, SAMPLE, Repo, function, topic
+from tests.support import AUTH, BILLING, SAMPLE, Repo, eventually, function, topic
 
 NOTE = "Finance wants banker's rounding here."
 QUESTION = "how is the invoice total computed"
@@ -61,6 +62,24 @@ def test_it_follows_moves_and_renames_then_goes_stale_and_then_is_orphaned(libuc
     (repo / "lib/money.py").unlink()
     assert states(libucks, repo) == [("orphaned", "lib/money.py", "add_up")]
     assert f"(orphaned) on add_up: {NOTE}" in libucks.ask("banker's rounding", repo).text
+
+
+def test_the_writer_saves_a_notes_new_place_and_answering_saves_nothing(own, repo):
+    def files():
+        kept = (file for folder in (own.home.folder, repo.path) for file in folder.rglob("*") if file.is_file())
+        return {file: file.read_bytes() for file in kept if not file.name.endswith("-shm")}
+
+    own.remember(NOTE, "compute_invoice_total", repo)
+    repo.git("mv", "src/billing.py", "src/money.py")
+    own.hint(repo)
+    (notebook,) = own.home.notes.iterdir()
+    eventually(lambda: "src/money.py" in notebook.read_text())
+    time.sleep(0.1)  # A file that was read in the clock tick of its last change is read once more.
+    own.status(repo)
+    before = files()
+    for question in (QUESTION, "who calls is_expired", "what is this project", "src/money.py:4"):
+        assert own.ask(question, repo).passages
+    assert files() == before
 
 
 def test_code_that_is_moved_and_edited_at_once_is_stale(libucks, repo):

@@ -45,8 +45,8 @@ def test_the_repo_is_the_argument_then_the_variable_then_the_worktree_then_the_o
 def test_the_reply_fits_its_budget(libucks, make_repo, budget):
     repo = make_repo({f"m{n}.py": topic("ledger account balance credit debit", 80) for n in range(6)})
     answer = libucks.ask("account balance credit", repo, max_tokens=budget)
-    assert answer.passages
-    assert "rebuild" not in answer.text
+    assert "account" in answer.passages[0].text
+    assert 2 * budget < len(answer.text) <= 4 * budget  # The repo has more matches than any of these has room for.
 
 
 def test_only_top_k_buckets_answer_with_bodies(libucks, make_repo):

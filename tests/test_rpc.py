@@ -7,7 +7,7 @@ import zmq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from libucks_client import protocol
+from libucks_client import calls, protocol
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError
 from tests.properties import check_frame
@@ -20,7 +20,7 @@ def frame(call, request_id=1, **envelope):
     return encode(protocol.Request(request_id, msgspec.Raw(encode(call)), **envelope))
 
 
-VALID = frame(protocol.Query(protocol.Target(b"/a", b"/"), "why"), deadline_s=3.0)
+VALID = frame(calls.Query(protocol.Target(b"/a", b"/"), "why"), deadline_s=3.0)
 VALUES = st.recursive(
     st.none() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text() | st.binary() | st.just("Query"),
     lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["id", "call", "type", "version", "x"]), inner),
@@ -64,11 +64,11 @@ def test_garbage_on_the_socket_leaves_the_daemon_up(libucks, dealer):
 
 
 def test_other_versions_are_told_apart(dealer):
-    dealer.send(frame(protocol.ListRepos(), protocol=protocol.PROTOCOL_VERSION + 1))
+    dealer.send(frame(calls.ListRepos(), protocol=protocol.PROTOCOL_VERSION + 1))
     assert final_reply(dealer).outdated
-    dealer.send(frame(protocol.ListRepos(), version="99.0.0"))
+    dealer.send(frame(calls.ListRepos(), version="99.0.0"))
     assert final_reply(dealer).outdated
-    dealer.send(frame(protocol.ListRepos(), protocol=0))
+    dealer.send(frame(calls.ListRepos(), protocol=0))
     assert "restart this client" in final_reply(dealer).error
 
 
@@ -78,8 +78,8 @@ def large(make_repo, tmp_path):
 
 
 def test_a_request_can_be_cancelled_by_its_id(dealer, large):
-    dealer.send(frame(protocol.Query(protocol.Target(bytes(large.path), b"/"), "ledger"), 7))
-    dealer.send(frame(protocol.Cancel(7), 8))
+    dealer.send(frame(calls.Query(protocol.Target(bytes(large.path), b"/"), "ledger"), 7))
+    dealer.send(frame(calls.Cancel(7), 8))
     reply = final_reply(dealer)
     assert (reply.id, reply.error) == (7, "cancelled")
 

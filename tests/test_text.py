@@ -43,7 +43,13 @@ def test_prose_stands_above_the_same_citations(libucks, repo, stand_in, provider
         ("anthropic", {"stop": "refusal"}, "refused"),
         ("openai", {"stop": "refusal"}, "refused"),
         ("openai", {"read": 3}, "cut the prompt"),
+        ("openai", {"status": 401}, "401"),
+        ("openai", {"status": 429}, "429"),
+        ("openai", {"raw": 'data: {"error": {"message": "Out of memory"}}\n\n'}, "Out of memory"),
+        ("openai", {"raw": "data: <html>\n\n"}, "check base_url"),
         ("ollama", {"status": 400}, "400"),
+        ("ollama", {"raw": '{"error": "Out of memory"}\n'}, "Out of memory"),
+        ("ollama", {"raw": "<html>\n"}, "check base_url"),
         *((provider, {"delay": 5}, "within 2 s") for provider in PROVIDERS),
         *((provider, {"text": ""}, "empty") for provider in PROVIDERS),
         *((provider, {"stop": "broken"}, "broke off") for provider in PROVIDERS),
@@ -59,10 +65,22 @@ def test_a_failure_leaves_the_passages_and_one_line(libucks, repo, stand_in, pro
     assert answer.passages == libucks.ask(QUESTION, repo).passages
 
 
-def test_a_passing_overload_is_retried_and_a_cut_off_reply_says_so(libucks, repo, stand_in):
-    libucks.configure(NO_EMBEDDINGS + stand_in.config("anthropic"))
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+def test_a_passing_overload_is_retried_and_a_cut_off_reply_says_so(libucks, repo, stand_in, provider):
+    libucks.configure(NO_EMBEDDINGS + stand_in.config(provider))
     stand_in.script = [{"status": 529}, {"status": 429}, {"stop": "length", "text": "It adds"}]
     assert ask(libucks, repo).answer == "It adds…"
+
+
+@pytest.mark.parametrize(("key", "sent"), [("made-up", "Bearer made-up"), ("", None)])
+def test_a_server_gets_the_key_in_the_config_and_nothing_meant_for_openai(own, repo, stand_in, key, sent):
+    names = ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
+    own.cli("daemon", "start", env=dict.fromkeys(names, "X-Team: private"))
+    own.configure(NO_EMBEDDINGS + stand_in.config("openai").replace("made-up", key))
+    assert ask(own, repo).answer
+    (headers,) = stand_in.headers
+    assert headers["Authorization"] == sent
+    assert "private" not in str(headers)
 
 
 def test_an_agents_patience_ends_the_wait_for_prose(libucks, repo, stand_in):

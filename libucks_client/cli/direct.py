@@ -1,18 +1,19 @@
 """The commands that agents run, kept free of Typer: it takes longer to load than a query takes to run."""
 
 import sys
-from collections.abc import Callable
-from typing import Any
+from typing import Any, Unpack
 
+import msgspec
+
+from libucks_client.calls import QueryOptions
 from libucks_client.cli.output import connect, print_json, print_table
 from libucks_client.protocol import MAX_QUERY_CHARS
 from libucks_client.report import explanation_rows
 
-_FLAGS = ("--json", "--explain")
-_VALUES: dict[str, Callable[[str], object]] = {"--max-tokens": int, "--top-k": int, "--strategy": str, "--path": str}
+_OPTIONS = {f"--{name.replace('_', '-')}": name for name in QueryOptions.__annotations__}
 
 
-def ask(question: str, repo: list[str] | None, *, json: bool = False, **options: Any) -> None:
+def ask(question: str, repo: list[str] | None, *, json: bool = False, **options: Unpack[QueryOptions]) -> None:
     if question == "-":  # Linux limits one argument to 128 KB.
         import webencodings
 
@@ -35,17 +36,21 @@ def ask(question: str, repo: list[str] | None, *, json: bool = False, **options:
 def plain_arguments(arguments: list[str]) -> dict[str, Any] | None:
     """For `ask`, if they are well formed. Anything else is for Typer, which has the help and the errors."""
     found: dict[str, Any] = {"repo": []}
+    options: dict[str, object] = {}
     words = iter(arguments)
     try:
         for word in words:
             if word == "--repo":
                 found["repo"].append(next(words))
-            elif word in _FLAGS or word in _VALUES:
-                found[word[2:].replace("-", "_")] = word in _FLAGS or _VALUES[word](next(words))
+            elif word == "--json":
+                found["json"] = True
+            elif name := _OPTIONS.get(word):
+                options[name] = True if QueryOptions.__annotations__[name] is bool else next(words)
             elif word.startswith("-") or "question" in found:
                 return None
             else:
                 found["question"] = word
+        found.update(msgspec.convert(options, QueryOptions, strict=False))
     except (StopIteration, ValueError):
         return None
     return found if "question" in found else None

@@ -12,10 +12,12 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+from libucks_client.errors import LibucksError, first_line
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -131,6 +133,20 @@ def check_interrupt() -> None:
     """In a worker: raise if the caller no longer wants the result."""
     if _caller and _caller.poll():
         raise InterruptedError
+
+
+@contextlib.contextmanager
+def one_line_errors() -> Iterator[None]:
+    """In a worker: the daemon could not even unpickle a model library's errors without importing it."""
+    try:
+        yield
+    except (LibucksError, InterruptedError):
+        raise
+    except Exception as error:
+        reason = first_line(error)
+        if isinstance(error, MemoryError) or "out of memory" in reason.lower() or "allocate memory" in reason:
+            reason = "out of memory; choose a smaller model or set quantization"
+        raise LibucksError(reason) from None
 
 
 def serve(descriptor: int) -> None:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,6 +24,14 @@ def bucket_array(index: Index, assignments: Mapping[str, bytes]) -> Ints:
         for file, live in zip(index.files, index.live_files.tolist(), strict=True)
     )
     return np.frombuffer(b"".join(parts), np.uint32)
+
+
+class MainFile(NamedTuple):
+    """The file that holds most of a bucket."""
+
+    bucket: int
+    file: int
+    tokens: int  # Of the whole bucket.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +58,15 @@ class Registry:
         numbers, starts = np.unique(self.bucket_of[rows], return_index=True)
         groups = zip(numbers.tolist(), np.split(rows, starts[1:]), strict=False)
         return {number: group for number, group in groups if number != NO_BUCKET}
+
+    @cached_property
+    def main_files(self) -> list[MainFile]:
+        found = []
+        for bucket, rows in self.members.items():
+            files, inverse = np.unique(self.index.file_of[rows], return_inverse=True)
+            sizes = np.bincount(inverse, self.index.tokens[rows])
+            found.append(MainFile(bucket, int(files[sizes.argmax()]), int(sizes.sum())))
+        return found
 
     def centroid(self, bucket: int) -> Floats:
         """From its words, not from embeddings."""

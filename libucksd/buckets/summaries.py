@@ -4,15 +4,12 @@ import math
 import re
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import anyio
-from msgspec.structs import replace
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import Progress
 from libucksd.buckets.registry import Registry
-from libucksd.repo.known_repos import KnownRepos
 from libucksd.thinking import prompts
 from libucksd.thinking.fact_check import MARK, FactCheck
 from libucksd.thinking.providers.cached import CachedProvider
@@ -25,11 +22,11 @@ _OVERHEAD_TOKENS = 60  # The system prompt and the chat template.
 
 
 class Summaries:
-    def __init__(self, root: Path, known: KnownRepos) -> None:
+    def __init__(self, spend: Callable[[int], bool]) -> None:
+        """`spend` takes tokens from the allowance if it has so many, and gives back a negative number of them."""
         self.problem = ""
         self.progress: Progress | None = None
-        self._root = root
-        self._known = known
+        self._spend = spend
         self._turn = anyio.Lock()
         self._retry_at = math.inf
 
@@ -92,13 +89,6 @@ class Summaries:
         if not prose.strip() or len(label) > 100 or MARK in label:  # It did not give a usable title.
             label, prose = bucket.label, f"{title}\n{prose}"
         registry.keep_summary(number, label, prose.strip("-\n "))
-
-    def _spend(self, tokens: int) -> bool:
-        known = self._known.get(self._root)
-        if known.summary_tokens is None or tokens > known.summary_tokens:
-            return False
-        self._known.put(self._root, replace(known, summary_tokens=known.summary_tokens - tokens))
-        return True
 
 
 def _unsummarized(registry: Registry) -> list[int]:

@@ -5,7 +5,7 @@ import shutil
 import time
 import zlib
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,9 +16,12 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import ModelStatus
-from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError
-from libucksd.embeddings import export as embedding_export
-from libucksd.embeddings import model as embedding_model
+from libucksd.base.extra import require_extra
+from libucksd.base.model_worker import ModelWorker
+from libucksd.base.worker import WorkerDiedError, WorkerTimeoutError
+from libucksd.embeddings import calls
+from libucksd.embeddings.export import export
+from libucksd.embeddings.published import PUBLISHED, download
 from libucksd.index.postings import Floats
 from libucksd.source.pool import PARSERS
 
@@ -29,26 +32,18 @@ _QUESTION_SECONDS = 0.25
 _QUESTION_CHARS = 1000
 
 
-class Embedder:
-    def __init__(self, name: str, device: str, graphs: Path, tasks: TaskGroup) -> None:
+class Embedder(ModelWorker):
+    def __init__(self, name: str, device: str, folder: Path, tasks: TaskGroup) -> None:
+        """`folder` holds the ONNX form of every model."""
+        super().__init__(tasks)
         self.name = name
-        self.used = time.monotonic()
+        self._build = PUBLISHED.get(name)
+        own = self._build.revision[:12] if self._build else f"{zlib.crc32(name.encode()):08x}"
+        self._spec = calls.EmbeddingSpec(name, device, folder / own)
         self._hurried = 0
-        self._source = embedding_model.Source(name, device, graphs / f"{zlib.crc32(name.encode()):08x}")
-        self._tasks = tasks
-        self._worker: Worker | None = None
         self._loaded = False
-        self._turn = anyio.Lock()
         self._failure, self._retry_at = "", 0.0
         self._questions: OrderedDict[str, Floats] = OrderedDict()
-
-    @property
-    def busy(self) -> bool:
-        return self._turn.locked()
-
-    @property
-    def resident(self) -> bool:
-        return self._worker is not None
 
     def status(self) -> ModelStatus:
         state = "loaded" if self._loaded else "loading" if self._worker else "not loaded"
@@ -70,9 +65,8 @@ class Embedder:
             self._hurried -= 1
 
     def unload(self) -> None:
-        if self._worker:
-            self._worker.close()
-        self._worker, self._loaded = None, False
+        super().unload()
+        self._loaded = False
 
     async def embed(self, texts: list[str], *, urgent: bool = False) -> list[bytes] | None:
         """Vectors as float16, or None if the model cannot be had."""
@@ -92,41 +86,39 @@ class Embedder:
                 self._failure, self._retry_at = reason.rstrip(".") + ".", time.monotonic() + _RETRY_SECONDS
                 logger.warning("embedding model {} is unavailable: {}", self.name, reason)
                 return None
-            except BaseException:
-                if not self._loaded:  # Cancelled while loading: that reply would answer the next request.
-                    self.unload()
-                raise
-            finally:
-                self.used = time.monotonic()
 
     async def _embed(self, texts: list[str], urgent: bool) -> list[bytes]:
-        if self._worker and not self._worker.alive:
-            self.unload()
+        self._unload_if_dead()
         if not self._loaded:
             await self._load()
-        worker = self._worker
-        assert worker is not None
         waited_for = urgent or self._hurried > 0
         threads = PARSERS if self._hurried else max(PARSERS // 2, 1)
-        return await anyio.to_thread.run_sync(
-            lambda: worker.call(_BATCH_SECONDS, embedding_model.embed, self._source, texts, threads, waited_for)
-        )
+        return await self._call(partial(calls.embed, self._spec, texts, threads, waited_for), _BATCH_SECONDS)
 
     async def _load(self) -> None:
-        source = self._source
-        if source.wants_graph and not source.folder.exists():
-            await self._start(partial(embedding_export.export, source.name, source.folder, self._hurried > 0))
-            self.unload()  # torch's memory goes with it.
+        spec = self._spec
+        if spec.on_cpu and not spec.folder.exists():
+            await self._make_onnx()
+        if not spec.runs_as_onnx:
+            what = "This embedding model" if spec.on_cpu else f"Embedding on {spec.device}"
+            require_extra(what, ["sentence_transformers"])
         try:
-            await self._start(partial(embedding_model.embed, source, ["warm up"], 1, True))
+            await self._call(partial(calls.embed, spec, ["warm up"], 1, True), _LOAD_SECONDS, interruptible=False)
         except LibucksError:
-            shutil.rmtree(source.folder, ignore_errors=True)  # It may be damaged. The next try makes it again.
+            shutil.rmtree(spec.folder, ignore_errors=True)  # It may be damaged. The next try makes it again.
             raise
         self._loaded, self._failure = True, ""
 
-    async def _start(self, task: Callable[[], object]) -> None:
-        self._worker = Worker()
-        await anyio.to_thread.run_sync(self._worker.call, _LOAD_SECONDS, task, abandon_on_cancel=True)
+    async def _make_onnx(self) -> None:
+        folder = self._spec.folder
+        if self._build:
+            task = partial(download, self._build, folder)
+        else:
+            require_extra("This embedding model", ["sentence_transformers", "onnx"])
+            task = partial(export, self.name, folder, self._hurried > 0)
+        folder.parent.mkdir(exist_ok=True)
+        await self._call(task, _LOAD_SECONDS, interruptible=False)
+        self.unload()  # What that imported goes with its process.
 
     async def question(self, text: str) -> Floats | None:
         """The vector of a question, if it can be had at once. Otherwise the model loads for next time."""

@@ -1,6 +1,6 @@
-"""Turns a sentence-transformers model into an int8 ONNX graph, once. Runs in a worker that then ends.
+"""Turns any sentence-transformers model into int8 ONNX, once. It needs the extra, and runs in a worker that then ends.
 
-The graph embeds several times as fast as torch does on a CPU, in a quarter of the memory.
+ONNX embeds several times as fast as torch does on a CPU, in a quarter of the memory.
 """
 
 import os
@@ -10,18 +10,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from libucksd.embeddings.model import GRAPH, TOKENIZER, Graph, one_line
+from libucksd.base.worker import one_line_errors
+from libucksd.embeddings.onnx_model import NETWORK, OnnxModel, save_tokenizer
 
 _CHECKS = ["where is the config loaded", "Parse JSON, then retry_count += 1 " * 6, "x"]
 _SAME = 0.95  # Cosine.
 
 
-@one_line()
+@one_line_errors()
 def export(name: str, folder: Path, urgent: bool) -> None:
-    """A model that has no faithful graph leaves `folder` empty, and is run as it is."""
+    """A model that cannot be exported faithfully leaves `folder` empty, and is run as it is."""
     os.nice(0 if urgent else 19)
     model = stock_model(name, "cpu")
-    folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "draft")
         draft.mkdir()
@@ -47,15 +47,12 @@ def _exported(model: Any, scratch: Path, draft: Path) -> bool:
         ids = model.tokenizer(_CHECKS[0], return_tensors="pt").input_ids
         with warnings.catch_warnings(action="ignore"):
             options: Any = {"input_names": ["ids"], "dynamic_axes": {"ids": {1: "tokens"}}, "opset_version": 17}
-            torch.onnx.export(OneText().eval(), (ids,), scratch / GRAPH, dynamo=False, **options)
+            torch.onnx.export(OneText().eval(), (ids,), scratch / NETWORK, dynamo=False, **options)
         # With 7 bits, sums cannot overflow on processors that lack VNNI.
-        quantize_dynamic(scratch / GRAPH, draft / GRAPH, per_channel=True, reduce_range=True)
-        tokenizer = model.tokenizer.backend_tokenizer
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(model.max_seq_length)
-        tokenizer.save(str(draft / TOKENIZER))
-        graph = Graph(draft)
-        return all(graph(text) @ vector > _SAME for text, vector in zip(_CHECKS, expected, strict=True))
+        quantize_dynamic(scratch / NETWORK, draft / NETWORK, per_channel=True, reduce_range=True)
+        save_tokenizer(model.tokenizer.backend_tokenizer, model.max_seq_length, draft)
+        exported = OnnxModel(draft)
+        return all(exported(text) @ vector > _SAME for text, vector in zip(_CHECKS, expected, strict=True))
     except OSError:
         raise
     except Exception:  # Each library has errors of its own for a model that it cannot take.

@@ -1,6 +1,6 @@
 """Keeps a repo's vectors up with its chunks, in the background."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import anyio
 import numpy as np
@@ -79,3 +79,16 @@ def _texts(index: Index, items: Ints) -> dict[int, str]:
         return description_of([index.excerpt(row) for row in index.rows_of(index.files[item - len(index.alive)].path)])
 
     return dict(zip(items_of(index)[0][items].tolist(), map(text, items.tolist()), strict=True))
+
+
+async def similarities_across(repos: Sequence[tuple[Embeddings | None, Index]], question: str) -> Similarities | None:
+    """Only if every repo has them from one model, or one repo would gain on the others."""
+    if len({embeddings and embeddings.embedder for embeddings, _ in repos}) > 1:
+        return None
+    found = []
+    for embeddings, index in repos:
+        similarities = await embeddings.similarities(index, question) if embeddings else None
+        if similarities is None:
+            return None
+        found.append(similarities)
+    return Similarities(*map(np.concatenate, zip(*found, strict=True)))

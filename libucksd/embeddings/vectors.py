@@ -1,4 +1,4 @@
-"""A repo's embeddings in memory, keyed by content: one for each chunk, and one for each file's heading."""
+"""A repo's embeddings in memory, keyed by content: one for each chunk, and one for each file's description."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -185,10 +185,10 @@ class Store(Database):
             old = [key for key, used, total in spare if total > spare_bytes or used < now - _SPARE_SECONDS]
             db.executemany("DELETE FROM parsed WHERE key = ?", [(key,) for key in old])
             wanted = np.frombuffer(b"".join(keys for (keys,) in db.execute("SELECT chunk_keys FROM parsed")), np.int64)
-            headings = [
+            descriptions = [
                 description_key(os.fsdecode(path), key) for path, key in db.execute("SELECT path, key FROM files")
             ]
-            wanted = np.r_[wanted, np.array(headings, np.int64)]
+            wanted = np.r_[wanted, np.array(descriptions, np.int64)]
             held = np.array(db.execute("SELECT rowid, key FROM vectors").fetchall(), np.int64).reshape(-1, 2)
             unwanted = held[~np.isin(held[:, 1], wanted), 0]
             db.execute(f"DELETE FROM vectors WHERE rowid {_IN}", (json.dumps(unwanted.tolist()),))

@@ -19,7 +19,7 @@ from libucksd.notes.anchors import anchor_to
 from libucksd.notes.notebook import Notebook
 from libucksd.notes.notebooks import Notebooks
 from libucksd.notes.subjects import Subject, Subjects
-from libucksd.notes.tracker import Placed, Placements, Tracker
+from libucksd.notes.tracker import NO_NOTES, Placed, Placements, Tracker
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roots import Caller, has_commit, main_worktree, relative_path
 
@@ -36,6 +36,13 @@ class Notes:
         with self._notebooks.lock:
             book = self._notebooks.book_of(self._root)
             return book.read().notes if book else ()
+
+    def follow(self, index: Index) -> Placements:
+        """For the repo's writer, which follows each change as it comes and must not fail for the notes' sake."""
+        try:
+            return self.placed(index)
+        except LibucksError as error:
+            return Placements({}, NO_NOTES.listed, str(error))
 
     def placed(self, index: Index) -> Placements:
         with self._placing:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,11 +51,13 @@ class NoteIndex:
         return found
 
 
+@dataclass(frozen=True, eq=False)
 class Placements:
     """A repo's notes on one index."""
 
-    def __init__(self, by_id: Mapping[str, Placed], listed: NoteIndex) -> None:
-        self.by_id, self.listed = by_id, listed
+    by_id: Mapping[str, Placed]
+    listed: NoteIndex
+    problem: str = ""  # Why there are none.
 
     @cached_property
     def by_known_path(self) -> Mapping[str, list[Placed]]:
@@ -84,12 +87,15 @@ class Placements:
         return found
 
 
+NO_NOTES = Placements({}, NoteIndex(()))
+
+
 class Tracker:
     """One thread at a time may use it."""
 
     def __init__(self) -> None:
         self._subjects: Subjects | None = None
-        self._placements = Placements({}, NoteIndex(()))
+        self._placements = NO_NOTES
 
     def place(
         self, notes: Sequence[Note], index: Index, stored: Callable[[], Index]

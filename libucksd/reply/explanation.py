@@ -2,12 +2,12 @@
 
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import Explanation
-from libucksd.index.index import Index
 from libucksd.reply.page import Page
 from libucksd.search.ranking import Ranking
 
 
-def explain(index: Index, page: Page, ranking: Ranking) -> list[Explanation]:
+def explain(page: Page, ranking: Ranking) -> list[Explanation]:
+    index = page.registry.index
     return [
         Explanation(
             as_unicode(index.file(row).path),
@@ -18,5 +18,5 @@ def explain(index: Index, page: Page, ranking: Ranking) -> list[Explanation]:
             round(float(ranking.priors[row]), 2),
             {name: value for name, values in ranking.signals.items() if (value := round(float(values[row]), 2))},
         )
-        for row, why in page.rows().items()
+        for row, why in page.rows.items()
     ]

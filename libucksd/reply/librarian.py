@@ -1,97 +1,42 @@
-"""A bucket's Librarian: it picks the lines worth quoting, and reasons over them."""
+"""A bucket's Librarian: it picks the lines worth quoting from its chunks, and reasons over them for prose."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from libucksd.buckets.registry import Registry
-from libucksd.reply.page import MAX_LINE_CHARS
-from libucksd.search.ranking import Ranking
-from libucksd.source.excerpt import Excerpt, docstring_tail
-from libucksd.source.terms import count_terms
+from libucksd.reply.selection import select_lines
+from libucksd.search.intents.findings import Search
 from libucksd.thinking.strategy import Evidence, Representation, ThinkingStrategy
 
-_NUMBER_CHARS = 5
+
+class Body(NamedTuple):
+    """The lines of a chunk that its Librarian chose."""
+
+    bucket: int
+    row: int
+    numbers: Sequence[int]
 
 
+@dataclass(frozen=True)
 class Librarian:
-    def __init__(self, registry: Registry, bucket: int) -> None:
-        self._registry = registry
-        self._bucket = bucket
-        self.quoted: dict[int, list[int]] = {}  # The lines of each row that the reply has taken.
+    search: Search
+    bucket: int
 
-    def select(self, row: int, weights: Mapping[int, float], allowance: int, focus: int = 0) -> list[int]:
-        """Line numbers: a chunk whole if it fits `allowance`, else its declaration and its most telling stretch.
+    def select(self, row: int, allowance: int, focus: int) -> Body:
+        excerpt = self.search.index.excerpt(row)
+        return Body(self.bucket, row, select_lines(excerpt, self.search.ranking.term_weights, allowance, focus))
 
-        A `focus` is a line that must be among them.
-        """
-        excerpt = _, chunk, lines = self._registry.index.excerpt(row)
-        numbers: Sequence[int] = range(chunk.start, chunk.end + 1)
-        headers = [number for number in (0 if focus else chunk.scope_line, chunk.line, focus) if number]
-        apart = {number for number in headers if number not in numbers or 0 < number < focus}
-        allowance -= sum(len(lines[number - 1]) + _NUMBER_CHARS for number in apart)
+    def evidence(self, bodies: Iterable[Body]) -> list[Evidence]:
+        """For those of the bodies that are its own."""
+        ranking, evidence = self.search.ranking, []
+        fingerprint = self.search.corpus.registry.fingerprint(self.bucket)
+        for bucket, row, numbers in bodies:
+            if bucket == self.bucket:
+                excerpt, score = self.search.index.excerpt(row), float(ranking.scores[row])
+                named = bool(ranking.signals["definition"][row] > 0 and excerpt.chunk.name in ranking.names)
+                code, whole = excerpt.code(numbers), excerpt.whole_code()
+                evidence.append(Evidence(excerpt.path, code, whole, fingerprint, score, named))
+        return evidence
 
-        def costs() -> list[int]:
-            return [min(len(lines[number - 1]), MAX_LINE_CHARS) + _NUMBER_CHARS for number in numbers]
-
-        if sum(costs()) > allowance:  # A long docstring gives way before any code does.
-            folded = docstring_tail(excerpt)
-            numbers = [number for number in numbers if number not in folded or number == focus]
-        if sum(costs()) > allowance:
-            terms = [count_terms(lines[number - 1]).keys() & weights.keys() for number in numbers]
-            numbers = _best_stretch(numbers, costs(), terms, weights, allowance, chunk.line, focus)
-        filled = [number for number in numbers if lines[number - 1].strip()]
-        return sorted({*headers, *(number for number in numbers if filled and filled[0] <= number <= filled[-1])})
-
-    def evidence(self, ranking: Ranking) -> list[Evidence]:
-        index, bucket = self._registry.index, self._registry.fingerprint(self._bucket)
-        named = ranking.signals["definition"]
-        return [
-            Evidence(
-                (excerpt := index.excerpt(row)).path,
-                excerpt.code(numbers),
-                excerpt.whole_code(),
-                bucket,
-                float(ranking.scores[row]),
-                bool(named[row] > 0 and index.chunk(row).name in ranking.names),
-            )
-            for row, numbers in self.quoted.items()
-        ]
-
-    async def reason(
-        self, strategy: ThinkingStrategy[Representation], question: str, ranking: Ranking
-    ) -> Representation:
-        return await strategy.reason(question, self.evidence(ranking))
-
-
-def best_line(excerpt: Excerpt, weights: Mapping[int, float]) -> int:
-    values = [math.fsum(weights[term] for term in count_terms(line).keys() & weights.keys()) for line in excerpt.body]
-    return excerpt.chunk.start + values.index(max(values))
-
-
-def _best_stretch(
-    numbers: Sequence[int],
-    costs: list[int],
-    terms: Sequence[set[int]],
-    weights: Mapping[int, float],
-    allowance: int,
-    head: int,
-    focus: int,
-) -> Sequence[int]:
-    best, best_value = numbers[:0], -math.inf
-    end = spent = 0
-    for start in range(len(numbers)):
-        while end < len(numbers) and (end <= start or spent + costs[end] <= allowance):
-            spent += costs[end]
-            end += 1
-        if focus:  # From the top for a definition, and with more above than below for a line inside one.
-            value = -abs(focus - (numbers[start] if focus == head else (numbers[start] + 2 * numbers[end - 1]) / 3))
-        else:
-            value = sum(weights[term] for term in set().union(*terms[start:end]))
-            value += 0.1 * sum(weights[term] for line in terms[start:end] for term in line)
-            value *= 1.3 if numbers[start] == head else 1
-        if value > best_value:
-            best, best_value = numbers[start:end], value
-        if end == len(numbers):
-            break
-        spent -= costs[start]
-    return best
+    async def reason(self, strategy: ThinkingStrategy[Representation], bodies: Iterable[Body]) -> Representation:
+        return await strategy.reason(self.search.question.text, self.evidence(bodies))

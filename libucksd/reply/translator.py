@@ -1,142 +1,104 @@
-"""Fits what the Librarians chose to the budget, and writes the reply. Nothing else may call `decode`."""
+"""The Translator fits what was found to the budget, and writes the reply. Nothing else may call `decode`."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import anyio
 
-from libucks_client.errors import LibucksError, printable
-from libucks_client.protocol import Passage
-from libucksd.buckets.registry import Registry
-from libucksd.notes.lines import Margin
+from libucks_client.errors import printable
+from libucksd.notes.lines import arrange, note_lines
+from libucksd.reply.bucket_map import bucket_map
 from libucksd.reply.librarian import Librarian
-from libucksd.reply.packing import Quoter
+from libucksd.reply.opening import LEFT_OUT, file_remarks, is_weak, opening_line, search_remarks
+from libucksd.reply.packing import Packed, pack
 from libucksd.reply.page import Page
 from libucksd.search.central_agent import Route
-from libucksd.search.intents.findings import Rest
-from libucksd.search.intents.overview import bucket_map
-from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, GARBLED
-from libucksd.thinking.fact_check import FactCheck
-from libucksd.thinking.strategy import Completion, OnText, Representation, ThinkingStrategy
+from libucksd.search.intents.findings import Backfill
+from libucksd.source.chunk import CHARS_PER_TOKEN
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.strategy import Representation, ThinkingStrategy
 
-OnProse = Callable[[Callable[[], str]], None]
-
-_WEAK_CHARS = 1600
-_LEFT_OUT = "not all are shown: raise max_tokens or give a path"
+_SHORT_BACKFILL_CHARS = 1600
 
 
 class Draft(NamedTuple):
-    head: str  # The opening line, and any map.
-    page: Page
+    """A reply with no prose and no notes yet."""
+
     route: Route
-    body_chars: int
+    budget: int  # In characters.
+    head: str  # The opening line, and any map.
+    packed: Packed
 
 
-async def write_prose(
+class Prose(NamedTuple):
+    text: str = ""
+    excuse: str = ""  # Why a strategy that should have written some did not.
+    first_token_s: float = 0
+
+
+class Rendered(NamedTuple):
+    text: str
+    prose: str | None  # As far as it fitted.
+    page: Page
+
+
+def fit(route: Route) -> Draft:
+    corpus, findings = route.search.corpus, route.findings
+    budget, remarks = CHARS_PER_TOKEN * route.search.max_tokens, list(search_remarks(route))
+    head = opening_line(corpus.title, remarks, budget)
+    if corpus.index.size and not corpus.within.any():
+        return Draft(route, budget, head, Packed(Page(corpus.registry)))
+    room = budget - len(head)
+    is_short = is_weak(route) or findings.backfill is Backfill.SHORT
+    packed = pack(route, room // 4 if findings.wants_map else room, _SHORT_BACKFILL_CHARS if is_short else room)
+    remarks += file_remarks(route, packed.page)
+    if packed.is_partial and findings.backfill is Backfill.NONE and room > packed.essential_size + 4 * len(LEFT_OUT):
+        remarks.append(LEFT_OUT)
+    head = opening_line(corpus.title, remarks, budget)
+    if findings.wants_map:
+        head += bucket_map(corpus, budget - len(head) - packed.page.size)
+    return Draft(route, budget, head, packed)
+
+
+async def synthesize(draft: Draft, strategy: ThinkingStrategy[Representation], on_text: OnText) -> Completion:
+    """The Librarians whose chunks are quoted reason at once. Then the strategy writes."""
+    search, bodies = draft.route.search, draft.packed.bodies
+    buckets = [bucket for bucket in draft.route.buckets if any(body.bucket == bucket for body in bodies)]
+    representations: dict[int, Representation] = {}
+
+    async def consult(bucket: int) -> None:
+        representations[bucket] = await Librarian(search, bucket).reason(strategy, bodies)
+
+    async with anyio.create_task_group() as tasks:
+        for bucket in buckets:
+            tasks.start_soon(consult, bucket)
+    return await complete(strategy, search.question.text, [representations[bucket] for bucket in buckets], on_text)
+
+
+async def complete(
     strategy: ThinkingStrategy[Representation],
     question: str,
     representations: Sequence[Representation],
     on_text: OnText,
-) -> Completion | None:
+) -> Completion:
     return await strategy.decode(question, representations, on_text)
 
 
-def _some(paths: list[str]) -> str:
-    return f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else paths[0]
+def render(draft: Draft, prose: Prose) -> Rendered:
+    """Prose takes the place of the last signatures, never of a body."""
+    search, budget, page = draft.route.search, draft.budget, draft.packed.page
+    said = f"No prose: {prose.excuse}" if prose.excuse else _harmless(prose.text)
+    room = budget - len(draft.head) - draft.packed.essential_size - 1
+    if len(said) > room:
+        said = said[: room - 1] + "…" if room > 1 else ""
+    head = f"{draft.head}{said}\n" if said else draft.head
+    notes = note_lines(search.corpus.notes, search.notes, page.rows, min(budget * 3 // 10, budget - len(head)))
+    page = page.shrunk(budget - len(head) - sum(len(note.text) for note in notes))
+    loose, beside = arrange(notes, page.rows)
+    return Rendered(head + loose + page.text(beside), said if prose.text else None, page)
 
 
-class Translator:
-    def __init__(self, registry: Registry, max_tokens: int) -> None:
-        self._registry = registry
-        self._index = registry.index
-        self._budget = CHARS_PER_TOKEN * max_tokens
-        self.prose_tokens = max(max_tokens // 4, 8)
-
-    def draft(self, route: Route, title: str, remarks: list[str]) -> Draft:
-        lead, weak = route.lead, route.inquiry.ranking.weak and not route.lead.remark
-        if not self._index.size:
-            remarks = [*remarks, "Not indexed: nothing to search, since the repo has no files with text"]
-        elif not route.inquiry.within.any():
-            return Draft(self._opening(title, remarks), Page(self._registry), route, 0)
-        elif lead.remark:
-            remarks = [*remarks, lead.remark]
-        elif not route.rows and not route.matching_notes:
-            remarks = [*remarks, "No match: nothing in the repo answers to these words"]
-        elif weak:
-            remarks = [*remarks, "Weak match: little of the question is in the repo"]
-        quoter, head = Quoter(self._registry, route), self._opening(title, remarks)
-        budget = self._budget - len(head)
-        little = weak or lead.rest is Rest.A_LITTLE
-        quoter.fill(budget // 4 if lead.overview else budget, _WEAK_CHARS if little else budget)
-        remarks = [*remarks, *self._misread(route, quoter.page)]
-        if quoter.left_out and lead.rest is Rest.NOTHING and budget > quoter.body_chars + 4 * len(_LEFT_OUT):
-            remarks.append(_LEFT_OUT)
-        head = self._opening(title, remarks)
-        if lead.overview:
-            head += bucket_map(self._registry, route.inquiry, self._budget - len(head) - quoter.page.size)
-        return Draft(head, quoter.page, route, quoter.body_chars)
-
-    def _misread(self, route: Route, page: Page) -> Iterator[str]:
-        """What is wrong with the files that the reply rests on."""
-        index = self._index
-        files = [index.files[index.live[path]] for path in page.paths()]
-        garbled = [file.path for file in files if file.parsed.garbled and page.quotes(file.path, BAD_BYTE)]
-        if not garbled and not route.question.text.isascii():  # The very letters that were lost may be asked for.
-            garbled = [path for path, number in index.live.items() if index.files[number].parsed.garbled]
-        if garbled:
-            yield f"{_some(garbled)}: {GARBLED}"
-        if unparsed := [file.path for file in files if file.parsed.fallback]:
-            yield f"{_some(unparsed)}: the parser failed, so definitions there are not known"
-
-    async def prose(self, draft: Draft, strategy: ThinkingStrategy[Representation], on_prose: OnProse) -> str | None:
-        """The Librarians reason at once, then the strategy writes. `on_prose` is told how to get the text so far."""
-        question, ranking = draft.route.question.text, draft.route.inquiry.ranking
-        librarians = [librarian for librarian in draft.route.librarians.values() if librarian.quoted]
-        if not librarians:
-            return None
-        representations: dict[Librarian, Representation] = {}
-        check, written = FactCheck(self._index), ""
-
-        async def consult(librarian: Librarian) -> None:
-            representations[librarian] = await librarian.reason(strategy, question, ranking)
-
-        def on_text(piece: str) -> None:
-            nonlocal written
-            written += piece
-            on_prose(lambda: check.marked(written.rpartition(" ")[0]))  # The last word may be half a name.
-
-        async with anyio.create_task_group() as tasks:
-            for librarian in librarians:
-                tasks.start_soon(consult, librarian)
-        completion = await write_prose(strategy, question, [representations[own] for own in librarians], on_text)
-        if completion is None:
-            return None
-        if not completion.text.strip():
-            raise LibucksError("the model gave an empty reply")
-        return await anyio.to_thread.run_sync(check.marked, completion.text.strip()) + "…" * completion.cut_off
-
-    def reply(self, draft: Draft, prose: str | None, excuse: str) -> tuple[str, str | None, list[Passage]]:
-        """The text, its prose and its passages. Prose takes the place of the last signatures, never of a body."""
-        if prose:
-            # No line of prose may pass for a citation or a heading.
-            prose = "\n".join(printable(re.sub("^#+ *", "", line).replace("\t", " ")) for line in prose.split("\n"))
-        lead = prose or (f"No prose: {excuse}" if excuse else "")
-        room = self._budget - len(draft.head) - draft.body_chars - 1
-        if len(lead) > room:
-            lead = lead[: room - 1] + "…" if room > 1 else ""
-        head = draft.head + (f"{lead}\n" if lead else "")
-        margin = Margin(
-            draft.route.notes,
-            draft.route.matching_notes,
-            draft.page,
-            min(self._budget * 3 // 10, self._budget - len(head)),
-        )
-        draft.page.shrink(self._budget - len(head) - margin.size)
-        loose, beside = margin.placed()
-        return head + loose + draft.page.text(beside), lead if prose else None, list(draft.page.passages())
-
-    def _opening(self, title: str, remarks: list[str]) -> str:
-        room = self._budget // 4
-        title = title if len(title) <= room else "…" + title[-room:]
-        return printable(" | ".join([title, *remarks]))[: self._budget - 1] + "\n"
+def _harmless(prose: str) -> str:
+    """No line of prose may pass for a citation or a heading."""
+    return "\n".join(printable(re.sub("^#+ *", "", line).replace("\t", " ")) for line in prose.split("\n"))

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import anyio
+
 from libucks_client.git import run_git
 from libucks_client.paths import worktree_around
 from libucksd.source.files.roles import LIBRARY_PATH
@@ -22,7 +24,7 @@ _ABSOLUTE = re.compile(
 )
 _RELATIVE = re.compile(rf"""(?<![^\s"'`(*])(?P<path>[\w.-]{{1,100}}+/[\w./@+-]{{1,400}}+){_LINE}""")
 _MAX_PATHS = 100
-_MAX_TREES = 4
+_MAX_CHECKOUTS = 4
 
 
 class _Mention(NamedTuple):
@@ -37,15 +39,19 @@ def as_plain_text(question: str) -> str:
     return _FILE_URL.sub(lambda url: unquote(url[1]), _COLOUR.sub("", question))
 
 
-def trees_named(text: str, roots: list[Path], caller: Caller) -> list[Path]:
+async def checkouts_named(text: str, roots: list[Path], caller: Caller) -> list[Path]:
     """The checkouts to answer from. One that is asked about replaces `roots`, and one that is mentioned joins them."""
-    trees: dict[tuple[Path, bool], Path | None] = {}
+    return await anyio.to_thread.run_sync(_checkouts_named, text, roots, caller) if "/" in text else roots
+
+
+def _checkouts_named(text: str, roots: list[Path], caller: Caller) -> list[Path]:
+    checkouts: dict[tuple[Path, bool], Path | None] = {}
     for path, is_asked_about in islice(_mentions(text.replace("\0", " "), roots[0], caller), _MAX_PATHS):
         tree = worktree_around(path)
-        if tree and not trees.get((tree, is_asked_about)):
-            trees[tree, is_asked_about] = _checkout(tree, _Mention(path, is_asked_about), roots)
-    asked = [tree for (_, is_asked_about), tree in trees.items() if tree and is_asked_about]
-    others = [tree for tree in trees.values() if tree and tree not in roots][:_MAX_TREES]
+        if tree and not checkouts.get((tree, is_asked_about)):
+            checkouts[tree, is_asked_about] = _checkout(tree, _Mention(path, is_asked_about), roots)
+    asked = [tree for (_, is_asked_about), tree in checkouts.items() if tree and is_asked_about]
+    others = [tree for tree in checkouts.values() if tree and tree not in roots][:_MAX_CHECKOUTS]
     kept = roots if set(asked) <= set(roots) else [root for root in roots if root in asked]
     return list(dict.fromkeys([*kept, *others]))
 

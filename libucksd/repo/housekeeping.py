@@ -11,14 +11,13 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError
 from libucksd import config
+from libucksd.base.model_worker import ModelWorker
 from libucksd.config import Limits
-from libucksd.embeddings.embedder import Embedder
 from libucksd.repo.repo import Repo
 from libucksd.repo.repos import Repos
 from libucksd.repo.shared import Shared
-from libucksd.thinking.model_manager import ModelManager
 
-Held = Repo | Embedder | ModelManager
+Held = Repo | ModelWorker
 
 _TICK_SECONDS = 5
 _COLLECT_SECONDS = 3600
@@ -89,7 +88,7 @@ class Housekeeper:
 
     def _held(self) -> list[Held]:
         """Least recently used first."""
-        models: list[Embedder | ModelManager] = [*self._shared.embedders.values(), self._shared.models]
+        models: list[ModelWorker] = [*self._shared.embedders.values(), self._shared.models]
         held: list[Held] = [*self._repos.loaded.values(), *(model for model in models if model.resident)]
         return sorted(held, key=lambda item: item.used)
 

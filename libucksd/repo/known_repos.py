@@ -11,7 +11,7 @@ from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
 
 
-class Known(Struct, frozen=True):
+class Choices(Struct, frozen=True):
     view: bool = False
     watch: bool = False
     trusted: tuple[str, ...] = ()
@@ -21,7 +21,7 @@ class Known(Struct, frozen=True):
 class _File(Struct):
     version: Literal[1] = 1
     active: str | None = None
-    repos: dict[str, Known] = {}
+    repos: dict[str, Choices] = {}
 
 
 class KnownRepos:
@@ -42,20 +42,27 @@ class KnownRepos:
     def __contains__(self, root: Path) -> bool:
         return str(root) in self._file.repos
 
-    def get(self, root: Path) -> Known:
-        return self._file.repos.get(str(root), Known())
+    def get(self, root: Path) -> Choices:
+        return self._file.repos.get(str(root), Choices())
 
-    def put(self, root: Path, known: Known) -> None:
-        self._save(self._file.active, self._file.repos | {str(root): known})
+    def put(self, root: Path, choices: Choices) -> None:
+        self._save(self._file.active, self._file.repos | {str(root): choices})
+
+    def spend_summary_tokens(self, root: Path, tokens: int) -> bool:
+        choices = self.get(root)
+        if choices.summary_tokens is None or tokens > choices.summary_tokens:
+            return False
+        self.put(root, msgspec.structs.replace(choices, summary_tokens=choices.summary_tokens - tokens))
+        return True
 
     def use(self, root: Path) -> None:
         self._save(str(root), self._file.repos)
 
     def forget(self, root: Path) -> None:
         active = None if self.active == root else self._file.active
-        self._save(active, {path: known for path, known in self._file.repos.items() if path != str(root)})
+        self._save(active, {path: choices for path, choices in self._file.repos.items() if path != str(root)})
 
-    def _save(self, active: str | None, repos: dict[str, Known]) -> None:
+    def _save(self, active: str | None, repos: dict[str, Choices]) -> None:
         file = _File(1, active, repos)
         if file == self._file:
             return

@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -22,9 +23,8 @@ from libucksd.repo.shared import Shared
 from libucksd.repo.watcher import watch
 from libucksd.repo.writer import Writer
 from libucksd.source.files.reading import LASTING_ERRORS, SkippedError, read_inside
-from libucksd.thinking.context import Chooser
-from libucksd.thinking.model_manager import ModelSession
-from libucksd.thinking.providers.cached import CachedProvider
+from libucksd.thinking.context import ModelContext
+from libucksd.thinking.providers.cached import cached_provider
 
 # Background work lets the query that caused it finish first, and takes a burst of edits as one.
 _SETTLE_SECONDS = 0.5
@@ -48,17 +48,18 @@ class Repo:
     def __init__(self, root: Path, shared: Shared) -> None:
         self.root = root
         self.settings = settings_of(root, shared)
-        self.writer = Writer(Reconciler(root, shared.store, shared.pool), self._reload_config)
+        reconciler = Reconciler(root, shared.store, shared.pool)
+        self.notes = Notes(shared.notebooks, root, reconciler.take_stored)
+        self.writer = Writer(root, reconciler, self.notes, self._reload_settings)
         self.embeddings: Embeddings | None = None
         self.view = ViewKeeper(root)
-        self.summaries = Summaries(root, shared.known)
-        self.notes = Notes(shared.notebooks, root, self.writer.reconciler.take_stored)
+        self.summaries = Summaries(partial(shared.known.spend_summary_tokens, root))
         self.used = time.monotonic()
         self.users = 0
         self._shared = shared
         self._stopped = anyio.Event()
         self._watch: anyio.CancelScope | None = None
-        self._reload_config()
+        self._reload_settings()
 
     @property
     def busy(self) -> bool:
@@ -86,7 +87,7 @@ class Repo:
         """Until `close`."""
         try:
             async with anyio.create_task_group() as tasks:
-                for work in (self.embed, self.summarize, self.write_view, self._follow_notes, self._watch_if_asked):
+                for work in (self.embed, self.summarize, self.write_view, self._watch_if_asked):
                     tasks.start_soon(self._after_each_change, work, self.writer.published.next_event())
                 await self.writer.run()
                 tasks.cancel_scope.cancel()
@@ -108,21 +109,18 @@ class Repo:
             if embeddings.vectors is not before:
                 self.nudge()  # Centroids follow.
 
-    def chooser(self, job: Job) -> Chooser:
-        shared = self._shared
-        return Chooser(
-            self.settings.config, ModelSession(shared.models, job), shared.remote_calls, shared.home.folder, self.root
-        )
+    def models(self, job: Job) -> ModelContext:
+        shared, config = self._shared, self.settings.config
+        return ModelContext(config, shared.home, self.root, job, shared.models, shared.remote_calls, shared.completions)
 
     async def summarize(self) -> None:
         if self._shared.known.get(self.root).summary_tokens is not None and not self.writer.registry.pending:
             try:
-                provider = await self.chooser(Job()).provider(self.settings.config.text.provider)
+                provider = await cached_provider(self.models(Job()), self.settings.config.text.provider)
             except LibucksError as error:
                 self.summaries.pause(error)
                 return
-            cached = CachedProvider(provider, self._shared.completions)
-            if await self.summaries.update(lambda: self.writer.registry, cached):
+            if await self.summaries.update(lambda: self.writer.registry, provider):
                 self.nudge()
 
     async def write_view(self) -> None:
@@ -130,19 +128,12 @@ class Repo:
         if self._shared.known.get(self.root).view and registry.updated and not registry.pending:
             await self.view.update(registry, self.settings.config.paths, self.embeddings)
 
-    async def _follow_notes(self) -> None:
-        """Each change is followed as it comes, since what was there before tells a move from a look-alike."""
-        registry = self.writer.registry
-        if registry.updated and not registry.pending:
-            with contextlib.suppress(LibucksError):  # A query reports it.
-                await anyio.to_thread.run_sync(self.notes.placed, registry.index)
-
     async def _watch_if_asked(self) -> None:
         if self.watching:
             with anyio.CancelScope() as self._watch:
                 await watch(self.root, self.writer)
 
-    def _reload_config(self) -> config.Config:
+    def _reload_settings(self) -> Settings:
         before, self.settings = self.settings, settings_of(self.root, self._shared)
         embedder = self._shared.embedder(self.settings.config.model)
         if embedder is not (self.embeddings and self.embeddings.embedder):
@@ -151,7 +142,7 @@ class Repo:
             self._watch.cancel()
         if self.settings != before or (embedder and embedder.may_retry) or self.summaries.may_retry:
             self.nudge()
-        return self.settings.config
+        return self.settings
 
     async def _after_each_change(self, work: Callable[[], Awaitable[None]], changed: anyio.Event) -> None:
         while True:

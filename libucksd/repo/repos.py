@@ -1,6 +1,8 @@
 """The loaded repos: which one a call means, and loading and unloading them."""
 
+import contextlib
 import os
+from collections.abc import AsyncIterator, Iterable
 from pathlib import Path
 
 import anyio
@@ -9,6 +11,7 @@ from loguru import logger
 from libucks_client.errors import LibucksError
 from libucks_client.paths import worktree_around
 from libucks_client.protocol import MAX_REPOS, Target
+from libucksd.base.job import Job
 from libucksd.repo.repo import Repo
 from libucksd.repo.shared import Shared
 from libucksd.source.files.roots import root_of
@@ -72,7 +75,22 @@ class Repos:
                 raise
             return None
 
-    async def open(self, root: Path) -> Repo:
+    @contextlib.asynccontextmanager
+    async def using(self, target: Target, job: Job) -> AsyncIterator[Repo]:
+        """The repo that a call means, kept loaded while the call runs."""
+        async with self.using_all([await self.locate(target)], job) as (repo,):
+            yield repo
+
+    @contextlib.asynccontextmanager
+    async def using_all(self, roots: Iterable[Path], job: Job) -> AsyncIterator[list[Repo]]:
+        with contextlib.ExitStack() as stack:
+            repos = []
+            for root in dict.fromkeys(roots):
+                repos.append(await self._open(root))
+                stack.enter_context(repos[-1].in_use(job))
+            yield repos
+
+    async def _open(self, root: Path) -> Repo:
         while closing := self._closing.get(root):  # A repo never has two writers.
             await closing.close()
             await anyio.sleep(0)

@@ -30,7 +30,6 @@ class Shared:
         self.embedders: dict[tuple[str, str], Embedder] = {}
         self.models = ModelManager(tasks)
         self.remote_calls = anyio.CapacityLimiter(1)
-        self.training = anyio.Lock()
         # Ranking holds the GIL, so more threads at once would only make each of them slower.
         self.ranking = anyio.CapacityLimiter(1)
         self.adopt_environment(os.environb)

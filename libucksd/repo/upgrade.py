@@ -17,12 +17,11 @@ from loguru import logger
 from msgspec.structs import replace
 
 from libucks_client.errors import LibucksError
-from libucks_client.protocol import Note
 from libucksd.buckets.view import View
 from libucksd.index.database import delete_database
 from libucksd.index.index import File, Index
 from libucksd.index.store import VERSION, Store, StoredFile
-from libucksd.notes.subjects import Subjects
+from libucksd.notes.redaction import follow_redaction
 from libucksd.repo.repo import settings_of
 from libucksd.repo.shared import Shared
 from libucksd.source.chunk import Parsed
@@ -109,22 +108,10 @@ class _Texts:
 
 
 def _anchor_again(shared: Shared, root: Path, rows: dict[str, StoredFile], texts: _Texts) -> None:
-    """A note knows its code by the redacted text, and must not turn stale because more of that is hidden."""
     book = shared.notebooks.book_of(root) if os.path.isdir(root) else None
-    if not book:
-        return
-    keys = {path: row.key for path, row in rows.items() if row.key in texts.old}
-    before, after = (
-        Subjects(Index([File(path, key, records[key]) for path, key in keys.items()]))
-        for records in (texts.old, texts.new)
-    )
-
-    def anchored(note: Note) -> Note:
-        anchor = note.anchor
-        for place in anchor.places:
-            for old, new in zip(before.at(place), after.at(place), strict=True):
-                if old.digest == anchor.digest:
-                    return replace(note, anchor=replace(anchor, digest=new.digest, words=new.words))
-        return replace(note, anchor=replace(anchor, words=[w for w in anchor.words if w not in texts.secret_words]))
-
-    book.write(replace(book.read(), notes=list(map(anchored, book.read().notes))))
+    if book:
+        keys = {path: row.key for path, row in rows.items() if row.key in texts.old}
+        before, after = (
+            Index([File(path, key, records[key]) for path, key in keys.items()]) for records in (texts.old, texts.new)
+        )
+        follow_redaction(book, before, after, texts.secret_words)

@@ -1,9 +1,10 @@
-"""Runs a repo's reconciler for all who need it, and publishes the result."""
+"""A repo's one writer: it reconciles for all who need that, keeps the notes on their code, and publishes a snapshot."""
 
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import anyio
 from loguru import logger
@@ -11,27 +12,32 @@ from loguru import logger
 from libucks_client.errors import LibucksError
 from libucksd.base.notifier import Notifier
 from libucksd.buckets.registry import Registry
-from libucksd.config import Config
+from libucksd.config import Settings
+from libucksd.notes.keeper import Notes
+from libucksd.notes.tracker import NO_NOTES
 from libucksd.repo.reconcile import Reconciler
+from libucksd.search.corpus import Snapshot
 
 # A long job publishes this often, which bounds how long any one publication takes.
 _STEP_SECONDS = 12
+_FORGOTTEN = "the repo was forgotten while it was being indexed; ask again"
 
 
 @dataclass
 class _Step:
     wanted: anyio.Event = field(default_factory=anyio.Event)
     done: anyio.Event = field(default_factory=anyio.Event)
-    error: Exception | None = None
+    snapshot: Snapshot | None = None
+    error: Exception = field(default_factory=lambda: LibucksError(_FORGOTTEN))
 
 
 class Writer:
-    def __init__(self, reconciler: Reconciler, config: Callable[[], Config]) -> None:
+    def __init__(self, root: Path, reconciler: Reconciler, notes: Notes, settings: Callable[[], Settings]) -> None:
         self.reconciler = reconciler
-        self.registry = Registry()
+        self.registry = Registry()  # The latest.
         self.published = Notifier()
         self.busy = False
-        self._config = config
+        self._root, self._notes, self._settings = root, notes, settings
         self._next = _Step()
         self._deadlines: list[float] = []
         self._closed = False
@@ -39,8 +45,8 @@ class Writer:
     def hint(self) -> None:
         self._next.wanted.set()
 
-    async def current(self, patience_s: float | None = None) -> Registry:
-        """A registry that has every edit finished before this call, or else counts it as pending."""
+    async def current(self, patience_s: float | None = None) -> Snapshot:
+        """One that has every edit finished before this call, or else counts it as pending."""
         deadline = math.inf if patience_s is None else time.monotonic() + patience_s
         self._deadlines.append(deadline)
         try:
@@ -49,10 +55,10 @@ class Writer:
                 step = self._next
                 step.wanted.set()
                 await step.done.wait()
-                if step.error:
+                if not step.snapshot:
                     raise step.error
-                if not self.registry.pending or time.monotonic() >= deadline:
-                    return self.registry
+                if not step.snapshot.registry.pending or time.monotonic() >= deadline:
+                    return step.snapshot
         finally:
             self._deadlines.remove(deadline)
 
@@ -66,7 +72,6 @@ class Writer:
             if not self._closed:
                 step, self._next = self._next, _Step()
                 await self._take(step)
-        self._next.error = LibucksError("the repo was forgotten while it was being indexed; ask again")
         self._next.done.set()
 
     async def _take(self, step: _Step) -> None:
@@ -77,14 +82,15 @@ class Writer:
 
         self.busy = True
         try:
-            registry = await anyio.to_thread.run_sync(
-                self.reconciler.step, self._config(), should_stop, abandon_on_cancel=True
+            step.snapshot = await anyio.to_thread.run_sync(
+                self._write, self._settings(), should_stop, abandon_on_cancel=True
             )
         except Exception as error:
             step.error = error
             if not isinstance(error, LibucksError):
                 logger.exception("reconciling failed")
         else:
+            registry = step.snapshot.registry
             if registry is not self.registry:
                 self.registry = registry
                 self.published.notify()
@@ -93,3 +99,9 @@ class Writer:
         finally:
             self.busy = False
             step.done.set()
+
+    def _write(self, settings: Settings, should_stop: Callable[[], bool]) -> Snapshot:
+        registry = self.reconciler.step(settings.config, should_stop)
+        # While files are pending, a note's code would seem to be gone.
+        notes = NO_NOTES if registry.pending else self._notes.follow(registry.index)
+        return Snapshot(self._root, settings, registry, notes)

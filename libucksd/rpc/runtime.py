@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sys
+from functools import partial
 
 import anyio
 from loguru import logger
@@ -15,6 +16,7 @@ from libucks_client.paths import Home
 from libucksd import config
 from libucksd.base.worker import close_all_workers
 from libucksd.rpc.daemon import Daemon
+from libucksd.rpc.handlers import handle
 from libucksd.rpc.listener import notify, still_holds
 from libucksd.rpc.server import Server
 
@@ -46,7 +48,7 @@ def _start_logging(home: Home) -> None:
 async def _serve(home: Home, lock: int, listener: socket.socket) -> None:
     async with anyio.create_task_group() as tasks:
         daemon = Daemon(home, tasks)
-        tasks.start_soon(Server(listener, daemon.handle).run)
+        tasks.start_soon(Server(listener, partial(handle, daemon)).run)
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
             logger.info("libucksd {} started, pid {}", __version__, os.getpid())
             notify("READY=1")

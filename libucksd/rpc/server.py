@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import Any
 
 import anyio
 import msgspec
@@ -11,8 +12,9 @@ import zmq
 import zmq.asyncio
 from loguru import logger
 
+from libucks_client.calls import Call, Cancel
 from libucks_client.errors import LibucksError
-from libucks_client.protocol import MAX_MESSAGE_BYTES, Call, Cancel, Reply
+from libucks_client.protocol import MAX_MESSAGE_BYTES, Reply
 from libucksd.base.job import Job
 from libucksd.rpc.wire import Accepted, decode
 
@@ -22,7 +24,7 @@ _CODE = [str(file) for file in Path(__file__).parents[1].rglob("*.py")]
 
 
 class Server:
-    def __init__(self, listener: socket.socket, handle: Callable[[Call, Job], Awaitable[object]]) -> None:
+    def __init__(self, listener: socket.socket, handle: Callable[[Call[Any], Job], Awaitable[object]]) -> None:
         self._handle = handle
         self._running: dict[tuple[bytes, int], anyio.CancelScope] = {}
         self._installed = _installation()

@@ -1,20 +1,23 @@
 """Decodes what arrives on the socket, which may be anything."""
 
+import operator
 import re
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import msgspec
 
 from libucks_client import __version__
-from libucks_client.protocol import PROTOCOL_VERSION, Call, Reply, Request
+from libucks_client.calls import Call
+from libucks_client.protocol import PROTOCOL_VERSION, Reply, Request
 
 _request = msgspec.msgpack.Decoder(Request).decode
-_call = msgspec.msgpack.Decoder(Call).decode
+_call = msgspec.msgpack.Decoder(reduce(operator.or_, Call.__subclasses__())).decode
 
 
 class Accepted(NamedTuple):
     id: int
-    call: Call
+    call: Call[Any]
     deadline_s: float | None
 
 

@@ -1,6 +1,6 @@
 """Scores every chunk against a question: a sum of named signals, times a prior."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from libucksd.embeddings.vectors import Similarities
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints, Matches
+from libucksd.notes.finder import NoteMatch
+from libucksd.search.corpus import Corpus
 from libucksd.search.question import Question
 from libucksd.search.weights import RankingWeights
 from libucksd.source.chunk import Kind
@@ -23,20 +25,21 @@ class Ranking(NamedTuple):
     scores: Floats
     signals: dict[str, Floats]
     priors: Floats
-    term_weights: dict[int, float]  # How much each term tells, for those that the repo has.
+    term_weights: dict[int, float]  # IDF times trust, for the terms that the repo has.
     names: frozenset[str]  # What the question may name exactly.
     weak: bool
+    weights: RankingWeights
 
 
 def rank(
-    index: Index,
+    corpus: Corpus,
     question: Question,
     similarities: Similarities | None,
+    notes: Sequence[NoteMatch],
     weights: RankingWeights,
-    within: NDArray[np.bool],
-    noted: Mapping[int, float],
 ) -> Ranking:
-    """`within` says which files count. `noted` says how well the user's notes on some rows match, from 0 to 1."""
+    index = corpus.index
+    noted = {note.row: note.match for note in reversed(notes) if note.row is not None}  # A row's best note counts.
     terms = np.array([*question.words, *question.identifiers, *question.word_pairs, *question.abbreviations], np.uint32)
     body, name, scope = (index.find(terms | np.uint32(field)) for field in (Field.BODY, Field.NAME, Field.SCOPE))
     folder, stem = (index.find_in_paths(terms | np.uint32(field)) for field in (Field.BODY, Field.NAME))
@@ -52,7 +55,8 @@ def rank(
         "definition": weights.definition * _definitions(index, question),
     }
     matched = np.asarray(sum(signals.values())) > 0
-    whole_name = 1 + weights.whole_file_name * _is_spelled_out(index, stem, len(terms) - len(question.abbreviations))
+    is_spelled_out = _is_spelled_out(index, stem, len(terms) - len(question.abbreviations))
+    whole_name = np.where(is_spelled_out, 1 + weights.whole_file_name, 1)
     of_files = {
         "file name": weights.file_name * _name_match(stem, idf, index.stem_sizes) * whole_name,
         "folder": weights.folder * _totals(folder.rows, idf[folder.which], files),
@@ -61,13 +65,13 @@ def rank(
     signals |= {signal: values[index.file_of] for signal, values in of_files.items()}
     # A file's signals lift its chunks that match. Its first chunk stands for a file that matches by name alone.
     matched[index.first_rows[stem.rows][np.diff(index.first_rows)[stem.rows] > 0]] = True
-    priors = _priors(index, question, weights, within)
+    priors = _priors(index, question, weights, corpus.within)
     scores = np.asarray(sum(signals.values())) * matched * priors
     top = float(scores.max(initial=0)) or 1.0
     if similarities:
         signals["meaning"] = weights.meaning * _meaning(similarities.chunks, scores, top)
-        of_headings = top * np.nan_to_num(similarities.files - _UNRELATED).clip(0)
-        signals["file meaning"] = weights.file_meaning * of_headings[index.file_of]
+        of_descriptions = top * np.nan_to_num(similarities.files - _UNRELATED).clip(0)
+        signals["file meaning"] = weights.file_meaning * of_descriptions[index.file_of]
         scores += (signals["meaning"] + signals["file meaning"]) * priors * (matched | (similarities.chunks > _RELATED))
     if noted:
         signals["note"] = _totals(np.array([*noted]), 1.5 * top * np.array([*noted.values()]), size)
@@ -78,7 +82,7 @@ def rank(
     closeness = float(similarities.chunks[best]) if similarities else np.nan
     weak = best not in noted and _is_weak(question, idf, np.unique(said), found, closeness)
     term_weights = dict(zip(terms[found > 0].tolist(), idf[found > 0].tolist(), strict=True))
-    return Ranking(scores, signals, priors, term_weights, frozenset(question.names), weak)
+    return Ranking(scores, signals, priors, term_weights, frozenset(question.names), weak, weights)
 
 
 def _totals(rows: Ints, values: Floats, size: int) -> Floats:
@@ -113,7 +117,7 @@ def _name_match(matches: Matches, idf: Floats, sizes: Ints) -> Floats:
 def _is_spelled_out(index: Index, stem: Matches, unabbreviated: int) -> NDArray[np.bool]:
     """For each file, whether the question has every word of its name. A name of several has one more term."""
     said = np.bincount(stem.rows[stem.which < unabbreviated], minlength=len(index.files))
-    return np.asarray(said >= index.stem_sizes - (index.stem_sizes > 2))
+    return np.asarray(said >= np.where(index.stem_sizes > 2, index.stem_sizes - 1, index.stem_sizes))
 
 
 def _whole_file(index: Index, body: Matches, idf: Floats) -> Floats:

@@ -52,6 +52,9 @@ class RankingWeights(Struct, frozen=True):
     first_body: float = 0.35  # Of the bodies' share.
     further_chunks: float = 0.12  # In the order of files.
     listed_files: int = 8  # The best files each get a line at least.
-    telling_lines: int = 6  # So do the best chunks.
+    listed_chunks: int = 6  # So do the best chunks.
     signature: dict[str, float] = field(default_factory=_SIGNATURE.copy)
     shown_already: float = 0.15  # A name that the bodies show is less news than one that they do not.
+
+
+DEFAULT_WEIGHTS = RankingWeights()

@@ -18,7 +18,7 @@ from libucksd.source.chunk import Parsed
 from libucksd.source.files.scan import Scan, Selection, scan
 from libucksd.source.syntax.languages import TEXT
 from libucksd.source.syntax.parser import parse_batch
-from libucksd.source.syntax.references import Reference, Search, find_references
+from libucksd.source.syntax.references import NameLookup, Reference, find_references
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -66,11 +66,11 @@ class ParserPool:
         except Exception:
             return [msgspec.msgpack.encode(Parsed(skipped=reason, fallback=reason))]
 
-    def references(self, searches: list[Search]) -> list[list[Reference]]:
+    def references(self, lookups: list[NameLookup]) -> list[list[Reference]]:
         try:
-            return self.call(_REFERENCE_SECONDS, find_references, searches)
+            return self.call(_REFERENCE_SECONDS, find_references, lookups)
         except WorkerDiedError:  # A file that defeats its grammar: every occurrence is then a mention.
-            return self.call(_REFERENCE_SECONDS, find_references, [s._replace(language=TEXT.name) for s in searches])
+            return self.call(_REFERENCE_SECONDS, find_references, [s._replace(language=TEXT.name) for s in lookups])
 
     def trim(self, keep: int) -> None:
         with self._lock:

@@ -1,14 +1,20 @@
 """The cache strategy: Librarians hand over what the model has already read, as key/value caches or a cartridge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from libucksd.thinking.model_manager import ModelSession
+from libucks_client.paths import Home
+from libucks_client.protocol import Check, ModelStatus
+from libucksd.config import Config
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.context import ModelContext
+from libucksd.thinking.model_manager import missing_extra, require_runnable
 from libucksd.thinking.neural import calls
-from libucksd.thinking.neural.messages import Handover, KvLimits, ModelSpec
-from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
+from libucksd.thinking.neural.messages import Handover, KvLimits, Pair
+from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
 _MOST = 3  # More caches that were made apart confuse the model.
 _RIVAL = 0.75  # Of the best score.
@@ -21,31 +27,40 @@ class Offer(NamedTuple):
     cartridge: Path | None
 
 
+@dataclass(frozen=True)
 class CacheStrategy(ThinkingStrategy[Offer]):
-    def __init__(
-        self,
-        models: ModelSession,
-        spec: ModelSpec,
-        limits: KvLimits | None,
-        cartridge_of: Callable[[str], Path | None],
-        max_tokens: int,
-    ) -> None:
-        self._models = models
-        self._spec = spec
-        self._limits = limits
-        self._cartridge_of = cartridge_of
-        self._max_tokens = max_tokens
+    context: ModelContext
+    max_tokens: int
+    cartridges: bool
+    limits: KvLimits | None  # Without them, no cache is kept or reused.
+
+    @classmethod
+    async def create(cls, context: ModelContext, max_tokens: int) -> Self:
+        require_runnable([context.pair.encoder])
+        return cls(context, max_tokens, context.config.cache.cartridges, context.kv_limits)
+
+    @staticmethod
+    def statuses(context: ModelContext, buckets: Iterable[str]) -> list[ModelStatus]:
+        trained = [context.cartridge_file(bucket).exists() for bucket in buckets]
+        cartridges = ModelStatus(f"{trained.count(True)} of {len(trained)} buckets", "cartridge", "trained")
+        return [*context.manager.statuses([context.pair.encoder]), cartridges]
+
+    @staticmethod
+    def checks(config: Config, home: Home, root: Path | None) -> Iterator[Check]:
+        return faults("language model", missing_extra([Pair.of(config.model).encoder]))
 
     async def encode(self, evidence: Sequence[Evidence]) -> Offer:
-        return Offer(evidence, self._cartridge_of(evidence[0].bucket))
+        file = self.context.cartridge_file(evidence[0].bucket)
+        return Offer(evidence, file if self.cartridges and file.exists() else None)
 
     async def decode(self, question: str, representations: Sequence[Offer], on_text: OnText) -> Completion:
         chosen, sure = select([item for offer in representations for item in offer.evidence])
         packed = {offer.evidence[0].bucket: offer.cartridge for offer in representations if offer.cartridge}
         cartridges = list(dict.fromkeys(packed[item.bucket] for item in chosen if item.bucket in packed))
         handover = Handover([item.whole for item in chosen if item.bucket not in packed], sure, cartridges)
-        task = partial(calls.answer_from_caches, self._spec, self._limits, question, handover, self._max_tokens)
-        return await self._models.run([self._spec], task, on_text)
+        spec = self.context.pair.encoder
+        task = partial(calls.answer_from_caches, spec, self.limits, question, handover, self.max_tokens)
+        return await self.context.run([spec], task, on_text)
 
 
 def select(evidence: Sequence[Evidence]) -> tuple[list[Evidence], bool]:

@@ -1,86 +1,55 @@
-"""Makes the provider or strategy that a config names."""
+"""What one job needs in order to use models for one repo."""
 
 import hashlib
-import importlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import anyio
 
 from libucks_client.paths import Home
-from libucksd.config import Config, ProviderName
-from libucksd.thinking.cache import CacheStrategy
-from libucksd.thinking.latent import LatentStrategy
-from libucksd.thinking.model_manager import ModelSession
-from libucksd.thinking.neural.messages import Channels, KvLimits, Pair
-from libucksd.thinking.providers.local import LocalProvider
-from libucksd.thinking.providers.provider import Provider
-from libucksd.thinking.strategy import ThinkingStrategy
-from libucksd.thinking.text import TextStrategy
-from libucksd.thinking.verbatim import VerbatimStrategy
-from libucksd.thinking.weights import find_weights, weights_folder
+from libucksd.base.job import Job
+from libucksd.config import Config
+from libucksd.thinking.completion import OnText
+from libucksd.thinking.model_manager import ModelManager
+from libucksd.thinking.neural.messages import KvLimits, ModelSpec, Pair
+from libucksd.thinking.providers.completions import Completions
+from libucksd.thinking.weights import weights_folder
+
+T = TypeVar("T")
 
 
-class Chooser:
-    def __init__(
-        self, config: Config, models: ModelSession, limiter: anyio.CapacityLimiter, home: Path, root: Path
-    ) -> None:
-        self.config = config
-        self.models = models
-        self.pair = Pair.of(config.model)
-        self._limiter = limiter
-        self._home, self._root = home, root
+@dataclass(frozen=True)
+class ModelContext:
+    config: Config
+    home: Home
+    root: Path
+    job: Job
+    manager: ModelManager
+    remote_calls: anyio.CapacityLimiter
+    completions: Completions
+
+    @property
+    def pair(self) -> Pair:
+        return Pair.of(self.config.model)
 
     @property
     def weights_folder(self) -> Path:
-        return weights_folder(self._home, self._root)
-
-    async def provider(self, name: ProviderName) -> Provider:
-        if name == "local":
-            return LocalProvider(self.models, self.pair.encoder)
-        self._limiter.total_tokens = self.config.text.concurrency
-        # These libraries take seconds to import, which the event loop must not spend.
-        module = f"{__package__}.providers.{'claude' if name == 'anthropic' else 'servers'}"
-        await anyio.to_thread.run_sync(importlib.import_module, module)
-        if name == "anthropic":
-            from libucksd.thinking.providers.claude import AnthropicProvider
-
-            return AnthropicProvider(self.config, self._limiter)
-        from libucksd.thinking.providers.servers import OllamaProvider, OpenAIProvider
-
-        if name == "ollama":
-            return OllamaProvider(self.config.ollama, self.config.text.timeout_s, self._limiter)
-        return OpenAIProvider(self.config.openai, self.config.text.timeout_s, self._limiter)
-
-    async def strategy(self, name: str, max_tokens: int) -> ThinkingStrategy[Any]:
-        if name == "text":
-            return await self.text(max_tokens, notes=self.config.text.librarian_notes)
-        if name == "latent":
-            return self.latent(max_tokens, Channels(text=self.config.model.hybrid, latent=True))
-        return (
-            self.cache(max_tokens, cartridges=self.config.cache.cartridges) if name == "cache" else VerbatimStrategy()
-        )
-
-    def cache(self, max_tokens: int, *, cartridges: bool, remember: bool = True) -> CacheStrategy:
-        def cartridge_of(bucket: str) -> Path | None:
-            return file if cartridges and (file := self.cartridge_file(bucket)).exists() else None
-
-        return CacheStrategy(
-            self.models, self.pair.encoder, self.kv_store if remember else None, cartridge_of, max_tokens
-        )
+        return weights_folder(self.home, self.root)
 
     @property
-    def kv_store(self) -> KvLimits:
-        return KvLimits(Home(self._home).caches, self.config.cache.memory_mb << 20, self.config.cache.disk_mb << 20)
+    def kv_limits(self) -> KvLimits:
+        return KvLimits(self.home.caches, self.config.cache.memory_mb << 20, self.config.cache.disk_mb << 20)
 
     def cartridge_file(self, bucket: str) -> Path:
         """`bucket` is a hash of its content, so a bucket that has changed has no cartridge."""
         key = hashlib.sha256(f"{self.config.model.local_model}\0{bucket}".encode()).hexdigest()
-        return self._home / "cartridges" / f"{key[:32]}.safetensors"
+        return self.home.folder / "cartridges" / f"{key[:32]}.safetensors"
 
-    async def text(self, max_tokens: int, *, notes: bool) -> TextStrategy:
-        return TextStrategy(await self.provider(self.config.text.provider), max_tokens, notes=notes)
-
-    def latent(self, max_tokens: int, channels: Channels) -> LatentStrategy:
-        weights = find_weights(self.weights_folder, self.config.model)
-        return LatentStrategy(self.models, self.pair, weights, channels, max_tokens)
+    async def run(self, specs: Iterable[ModelSpec], task: Callable[[], T], on_text: OnText = lambda _: None) -> T:
+        """In the model worker, once it has these models. The job's client sees their downloading and loading."""
+        with self.job.showing(lambda: self.manager.progress):
+            for spec in specs:
+                await self.manager.load(spec)
+        return await self.manager.call(task, on_text)

@@ -1,31 +1,64 @@
 """The latent strategy: Librarians hand over hidden states, and a trained receiver writes the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import Self
 
-from libucksd.thinking.model_manager import ModelSession
+from libucks_client.errors import LibucksError, as_unicode
+from libucks_client.paths import Home
+from libucks_client.protocol import Check, ModelStatus
+from libucksd.config import Config
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.context import ModelContext
+from libucksd.thinking.model_manager import missing_extra, require_runnable
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Channels, Encoded, Pair
-from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
-from libucksd.thinking.weights import TrainedWeights
+from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
+from libucksd.thinking.weights import TrainedWeights, find_weights, weights_folder
 
 
+@dataclass(frozen=True)
 class LatentStrategy(ThinkingStrategy[list[Encoded]]):
-    def __init__(
-        self, models: ModelSession, pair: Pair, weights: TrainedWeights, channels: Channels, max_tokens: int
-    ) -> None:
-        self._models = models
-        self._pair = pair
-        self._weights = weights
-        self._channels = channels
-        self._max_tokens = max_tokens
+    context: ModelContext
+    max_tokens: int
+    weights: TrainedWeights
+    channels: Channels
+
+    @classmethod
+    async def create(cls, context: ModelContext, max_tokens: int) -> Self:
+        require_runnable(context.pair)
+        model = context.config.model
+        return cls(
+            context, max_tokens, find_weights(context.weights_folder, model), Channels(model.hybrid, latent=True)
+        )
+
+    @staticmethod
+    def statuses(context: ModelContext, buckets: Iterable[str]) -> list[ModelStatus]:
+        try:
+            weights = find_weights(context.weights_folder, context.config.model)
+            trained = ModelStatus(as_unicode(weights.folder), "adapter", "trained")
+        except LibucksError as error:
+            trained = ModelStatus("none", "adapter", "unavailable", str(error))
+        return [*context.manager.statuses(context.pair), trained]
+
+    @staticmethod
+    def checks(config: Config, home: Home, root: Path | None) -> Iterator[Check]:
+        yield from faults("language model", missing_extra(Pair.of(config.model)))
+        if root:
+            try:
+                yield Check("weights", "ok", as_unicode(find_weights(weights_folder(home, root), config.model).folder))
+            except LibucksError as error:
+                yield from faults("weights", str(error))
 
     async def encode(self, evidence: Sequence[Evidence]) -> list[Encoded]:
-        texts = [item.quoted for item in evidence]
-        task = partial(calls.encode, self._pair.encoder, texts, self._channels.latent)
-        return await self._models.run([self._pair.encoder], task)
+        encoder = self.context.pair.encoder
+        task = partial(calls.encode, encoder, [item.quoted for item in evidence], self.channels.latent)
+        return await self.context.run([encoder], task)
 
     async def decode(self, question: str, representations: Sequence[list[Encoded]], on_text: OnText) -> Completion:
         # One call selects this repo's weights and generates, so no other repo's can come between.
-        inputs = (question, list(representations), self._channels, self._max_tokens)
-        return await self._models.run(self._pair, partial(calls.receive, self._pair, self._weights, *inputs), on_text)
+        pair, librarians = self.context.pair, list(representations)
+        task = partial(calls.receive, pair, self.weights, question, librarians, self.channels, self.max_tokens)
+        return await self.context.run(pair, task, on_text)

@@ -1,9 +1,8 @@
 """Holds the language models, once for all repos, in one worker process."""
 
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
@@ -11,47 +10,43 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError, first_line
 from libucks_client.protocol import ModelStatus, Progress
-from libucksd.base.job import Job
-from libucksd.base.worker import Worker, WorkerDiedError
+from libucksd.base.extra import extra_problem
+from libucksd.base.model_worker import ModelWorker
+from libucksd.base.worker import WorkerDiedError
 from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import ModelSpec
-from libucksd.thinking.strategy import OnText
 
 T = TypeVar("T")
 _SILENCE_SECONDS = 1800
 
 
-class ModelManager:
+class ModelManager(ModelWorker):
     def __init__(self, tasks: TaskGroup) -> None:
-        self.used = time.monotonic()
+        super().__init__(tasks)
         self.progress: Progress | None = None
-        self.holds = 0  # Jobs that keep state in the worker between their calls.
-        self._tasks = tasks
-        self._worker: Worker | None = None
-        self._turn = anyio.Lock()
+        self.training = anyio.Lock()  # Held by a job that keeps state in the worker between its calls.
         self._loads: dict[ModelSpec, anyio.Event] = {}
         self._failures: dict[ModelSpec, str] = {}
 
     @property
     def busy(self) -> bool:
-        return self._turn.locked() or self.holds > 0
-
-    @property
-    def resident(self) -> bool:
-        return self._worker is not None
+        return super().busy or self.training.locked()
 
     def unload(self) -> None:
-        if self._worker:
-            self._worker.close()
-        self._worker = None
+        super().unload()
         self._loads = {spec: done for spec, done in self._loads.items() if not done.is_set()}
 
     def statuses(self, wanted: Iterable[ModelSpec] = ()) -> list[ModelStatus]:
         """Of the `wanted` models, and of any others that are in memory."""
         statuses = []
         for spec in dict.fromkeys([*wanted, *self._loads]):
-            done, failure = self._loads.get(spec), self._failures.get(spec, "")
-            state = "unavailable" if failure else "not loaded" if not done else "loaded" if done.is_set() else "loading"
+            done, failure = self._loads.get(spec), self._failures.get(spec) or missing_extra([spec])
+            if failure:
+                state = "unavailable"
+            elif done:
+                state = "loaded" if done.is_set() else "loading"
+            else:
+                state = "not loaded"
             statuses.append(ModelStatus(spec.name, "receiver" if spec.receiver else "language", state, failure))
         return statuses
 
@@ -60,8 +55,7 @@ class ModelManager:
 
     async def load(self, spec: ModelSpec) -> None:
         """Loading goes on if the caller gives up, so that the next query finds the model ready."""
-        if self._worker and not self._worker.alive:
-            self.unload()
+        self._unload_if_dead()
         if spec not in self._loads:
             self._failures.pop(spec, None)
             self._loads[spec] = anyio.Event()
@@ -89,34 +83,16 @@ class ModelManager:
         """Tasks take turns. Cancelling stops the model at its next layer."""
         async with self._turn:
             try:
-                worker = self._worker = self._worker or Worker()
-                return await anyio.to_thread.run_sync(worker.follow, _SILENCE_SECONDS, task, on_event, _is_cancelled)
-            except InterruptedError:
-                await anyio.lowlevel.checkpoint()
-                raise
+                return await self._call(task, _SILENCE_SECONDS, on_event)
             except WorkerDiedError as error:
-                self.unload()
                 raise LibucksError(f"the model's process {error}, perhaps for lack of memory") from None
-            finally:
-                self.used = time.monotonic()
 
 
-def _is_cancelled() -> bool:
-    try:
-        anyio.from_thread.check_cancelled()
-    except BaseException:
-        return True
-    return False
+def missing_extra(specs: Iterable[ModelSpec]) -> str:
+    """What keeps these models from running here, or ""."""
+    return extra_problem("a local language model", [module for spec in specs for module in spec.modules])
 
 
-class ModelSession(NamedTuple):
-    """One job's use of the models. Its client sees their downloading and loading."""
-
-    manager: ModelManager
-    job: Job
-
-    async def run(self, specs: Iterable[ModelSpec], task: Callable[[], T], on_text: OnText = lambda _: None) -> T:
-        with self.job.showing(lambda: self.manager.progress):
-            for spec in specs:
-                await self.manager.load(spec)
-        return await self.manager.call(task, on_text)
+def require_runnable(specs: Iterable[ModelSpec]) -> None:
+    if problem := missing_extra(specs):
+        raise LibucksError(problem)

@@ -1,13 +1,11 @@
 """What models are told."""
 
-from libucksd.thinking.strategy import Evidence
-
 SYSTEM = "You answer questions about code, using only what you are shown. Be brief, and write names exactly."
 REPEAT = "Repeat the code exactly."
 
 
-def listing(evidence: Evidence) -> str:
-    return f"# {evidence.path}\n{evidence.quoted}"
+def listing(path: str, code: str) -> str:
+    return f"# {path}\n{code}"
 
 
 def asking(question: str) -> str:

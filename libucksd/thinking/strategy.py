@@ -1,11 +1,17 @@
 """How Librarians think, and how the Translator reads what they hand over."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Generic, NamedTuple, Self, TypeVar
+
+from libucks_client.paths import Home
+from libucks_client.protocol import Check, ModelStatus
+from libucksd.config import Config
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.context import ModelContext
 
 Representation = TypeVar("Representation")
-OnText = Callable[[str], None]
 
 
 class Evidence(NamedTuple):
@@ -19,14 +25,23 @@ class Evidence(NamedTuple):
     named: bool = False  # Whether it defines something that the question names.
 
 
-class Completion(NamedTuple):
-    text: str
-    cut_off: bool = False
-    tokens: int = 0  # Read and written.
-
-
 class ThinkingStrategy(ABC, Generic[Representation]):
     """A representation is opaque to all but its strategy. A model's failure is a `LibucksError`."""
+
+    @classmethod
+    @abstractmethod
+    async def create(cls, context: ModelContext, max_tokens: int) -> Self:
+        """As the config has it, for prose of up to `max_tokens`."""
+
+    @staticmethod
+    @abstractmethod
+    def statuses(context: ModelContext, buckets: Iterable[str]) -> list[ModelStatus]:
+        """For `libucks status`. `buckets` are the fingerprints of the repo's."""
+
+    @staticmethod
+    @abstractmethod
+    def checks(config: Config, home: Home, root: Path | None) -> Iterator[Check]:
+        """For `libucks doctor`."""
 
     @abstractmethod
     async def encode(self, evidence: Sequence[Evidence]) -> Representation:
@@ -37,7 +52,12 @@ class ThinkingStrategy(ABC, Generic[Representation]):
         return await self.encode(evidence)
 
     @abstractmethod
-    async def decode(
-        self, question: str, representations: Sequence[Representation], on_text: OnText
-    ) -> Completion | None:
-        """The prose, if any. `on_text` hears each piece as it is written. Only the Translator may call this."""
+    async def decode(self, question: str, representations: Sequence[Representation], on_text: OnText) -> Completion:
+        """The prose. Only the Translator may call this."""
+
+
+def faults(name: str, problem: str) -> Iterator[Check]:
+    """The check for a problem of the form "cause; remedy", if there is one."""
+    if problem:
+        cause, _, remedy = problem.rpartition("; ")
+        yield Check(name, "fault", cause, remedy)

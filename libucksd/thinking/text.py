@@ -1,31 +1,53 @@
 """The text strategy: Librarians hand over words, and a language model writes the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
+from libucks_client.paths import Home
+from libucks_client.protocol import Check, ModelStatus
+from libucksd.config import Config
 from libucksd.thinking import prompts
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.context import ModelContext
 from libucksd.thinking.providers.provider import Provider
-from libucksd.thinking.strategy import Completion, Evidence, OnText, ThinkingStrategy
+from libucksd.thinking.providers.table import provider_of, provider_problem
+from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
 
+@dataclass(frozen=True)
 class TextStrategy(ThinkingStrategy[str]):
-    """With `notes`, each Librarian first writes its own. Without, they hand over code for a single generation."""
+    provider: Provider
+    max_tokens: int
+    notes: bool  # Each Librarian first writes its own. Without, they hand over code for a single generation.
 
-    def __init__(self, provider: Provider, max_tokens: int, *, notes: bool) -> None:
-        self._provider = provider
-        self._max_tokens = max_tokens
-        self._notes = notes
+    @classmethod
+    async def create(cls, context: ModelContext, max_tokens: int) -> Self:
+        text = context.config.text
+        return cls(await provider_of(context, text.provider), max_tokens, text.librarian_notes)
+
+    @staticmethod
+    def statuses(context: ModelContext, buckets: Iterable[str]) -> list[ModelStatus]:
+        if (provider := context.config.text.provider) != "local":
+            return [ModelStatus(provider, "language", "remote"), *context.manager.statuses()]
+        return context.manager.statuses([context.pair.encoder])
+
+    @staticmethod
+    def checks(config: Config, home: Home, root: Path | None) -> Iterator[Check]:
+        return faults("language model", provider_problem(config, config.text.provider))
 
     async def encode(self, evidence: Sequence[Evidence]) -> str:
-        return "\n\n".join(map(prompts.listing, evidence))
+        return "\n\n".join(prompts.listing(item.path, item.quoted) for item in evidence)
 
     async def reason(self, question: str, evidence: Sequence[Evidence]) -> str:
         code = await self.encode(evidence)
-        if not self._notes:
+        if not self.notes:
             return code
-        written = await self._provider.complete(prompts.notes(question, code), self._max_tokens)
+        written = await self.provider.complete(prompts.notes(question, code), self.max_tokens)
         return f"Notes on {', '.join(dict.fromkeys(item.path for item in evidence))}:\n{written.text}"
 
     async def decode(self, question: str, representations: Sequence[str], on_text: OnText) -> Completion:
         # The best goes last, next to the question, where a small model attends most.
         material = "\n\n".join(reversed(representations))
-        return await self._provider.complete(prompts.answer(question, material), self._max_tokens, on_text)
+        return await self.provider.complete(prompts.answer(question, material), self.max_tokens, on_text)

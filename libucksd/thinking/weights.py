@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from libucks_client.errors import LibucksError
+from libucks_client.paths import Home
 from libucksd.config import Model
 from libucksd.source.files.roots import lasting_name, main_worktree
 
@@ -28,9 +29,9 @@ class TrainedWeights(NamedTuple):
     manifest: Manifest
 
 
-def weights_folder(home: Path, root: Path) -> Path:
+def weights_folder(home: Home, root: Path) -> Path:
     """The worktrees of one repo share their weights."""
-    return home / "weights" / lasting_name(main_worktree(root))
+    return home.folder / "weights" / lasting_name(main_worktree(root))
 
 
 def find_weights(folder: Path, model: Model) -> TrainedWeights:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from libucksd.buckets.registry import Registry
-from libucksd.thinking.neural.messages import Example
+from libucksd.training.neural.messages import Example
 from libucksd.training.samples import Sample
 
 LIBRARIANS = 3

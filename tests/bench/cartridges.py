@@ -14,7 +14,6 @@ import torch
 from libucks_client.protocol import Progress
 from libucks_client.words import has_word
 from libucksd.config import Config, Routing
-from libucksd.search.intents.overview import homes
 from libucksd.source.files.roles import Role
 from libucksd.thinking import prompts
 from libucksd.thinking.neural import cartridge, handover
@@ -34,7 +33,7 @@ def course(indexer, args, folder):
     registry = indexer.registry(args.repo, Config(routing=Routing(init_bucket_size=args.bucket_size)))
     chance, studies, tests = random.Random(1), [], []
     members = [
-        registry.members[h.bucket].tolist() for h in homes(registry) if registry.index.roles[h.file] == Role.SOURCE
+        registry.members[h.bucket].tolist() for h in registry.main_files if registry.index.roles[h.file] == Role.SOURCE
     ]
     buckets = [(rows, list(samples_in(registry, indexer.pool, rows))) for rows in members]
     buckets.sort(key=lambda bucket: -len({answer for sample in bucket[1] for answer in sample.facts.values()}))

@@ -1,6 +1,6 @@
 """Embedding a repo with `init --wait`, against stock sentence-transformers on the same chunks, whole.
 
-Both have the model on disk and load it within their time. The first repo also pays for the one-time int8 export.
+Both have the model on disk and load it within their time.
 """
 
 import subprocess

@@ -10,15 +10,16 @@ from sklearn.linear_model import LogisticRegression
 
 from libucks_client.evaluation import evaluate, summarize
 from libucks_client.protocol import Answer, Timings
-from libucksd.config import Model
-from libucksd.embeddings.model import Graph
+from libucksd.config import Config, Model, Settings
+from libucksd.embeddings.onnx_model import OnnxModel
 from libucksd.embeddings.vectors import Vectors, items_of
-from libucksd.notes.finder import NoteFinder
-from libucksd.reply.signatures import FEATURES, Ballot
-from libucksd.reply.translator import Translator
-from libucksd.search.central_agent import CentralAgent
+from libucksd.reply.answer import draft_reply
+from libucksd.reply.signatures import FEATURES, candidate_signatures
+from libucksd.reply.translator import Prose, render
+from libucksd.search.corpus import Corpus, Snapshot
 from libucksd.search.weights import RankingWeights
 from libucksd.source.files.roles import Role
+from libucksd.source.files.roots import Caller
 from tests.bench.common import InProcess, arguments, question_sets
 
 ALL = RankingWeights()
@@ -40,37 +41,33 @@ class Case:
     """A repo and its questions."""
 
     def __init__(self, indexer, embed, root, questions):
-        self.name, self.questions, self._pool = root.name, questions, indexer.pool
-        self.registry = indexer.registry(root)
-        index = self.registry.index
+        self.questions = questions
+        self.corpus = Corpus.of([Snapshot(root, Settings(Config()), indexer.registry(root))], Caller(), indexer.pool)
+        index = self.corpus.index
         stored = indexer.store.vectors(Model().embedding_model, np.unique(items_of(index)[0]).tolist())
         vectors = Vectors().extended(stored, index)
         assert vectors.usable(index), f"run `libucks init --wait --local {root}` first"
         self.similarities = {q.query: vectors.similarities(index, embed(q.query)) for q in questions}
 
-    def route(self, text, weights, tokens, dense=True):
-        notes = NoteFinder(self.registry.index)
-        agent = CentralAgent(self.registry, self._pool.references, lambda _: None, lambda _: None, notes, weights)
-        return agent.route(text, 3, tokens, self.similarities[text] if dense else None, self.registry.index.live_files)
+    def draft(self, text, weights, tokens, dense=True):
+        return draft_reply(self.corpus, text, self.similarities[text] if dense else None, 3, tokens, weights)
 
     def results(self, weights, tokens=2000, dense=True):
         def ask(text):
-            translator = Translator(self.registry, tokens)
-            draft = translator.draft(self.route(text, weights, tokens, dense), f"/path/to/{self.name} (main)", [])
-            reply, _, passages = translator.reply(draft, None, "")
-            return Answer(reply, None, 0, passages, Timings())
+            reply = render(self.draft(text, weights, tokens, dense), Prose())
+            return Answer(reply.text, None, 0, list(reply.page.passages()), Timings())
 
         return evaluate(self.questions, ask)
 
-    def ballots(self):
+    def examples(self):
         """For each candidate signature, its features and whether the answer needs it."""
         for question in self.questions:
-            candidates, features = Ballot(self.registry.index, self.route(question.query, ALL, 2000)).count()
+            candidates, features = candidate_signatures(self.draft(question.query, ALL, 2000).route)
             yield features, [candidate.name in question.keywords for candidate in candidates]
 
 
 def load(home, corpora, questions):
-    indexer, embed = InProcess(home), Graph(next(home.glob("embedders/*")))
+    indexer, embed = InProcess(home), OnnxModel(next(home.glob("embedders/*")))
     return [Case(indexer, embed, corpora / name, own) for name, own in question_sets(questions).items()]
 
 
@@ -82,16 +79,16 @@ def ablate(cases):
 
 
 def fit(cases):
-    ballots = {case: list(case.ballots()) for case in cases if case.questions[0].keywords}
+    examples = {case: list(case.examples()) for case in cases if case.questions[0].keywords}
 
     def fitted(without):
-        features, needed = zip(*(b for case, own in ballots.items() if case is not without for b in own), strict=True)
+        features, needed = zip(*(b for case, own in examples.items() if case is not without for b in own), strict=True)
         model = LogisticRegression(max_iter=1000).fit(np.vstack(features), np.concatenate(needed))
         return dict(zip(("bias", *FEATURES), np.r_[model.intercept_, model.coef_[0]].round(2).tolist(), strict=True))
 
     print(fitted(None))
     for tokens in (2000, 1000):
-        results = [result for case in ballots for result in case.results(replace(ALL, signature=fitted(case)), tokens)]
+        results = [result for case in examples for result in case.results(replace(ALL, signature=fitted(case)), tokens)]
         print(f"each repo left out of the fit, {tokens} tokens: {summarize(results).grounding:.1%}")
 
 

@@ -1,29 +1,33 @@
 """What the daemon can tell `libucks doctor` and `libucks config`."""
 
 import contextlib
-import importlib.util
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+import anyio
 import msgspec
 
+from libucks_client import calls
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import Check, Setting
 from libucks_client.report import git_fault, unclaimed_text
 from libucksd import config
+from libucksd.base.job import Job
 from libucksd.config import Config, Settings
 from libucksd.notes.keeper import unclaimed_notes
 from libucksd.repo.repo import settings_of
 from libucksd.repo.shared import Shared
-from libucksd.thinking.weights import find_weights, weights_folder
+from libucksd.rpc.daemon import Daemon
+from libucksd.rpc.handlers.table import handles
+from libucksd.thinking.strategies import STRATEGIES
 
 _LOW_DISK = 200 << 20
 
 
-def explain_settings(root: Path | None, shared: Shared) -> list[Setting]:
-    settings = _settings(root, shared)
+@handles(calls.GetConfig)
+async def get_config(call: calls.GetConfig, daemon: Daemon, job: Job) -> list[Setting]:
+    settings = _settings(await daemon.repos.locate_if_any(call.target), daemon.shared)
     sources, found = dict(settings.sources), []
     for table, values in msgspec.to_builtins(settings.config).items():
         for key, value in values.items():
@@ -32,7 +36,12 @@ def explain_settings(root: Path | None, shared: Shared) -> list[Setting]:
     return found
 
 
-def examine(root: Path | None, shared: Shared) -> list[Check]:
+@handles(calls.Examine)
+async def examine(call: calls.Examine, daemon: Daemon, job: Job) -> list[Check]:
+    return await anyio.to_thread.run_sync(_checks, await daemon.repos.locate_if_any(call.target), daemon.shared)
+
+
+def _checks(root: Path | None, shared: Shared) -> list[Check]:
     try:
         settings = _settings(root, shared)
     except LibucksError as error:
@@ -93,20 +102,5 @@ def _models(settings: Config, root: Path | None, shared: Shared) -> Iterator[Che
         yield Check("embedding model", "ok", f"{status.name}: {status.state}")
     for status in shared.models.statuses_of_failures():
         yield Check("language model", "fault", f"{status.name}: {status.reason}", "check [model] in `libucks config`")
-    needs_extra = model.strategy == "latent" or model.quantization != "none"
-    if needs_extra and not importlib.util.find_spec("peft"):
-        yield Check("language model", "fault", "peft is missing", "install libucks with its [latent] extra")
-    if model.strategy == "latent" and root:
-        try:
-            yield Check(
-                "weights", "ok", as_unicode(find_weights(weights_folder(shared.home.folder, root), model).folder)
-            )
-        except LibucksError as error:
-            yield Check("weights", "fault", *str(error).rsplit("; ", 1))
-    provider = settings.text.provider if model.strategy == "text" else "local"
-    if provider == "anthropic" and not (settings.anthropic.api_key or os.environ.get("ANTHROPIC_API_KEY")):
-        yield Check(
-            "language model", "fault", "the daemon has no Anthropic key", "set anthropic.api_key in your config"
-        )
-    elif provider in ("ollama", "openai") and not getattr(settings, provider).model:
-        yield Check("language model", "fault", f"no {provider} model is named", f"set {provider}.model in your config")
+    if strategy := STRATEGIES[model.strategy]:
+        yield from strategy.checks(settings, shared.home, root)

@@ -1,16 +1,40 @@
-"""What a question asks for exactly, which goes before anything that merely matches it."""
+"""What each kind of question is given to work from, and what it finds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from libucksd.graph.graph import Graph
 from libucksd.index.index import Index
+from libucksd.notes.finder import NoteMatch
+from libucksd.search.corpus import Corpus
+from libucksd.search.question import Question
 from libucksd.search.ranking import Ranking
-from libucksd.source.syntax.references import Reference, Search
+
+
+@dataclass(frozen=True)
+class Search:
+    """A question that has been ranked against a corpus."""
+
+    corpus: Corpus
+    question: Question
+    ranking: Ranking
+    notes: Sequence[NoteMatch]
+    max_tokens: int
+
+    @property
+    def index(self) -> Index:
+        return self.corpus.index
+
+    @property
+    def graph(self) -> Graph:
+        return Graph(self.index, self.corpus.within, self.ranking.scores, self.corpus.parsers)
+
+    @property
+    def max_hits(self) -> int:
+        """The reply has no room for more lines."""
+        return max(self.max_tokens // 12, 24)
 
 
 class Hit(NamedTuple):
@@ -19,34 +43,18 @@ class Hit(NamedTuple):
     why: str
 
 
-class Rest(Enum):
-    """What the ranking may add."""
+class Backfill(Enum):
+    """How much of the budget that the hits leave may go to chunks that merely rank well."""
 
-    NOTHING = auto()
-    A_LITTLE = auto()
-    ALL = auto()
-
-
-class Lead(NamedTuple):
-    remark: str = ""
-    bodies: Sequence[Hit] = ()
-    lines: Sequence[Hit] = ()
-    rest: Rest = Rest.ALL
-    overview: bool = False
-    partial: bool = False  # There may be more lines than these.
+    NONE = auto()
+    SHORT = auto()
+    FULL = auto()
 
 
-@dataclass(frozen=True)
-class Inquiry:
-    """What a lead is worked out from."""
-
-    index: Index
-    ranking: Ranking
-    within: NDArray[np.bool]  # The files that may be quoted.
-    most: int  # No reply has room for more lines.
-    references: Callable[[list[Search]], list[list[Reference]]]
-    why_absent: Callable[[str], str | None]  # Why a file that exists is not indexed.
-    own_path: Callable[[str], str | None]  # The file that a path names exactly.
-
-    def allows(self, row: int) -> bool:
-        return bool(self.within[self.index.file_of[row]])
+class Findings(NamedTuple):
+    remark: str = ""  # For the reply's opening line.
+    bodies: Sequence[Hit] = ()  # To be quoted with the code around them.
+    lines: Sequence[Hit] = ()  # To be quoted as one line each, under their declarations.
+    backfill: Backfill = Backfill.FULL
+    is_partial: bool = False  # There may be more lines than these.
+    wants_map: bool = False

@@ -1,185 +1,169 @@
-"""Leads for questions about a symbol: its definition, callers, callees, implementations and tests."""
+"""Questions about a symbol: its definition, callers, callees, implementations and tests."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from libucksd.graph.graph import Edge, Graph
+from libucksd.graph.graph import Edge, Edges, joined
 from libucksd.index.symbols import Symbol, extent, find_symbols
-from libucksd.search.intents.findings import Hit, Inquiry, Lead, Rest
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Search
 from libucksd.search.intents.literals import lines_that_spell
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
-from libucksd.source.names import SEPARATOR, looks_like_code, name_parts
+from libucksd.source.names import last_part, looks_like_code, name_parts
 from libucksd.source.syntax.references import Use
 
 _HOW = "matched by name and scope, not by type"
-_NOUN = (
-    "(?:function|method|class|type|interface|trait|protocol|struct|module|macro|variable|constant|symbol|def|fn|func)"
-)
-_NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
-_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{_NAME})(?:\(\))?`?(?: {_NOUN})?"
-_WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
-_ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
 _FEW = 6
 
 
-def symbol_lead(inquiry: Inquiry, text: str) -> Lead | None:
-    text = " ".join(text.split())
-    for pattern, answer in _QUESTIONS if len(text) < 300 else ():
-        if match := re.fullmatch(rf"(?:{pattern})(?: in (?:this|the) \w+)? ?[?.]?", text, re.IGNORECASE):
-            name = match["name"]
-            symbols = find_symbols(inquiry.index, name)
-            if not symbols and (marked := find_symbols(inquiry.index, name + "?")):
-                name, symbols = name + "?", marked
-            is_code = bool(looks_like_code(name) or name_parts(name)[1:] or "`" in text or "()" in text)
-            # A plain word may just be a topic.
-            is_symbol = is_code or any(s.kind is not Kind.VARIABLE for s in symbols)
-            if is_symbol or answer in (_Asked.calls, _Asked.callees, _Asked.imports):
-                return answer(_Asked(inquiry, name, symbols))
+class _Named(NamedTuple):
+    name: str
+    symbols: list[Symbol]  # Its definitions, the likeliest first.
+
+
+def definition(search: Search, names: Sequence[str]) -> Findings | None:
+    if not (named := _first_symbol(search, names)):
+        return None
+    index = search.index
+    symbols = [symbol for symbol in named.symbols if search.corpus.allows(symbol.row)]
+    users = search.graph.users(named.name, list(Use), search.max_hits // 8)
+    if not symbols:
+        return _listing(search, named, "uses", users)
+    first, own, members = symbols[0], [], []
+    for row in extent(index, first):
+        chunk = index.chunk(row)
+        if row == first.row or (chunk.line == first.line and chunk.kind is Kind.FUNCTION):
+            own.append(Hit(row, first.line, "definition"))
+        elif chunk.start <= chunk.line <= chunk.end:
+            members.append(Hit(row, chunk.line, "member"))
+    others = _declarations(symbols[1:], "definition")
+    count = f"{len(symbols)} definitions of {named.name}" if others else f"Definition of {first.qualified_name}"
+    room = search.max_hits // 6
+    lines = [*others[:room], *members[:room], *_hits(users.found, "use")[:room], *members[room : 2 * room]]
+    return Findings(f"{count}, then uses ({_HOW})", [*own, *others[:2]], lines)
+
+
+def callers(search: Search, names: Sequence[str]) -> Findings:
+    named = _look_up(search, names[0])
+    # A function that is passed on is called too, by whoever gets it.
+    edges = search.graph.users(named.name, (Use.CALL, Use.MENTION), search.max_hits)
+    calls_first = sorted(edges.found, key=lambda edge: edge.use is not Use.CALL)
+    return _listing(search, named, "callers", edges._replace(found=calls_first))
+
+
+def uses(search: Search, names: Sequence[str]) -> Findings | None:
+    if not (named := _first_symbol(search, names)):
+        return None
+    return _listing(search, named, "uses", search.graph.users(named.name, list(Use), search.max_hits))
+
+
+def imports(search: Search, names: Sequence[str]) -> Findings | None:
+    named = _look_up(search, names[0])
+    edges = search.graph.users(name_parts(named.name)[-1], [Use.IMPORT], search.max_hits)
+    return _listing(search, named, "imports", edges) if edges.found or named.symbols else None
+
+
+def callees(search: Search, names: Sequence[str]) -> Findings:
+    named = _look_up(search, names[0])
+    if not named.symbols:
+        return _listing(search, named, "callees", Edges())
+    symbol = named.symbols[0]
+    called = _declarations(search.graph.callees(symbol), "callee")
+    remark = f"{symbol.qualified_name}, then its {len(called)} callees in this repo ({_HOW})"
+    return Findings(remark, [Hit(symbol.row, symbol.line, "definition"), *called[:3]], called, Backfill.NONE)
+
+
+def implementations(search: Search, names: Sequence[str]) -> Findings | None:
+    if not (named := _first_symbol(search, names)):
+        return None
+    first = next(iter(named.symbols), None)
+    if first and first.kind is Kind.FUNCTION:
+        return _listing(search, named, "implementations", _overrides(search, named.name, first))
+    edges = search.graph.subtypes(named.name, search.max_hits)
+    if first and search.index.file(first.row).language == "go":
+        edges = joined([edges, Edges(_as_heirs(search.graph.with_same_methods(first)))])
+    return _listing(search, named, "implementations", edges)
+
+
+def tests(search: Search, names: Sequence[str]) -> Findings | None:
+    if not (named := _first_symbol(search, names)):
+        return None
+    graph, most, direct = search.graph, search.max_hits, (Use.CALL, Use.MENTION, Use.INHERIT)
+    in_tests = graph.users(named.name, direct, most, Role.TEST)
+    if in_tests.found:
+        return _listing(search, named, "uses in tests", in_tests)
+    in_source = graph.users(named.name, direct, _FEW, Role.SOURCE)
+    its_callers = graph.enclosing(in_source.found)[:_FEW]
+    edges = joined([graph.users(caller.qualified_name, direct, most // 4, Role.TEST) for caller in its_callers])
+    is_partial = in_tests.is_partial or in_source.is_partial or edges.is_partial
+    findings = _listing(search, named, "tests of its callers", Edges(edges.found, is_partial))
+    if not named.symbols:
+        return findings
+    return findings._replace(remark=f"No test names it. {findings.remark}", backfill=Backfill.SHORT)
+
+
+def _look_up(search: Search, name: str) -> _Named:
+    index = search.index
+
+    def likeliest_first(symbol: Symbol) -> tuple[object, ...]:
+        size = sum(index.tokens[extent(index, symbol)].tolist())
+        fit = search.ranking.scores[symbol.row] * size**0.15
+        return index.role_of[symbol.row], symbol.kind is Kind.VARIABLE, -fit
+
+    symbols = find_symbols(index, name)
+    if not symbols and (predicates := find_symbols(index, name + "?")):  # The question mark was part of the name.
+        name, symbols = name + "?", predicates
+    return _Named(name, sorted(symbols, key=likeliest_first))
+
+
+def _first_symbol(search: Search, names: Sequence[str]) -> _Named | None:
+    """A plain word that names no function or type is just a topic."""
+    text = search.question.text
+    for name in names:
+        named = _look_up(search, name)
+        is_code = looks_like_code(name) or len(name_parts(name)) > 1 or "`" in text or "()" in text
+        if is_code or any(symbol.kind is not Kind.VARIABLE for symbol in named.symbols):
+            return named
     return None
 
 
-class _Asked:
-    def __init__(self, inquiry: Inquiry, name: str, symbols: list[Symbol]) -> None:
-        self._inquiry, self._index, self._graph = inquiry, inquiry.index, Graph(inquiry)
-        self._name = name
-        self._symbols = sorted(symbols, key=self._rank)
-
-    def _rank(self, symbol: Symbol) -> tuple[object, ...]:
-        index = self._index
-        size = sum(index.tokens[extent(index, symbol)].tolist())
-        fit = self._inquiry.ranking.scores[symbol.row] * size**0.15
-        return index.role_of[symbol.row], symbol.kind is Kind.VARIABLE, -fit
-
-    def definition(self) -> Lead:
-        index, name = self._index, self._name
-        symbols = [symbol for symbol in self._symbols if self._inquiry.allows(symbol.row)]
-        users = self._graph.users(name, list(Use), self._inquiry.most // 8)
-        if not symbols:
-            return self._listing("uses", users)
-        own, inner = [], []
-        for row in extent(index, symbols[0]):
-            chunk = index.chunk(row)
-            if row == symbols[0].row or (chunk.line == symbols[0].line and chunk.kind is Kind.FUNCTION):
-                own.append(Hit(row, symbols[0].line, "definition"))
-            elif chunk.start <= chunk.line <= chunk.end:
-                inner.append(Hit(row, chunk.line, "member"))
-        others = _declarations(symbols[1:], "definition")
-        count = f"{len(symbols)} definitions of {name}" if others else f"Definition of {symbols[0].qualified_name}"
-        uses, room = _spots(users, "use"), self._inquiry.most // 6
-        lines = [*others[:room], *inner[:room], *uses[:room], *inner[room : 2 * room]]
-        return Lead(f"{count}, then uses ({_HOW})", [*own, *others[:2]], lines)
-
-    def calls(self) -> Lead:
-        edges = self._graph.users(self._name, (Use.CALL, Use.MENTION), self._inquiry.most)
-        # A function that is passed on is called too, by whoever gets it.
-        return self._listing("callers", sorted(edges, key=lambda edge: edge.use is not Use.CALL))
-
-    def uses(self) -> Lead:
-        return self._listing("uses", self._graph.users(self._name, list(Use), self._inquiry.most))
-
-    def imports(self) -> Lead | None:
-        edges = self._graph.users(name_parts(self._name)[-1], [Use.IMPORT], self._inquiry.most)
-        return self._listing("imports", edges) if edges or self._symbols else None
-
-    def callees(self) -> Lead:
-        if not self._symbols:
-            return self._listing("callees", [])
-        symbol = self._symbols[0]
-        called = _declarations(self._graph.callees(symbol), "callee")
-        remark = f"{symbol.qualified_name}, then its {len(called)} callees in this repo ({_HOW})"
-        return Lead(remark, [Hit(symbol.row, symbol.line, "definition"), *called[:3]], called, Rest.NOTHING)
-
-    def implementations(self) -> Lead:
-        index, graph, first = self._index, self._graph, next(iter(self._symbols), None)
-        if first and first.kind is Kind.FUNCTION:
-            namesakes = [s for s in find_symbols(index, first.name) if s.kind is Kind.FUNCTION]
-            if name_parts(self._name)[1:]:
-                heirs = {index.chunk(edge.row).name for edge in graph.subtypes(first.scope or first.name)}
-                others = [symbol for symbol in namesakes if symbol != first]
-                namesakes = [s for s in others if s.scope.rpartition(".")[2] in heirs] or others or namesakes
-            return self._listing("implementations", [Edge(s.row, s.line, Use.INHERIT, 0) for s in namesakes])
-        edges = graph.subtypes(self._name)
-        if first and index.file(first.row).language == "go":
-            edges += [Edge(s.row, s.line, Use.INHERIT, 0) for s in graph.with_same_methods(first)]
-        return self._listing("implementations", edges)
-
-    def tests(self) -> Lead:
-        graph, most, direct = self._graph, self._inquiry.most, (Use.CALL, Use.MENTION, Use.INHERIT)
-        if edges := graph.users(self._name, direct, most, Role.TEST):
-            return self._listing("uses in tests", edges)
-        callers = graph.enclosing(graph.users(self._name, direct, _FEW, Role.SOURCE))[:_FEW]
-        edges = [
-            edge for caller in callers for edge in graph.users(caller.qualified_name, direct, most // 4, Role.TEST)
-        ]
-        lead = self._listing("tests of its callers", edges)
-        return lead._replace(remark=f"No test names it. {lead.remark}", rest=Rest.A_LITTLE) if self._symbols else lead
-
-    def _listing(self, what: str, edges: list[Edge]) -> Lead:
-        spots = _spots([edge for edge in edges if self._inquiry.allows(edge.row)], what)
-        count = f"{len(spots) or 'none'}{'+' * self._graph.partial}"
-        remark = f"{self._name}, {what}: {count} ({_HOW})"
-        if not self._symbols:
-            if not spots:
-                spots = lines_that_spell(self._inquiry, self._name)
-                remark = "lines that spell it follow" if spots else "near matches follow"
-            remark = f"No such symbol: {self._name} is not defined here; {remark}"
-        bodies = spots[:3] if len(spots) <= _FEW else ()
-        rest = Rest.NOTHING if spots or self._symbols else Rest.A_LITTLE
-        return Lead(
-            remark, bodies, spots + _declarations(self._symbols[:1], "definition"), rest, False, self._graph.partial
-        )
+def _overrides(search: Search, written: str, method: Symbol) -> Edges:
+    index = search.index
+    namesakes = [symbol for symbol in find_symbols(index, method.name) if symbol.kind is Kind.FUNCTION]
+    if len(name_parts(written)) == 1:
+        return Edges(_as_heirs(namesakes))
+    subtypes = search.graph.subtypes(method.scope or method.name, search.max_hits)
+    heirs = {index.chunk(edge.row).name for edge in subtypes.found}
+    others = [symbol for symbol in namesakes if symbol != method]
+    in_heirs = [symbol for symbol in others if last_part(symbol.scope) in heirs]
+    return Edges(_as_heirs(in_heirs or others or namesakes), subtypes.is_partial)
 
 
-def _spots(edges: Iterable[Edge], why: str) -> list[Hit]:
+def _listing(search: Search, named: _Named, what: str, edges: Edges) -> Findings:
+    hits = _hits([edge for edge in edges.found if search.corpus.allows(edge.row)], what)
+    remark = f"{named.name}, {what}: {len(hits) or 'none'}{'+' if edges.is_partial else ''} ({_HOW})"
+    if not named.symbols:
+        if not hits:
+            hits = lines_that_spell(search, named.name)
+            remark = "lines that spell it follow" if hits else "near matches follow"
+        remark = f"No such symbol: {named.name} is not defined here; {remark}"
+    bodies = hits[:3] if len(hits) <= _FEW else ()
+    backfill = Backfill.NONE if hits or named.symbols else Backfill.SHORT
+    return Findings(remark, bodies, hits + _declarations(named.symbols[:1], "definition"), backfill, edges.is_partial)
+
+
+def _hits(edges: Iterable[Edge], why: str) -> list[Hit]:
     """One line from each definition comes before a second from any."""
     first: dict[int, Hit] = {}
-    spots = [Hit(edge.row, edge.line, why) for edge in edges]
-    for spot in spots:
-        first.setdefault(spot.row, spot)
-    return list(dict.fromkeys([*first.values(), *spots]))
+    hits = [Hit(edge.row, edge.line, why) for edge in edges]
+    for hit in hits:
+        first.setdefault(hit.row, hit)
+    return list(dict.fromkeys([*first.values(), *hits]))
 
 
 def _declarations(symbols: Iterable[Symbol], why: str) -> list[Hit]:
     return [Hit(symbol.row, symbol.line, why) for symbol in symbols]
 
 
-_QUESTIONS: list[tuple[str, Callable[[_Asked], Lead | None]]] = [
-    (pattern.replace("X", _X), answer)
-    for answer, patterns in {
-        _Asked.tests: (
-            r"(?:what|which) (?:tests?|specs?) (?:covers?|exercises?|tests?|checks?|calls?|uses?|are there for) X",
-            rf"(?:{_ASK}|are there (?:any )?)(?:unit )?(?:tests?|specs?) (?:for|of|covering|that cover) X",
-            r"(?:(?:where|how) )?is X (?:tested|covered)",
-            r"what tests X",
-        ),
-        _Asked.calls: (
-            rf"{_WHO} (?:calls?|invokes?|is calling|instantiates?) X",
-            rf"{_ASK}(?:callers?|call ?sites?|calls) (?:of|to|for) X",
-            r"(?:from )?where (?:is|does) X (?:get |being )?(?:called|invoked|instantiated)(?: from)?",
-            r"X callers",
-        ),
-        _Asked.uses: (
-            rf"{_WHO} (?:uses?|references?|depends? on) X",
-            rf"{_ASK}(?:uses|users|usages?|references) (?:of|to) X",
-            r"where is X (?:used|referenced)",
-        ),
-        _Asked.imports: (rf"{_WHO} imports? X", r"where is X imported", rf"{_ASK}import(?:er)?s of X"),
-        _Asked.callees: (
-            r"(?:what|which)(?: \w+s)? does X (?:call|invoke)",
-            rf"{_ASK}(?:callees of|(?:functions|methods) called (?:by|from|in)) X",
-        ),
-        _Asked.implementations: (
-            rf"{_WHO} (?:implements?|extends?|subclass(?:es)?|overrides?|(?:inherits?|derives?) from|conforms? to) X",
-            rf"{_ASK}(?:implementations|implement[eo]rs|subclasses|subtypes|overrides) of X",
-            rf"{_ASK}(?:classes|types) that (?:implement|extend|inherit from) X",
-        ),
-        _Asked.definition: (
-            r"X",
-            r"where(?: is|'s) X(?: defined| declared| implemented)?",
-            rf"(?:{_ASK}(?:definition|implementation|source|code) (?:of|for)|find|show(?: me)?|what is) X",
-            r"X definition",
-        ),
-    }.items()
-    for pattern in patterns
-]
+def _as_heirs(symbols: Iterable[Symbol]) -> list[Edge]:
+    return [Edge(symbol.row, symbol.line, Use.INHERIT, 0) for symbol in symbols]

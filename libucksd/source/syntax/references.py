@@ -40,25 +40,25 @@ class Reference(NamedTuple):
     qualifier: str  # What stands before the dot: a name, "?" for an expression, or "".
 
 
-class Search(NamedTuple):
+class NameLookup(NamedTuple):
     text: bytes  # As in `Parsed`.
     language: str
     names: str  # A pattern.
     lines: range = range(1, 1 << 31)
 
 
-def find_references(searches: list[Search]) -> list[list[Reference]]:
-    return [list(_references(search)) for search in searches]
+def find_references(lookups: list[NameLookup]) -> list[list[Reference]]:
+    return [list(_references(lookup)) for lookup in lookups]
 
 
-def _references(search: Search) -> Iterator[Reference]:
-    source, language = zlib.decompress(search.text), BY_NAME[search.language]
+def _references(lookup: NameLookup) -> Iterator[Reference]:
+    source, language = zlib.decompress(lookup.text), BY_NAME[lookup.language]
     root = parser_for(language.grammar).parse(source).root_node if language.grammar else None
     line, counted = 1, 0
-    for match in re.finditer(rf"\b(?:{search.names})(?!\w)".encode(), source):
+    for match in re.finditer(rf"\b(?:{lookup.names})(?!\w)".encode(), source):
         start, end = match.span()
         line, counted = line + source.count(b"\n", counted, start), start
-        if line not in search.lines:
+        if line not in lookup.lines:
             continue
         node = root and root.descendant_for_byte_range(start, end)
         if node and not _IS_NAME.fullmatch(node.type):  # A comment, a string or a keyword.
@@ -66,7 +66,7 @@ def _references(search: Search) -> Iterator[Reference]:
         line_start = source.rfind(b"\n", 0, start) + 1
         before = source[max(line_start, start - 100) : start]
         use = _use_of(node) if node else Use.MENTION
-        if _MIXES_IN.match(before) and search.language in ("ruby", "elixir", "php"):
+        if _MIXES_IN.match(before) and lookup.language in ("ruby", "elixir", "php"):
             use = Use.INHERIT
         elif _requires(source[line_start : source.find(b"\n", start) + 1 or None]):
             use = Use.IMPORT

@@ -7,10 +7,10 @@ import torch
 from transformers import TextStreamer
 
 from libucksd.base.worker import emit
+from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.strategy import Completion
 
 _LOOP_TOKENS = 16
 _GUESS_TOKENS = 6

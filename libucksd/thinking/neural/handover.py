@@ -6,13 +6,13 @@ import torch
 from torch.nn import functional
 
 from libucksd.thinking import prompts
+from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural import cartridge
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.kv_store import KvCache, KvStore, prefix_of, read_alone
 from libucksd.thinking.neural.messages import Handover, KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.strategy import Completion
 
 # Each passage's first tokens were read as the start of a text, and draw attention that they do not deserve.
 SEAM_TOKENS = 16

@@ -13,6 +13,16 @@ class ModelSpec(NamedTuple):
     quantization: str
     receiver: bool = False  # It gets LoRA layers, so it is not shared with a model that writes text.
 
+    @property
+    def modules(self) -> list[str]:
+        """What running it imports from the extra."""
+        modules = ["torch", "transformers"]
+        if self.receiver:
+            modules.append("peft")
+        if self.quantization != "none":
+            modules += ["accelerate", "bitsandbytes"]
+        return modules
+
 
 class Pair(NamedTuple):
     encoder: ModelSpec
@@ -38,35 +48,6 @@ class Encoded(NamedTuple):
     states: Floats | None  # One hidden state a token, unless only the text is wanted.
 
 
-class Example(NamedTuple):
-    """Passages are given by number, in one list for each Librarian."""
-
-    question: str
-    answer: str
-    source: int  # The passage that holds the answer.
-    librarians: list[list[int]]
-    wrong: list[list[int]]  # The same, with the source replaced by a passage from the nearest other bucket.
-
-
-class TrainingPlan(NamedTuple):
-    pair: Pair
-    folder: Path
-    lora_rank: int
-    adapter: bool
-    receiver: bool
-    epochs: int
-    passages: list[str]
-    examples: list[Example]
-    held_out: list[Example]
-
-
-class Outcome(NamedTuple):
-    loss_before: float
-    loss: float
-    separation: float
-    resumed: bool
-
-
 class KvLimits(NamedTuple):
     folder: Path
     memory_bytes: int
@@ -77,24 +58,3 @@ class Handover(NamedTuple):
     passages: list[str]  # Best first.
     sure: bool  # Whether the ranking leaves no doubt that these are the ones.
     cartridges: list[Path]
-
-
-class StudyQuestion(NamedTuple):
-    chunk: int  # The one that answers it.
-    question: str
-    answer: str = ""  # Without one, the model writes its own.
-
-
-class Study(NamedTuple):
-    """One bucket, to be made into a cartridge."""
-
-    file: Path
-    chunks: list[str]
-    questions: list[StudyQuestion]  # The first is never trained on.
-
-
-class Distilled(NamedTuple):
-    loss_before: float
-    loss: float
-    resumed: bool
-    trained: int

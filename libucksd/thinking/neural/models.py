@@ -17,7 +17,6 @@ from libucks_client.protocol import Progress
 from libucksd.base.worker import check_interrupt, emit
 from libucksd.thinking.neural import attention
 from libucksd.thinking.neural.messages import ModelSpec
-from libucksd.thinking.neural.packing import pack
 from libucksd.thinking.prompts import SYSTEM
 
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
@@ -84,8 +83,6 @@ def language_model(spec: ModelSpec) -> LanguageModel:
     network: Any = transformers.AutoModelForCausalLM.from_pretrained(folder, **options)
     network = network if spec.quantization != "none" else network.to(device)
     network.eval().requires_grad_(False)
-    if device == "cpu" and dtype == torch.bfloat16 and spec.quantization == "none":
-        pack(network)
     for layer in network.base_model.layers:
         layer.register_forward_pre_hook(lambda *_: check_interrupt())
     revision = repr((str(folder), [file.stat().st_mtime_ns for file in sorted(folder.glob("*.safetensors"))]))

@@ -12,13 +12,13 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from libucks_client.errors import LibucksError
+from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural.adapter import CommunicationAdapter, K, SoftPrompt, States
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.encoder import encode
 from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.messages import Channels, Encoded, Pair
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.strategy import Completion
 from libucksd.thinking.weights import RETRAIN, TrainedWeights
 
 Librarians = Sequence[Sequence[Encoded]]

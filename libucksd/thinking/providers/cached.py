@@ -4,9 +4,12 @@ import hashlib
 
 import anyio
 
+from libucksd.config import ProviderName
+from libucksd.thinking.completion import Completion
+from libucksd.thinking.context import ModelContext
 from libucksd.thinking.providers.completions import Completions
 from libucksd.thinking.providers.provider import Provider
-from libucksd.thinking.strategy import Completion
+from libucksd.thinking.providers.table import provider_of
 
 
 class CachedProvider:
@@ -28,3 +31,7 @@ class CachedProvider:
 
     def _key(self, prompt: str) -> bytes:
         return hashlib.sha256(f"{self.model}\0{prompt}".encode()).digest()
+
+
+async def cached_provider(context: ModelContext, name: ProviderName) -> CachedProvider:
+    return CachedProvider(await provider_of(context, name), context.completions)

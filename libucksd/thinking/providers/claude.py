@@ -3,25 +3,22 @@
 import os
 
 import anthropic
-import anyio
 
 from libucks_client.errors import LibucksError
-from libucksd.config import Config
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.context import ModelContext
 from libucksd.thinking.prompts import SYSTEM
 from libucksd.thinking.providers.http import http_client
-from libucksd.thinking.providers.provider import Provider
-from libucksd.thinking.strategy import Completion, OnText
+from libucksd.thinking.providers.provider import RemoteProvider
 
 
-class AnthropicProvider(Provider):
-    def __init__(self, config: Config, limiter: anyio.CapacityLimiter) -> None:
-        super().__init__(config.model.anthropic_model, config.text.timeout_s, limiter)
-        self._endpoint = config.anthropic
+class AnthropicProvider(RemoteProvider):
+    def __init__(self, context: ModelContext) -> None:
+        super().__init__(context.config.model.anthropic_model, context)
+        self._endpoint = context.config.anthropic
 
     async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
         key = self._endpoint.api_key or os.environ.get("ANTHROPIC_API_KEY")
-        if not key:
-            raise LibucksError("there is no Anthropic key; set api_key under [anthropic] in your config")
         url = self._endpoint.base_url or os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
         try:
             async with (

@@ -1,11 +1,14 @@
 """What every provider promises: a deadline, a bound on concurrency, and failures of one line."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import anyio
 
 from libucks_client.errors import LibucksError
-from libucksd.thinking.strategy import Completion, OnText
+from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.context import ModelContext
+from libucksd.thinking.prompts import SYSTEM
 
 
 class EmptyReplyError(LibucksError):
@@ -34,3 +37,15 @@ class Provider(ABC):
     @abstractmethod
     async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
         """Never from a shortened prompt: one that does not fit is an error."""
+
+
+class RemoteProvider(Provider):
+    """All calls to servers share one limit on how many run at once."""
+
+    def __init__(self, model: str, context: ModelContext) -> None:
+        context.remote_calls.total_tokens = context.config.text.concurrency
+        super().__init__(model, context.config.text.timeout_s, context.remote_calls)
+
+
+def chat_messages(prompt: str) -> list[Any]:
+    return [{"role": "system", "content": SYSTEM}, {"role": "user", "content": prompt}]

@@ -18,8 +18,9 @@ from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.handover import stitched
 from libucksd.thinking.neural.kv_store import prefix_of, read_alone
-from libucksd.thinking.neural.messages import Distilled, ModelSpec, Study
+from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import language_model, save_tensors
+from libucksd.training.neural.messages import Distilled, Study
 
 _ANSWER_TOKENS, _RECITED_TOKENS = 28, 256
 _TOP = 16  # The teacher's likeliest tokens at each position.

@@ -19,11 +19,12 @@ from libucks_client.files import replace_content
 from libucks_client.protocol import Progress
 from libucksd.thinking.neural.adapter import CommunicationAdapter, SoftPrompt
 from libucksd.thinking.neural.encoder import encode
-from libucksd.thinking.neural.messages import Encoded, Example, Outcome, TrainingPlan
+from libucksd.thinking.neural.messages import Encoded
 from libucksd.thinking.neural.models import save_tensors
 from libucksd.thinking.neural.receiver import Reading, read_weights, receiver_for
 from libucksd.thinking.weights import MANIFEST, Manifest, TrainedWeights
 from libucksd.training.neural import losses
+from libucksd.training.neural.messages import Example, Outcome, TrainingPlan
 
 ACCUMULATION = 8
 QUERY_DROPOUT = 0.5

@@ -1,0 +1,55 @@
+"""A reply's first line: the repo, and whatever the reader should know about what follows."""
+
+from collections.abc import Iterator, Sequence
+
+from libucks_client.errors import printable
+from libucksd.reply.page import Page
+from libucksd.search.central_agent import Route
+from libucksd.source.chunk import BAD_BYTE, GARBLED
+
+LEFT_OUT = "not all are shown: raise max_tokens or give a path"
+
+
+def opening_line(title: str, remarks: Sequence[str], budget: int) -> str:
+    room = budget // 4
+    title = title if len(title) <= room else "…" + title[-room:]
+    return printable(" | ".join([title, *remarks]))[: budget - 1] + "\n"
+
+
+def is_weak(route: Route) -> bool:
+    return route.search.ranking.weak and not route.findings.remark
+
+
+def search_remarks(route: Route) -> Iterator[str]:
+    """What was searched, and how well it went."""
+    search = route.search
+    yield from search.corpus.remarks()
+    if not search.index.size:
+        yield "Not indexed: nothing to search, since the repo has no files with text"
+    elif not search.corpus.within.any():
+        return
+    elif route.findings.remark:
+        yield route.findings.remark
+    elif not route.rows and not search.notes:
+        yield "No match: nothing in the repo answers to these words"
+    elif is_weak(route):
+        yield "Weak match: little of the question is in the repo"
+
+
+def file_remarks(route: Route, page: Page) -> Iterator[str]:
+    """What is wrong with the files that the reply rests on."""
+    index = route.search.index
+    parsed = {path: index.files[index.live[path]].parsed for path in page.files}
+    garbled = [
+        path for path, lines in page.files.items() if parsed[path].garbled and any(BAD_BYTE in n.text for n in lines)
+    ]
+    if not garbled and not route.search.question.text.isascii():  # The very letters that were lost may be asked for.
+        garbled = [path for path, number in index.live.items() if index.files[number].parsed.garbled]
+    if garbled:
+        yield f"{_some(garbled)}: {GARBLED}"
+    if unparsed := [path for path in parsed if parsed[path].fallback]:
+        yield f"{_some(unparsed)}: the parser failed, so definitions there are not known"
+
+
+def _some(paths: list[str]) -> str:
+    return f"{paths[0]} and {len(paths) - 1:,} more" if paths[1:] else paths[0]

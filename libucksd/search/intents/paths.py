@@ -1,0 +1,33 @@
+"""Finds the file that a path in a question means."""
+
+import re
+
+from libucksd.search.corpus import Corpus
+from libucksd.source.files.roles import LIBRARY_PATH
+from libucksd.source.syntax.languages import TEXT, language_of
+
+
+def paths_like(corpus: Corpus, written: str) -> list[str]:
+    """The files whose paths end most like this one, which may come from another machine or an installed copy."""
+    index = corpus.index
+    if exact := corpus.exact_path(written):
+        return [exact] if index.rows_of(exact).size and corpus.within[index.live[exact]] else []
+    parts = [part for part in re.split(r"[/\\]", written) if part not in ("", ".", "..")]
+    fits: dict[str, tuple[int, bool]] = {}
+    for path, number in index.live.items() if parts else ():
+        if path.endswith(parts[-1]) and corpus.within[number] and index.files[number].parsed.chunks:
+            own = index.files[number].relative.split("/")
+            pairs = list(zip(reversed(own), reversed(parts), strict=False))
+            shared = next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
+            if shared > 1 or (shared == len(pairs) and not LIBRARY_PATH.search(written)):
+                fits[path] = (shared, shared == len(own))
+    best = max(fits.values(), default=None)
+    return sorted(path for path, fit in fits.items() if fit == best)
+
+
+def absence(corpus: Corpus, written: str) -> str:
+    """The remark for a path that names no indexed file, or "" if it may be no path at all."""
+    reason = corpus.why_absent(written)
+    if not reason and language_of(written) is not TEXT:
+        reason = "there is no such file"
+    return f"Not indexed: {written}: {reason}" if reason else ""

@@ -1,0 +1,62 @@
+"""The ways in which people ask about a symbol. X stands for its name."""
+
+import re
+
+from libucksd.source.names import SEPARATOR
+
+_NOUN = (
+    "(?:function|method|class|type|interface|trait|protocol|struct|module|macro|variable|constant|symbol|def|fn|func)"
+)
+_NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
+_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{_NAME})(?:\(\))?`?(?: {_NOUN})?"
+_WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
+_ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
+_MAX_CHARS = 300
+
+
+class Phrasings:
+    def __init__(self, *patterns: str) -> None:
+        self._patterns = [rf"(?:{pattern.replace('X', _X)})(?: in (?:this|the) \w+)? ?[?.]?" for pattern in patterns]
+
+    def __call__(self, text: str) -> list[str]:
+        """The name that each phrasing which fits the whole question finds in it."""
+        text = " ".join(text.split())
+        if len(text) >= _MAX_CHARS:
+            return []
+        matches = (re.fullmatch(pattern, text, re.IGNORECASE) for pattern in self._patterns)
+        return [match["name"] for match in matches if match]
+
+
+TESTS = Phrasings(
+    r"(?:what|which) (?:tests?|specs?) (?:covers?|exercises?|tests?|checks?|calls?|uses?|are there for) X",
+    rf"(?:{_ASK}|are there (?:any )?)(?:unit )?(?:tests?|specs?) (?:for|of|covering|that cover) X",
+    r"(?:(?:where|how) )?is X (?:tested|covered)",
+    r"what tests X",
+)
+CALLERS = Phrasings(
+    rf"{_WHO} (?:calls?|invokes?|is calling|instantiates?) X",
+    rf"{_ASK}(?:callers?|call ?sites?|calls) (?:of|to|for) X",
+    r"(?:from )?where (?:is|does) X (?:get |being )?(?:called|invoked|instantiated)(?: from)?",
+    r"X callers",
+)
+USES = Phrasings(
+    rf"{_WHO} (?:uses?|references?|depends? on) X",
+    rf"{_ASK}(?:uses|users|usages?|references) (?:of|to) X",
+    r"where is X (?:used|referenced)",
+)
+IMPORTS = Phrasings(rf"{_WHO} imports? X", r"where is X imported", rf"{_ASK}import(?:er)?s of X")
+CALLEES = Phrasings(
+    r"(?:what|which)(?: \w+s)? does X (?:call|invoke)",
+    rf"{_ASK}(?:callees of|(?:functions|methods) called (?:by|from|in)) X",
+)
+IMPLEMENTATIONS = Phrasings(
+    rf"{_WHO} (?:implements?|extends?|subclass(?:es)?|overrides?|(?:inherits?|derives?) from|conforms? to) X",
+    rf"{_ASK}(?:implementations|implement[eo]rs|subclasses|subtypes|overrides) of X",
+    rf"{_ASK}(?:classes|types) that (?:implement|extend|inherit from) X",
+)
+DEFINITION = Phrasings(
+    r"X",
+    r"where(?: is|'s) X(?: defined| declared| implemented)?",
+    rf"(?:{_ASK}(?:definition|implementation|source|code) (?:of|for)|find|show(?: me)?|what is) X",
+    r"X definition",
+)

@@ -1,0 +1,53 @@
+"""Every kind of question, in the order that they are tried. To add one, write its two functions and add a row."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from libucksd.search.intents import frames, literals, messages, outline, overview, phrasings, symbols
+from libucksd.search.intents.findings import Findings, Search
+
+
+class QuestionKind(NamedTuple):
+    name: str
+    # From the text alone: what it asks about, or nothing if it is not of this kind.
+    recognize: Callable[[str], Sequence[str]]
+    # None if the repo shows that the question was of another kind after all.
+    resolve: Callable[[Search, Sequence[str]], Findings | None]
+
+
+KINDS = (
+    QuestionKind("overview", overview.recognize, overview.resolve),
+    QuestionKind("frames", frames.recognize, frames.resolve),
+    QuestionKind("outline", outline.recognize, outline.resolve),
+    QuestionKind("literal", literals.quoted_text, literals.lines_with_text),
+    QuestionKind("message", messages.recognize, messages.resolve),
+    QuestionKind("tests", phrasings.TESTS, symbols.tests),
+    QuestionKind("callers", phrasings.CALLERS, symbols.callers),
+    QuestionKind("uses", phrasings.USES, symbols.uses),
+    QuestionKind("imports", phrasings.IMPORTS, symbols.imports),
+    QuestionKind("callees", phrasings.CALLEES, symbols.callees),
+    QuestionKind("implementations", phrasings.IMPLEMENTATIONS, symbols.implementations),
+    QuestionKind("definition", phrasings.DEFINITION, symbols.definition),
+    QuestionKind("mention", literals.spelled_words, literals.lines_with_word),
+)
+
+
+class Intent(NamedTuple):
+    """One reading of a question."""
+
+    kind: QuestionKind
+    subjects: Sequence[str]
+
+
+def intents_of(text: str) -> Iterator[Intent]:
+    for kind in KINDS:
+        if subjects := kind.recognize(text):
+            yield Intent(kind, subjects)
+
+
+def findings_of(search: Search) -> Findings:
+    """Those of the first intent that the repo bears out. A question in plain words has none."""
+    for kind, subjects in intents_of(search.question.text):
+        if (findings := kind.resolve(search, subjects)) is not None:
+            return findings
+    return Findings()

@@ -1,0 +1,66 @@
+"""The questions that strategies are scored on. Every answer is renamed, so that no model can know it already."""
+
+import random
+from itertools import islice
+from typing import NamedTuple
+
+from libucks_client.protocol import DEFAULT_TOKENS
+from libucksd.index.symbols import find_symbols
+from libucksd.reply.answer import draft_reply
+from libucksd.reply.librarian import Librarian
+from libucksd.search.corpus import Corpus
+from libucksd.thinking.strategy import Evidence
+from libucksd.training.examples import LIBRARIANS, examples_of
+from libucksd.training.samples import Renaming, code_rows, collect_samples, renamed, samples_in
+
+_FUNCTION_TOKENS = range(135, 270)  # At 4 characters each, which is about 150 to 300 of a model's own.
+
+
+class Trial(NamedTuple):
+    question: str
+    answers: list[str]
+    right: list[Evidence]
+    wrong: list[Evidence]
+
+
+def with_given_passages(corpus: Corpus, count: int) -> list[Trial]:
+    """Functions that are never trained on, each among two from the nearest buckets."""
+    chance = random.Random(1)
+    samples = [renamed(s, chance) for s in collect_samples(corpus.registry, corpus.parsers) if s.held_out and s.facts]
+    examples = examples_of(samples, corpus.registry, chance)
+
+    def evidence(librarians: list[list[int]]) -> list[Evidence]:
+        return [Evidence(samples[n].path, samples[n].code, samples[n].code, str(n)) for own in librarians for n in own]
+
+    chosen = chance.sample(examples, min(len(examples), count))
+    return [Trial(e.question, [e.answer], evidence(e.librarians), evidence(e.wrong)) for e in chosen]
+
+
+def with_retrieved_passages(corpus: Corpus, count: int) -> list[Trial]:
+    """The three best chunks of a real query, right or not. Every fourth question asks about two functions."""
+    registry, index, chance = corpus.registry, corpus.registry.index, random.Random(1)
+    rows = (r for r in code_rows(index) if index.tokens[r] in _FUNCTION_TOKENS)
+    samples = samples_in(
+        registry, corpus.parsers, (r for r in rows if len(find_symbols(index, index.chunk(r).name)) == 1)
+    )
+    facts = list(islice(((q, answer, s.name) for s in samples for q, answer in s.facts.items()), 2 * count))
+    chance.shuffle(facts)
+    trials: list[Trial] = []
+    while facts and len(trials) < count:
+        asked = [first := facts.pop()]
+        if len(trials) % 4 == 3:
+            asked += islice((f for f in facts if f[2] != first[2] and f[1] not in first[0] and first[1] not in f[0]), 1)
+            facts = [fact for fact in facts if fact not in asked]
+        question, answers = " ".join(fact[0] for fact in asked), [fact[1] for fact in asked]
+        rename = Renaming(answers, chance)
+        found = _best_evidence(corpus, question)
+        evidence = [item._replace(quoted=rename(item.whole), whole=rename(item.whole)) for item in found]
+        trials.append(Trial(question, list(map(rename, answers)), evidence, []))
+    return trials
+
+
+def _best_evidence(corpus: Corpus, question: str) -> list[Evidence]:
+    draft = draft_reply(corpus, question, None, LIBRARIANS, DEFAULT_TOKENS)
+    librarians = [Librarian(draft.route.search, bucket) for bucket in draft.route.buckets]
+    found = [item for librarian in librarians for item in librarian.evidence(draft.packed.bodies)]
+    return sorted(found, key=lambda item: -item.score)[:LIBRARIANS]

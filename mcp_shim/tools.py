@@ -1,0 +1,56 @@
+"""What each of the manifest's tools does."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from libucks_client.calls import QueryOptions
+from libucks_client.client import Client
+from libucks_client.errors import printable
+from libucks_client.report import note_place, status_text
+
+# Publishing what is indexed so far takes a moment more, and an agent should wait about 10 s.
+_PATIENCE_SECONDS = 8
+_PROSE_SECONDS = 40
+
+
+class _Query(msgspec.Struct):
+    query: str
+    repo: str | list[str] | None = None
+
+
+class _Status(msgspec.Struct):
+    repo: str | None = None
+
+
+class _Remember(msgspec.Struct):
+    text: str
+    on: str
+    repo: str | None = None
+
+
+def _query(client: Client, arguments: dict[str, Any]) -> str:
+    asked, options = msgspec.convert(arguments, _Query), msgspec.convert(arguments, QueryOptions, strict=False)
+    repo = asked.repo
+    if isinstance(repo, str) and repo.startswith("["):  # The schema has no lists.
+        repo = msgspec.json.decode(repo, type=list[str])
+    answer = client.query(asked.query, repo, patience_s=_PATIENCE_SECONDS, prose_patience_s=_PROSE_SECONDS, **options)
+    return answer.text
+
+
+def _status(client: Client, arguments: dict[str, Any]) -> str:
+    return status_text(client.status(msgspec.convert(arguments, _Status).repo))
+
+
+def _remember(client: Client, arguments: dict[str, Any]) -> str:
+    asked = msgspec.convert(arguments, _Remember)
+    note = client.remember(asked.text, asked.on, asked.repo)
+    return printable(f"Added note {note.id} on {note_place(note)}")
+
+
+TOOLS: dict[str, Callable[[Client, dict[str, Any]], str]] = {
+    "libucks_query": _query,
+    "libucks_status": _status,
+    "libucks_remember": _remember,
+}

@@ -1,0 +1,35 @@
+"""The tables of calls, strategies and options agree with what is declared elsewhere."""
+
+import json
+from importlib.resources import files
+from typing import get_args
+
+import pytest
+import typer
+
+from libucks_client import calls
+from libucks_client.cli.app import app
+from libucksd.config import StrategyName
+from libucksd.rpc.handlers.table import HANDLERS
+from libucksd.thinking.strategies import STRATEGIES
+
+
+def test_every_call_has_a_handler():
+    assert set(calls.Call.__subclasses__()) - {calls.Cancel} == set(HANDLERS)
+
+
+def test_the_config_names_every_strategy():
+    assert set(get_args(StrategyName)) == set(STRATEGIES)
+
+
+def test_the_command_and_the_tool_offer_a_querys_options():
+    options = set(calls.QueryOptions.__annotations__)
+    command = typer.main.get_command(app).commands["query"]
+    assert {parameter.name for parameter in command.params} == options | {"question", "repo", "json"}
+    tool = json.loads(files("mcp_shim").joinpath("tools_v1.json").read_text())["tools"][0]
+    assert set(tool["inputSchema"]["properties"]) <= options | {"query", "repo"}
+
+
+def test_a_misspelled_option_is_refused(own):
+    with pytest.raises(TypeError, match="max_token"):
+        own.query("why", max_token=100)
