@@ -18,6 +18,7 @@ from libucksd.thinking.providers.provider import EmptyReplyError
 _MAX_TOKENS = 120
 _AT_ONCE = 4
 _RETRY_SECONDS = 60
+_SPENT = "summaries are paused: their tokens are spent; allow more with `libucks init --summaries`"
 _OVERHEAD_TOKENS = 60  # The system prompt and the chat template.
 
 
@@ -40,17 +41,21 @@ class Summaries:
     async def update(self, current: Callable[[], Registry], provider: CachedProvider) -> bool:
         """Whether any bucket got a summary. The prompt holds no bodies, so an edit to one costs nothing."""
         async with self._turn:
-            registry, self.problem, self._retry_at = current(), "", math.inf
+            registry, self._retry_at = current(), math.inf
+            problem = ""  # The last one stands until this try has ended.
             due = await anyio.to_thread.run_sync(_unsummarized, registry)
             queue = list(due)
 
             async def work() -> None:
+                nonlocal problem
                 while queue and current() is registry:
                     self.progress = Progress("Writing summaries", len(due) - len(queue), len(due))
                     try:
-                        await self._summarize(registry, queue.pop(), provider)
+                        if not await self._summarize(registry, queue.pop(), provider):
+                            problem = _SPENT
                     except LibucksError as error:
                         self.pause(error)
+                        problem = self.problem
                         queue.clear()  # The calls under way are paid for, so they may finish.
 
             try:
@@ -59,9 +64,11 @@ class Summaries:
                         tasks.start_soon(work)
             finally:
                 self.progress = None
+            self.problem = problem
             return any(registry.bucket(number).summarized for number in due)
 
-    async def _summarize(self, registry: Registry, number: int, provider: CachedProvider) -> None:
+    async def _summarize(self, registry: Registry, number: int, provider: CachedProvider) -> bool:
+        """False if the allowance does not cover it."""
         bucket = registry.bucket(number)
         prompt = prompts.summary(bucket.prose)
         text = await anyio.to_thread.run_sync(provider.recall, prompt)
@@ -69,10 +76,7 @@ class Summaries:
             # Set the most that it can cost aside first, so that neither concurrency nor a crash can pass the cap.
             most = len(prompt) // 2 + _OVERHEAD_TOKENS + _MAX_TOKENS
             if not self._spend(most):
-                self.problem = (
-                    "summaries are paused: their tokens are spent; allow more with `libucks init --summaries`"
-                )
-                return
+                return False
             spent = 0
             try:
                 completion = await provider.complete(prompt, _MAX_TOKENS)
@@ -89,6 +93,7 @@ class Summaries:
         if not prose.strip() or len(label) > 100 or MARK in label:  # It did not give a usable title.
             label, prose = bucket.label, f"{title}\n{prose}"
         registry.keep_summary(number, label, prose.strip("-\n "))
+        return True
 
 
 def _unsummarized(registry: Registry) -> list[int]:

@@ -20,7 +20,8 @@ class OpenAIProvider(RemoteProvider):
         try:
             text, ending, usage = await self._chat(prompt, max_tokens, on_text)
         except openai.APIStatusError as error:
-            raise LibucksError(f"the openai server answered {error.status_code}: {str(error.body)[:200]}") from None
+            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+            raise LibucksError(f"the openai server answered {error.status_code}: {str(said)[:200]}") from None
         except (openai.APIConnectionError, httpx2.HTTPError) as error:
             raise LibucksError(f"cannot reach the openai server: {first_line(error.__cause__ or error)}") from None
         except openai.APIError as error:
