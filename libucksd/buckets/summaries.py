@@ -38,9 +38,15 @@ class Summaries:
     def pause(self, cause: LibucksError) -> None:
         self.problem, self._retry_at = f"summaries are paused: {cause}", time.monotonic() + _RETRY_SECONDS
 
+    def resume(self) -> None:
+        """The user has acted, so the cause of a pause may be gone."""
+        self._retry_at = math.inf
+
     async def update(self, current: Callable[[], Registry], provider: CachedProvider) -> bool:
         """Whether any bucket got a summary. The prompt holds no bodies, so an edit to one costs nothing."""
         async with self._turn:
+            if time.monotonic() < self._retry_at < math.inf:
+                return False
             registry, self._retry_at = current(), math.inf
             problem = ""  # The last one stands until this try has ended.
             due = await anyio.to_thread.run_sync(_unsummarized, registry)

@@ -32,9 +32,9 @@ async def write_prose(
             prose = Prose(excuse=first_line(failures.exceptions[0]))
     if prose is not None:
         return prose
-    return Prose(
-        excuse="the model is still loading" if context.manager.progress else f"the model took over {patience_s:g} s"
-    )
+    if context.manager.progress:
+        return Prose(excuse="the model is still loading")
+    return Prose(excuse=f"the model took over {patience_s:g} s")
 
 
 async def _write(draft: Draft, strategy: type[ThinkingStrategy[Any]], context: ModelContext) -> Prose:

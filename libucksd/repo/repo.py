@@ -140,6 +140,8 @@ class Repo:
             self.embeddings = Embeddings(embedder, self._shared.store) if embedder else None
         if self._watch and not self.watching:
             self._watch.cancel()
+        if self.settings != before:
+            self.summaries.resume()
         if self.settings != before or (embedder and embedder.may_retry) or self.summaries.may_retry:
             self.nudge()
         return self.settings

@@ -59,6 +59,7 @@ async def init(call: calls.Init, daemon: Daemon, job: Job) -> Status:
             if call.summary_tokens is not None:
                 choices = replace(choices, summary_tokens=call.summary_tokens if call.summary_tokens > 0 else None)
             known.put(repo.root, replace(choices, view=True, watch=choices.watch if call.watch is None else call.watch))
+            repo.summaries.resume()
             if call.wait and repo.embeddings:
                 with repo.embeddings.embedder.hurry():
                     await repo.embed()
