@@ -11,19 +11,22 @@ import msgspec
 import webencodings
 
 from libucks_client.errors import LibucksError
-from libucks_client.protocol import Answer
+from libucks_client.protocol import Answer, Lead, Passage
 from libucks_client.words import has_word
 
 _READABLE_LINES = 4
 _RANKS = 10
+_LEAD_LINES = 200  # A lead this long saves little reading.
+_CHARS_PER_TOKEN = 4
 
 
 class Question(msgspec.Struct):
-    """`keywords` that a good reply holds, or `files` that it should name first, or both."""
+    """`keywords` that a good reply holds, `files` that it should name first, or `lines` that it should quote."""
 
     query: str
     keywords: list[str] = []
     files: list[str] = []
+    lines: list[tuple[str, int, int]] = []  # Each a path, a first line and a last.
 
 
 class Result(msgspec.Struct):
@@ -33,12 +36,22 @@ class Result(msgspec.Struct):
     ndcg: float | None
     readable: float | None
     seconds: float
+    tokens: float
+    first_file: bool | None = None
+    top_5: bool | None = None
+    shown: bool | None = None
+    reached: bool | None = None
 
 
 class Report(msgspec.Struct):
     questions: int
     grounding: float | None
     ndcg_at_10: float | None
+    first_file: float | None
+    top_5: float | None
+    shown: float | None
+    reached: float | None
+    mean_tokens: float
     readable: float | None
     median_seconds: float
     results: list[Result]
@@ -53,8 +66,10 @@ def read_questions(path: Path) -> list[Question]:
             question = msgspec.json.decode(line, type=Question)
         except msgspec.DecodeError as error:
             raise LibucksError(f"{path}, line {number}: {error}; each line must be one JSON object") from None
-        if not question.query.strip() or not (question.keywords or question.files):
-            raise LibucksError(f"{path}, line {number}: a question needs a `query`, and `keywords` or `files`")
+        if not question.query.strip() or not (question.keywords or question.files or question.lines):
+            raise LibucksError(f"{path}, line {number}: a question needs a `query`, and `keywords`, `files` or `lines`")
+        if any(not 0 < first <= last for _, first, last in question.lines):
+            raise LibucksError(f"{path}, line {number}: each of `lines` is a path, a first line and a last")
         questions.append(question)
     if not questions:
         raise LibucksError(f"{path} has no questions")
@@ -66,12 +81,32 @@ def evaluate(questions: Iterable[Question], ask: Callable[[str], Answer]) -> lis
     for question in questions:
         started = time.perf_counter()
         answer = ask(question.query)
-        seconds = time.perf_counter() - started
-        missing = missing_keywords(question.keywords, answer.text)
-        grounded = 2 * len(missing) <= len(question.keywords) if question.keywords else None
-        ranking = ndcg([passage.path for passage in answer.passages], question.files) if question.files else None
-        results.append(Result(question.query, grounded, missing, ranking, _readable_share(answer), seconds))
+        results.append(score(question, answer, time.perf_counter() - started))
     return results
+
+
+def score(question: Question, answer: Answer, seconds: float) -> Result:
+    missing = missing_keywords(question.keywords, answer.text)
+    grounded = 2 * len(missing) <= len(question.keywords) if question.keywords else None
+    paths = list(dict.fromkeys([*(passage.path for passage in answer.passages), *(lead.path for lead in answer.leads)]))
+    ranking = ndcg(paths, question.files) if question.files else None
+    tokens = len(answer.text) / _CHARS_PER_TOKEN
+    result = Result(question.query, grounded, missing, ranking, _readable_share(answer), seconds, tokens)
+    if question.lines:
+        wanted = {path for path, _, _ in question.lines}
+        near = [lead for lead in answer.leads if lead.end_line - lead.start_line + 1 < _LEAD_LINES]
+        result.first_file, result.top_5 = bool(wanted.intersection(paths[:1])), wanted.issubset(paths[:5])
+        result.shown = _has_any(answer.passages, question.lines)
+        result.reached = result.shown or _has_any(near, question.lines)
+    return result
+
+
+def _has_any(places: Iterable[Passage | Lead], lines: list[tuple[str, int, int]]) -> bool:
+    return any(
+        place.path == path and place.start_line <= last and first <= place.end_line
+        for place in places
+        for path, first, last in lines
+    )
 
 
 def summarize(results: list[Result]) -> Report:
@@ -79,6 +114,11 @@ def summarize(results: list[Result]) -> Report:
         len(results),
         _mean(result.grounded for result in results),
         _mean(result.ndcg for result in results),
+        _mean(result.first_file for result in results),
+        _mean(result.top_5 for result in results),
+        _mean(result.shown for result in results),
+        _mean(result.reached for result in results),
+        statistics.fmean(result.tokens for result in results),
         _mean(result.readable for result in results),
         statistics.median(result.seconds for result in results),
         results,

@@ -103,6 +103,16 @@ class Passage(Struct, omit_defaults=True):
     repo: str | None = None  # Its root, when several were asked.
 
 
+class Lead(Struct, omit_defaults=True):
+    """A place that is named but not quoted."""
+
+    path: str
+    start_line: int
+    end_line: int
+    name: str
+    repo: str | None = None
+
+
 class Timings(Struct):
     """Seconds from the request's arrival. With no prose, the first token is the whole reply."""
 
@@ -111,15 +121,15 @@ class Timings(Struct):
 
 
 class Explanation(Struct):
-    """The score is the sum of the signals, times the prior."""
+    """An exact answer is not ranked, and has no figures."""
 
     path: str
     line: int
     name: str
     why: str
-    score: float
-    prior: float
-    signals: dict[str, float]
+    score: float | None  # The probability that the chunk is needed.
+    prior: float | None  # Its file's share of all the files'.
+    signals: dict[str, float]  # Each feature, times its weight.
 
 
 class Answer(Struct, omit_defaults=True):
@@ -127,6 +137,7 @@ class Answer(Struct, omit_defaults=True):
     answer: str | None
     pending: int
     passages: list[Passage]
+    leads: list[Lead]
     timings: Timings
     explanations: list[Explanation] | None = None
 

@@ -44,9 +44,9 @@ def explanation_rows(explanations: list[Explanation]) -> list[tuple[str, ...]]:
             f"{item.path}:{item.line}",
             item.name,
             item.why,
-            f"{item.score:.2f}",
-            f"{item.prior:.2f}",
-            ", ".join(f"{name} {value:.1f}" for name, value in sorted(item.signals.items(), key=lambda pair: -pair[1])),
+            "" if item.score is None else f"{item.score:.2f}",
+            "" if item.prior is None else f"{item.prior:.2f}",
+            ", ".join(f"{name} {value:.1f}" for name, value in item.signals.items() if value),
         )
         for item in explanations
     ]

@@ -58,7 +58,10 @@ def show_answer(answer: Answer) -> None:
             numbers, _, code = zip(*(line.partition("\t") for _, line in run), strict=True)
             highlighted = syntax.highlight("\n".join(map(printable, code))).split("\n", allow_blank=True)
             for label, text in zip(numbers, highlighted, strict=False):
-                console.print(Text.assemble((f"{label:>5}  ", "dim" if label.isdigit() else "yellow"), text))
+                if label.isdigit():
+                    console.print(Text.assemble((f"{label:>5}  ", "dim"), text))
+                else:
+                    console.print(Text(printable(label), "yellow" if label.startswith("NOTE") else "cyan"))
 
 
 def _line_number(line: str) -> int:

@@ -88,9 +88,9 @@ class Repo:
         repo.commit()
         return repo
 
-    def git(self, *args):
+    def git(self, *args, check=True):
         command = ["git", *GIT_IDENTITY, "-C", self.path, *args]
-        return os.fsdecode(subprocess.run(command, check=True, capture_output=True).stdout)
+        return os.fsdecode(subprocess.run(command, check=check, capture_output=True).stdout)
 
     def write(self, files):
         for name, content in files.items():

@@ -1,6 +1,7 @@
 """With the real default model."""
 
 import base64
+import shutil
 import sqlite3
 
 import numpy as np
@@ -22,7 +23,7 @@ def test_meaning_is_found_once_embedded_and_each_text_is_embedded_once(own, make
     own.cli("init", "--local", repo, "--wait")
     status = own.status(repo)
     assert (status.pending_embeddings, status.models[0].state) == (0, "loaded")
-    assert eventually(lambda: paths(own.ask("hungry canine meal", repo)))[0] == "src/pets.py"
+    assert paths(own.ask("hungry canine meal", repo))[0] == "src/pets.py"
     assert paths(own.ask("zxqv blorft wibblex", repo)) == []
     for bucket in repo.buckets().values():
         assert bucket["centroid_model"] == "all-MiniLM-L6-v2"
@@ -47,6 +48,28 @@ def test_meaning_is_found_once_embedded_and_each_text_is_embedded_once(own, make
     assert all(child.memory_info().rss < 200 << 20 for child in daemon.children())
 
 
+def test_an_idle_model_does_not_change_the_answer_and_a_missing_one_is_named(own, make_repo, tmp_path):
+    own.configure("")
+    repo = make_repo(SAMPLE | {"src/pets.py": function("feed_puppy", "return dog.eat(kibble)")})
+    own.init(repo, wait=True)
+    before = own.ask("hungry canine meal", repo).text
+    own.stop()
+    assert own.ask("hungry canine meal", repo).text == before
+    own.stop()
+    shutil.rmtree(own.home.folder / "embedders")
+    own.cli("daemon", "start", env={"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"})
+    assert "ranked by words alone" in own.ask("how is the invoice total computed", repo).text
+    assert "words alone" not in own.ask("feed_puppy", repo).text
+
+
+def test_a_model_whose_cosines_are_all_high_does_not_match_everything(own, make_repo):
+    own.configure('[model]\nembedding_model = "intfloat/e5-small-v2"\n')
+    repo = make_repo(SAMPLE)
+    own.init(repo, wait=True)
+    assert paths(own.ask("bill amount", repo))[0] == "src/billing.py"
+    assert " match" in own.ask("migrating flamingos navigate by starlight", repo).text.split("\n")[0]
+
+
 def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo, tmp_path, monkeypatch):
     own.configure("")
     for name, value in {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}.items():
@@ -69,7 +92,7 @@ def test_the_published_build_and_an_exported_model_agree_with_sentence_transform
     for name in ("all-MiniLM-L6-v2", tmp_path / "other"):
         own.configure(f'[model]\nembedding_model = "{name}"\n')
         own.init(repo, wait=True)
-        assert eventually(lambda: paths(own.ask("hungry canine meal", repo))) == ["pets.py"]
+        assert paths(own.ask("hungry canine meal", repo)) == ["pets.py"]
     texts = ["where is the config loaded", "x", "retry the request after a pause " * 80]
     folders = list((own.home.folder / "embedders").iterdir())
     assert len(folders) == 2

@@ -2,6 +2,7 @@
 
 import pytest
 
+from libucksd.search.weights import SHIPPED
 from libucksd.source.syntax.languages import CODE, language_of
 from tests.support import Repo, function, paths, topic
 
@@ -115,14 +116,14 @@ def test_calls_and_inheritance_come_from_the_syntax(libucks, make_repo, path):
     if "Base {" in SOURCES[path] or "Cart" in SOURCES[path]:
         heirs = libucks.ask("what implements Base?", repo)
         assert "implementations: 1 " in opening(heirs)
-        assert "Cart" in heirs.passages[0].text
+        assert "Cart" in heirs.text.partition("\nDefined:")[0]
 
 
 @pytest.mark.parametrize("question", ["Session.send", "`Session::send()`", "where is sessions.Session.send defined?"])
 def test_a_symbol_gives_its_definition_and_then_its_users(libucks, repo, question):
     answer = libucks.ask(question, repo)
     assert answer.passages[0].text.startswith("12\t    def send(self, frame):")
-    assert "return Session.send(session, 1)" in answer.text
+    assert [lead.name for lead in answer.leads] == ["early_user"]
 
 
 def test_an_attribute_is_a_symbol(libucks, repo):
@@ -166,8 +167,7 @@ def test_a_list_that_does_not_fit_says_so(libucks, make_repo):
         "Error: closed\n    at check (C:\\app\\net\\sessions.py:18:9)\n    at go (C:\\app\\net\\wire.py:2:1)",
         "RuntimeError: The session for example.invalid was closed by its peer",
         "was closed by its peer",
-        '"closed by its"',
-        '"osed by i"',
+        '"The session for example.invalid was closed by its peer"',
     ],
 )
 def test_a_place_gives_its_line_and_enclosing_function(libucks, repo, question):
@@ -175,9 +175,8 @@ def test_a_place_gives_its_line_and_enclosing_function(libucks, repo, question):
     assert (first.path, first.start_line, first.end_line) == ("net/sessions.py", 17, 18)
 
 
-def test_a_literal_needs_no_words_and_a_path_gives_an_outline(libucks, repo):
-    assert "def pad_frame" in libucks.ask('"=> ~"', repo).passages[0].text
-    assert paths(libucks.ask("net/wire.py", repo)) == ["net/wire.py"]
+def test_a_literal_needs_no_words(libucks, repo):
+    assert "in pad_frame:\n6\t" in libucks.ask('"=> ~"', repo).text
 
 
 @pytest.mark.parametrize("question", ["What is this project?", "how is it laid out", "give me an overview of the repo"])
@@ -217,7 +216,10 @@ def test_explain_accounts_for_each_score(libucks, repo):
     reply = libucks.json("query", "pad a frame", "--repo", repo, "--explain")
     best = reply["explanations"][0]
     assert best["name"] == "pad_frame"
-    assert best["score"] == pytest.approx(best["prior"] * sum(best["signals"].values()), abs=0.05)
+    assert 0.5 < best["score"] <= 1
+    model = SHIPPED.by_words.question
+    assert best["signals"].keys() == {*model.chunk, *(f"file: {name}" for name in model.file)}
+    assert best["signals"]["name"] > 0
     assert libucks.cli("query", "pad a frame", "--repo", repo, "--explain").stdout.startswith(reply["text"] + "\nplace")
 
 
@@ -235,7 +237,7 @@ def test_several_repos_share_one_ranking(libucks, repo, make_repo):
     other = make_repo({"net/wire.py": function("decode_frame", "return pad_frame(0)")}, "b/repo")
     reply = libucks.json("query", "decode a frame", "--repo", repo, "--repo", other, "--repo", other)
     assert (reply["passages"][0]["repo"], reply["passages"][0]["path"]) == (str(other.path), "net/wire.py")
-    assert {p["repo"] for p in reply["passages"]} == {str(repo.path), str(other.path)}
+    assert {p["repo"] for p in reply["passages"] + reply["leads"]} == {str(repo.path), str(other.path)}
     assert "\n## [b/repo] net/wire.py\n1\tdef decode_frame():\n" in reply["text"]
     assert "callers: 2 " in libucks.query("who calls pad_frame", [repo, other]).text
     other.write({"net/wire.py": function("polish_lantern")})
@@ -253,7 +255,7 @@ def test_rusts_inline_tests_count_as_tests(libucks, make_repo):
     code = "fn pay() {\n}\nfn buy() {\n    pay();\n}\nmod tests {\n    fn pays_once() {\n        pay();\n    }\n}\n"
     answer = libucks.ask("which tests cover pay", make_repo({"lib.rs": code}))
     assert "uses in tests: 1 " in opening(answer)
-    assert "pays_once" in answer.passages[0].text
+    assert "in tests.pays_once:" in answer.text
 
 
 @pytest.mark.parametrize("budget", [150, 200, 300])

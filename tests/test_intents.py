@@ -22,7 +22,7 @@ TRACEBACK = 'Traceback:\n  File "app/main.py", line 3, in run\n  File "app/db.py
         ("`src/app.py`", "outline", ["src/app.py"]),
         ('"connection refused"', "literal", ["connection refused"]),
         ('where is "retry" printed', "literal", ["retry"]),
-        ("ValueError: no adapter was found", "message", ["ValueError: no adapter was found"]),
+        ("ValueError: no adapter was found", "message", ["no adapter was found"]),
         ("which tests cover parse_args?", "tests", ["parse_args"]),
         ("who calls send", "callers", ["send"]),
         ("Who   calls the function `Foo::bar()`?", "callers", ["Foo::bar"]),
@@ -34,7 +34,10 @@ TRACEBACK = 'Traceback:\n  File "app/main.py", line 3, in run\n  File "app/db.py
         ("Router", "definition", ["Router"]),
         ("where is $config defined", "definition", ["$config"]),
         ("function definition", "definition", ["definition", "function"]),
-        ("how is --dry-run or NO_COLOR handled", "mention", ["--dry-run", "NO_COLOR"]),
+        ("how is --dry-run handled", "mention", ["--dry-run"]),
+        ("a.py:1-5, b.py:7 Foo.bar", "places", ["a.py:1-5", "b.py:7", "Foo.bar"]),
+        ("show send, close", "places", ["send", "close"]),
+        ("do the tests pass?", "beyond", ["libucks does not run code"]),
     ],
 )
 def test_the_first_reading(question, kind, subjects):
@@ -49,9 +52,14 @@ def test_the_first_reading(question, kind, subjects):
         ("who calls the shots around here", []),
         ('how does the "retry" logic decide when to give up on a request', []),
         ("Session.send", ["outline", "definition"]),
-        ("subclasses of Handler", ["message", "implementations"]),
-        ("is the class Router tested", ["message", "tests"]),
-        ("TODO", ["definition", "mention"]),
+        ("subclasses of Handler", ["implementations"]),
+        ("is the class Router tested", ["tests", "message"]),
+        ("TODO", ["mention", "definition"]),
+        ("why does a.py:12 fail when the cart is empty", ["outline"]),
+        ("how does `send` use `close`", []),
+        ("what changed in version 2 of the format", []),
+        (f"Loading fails\nIt used to work:\n{TRACEBACK}", []),
+        ('The page says "connection refused" after a restart\nIt should retry.', []),
         ("who calls " + "x" * 300, []),
     ],
 )
@@ -65,13 +73,17 @@ def test_every_reading_in_order(question, kinds):
         ("send", ["send"], set()),
         ("How does send work", [], set()),
         ("How does Router use `send`, close() and max_size", ["Router", "send", "close", "max_size"], set()),
-        ("an example of the tests", [], {Role.EXAMPLE, Role.TEST}),
+        ("an example of the tests", [], {Role.EXAMPLE}),
         ("what is in the changelog", [], {Role.HISTORY}),
+        ("which style sets the sidebar's width", [], {Role.STYLE}),
+        ("which template engine is used", [], set()),
+        ("how do we run the tests?", [], {Role.MANIFEST}),
+        ("how are redirects tested?", [], {Role.TEST}),
     ],
 )
 def test_names_and_kinds_of_file_that_a_question_asks_for(question, names, roles):
     parsed = Question.parse(question)
-    assert (parsed.names, parsed.roles) == (names, roles)
+    assert (list(parsed.names), parsed.kinds.asked) == (names, roles)
 
 
 def test_what_looks_like_code():

@@ -38,7 +38,7 @@ def test_a_note_appears_beside_its_code_and_is_searchable(libucks, repo):
     assert line in libucks.ask(QUESTION, repo).text
     found = libucks.ask("banker's rounding for finance", repo)
     assert line in found.text
-    assert "subtotal" in found.passages[0].text
+    assert "subtotal" in found.text
     assert NOTE not in libucks.ask("is_expired", repo, path="src/auth.py").text
     assert repo.git("status", "--porcelain") == ""
     libucks.cli("note", "remove", note["id"], "--repo", repo)
@@ -191,7 +191,7 @@ async def test_an_agent_remembers_across_conversations(libucks, repo, make_repo)
         repos = [str(make_repo({"src/a.py": function("invoice_number")}, "other").path), str(repo.path)]
         result = await client.call_tool("libucks_query", {"query": QUESTION, "repo": repos, "path": "src"})
     assert "## [repo] src/billing.py\nNOTE " in result.content[0].text
-    assert "## [other] src/a.py" in result.content[0].text
+    assert "\n[other] src/a.py:1-2" in result.content[0].text
 
 
 def handlers(numbers):

@@ -28,7 +28,7 @@ def test_a_parser_that_failed_is_tried_again(own, make_repo, tmp_path, restart):
     (tmp_path / "broken/tree_sitter_lua.py").unlink()
     if restart:
         own.stop()
-    eventually(lambda: "Definition of polish_lantern" in own.ask("polish_lantern", repo).text)
+    eventually(lambda: "|" not in own.ask("polish_lantern", repo).text)
     assert own.status(repo).fallbacks == []
 
 

@@ -7,13 +7,21 @@ from libucksd.search.globs import paths_matching
 from libucksd.source.files.roles import Role, role_of
 
 ROLES = {
-    Role.SOURCE: "src/app.py lib/contest.rb latest/Main.java src/attestation.go ui/App.vue",
+    Role.SOURCE: "src/app.py lib/contest.rb latest/Main.java "
+    "src/attestation.go ui/App.vue src/main/java/com/example/App.java "
+    "deps/graph/a.go pods/api.py",
     Role.TEST: "tests/app.py test_app.py conftest.py app_test.go a.spec.ts src/AppTest.java __tests__/a.js",
     Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go",
     Role.DOCS: "README.md docs/guide.rst notebooks/tour.ipynb",
-    Role.DATA: "pyproject.toml Dockerfile tests/data/page.md",
+    Role.TEMPLATE: "templates/login.html app/views/a.html.erb",
+    Role.STYLE: "static/site.css a.scss",
+    Role.SQL: "db/001.sql",
+    Role.MANIFEST: "pyproject.toml package.json Makefile web/build.gradle.kts",
+    Role.CONFIG: "Dockerfile .github/workflows/test.yml .editorconfig",
+    Role.DATA: "tests/data/page.md tests/fixtures/package.json docs/site.css locales/fr.json logo.svg",
     Role.HISTORY: "CHANGELOG.md docs/release-notes.rst NEWS",
-    Role.FOREIGN: "vendor/lib/a.go node_modules/a/index.js dist/app.js api_pb2.py third_party/tests/a.py",
+    Role.FOREIGN: "vendor/lib/a.go node_modules/a/index.js dist/app.js api_pb2.py third_party/tests/a.py "
+    "Pods/A/a.swift yarn.lock",
     Role.DECLARATIONS: "types/index.d.ts stubs/app.pyi",
 }
 PATHS = ["a.py", "#a.py", "!b.md", "src/b.py", "src/net/c.py", "src/net/c.go", "tests/test_b.py"]

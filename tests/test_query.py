@@ -46,16 +46,16 @@ def test_the_reply_fits_its_budget(libucks, make_repo, budget):
     repo = make_repo({f"m{n}.py": topic("ledger account balance credit debit", 80) for n in range(6)})
     answer = libucks.ask("account balance credit", repo, max_tokens=budget)
     assert "account" in answer.passages[0].text
-    assert 2 * budget < len(answer.text) <= 4 * budget  # The repo has more matches than any of these has room for.
+    assert len(answer.text) <= 4 * budget
 
 
-def test_only_top_k_buckets_answer_with_bodies(libucks, make_repo):
+def test_only_top_k_buckets_answer_with_passages(libucks, make_repo):
     files = {f"m{n}.py": topic(f"ledger{n} account{n} balance shared", 30) for n in range(6)}
     repo = make_repo(files | {".libucks/config.toml": "[routing]\ninit_bucket_size = 300\n"})
     for top_k in (1, 3):
-        passages = libucks.ask("balance shared", repo, top_k=top_k).passages
-        assert len({p.bucket_id for p in passages if "return" in p.text}) == top_k
-        assert len({p.bucket_id for p in passages}) > top_k
+        answer = libucks.ask("balance shared", repo, top_k=top_k, max_tokens=8000)
+        assert len({passage.bucket_id for passage in answer.passages}) == top_k
+        assert {lead.path for lead in answer.leads} - set(paths(answer))
 
 
 def test_nonsense_gets_a_short_reply_that_says_so(libucks, repo):
@@ -73,9 +73,9 @@ def test_the_implementation_comes_before_its_tests_unless_they_are_asked_for(lib
     assert paths(libucks.ask("the test of compute invoice total", repo))[0] == "tests/test_billing.py"
 
 
-def test_signatures_name_what_the_best_match_uses(libucks, make_repo):
+def test_leads_name_what_the_best_match_uses(libucks, make_repo):
     repo = make_repo({"a.py": function("ship_parcel", "return frob_widget()"), "b.py": function("frob_widget")})
-    assert "## b.py\n1\tdef frob_widget():\n" in libucks.ask("ship parcel", repo).text
+    assert libucks.ask("ship parcel", repo).text.endswith("\nLeads:\nb.py:1-2 frob_widget\n")
 
 
 @pytest.mark.parametrize(

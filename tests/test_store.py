@@ -96,7 +96,7 @@ def test_a_damaged_store_is_rebuilt_and_the_users_choices_survive(own, make_repo
     before = own.ask("module3 ledger", repo).text
     own.stop()
     own.home.store.write_bytes(damage(own.home.store.read_bytes()))
-    assert own.cli("query", "module3 ledger").stdout == before
+    assert own.cli("query", "module3 ledger").stdout.partition("Leads:")[0] == before.partition("Leads:")[0]
     own.stop()
     assert sqlite3.connect(own.home.store).execute("PRAGMA integrity_check").fetchone() == ("ok",)
     assert len(records(own)) == 10

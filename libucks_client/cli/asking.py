@@ -77,6 +77,11 @@ def evaluate(
         ("questions", report.questions, "d"),
         ("grounding", report.grounding, ".1%"),
         ("NDCG@10", report.ndcg_at_10, ".3f"),
+        ("first file right", report.first_file, ".1%"),
+        ("all files in the top 5", report.top_5, ".1%"),
+        ("line shown", report.shown, ".1%"),
+        ("line reached", report.reached, ".1%"),
+        ("mean tokens", report.mean_tokens, ".0f"),
         ("quoted in passages of 4+ lines", report.readable, ".0%"),
         ("median seconds", report.median_seconds, ".3f"),
     )

@@ -49,6 +49,11 @@ class Registry:
         return bucket_array(self.index, self.assignments)
 
     @cached_property
+    def bucket_places(self) -> Ints:
+        """The same, with the buckets numbered from 0."""
+        return np.unique(self.bucket_of, return_inverse=True)[1]
+
+    @cached_property
     def members(self) -> dict[int, Ints]:
         """Each bucket's rows, in order of path and line."""
         index = self.index

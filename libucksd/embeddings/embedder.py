@@ -22,14 +22,15 @@ from libucksd.base.worker import WorkerDiedError, WorkerTimeoutError
 from libucksd.embeddings import calls
 from libucksd.embeddings.export import export
 from libucksd.embeddings.published import PUBLISHED, download
+from libucksd.embeddings.scale import PROBES, Scale, scale_of
 from libucksd.index.postings import Floats
 from libucksd.source.pool import PARSERS
 
 _LOAD_SECONDS = 1800
 _BATCH_SECONDS = 300
 _RETRY_SECONDS = 300
-_QUESTION_SECONDS = 0.25
-_QUESTION_CHARS = 1000
+_QUESTION_SECONDS = 5  # Enough to load an ONNX model.
+QUESTION_CHARS = 1000
 
 
 class Embedder(ModelWorker):
@@ -37,6 +38,7 @@ class Embedder(ModelWorker):
         """`folder` holds the ONNX form of every model."""
         super().__init__(tasks)
         self.name = name
+        self.scale: Scale | None = None  # Known once the model has been loaded.
         self._build = PUBLISHED.get(name)
         own = self._build.revision[:12] if self._build else f"{zlib.crc32(name.encode()):08x}"
         self._spec = calls.EmbeddingSpec(name, device, folder / own)
@@ -103,10 +105,12 @@ class Embedder(ModelWorker):
             what = "This embedding model" if spec.on_cpu else f"Embedding on {spec.device}"
             require_extra(what, ["sentence_transformers"])
         try:
-            await self._call(partial(calls.embed, spec, ["warm up"], 1, True), _LOAD_SECONDS, interruptible=False)
+            task = partial(calls.embed, spec, PROBES if self.scale is None else PROBES[:1], 1, True)
+            vectors = await self._call(task, _LOAD_SECONDS, interruptible=False)
         except LibucksError:
             shutil.rmtree(spec.folder, ignore_errors=True)  # It may be damaged. The next try makes it again.
             raise
+        self.scale = self.scale or scale_of(np.array([np.frombuffer(vector, np.float16) for vector in vectors]))
         self._loaded, self._failure = True, ""
 
     async def _make_onnx(self) -> None:
@@ -121,17 +125,17 @@ class Embedder(ModelWorker):
         self.unload()  # What that imported goes with its process.
 
     async def question(self, text: str) -> Floats | None:
-        """The vector of a question, if it can be had at once. Otherwise the model loads for next time."""
+        """None if the model fails or is too slow. It then goes on loading, for next time."""
         self.used = time.monotonic()
-        if text not in self._questions and (self._loaded or not self.busy):
+        if text not in self._questions:
             done = anyio.Event()
             self._tasks.start_soon(self._embed_question, text, done)
-            with anyio.move_on_after(_QUESTION_SECONDS if self._loaded else 0):
+            with anyio.move_on_after(_QUESTION_SECONDS):
                 await done.wait()
         return self._questions.get(text)
 
     async def _embed_question(self, text: str, done: anyio.Event) -> None:
-        if vectors := await self.embed([text[:_QUESTION_CHARS]], urgent=True):
+        if vectors := await self.embed([text[:QUESTION_CHARS]], urgent=True):
             self._questions[text] = np.frombuffer(vectors[0], np.float16).astype(np.float32)
             if len(self._questions) > 256:
                 self._questions.popitem(last=False)

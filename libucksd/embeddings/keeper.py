@@ -1,13 +1,14 @@
 """Keeps a repo's vectors up with its chunks, in the background."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import anyio
 import numpy as np
 
 from libucks_client.protocol import Progress
 from libucksd.embeddings.embedder import Embedder
-from libucksd.embeddings.vectors import Similarities, Vectors, items_of
+from libucksd.embeddings.vectors import Closeness, Vectors, items_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 from libucksd.index.store import Store
@@ -18,35 +19,51 @@ _ROUND = 512
 _LOOKUP = 8192
 
 
+class Meaning(NamedTuple):
+    closeness: Closeness | None = None
+    is_late: bool = False  # The vectors are ready, but the model did not answer.
+
+
 class Embeddings:
     def __init__(self, embedder: Embedder, store: Store) -> None:
         self.embedder = embedder
         self.vectors = Vectors()
         self.progress: Progress | None = None
         self._store = store
-        self._turn = anyio.Lock()
+        self._turn, self._recalling = anyio.Lock(), anyio.Lock()
+        self._has_recalled = False
 
-    async def similarities(self, index: Index, question: str) -> Similarities | None:
-        """None until the vectors and the model are ready: a query never waits for either."""
+    async def meaning(self, index: Index, question: str) -> Meaning:
+        """A query waits for stored vectors and the model, so that answers repeat, but never for new vectors."""
+        if not self._has_recalled:
+            await self._recall(index)
         vectors = self.vectors
-        if vectors.usable(index) and (vector := await self.embedder.question(question)) is not None:
-            return await anyio.to_thread.run_sync(vectors.similarities, index, vector)
-        return None
+        if not vectors.usable(index):
+            return Meaning()
+        vector = await self.embedder.question(question)
+        if vector is None or self.embedder.scale is None:
+            return Meaning(is_late=True)
+        return Meaning(await anyio.to_thread.run_sync(vectors.closeness, index, vector, self.embedder.scale))
 
     async def catch_up(self, current: Callable[[], Index]) -> None:
         """Return when every chunk has a vector, or the model has proved unavailable."""
         async with self._turn:
             try:
-                while len(rows := self.vectors.missing(index := current())):
-                    rows = await anyio.to_thread.run_sync(self._recall, index, rows)
-                    if not await self._compute(index, rows, current):
+                while len(self.vectors.missing(index := current())):
+                    if not await self._compute(index, await self._recall(index), current):
                         return
             finally:
                 self.progress = None
 
-    def _recall(self, index: Index, rows: Ints) -> Ints:
+    async def _recall(self, index: Index) -> Ints:
         """Take what the store has, and return one item for each text that is left."""
-        items = items_of(index)[0]
+        async with self._recalling:
+            left = await anyio.to_thread.run_sync(self._take_stored, index)
+            self._has_recalled = True
+        return left
+
+    def _take_stored(self, index: Index) -> Ints:
+        items, rows = items_of(index)[0], self.vectors.missing(index)
         keys = np.unique(items[rows]).tolist()
         for start in range(0, len(keys), _LOOKUP):
             stored = self._store.vectors(self.embedder.name, keys[start : start + _LOOKUP])
@@ -56,7 +73,7 @@ class Embeddings:
 
     async def _compute(self, index: Index, rows: Ints, current: Callable[[], Index]) -> bool:
         for start in range(0, len(rows), _ROUND):
-            texts = await anyio.to_thread.run_sync(_texts, index, rows[start : start + _ROUND])
+            texts = await anyio.to_thread.run_sync(texts_of, index, rows[start : start + _ROUND])
             keys = list(texts)
             computed: dict[int, bytes] = {}
             for at in range(0, len(keys), _BATCH):
@@ -72,7 +89,7 @@ class Embeddings:
         return True
 
 
-def _texts(index: Index, items: Ints) -> dict[int, str]:
+def texts_of(index: Index, items: Ints) -> dict[int, str]:
     def text(item: int) -> str:
         if item < len(index.alive):
             return keywords_of(index.excerpt(item))
@@ -81,14 +98,14 @@ def _texts(index: Index, items: Ints) -> dict[int, str]:
     return dict(zip(items_of(index)[0][items].tolist(), map(text, items.tolist()), strict=True))
 
 
-async def similarities_across(repos: Sequence[tuple[Embeddings | None, Index]], question: str) -> Similarities | None:
-    """Only if every repo has them from one model, or one repo would gain on the others."""
+async def meaning_across(repos: Sequence[tuple[Embeddings | None, Index]], question: str) -> Meaning:
+    """Only if every repo has vectors from one model, or one repo would gain on the others."""
     if len({embeddings and embeddings.embedder for embeddings, _ in repos}) > 1:
-        return None
+        return Meaning()
     found = []
     for embeddings, index in repos:
-        similarities = await embeddings.similarities(index, question) if embeddings else None
-        if similarities is None:
-            return None
-        found.append(similarities)
-    return Similarities(*map(np.concatenate, zip(*found, strict=True)))
+        meaning = await embeddings.meaning(index, question) if embeddings else Meaning()
+        if meaning.closeness is None:
+            return meaning
+        found.append(meaning.closeness)
+    return Meaning(Closeness(*map(np.concatenate, zip(*found, strict=True))))

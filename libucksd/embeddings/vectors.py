@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from libucksd.embeddings.scale import Scale
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
 from libucksd.source.files.roles import Role
@@ -14,8 +15,8 @@ from libucksd.source.files.roles import Role
 _USABLE_SHARE = 0.9
 
 
-class Similarities(NamedTuple):
-    """Cosines with a question, or NaN where there is no vector."""
+class Closeness(NamedTuple):
+    """To a question, on the model's `Scale`, or NaN where there is no vector."""
 
     chunks: Floats
     files: Floats
@@ -23,7 +24,7 @@ class Similarities(NamedTuple):
 
 def items_of(index: Index) -> tuple[Ints, NDArray[np.bool]]:
     """The key of each row and then of each file, and which of them should have a vector."""
-    described = index.live_files & (np.diff(index.first_rows) > 0) & (index.roles != Role.DATA)
+    described = index.live_files & (np.diff(index.first_rows) > 0) & ~np.isin(index.roles, (Role.DATA, Role.CONFIG))
     return np.r_[index.keys, index.description_keys], np.r_[index.alive, described]
 
 
@@ -62,9 +63,9 @@ class Vectors:
         slots = self._look_up(index)[0][rows]
         return self._table[slots[slots >= 0]]
 
-    def similarities(self, index: Index, question: Floats) -> Similarities:
+    def closeness(self, index: Index, question: Floats, scale: Scale) -> Closeness:
         cosines = np.r_[self._table[: len(self._keys)] @ question, np.float32("nan")][self._look_up(index)[0]]
-        return Similarities(*np.split(cosines, [len(index.alive)]))
+        return Closeness(*np.split(scale.of(cosines), [len(index.alive)]))
 
     def _look_up(self, index: Index) -> tuple[Ints, Ints]:
         """Each item's place in the table or -1, and the items that want one."""

@@ -5,7 +5,8 @@ import posixpath
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -16,7 +17,7 @@ from libucksd.index.postings import Floats, Ints, Matches, Postings
 from libucksd.source.chunk import Chunk, Parsed
 from libucksd.source.describing import description_key
 from libucksd.source.excerpt import Excerpt
-from libucksd.source.files.roles import Role, role_of
+from libucksd.source.files.roles import LICENCE_FILES, Role, dependency_folder, role_of
 from libucksd.source.terms import Field, count_terms, term
 
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -37,8 +38,10 @@ class File:
         stem = [word | Field.NAME for word in count_terms(posixpath.splitext(name)[0])]
         self.path_terms = array("I", [*_folder_terms(folder), *stem]).tobytes()
         role, words = role_of(path, parsed.generated), sum(memoryview(parsed.stats).cast("I")[2::5])
-        hashes = (zlib.crc32(os.fsencode(path)), description_key(path, key))
-        self.stats = array("q", (len(parsed.chunks), role, words, len(stem), *hashes)).tobytes()
+        hashes: tuple[int, ...] = (zlib.crc32(os.fsencode(path)), description_key(path, key))
+        hashes += tuple(zlib.crc32(os.fsencode(part)) for part in (folder, folder.partition("/")[0]))
+        may_be_vendored = bool(dependency_folder(path))
+        self.stats = array("q", (len(parsed.chunks), role, may_be_vendored, words, len(stem), *hashes)).tobytes()
 
     @property
     def blob_id(self) -> str:
@@ -61,8 +64,13 @@ def _folder_terms(folder: str) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=96)
-def _lines_of(text: bytes) -> list[str]:
+def lines_of(text: bytes) -> list[str]:
     return Parsed(text=text).lines()
+
+
+class Traits(NamedTuple):
+    branches: Ints
+    comments: Ints  # As a percentage.
 
 
 class _Segment(NamedTuple):
@@ -83,8 +91,9 @@ class Index:
     ) -> None:
         self.files = files
         self.live = {file.path: number for number, file in enumerate(files)} if live is None else live
-        file_stats = _joined((file.stats for file in files), np.int64).reshape(-1, 6)
-        sizes, self.roles, self.file_words, self.stem_sizes, self._path_hashes, self.description_keys = file_stats.T
+        file_stats = _joined((file.stats for file in files), np.int64).reshape(-1, 9).T
+        sizes, self._roles_by_path, self._may_be_vendored, self.file_words, self.stem_sizes = file_stats[:5]
+        self._path_hashes, self.description_keys, self.folders, self.top_folders = file_stats[5:]
         self.first_rows = np.r_[0, np.cumsum(sizes)]
         self.file_of = np.repeat(np.arange(len(files), dtype=np.int32), sizes)
         stats = _joined((file.parsed.stats for file in files), np.int32).reshape(-1, 5)
@@ -169,6 +178,16 @@ class Index:
         return np.asarray(np.r_[0, np.cumsum(self._term_counts)])
 
     @cached_property
+    def roles(self) -> Ints:
+        """Each file's role."""
+        roles = self._roles_by_path.copy()
+        for number in np.flatnonzero(self._may_be_vendored).tolist():
+            folder = dependency_folder(self.files[number].path)
+            if any(folder + name in self.live for name in LICENCE_FILES):
+                roles[number] = Role.FOREIGN
+        return np.asarray(roles)
+
+    @cached_property
     def role_of(self) -> Ints:
         """Each row's role. That is its file's, except that Rust keeps unit tests beside the code."""
         roles = self.roles[self.file_of].astype(np.uint8)
@@ -179,9 +198,20 @@ class Index:
         return np.asarray(roles)
 
     @cached_property
+    def by_file_name(self) -> Mapping[str, Sequence[int]]:
+        numbers = defaultdict(list)
+        for number in self.live.values():
+            numbers[self.files[number].relative.rpartition("/")[2]].append(number)
+        return dict(numbers)
+
+    @cached_property
     def keys(self) -> NDArray[np.int64]:
         """A hash of each chunk's content."""
         return _joined((file.parsed.keys for file in self.files), np.int64)
+
+    @cached_property
+    def traits(self) -> Traits:
+        return Traits(*_joined((file.parsed.traits for file in self.files), np.uint8).reshape(-1, 2).T)
 
     def best(self, scores: Floats, count: int) -> Ints:
         """The rows with the highest positive scores."""
@@ -213,7 +243,7 @@ class Index:
 
     def excerpt(self, row: int) -> Excerpt:
         file = self.file(row)
-        return Excerpt(file.path, self.chunk(row), _lines_of(file.parsed.text))
+        return Excerpt(file.path, self.chunk(row), lines_of(file.parsed.text))
 
 
 def _joined(parts: Iterable[bytes], kind: type[Scalar]) -> NDArray[Scalar]:

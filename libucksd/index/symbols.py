@@ -1,7 +1,8 @@
 """Looks up definitions by name, and text as it is written."""
 
+import math
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,10 @@ from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 from libucksd.source.chunk import Kind
 from libucksd.source.names import last_part, name_parts, qualified
+from libucksd.source.syntax.statements import statements_in
 from libucksd.source.terms import count_terms, defines
+
+_MAX_MEMBER_LINES = 500
 
 
 class Symbol(NamedTuple):
@@ -34,11 +38,14 @@ def symbol_at(index: Index, row: int) -> Symbol:
     return Symbol(first, chunk.line, chunk.name, chunk.scope, chunk.kind)
 
 
-def find_symbols(index: Index, written: str) -> list[Symbol]:
-    """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first."""
+def find_symbols(index: Index, written: str, most: float = math.inf) -> list[Symbol]:
+    """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first.
+
+    There are none if over `most` chunks define the name.
+    """
     *owners, name = name_parts(written) or [""]
     rows = index.find([defines(name)]).rows
-    if not len(rows):
+    if not 0 < len(rows) <= most:
         return []
     symbols = [
         symbol for row in rows[np.lexsort(index.tie_breakers(rows))].tolist() for symbol in _in_row(index, row, name)
@@ -51,10 +58,16 @@ def find_symbols(index: Index, written: str) -> list[Symbol]:
 
 
 def symbols_in(index: Index, path: str) -> Iterator[Symbol]:
-    for row, chunk in zip(index.rows_of(path).tolist(), index.files[index.live[path]].parsed.chunks, strict=True):
-        names = [chunk.name] if chunk.kind >= Kind.VARIABLE else []
-        for name in dict.fromkeys([*names, *(member for member, _ in chunk.members)]):
-            yield from _in_row(index, row, name)
+    for row in index.rows_of(path).tolist():
+        yield from symbols_at(index, row)
+
+
+def symbols_at(index: Index, row: int) -> Iterator[Symbol]:
+    """The definitions that a chunk declares."""
+    chunk = index.chunk(row)
+    names = [chunk.name] if chunk.kind >= Kind.VARIABLE else []
+    for name in dict.fromkeys([*names, *(member for member, _ in chunk.members)]):
+        yield from _in_row(index, row, name)
 
 
 def _in_row(index: Index, row: int, name: str) -> Iterator[Symbol]:
@@ -83,6 +96,31 @@ def extent(index: Index, symbol: Symbol) -> list[int]:
                 break
             rows.append(row)
     return rows
+
+
+def definition_range(index: Index, symbol: Symbol) -> range:
+    _, chunk, lines = index.excerpt(symbol.row)
+    if chunk.line == symbol.line and chunk.name == symbol.name:
+        return line_range(index, extent(index, symbol))
+    # One that is too small to be a chunk is one statement.
+    last = min(symbol.line + _MAX_MEMBER_LINES, len(lines))
+    return statements_in(lines, range(symbol.line, last + 1), most=1)[0].lines
+
+
+def parts_of(index: Index, row: int) -> range:
+    """The rows that a chunk's definition was cut into for its length. A type's methods are not among them."""
+    file, own = int(index.file_of[row]), index.chunk(row)
+    first, last = row, row
+    if own.line:
+        while first > index.first_rows[file] and index.chunk(first - 1).line == own.line:
+            first -= 1
+        while last + 1 < index.first_rows[file + 1] and index.chunk(last + 1).line == own.line:
+            last += 1
+    return range(first, last + 1)
+
+
+def line_range(index: Index, rows: Sequence[int]) -> range:
+    return range(index.chunk(rows[0]).start, index.chunk(rows[-1]).end + 1)
 
 
 def rows_that_may_hold(index: Index, text: str) -> Ints:

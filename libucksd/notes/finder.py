@@ -24,6 +24,10 @@ class NoteFinder:
     index: Index
     repos: Sequence[tuple[str, Placements]] = ()  # Each with the prefix of its paths in the index.
 
+    @property
+    def has_any(self) -> bool:
+        return any(placements.by_id for _, placements in self.repos)
+
     def matching(self, words: list[int]) -> list[NoteMatch]:
         """The notes whose text has enough of a question's words, best first."""
         found = []
@@ -46,7 +50,7 @@ class NoteFinder:
     def beside(self, rows: Iterable[int]) -> Iterator[tuple[Placed, int]]:
         """Each note on these chunks, with each of them that it is on."""
         chunks: dict[str, dict[int, int]] = {}
-        for row in rows if any(placements.by_id for _, placements in self.repos) else ():
+        for row in rows:
             path = self.index.file(row).path
             chunks.setdefault(path, {})[row - int(self.index.first_rows[self.index.live[path]])] = row
         for prefix, placements in self.repos:

@@ -1,42 +1,69 @@
-"""A bucket's Librarian: it picks the lines worth quoting from its chunks, and reasons over them for prose."""
+"""A bucket's Librarian: it offers the passages worth quoting from its chunks, and reasons over them for prose."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from libucksd.reply.selection import select_lines
-from libucksd.search.intents.findings import Search
+from libucksd.reply.page import Quote
+from libucksd.reply.quoting import core, unit_of
+from libucksd.search.central_agent import Route
+from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.thinking.strategy import Evidence, Representation, ThinkingStrategy
 
+_LEAST_TOKENS = 60  # A shorter passage costs this much all the same, with its heading and the reader's attention.
 
-class Body(NamedTuple):
-    """The lines of a chunk that its Librarian chose."""
 
-    bucket: int
-    row: int
-    numbers: Sequence[int]
+class Offer(NamedTuple):
+    quote: Quote
+    probability: float  # That it is needed.
+    focus: int = 0  # A line that must be kept if it is cut.
+
+
+def worth(probability: float, chars: int) -> float:
+    """Probability for each token."""
+    return probability / max(chars / CHARS_PER_TOKEN, _LEAST_TOKENS)
 
 
 @dataclass(frozen=True)
 class Librarian:
-    search: Search
+    route: Route
     bucket: int
 
-    def select(self, row: int, allowance: int, focus: int) -> Body:
-        excerpt = self.search.index.excerpt(row)
-        return Body(self.bucket, row, select_lines(excerpt, self.search.ranking.term_weights, allowance, focus))
+    def offers(self, cutoff: float) -> list[Offer]:
+        """Its chunks that could be worth `cutoff`. The route's first is offered whatever it is worth."""
+        route, offers = self.route, []
+        search, ranking, index = route.search, route.ranking, route.search.index
+        assert ranking
+        units = dict.fromkeys(unit_of(index, row) for row in self._own(route.rows))
+        for unit in units:
+            probability = min(sum(ranking.of_rows[row] for row in unit), 1)
+            row = route.rows[0] if route.rows[0] in unit else max(unit, key=ranking.of_rows.__getitem__)
+            focus = ranking.candidates.mentions.frame_lines.get(row, 0)
+            # A long docstring is folded, so a chunk may cost far less than its size.
+            if row == route.rows[0] or worth(probability, int(index.tokens[row])) >= cutoff:
+                offers.append(Offer(core(search, row, focus, "match"), probability, focus))
+        return [offer for offer in offers if offer.quote.numbers]
 
-    def evidence(self, bodies: Iterable[Body]) -> list[Evidence]:
-        """For those of the bodies that are its own."""
-        ranking, evidence = self.search.ranking, []
-        fingerprint = self.search.corpus.registry.fingerprint(self.bucket)
-        for bucket, row, numbers in bodies:
-            if bucket == self.bucket:
-                excerpt, score = self.search.index.excerpt(row), float(ranking.scores[row])
-                named = bool(ranking.signals["definition"][row] > 0 and excerpt.chunk.name in ranking.names)
-                code, whole = excerpt.code(numbers), excerpt.whole_code()
-                evidence.append(Evidence(excerpt.path, code, whole, fingerprint, score, named))
+    def evidence(self, offers: Sequence[Offer]) -> list[Evidence]:
+        """For those of the offers that are its own."""
+        search, evidence = self.route.search, []
+        own = set(self._own(offer.quote.row for offer in offers))
+        fingerprint = search.corpus.registry.fingerprint(self.bucket)
+        for quote, probability, _ in offers:
+            if quote.row in own:
+                excerpt = search.index.excerpt(quote.row)
+                code, is_named = excerpt.code(quote.numbers), excerpt.chunk.name in search.question.names
+                evidence.append(Evidence(excerpt.path, code, excerpt.whole_code(), fingerprint, probability, is_named))
         return evidence
 
-    async def reason(self, strategy: ThinkingStrategy[Representation], bodies: Iterable[Body]) -> Representation:
-        return await strategy.reason(self.search.question.text, self.evidence(bodies))
+    async def reason(self, strategy: ThinkingStrategy[Representation], offers: Sequence[Offer]) -> Representation:
+        return await strategy.reason(self.route.search.question.text, self.evidence(offers))
+
+    def _own(self, rows: Iterable[int]) -> list[int]:
+        return [row for row in rows if self.route.search.corpus.registry.bucket_of[row] == self.bucket]
+
+
+def librarians_of(route: Route, offers: Sequence[Offer]) -> list[Librarian]:
+    """Those whose offers these are."""
+    buckets = route.search.corpus.registry.bucket_of[[offer.quote.row for offer in offers]].tolist()
+    return [Librarian(route, bucket) for bucket in dict.fromkeys(buckets)]

@@ -5,19 +5,18 @@ from collections.abc import Iterator, Sequence
 from libucks_client.errors import printable
 from libucksd.reply.page import Page
 from libucksd.search.central_agent import Route
+from libucksd.search.intents.findings import Backfill
 from libucksd.source.chunk import BAD_BYTE, GARBLED
 
 LEFT_OUT = "not all are shown: raise max_tokens or give a path"
+BY_WORDS_ALONE = "ranked by words alone, since the embedding model did not answer"
+_UNSURE = 0.3  # The best file's share.
 
 
 def opening_line(title: str, remarks: Sequence[str], budget: int) -> str:
     room = budget // 4
     title = title if len(title) <= room else "…" + title[-room:]
     return printable(" | ".join([title, *remarks]))[: budget - 1] + "\n"
-
-
-def is_weak(route: Route) -> bool:
-    return route.search.ranking.weak and not route.findings.remark
 
 
 def search_remarks(route: Route) -> Iterator[str]:
@@ -28,12 +27,14 @@ def search_remarks(route: Route) -> Iterator[str]:
         yield "Not indexed: nothing to search, since the repo has no files with text"
     elif not search.corpus.within.any():
         return
-    elif route.findings.remark:
-        yield route.findings.remark
+    elif route.findings.backfill is not Backfill.FULL:
+        yield from filter(None, [route.findings.remark])
     elif not route.rows and not search.notes:
         yield "No match: nothing in the repo answers to these words"
-    elif is_weak(route):
-        yield "Weak match: little of the question is in the repo"
+    elif route.ranking and route.rows and route.ranking.is_weak:
+        yield "Weak match: little of the question is in the repo, so it may have no answer here"
+    elif route.ranking and route.rows and max(route.ranking.of_files.values()) < _UNSURE:
+        yield "Unsure: no file stands out"
 
 
 def file_remarks(route: Route, page: Page) -> Iterator[str]:
@@ -43,7 +44,8 @@ def file_remarks(route: Route, page: Page) -> Iterator[str]:
     garbled = [
         path for path, lines in page.files.items() if parsed[path].garbled and any(BAD_BYTE in n.text for n in lines)
     ]
-    if not garbled and not route.search.question.text.isascii():  # The very letters that were lost may be asked for.
+    # The very letters that were lost may be asked for.
+    if not garbled and any(letter.isalpha() and not letter.isascii() for letter in route.search.question.title):
         garbled = [path for path, number in index.live.items() if index.files[number].parsed.garbled]
     if garbled:
         yield f"{_some(garbled)}: {GARBLED}"

@@ -1,149 +1,198 @@
-"""The lines chosen for a reply, with an exact count of the characters that they take."""
+"""What a reply quotes and points to, and its text."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
+from libucks_client import protocol
 from libucks_client.errors import as_unicode, printable
-from libucks_client.protocol import Passage
 from libucksd.buckets.bucket import bucket_name
 from libucksd.buckets.registry import Registry
+from libucksd.index.index import Index
+from libucksd.search.intents.findings import Lead
 
 MAX_LINE_CHARS = 400
 
 
-class Line(NamedTuple):
-    number: int
-    text: str  # With its number.
-    row: int
-    why: str
-    first: bool  # What was asked for stands before the rest of its file.
-
-
 class Quote(NamedTuple):
-    """Lines of one file that were added together."""
+    """Lines of one file that are added together."""
 
-    path: str
-    lines: Sequence[Line]
-    size: int  # With the file's heading, if these are its first lines.
+    row: int  # The chunk that they are quoted for.
+    numbers: Sequence[int]
+    why: str
+    whole: range = range(0)  # What they are part of. The lines of it that are left out are marked.
+    inside: str = ""  # The name of the definition around them...
+    inside_line: int = 0  # ...which is said only if this line, its declaration, is not quoted.
+    chars: int = MAX_LINE_CHARS
+
+
+class Line(NamedTuple):
+    text: str
+    number: int = 0  # 0 for a line that is not code.
 
 
 @dataclass(frozen=True)
 class Page:
-    registry: Registry
-    quotes: Sequence[Quote] = ()  # In the order that they were added, which is that of their worth.
-    file_order: Sequence[str] = ()  # Files that it does not name follow, in the order of their quotes.
+    """Each list is in order of worth."""
 
-    @property
+    registry: Registry
+    quotes: Sequence[Quote] = ()
+    leads: Sequence[Lead] = ()
+    notes: Mapping[int, str] = field(default_factory=dict)  # By row. They go above the first line quoted from it.
+
+    @cached_property
     def size(self) -> int:
-        return sum(quote.size for quote in self.quotes)
+        return len(self.text())
 
     @cached_property
     def files(self) -> Mapping[str, Sequence[Line]]:
-        files: dict[str, list[Line]] = {path: [] for path in self.file_order}
+        index, quotes = self.registry.index, dict[str, list[Quote]]()
         for quote in self.quotes:
-            files.setdefault(quote.path, []).extend(quote.lines)
-        return {path: lines for path, lines in files.items() if lines}
+            quotes.setdefault(index.file(quote.row).path, []).append(quote)
+        files = {path: self._with_notes(path, list(file_lines(index, own))) for path, own in quotes.items()}
+        for lead in self._outline:
+            files.setdefault(index.file(lead.row).path, []).append(Line(_outline_line(lead)))
+        return files
 
     @cached_property
     def rows(self) -> Mapping[int, str]:
-        """The chunks that are quoted, each with the reason for its first line, in the order that they were added."""
-        rows: dict[int, str] = {}
+        """The chunks that are quoted, each with the reason."""
+        index, rows = self.registry.index, dict[int, str]()
         for quote in self.quotes:
-            for line in quote.lines:
-                rows.setdefault(line.row, line.why)
+            path = index.file(quote.row).path
+            for row in dict.fromkeys(index.row_at(path, number) for number in quote.numbers):
+                rows.setdefault(row, quote.why)
         return rows
 
     def shrunk(self, limit: int) -> "Page":
-        """Without as many of the latest quotes as keep it from fitting."""
-        quotes, size = list(self.quotes), self.size
-        if size <= limit:
+        """Without as many of the last leads, and then quotes, as keep it from fitting."""
+        if self.size <= limit:
             return self
-        while quotes and size > limit:
-            size -= quotes.pop().size
-        return replace(self, quotes=quotes)
 
-    def text(self, notes: Mapping[int, str] = {}) -> str:
-        """`notes` go above the first passage that quotes their row."""
-        waiting, parts, previous = dict(notes), [], None
-        for path, run in self._runs:
-            if path != previous:
-                parts.append(_heading(path))
-            parts += [waiting.pop(line.row) for line in run if line.row in waiting]
-            parts += [f"{line.text}\n" for line in run]
-            previous = path
+        def first(count: int) -> "Page":
+            return replace(self, quotes=self.quotes[:count], leads=self.leads[: max(count - len(self.quotes), 0)])
+
+        counts = range(len(self.quotes) + len(self.leads))
+        return first(max(bisect_right(counts, limit, key=lambda count: first(count).size) - 1, 0))
+
+    def text(self) -> str:
+        index, parts = self.registry.index, []
+        for path, lines in self.files.items():
+            parts += [heading(path), *(f"{line.text}\n" for line in lines)]
+        for title, leads in self._listed.items():
+            parts += [f"\n{title}:\n", *(lead_line(index, lead) for lead in leads)]
         return "".join(parts)
 
-    def passages(self) -> Iterator[Passage]:
-        for _, run in self._runs:
-            file, bucket = self.registry.index.file(run[0].row), bucket_name(int(self.registry.bucket_of[run[0].row]))
-            text = "\n".join(line.text for line in run)
-            yield Passage(as_unicode(file.relative), run[0].number, run[-1].number, bucket, text, file.repo or None)
-
-    @cached_property
-    def _runs(self) -> list[tuple[str, list[Line]]]:
-        """Consecutive lines from one bucket."""
-        bucket_of, runs = self.registry.bucket_of, list[tuple[str, list[Line]]]()
+    def passages(self) -> Iterator[protocol.Passage]:
+        index = self.registry.index
         for path, lines in self.files.items():
-            above = None
-            for line in sorted(lines, key=lambda line: (not line.first, line.number)):
-                if not above or above.number + 1 != line.number or bucket_of[above.row] != bucket_of[line.row]:
-                    runs.append((path, []))
-                runs[-1][1].append(line)
-                above = line
-        return runs
+            file = index.files[index.live[path]]
+            for run in self._runs(path, lines):
+                if first := run[0].number:
+                    bucket, text = bucket_name(self._bucket(path, first)), "\n".join(line.text for line in run)
+                    yield protocol.Passage(
+                        as_unicode(file.relative), first, run[-1].number, bucket, text, file.repo or None
+                    )
+
+    def places(self) -> Iterator[protocol.Lead]:
+        """The leads, in the reply's order."""
+        for lead in [*self._outline, *(lead for leads in self._listed.values() for lead in leads)]:
+            file = self.registry.index.file(lead.row)
+            yield protocol.Lead(
+                as_unicode(file.relative), lead.lines.start, lead.lines[-1], lead.name, file.repo or None
+            )
+
+    @property
+    def _outline(self) -> list[Lead]:
+        index = self.registry.index
+        entries = [lead for lead in self.leads if lead.depth is not None]
+        return sorted(entries, key=lambda lead: (index.file(lead.row).path, lead.lines.start, lead.depth))
+
+    @property
+    def _listed(self) -> dict[str, list[Lead]]:
+        listed: dict[str, list[Lead]] = {}
+        for lead in self.leads:
+            if lead.depth is None:
+                listed.setdefault(lead.title, []).append(lead)
+        return listed
+
+    def _with_notes(self, path: str, lines: list[Line]) -> list[Line]:
+        waiting, merged = dict(self.notes), []
+        for line in lines if waiting else ():
+            if line.number and (note := waiting.pop(self.registry.index.row_at(path, line.number), "")):
+                merged.append(Line(note.removesuffix("\n")))
+            merged.append(line)
+        return merged or lines
+
+    def _runs(self, path: str, lines: Sequence[Line]) -> Iterator[list[Line]]:
+        """Consecutive lines of code from one bucket, and the other lines between them."""
+
+        def key(at: int) -> tuple[int, int] | None:
+            return (lines[at].number - at, self._bucket(path, lines[at].number)) if lines[at].number else None
+
+        return ([lines[at] for at in run] for _, run in groupby(range(len(lines)), key))
+
+    def _bucket(self, path: str, number: int) -> int:
+        return int(self.registry.bucket_of[self.registry.index.row_at(path, number)])
 
 
-class PageBuilder:
-    def __init__(self, registry: Registry) -> None:
-        self.size = 0
-        self._registry = registry
-        self._quotes: list[Quote] = []
-        self._numbers: dict[str, set[int]] = {}
+def file_lines(index: Index, quotes: Sequence[Quote]) -> Iterator[Line]:
+    """One file's quotes in order, with a mark for each omission and the names of the definitions around them."""
+    lines = index.excerpt(quotes[0].row).lines
+    quoted = {number: quote for quote in reversed(quotes) for number in quote.numbers}
+    omitted = {number: quote for quote in reversed(quotes) for number in quote.whole if number not in quoted}
+    inside, above = "", 0
+    for is_quoted, run in _stretches(quoted, omitted):
+        filled = [number for number in run if lines[number - 1].strip()]
+        quote = quoted[run[0]] if is_quoted else omitted[run[0]]
+        if quote.inside != inside and (is_quoted or filled):
+            is_plain = not quote.inside and (above == run[0] - 1 or not lines[run[0] - 1][:1].isspace()) and quote.whole
+            if quote.inside_line not in quoted and not is_plain:
+                yield Line(printable(f"in {quote.inside}:") if quote.inside else "at the top level:")
+            inside = quote.inside
+        if is_quoted or (not filled and run[0] - 1 in quoted and run[-1] + 1 in quoted):
+            yield from (Line(_numbered(number, lines[number - 1], quote.chars), number) for number in run)
+        elif filled:
+            yield Line(f"… {_range(run)} omitted")
+        above = run[-1]
 
-    def has(self, path: str) -> bool:
-        return path in self._numbers
 
-    def heading_size(self, path: str) -> int:
-        return 0 if self.has(path) else len(_heading(path))
+def _stretches(quoted: Mapping[int, Quote], omitted: Mapping[int, Quote]) -> Iterator[tuple[bool, range]]:
+    numbers = sorted({*quoted, *omitted})
 
-    def add(
-        self,
-        row: int,
-        numbers: Iterable[int],
-        limit: int,
-        why: str,
-        *,
-        chars: int = MAX_LINE_CHARS,
-        first: bool = False,
-    ) -> bool:
-        """Quote these lines of the file that `row` is in, unless the page would then be over `limit`."""
-        index = self._registry.index
-        path, chunk, lines = index.excerpt(row)
-        quoted = self._numbers.get(path, ())
-        new = {number: _numbered(number, lines[number - 1], chars) for number in numbers if number not in quoted}
-        if not new:
-            return True
-        size = sum(len(text) + 1 for text in new.values()) + self.heading_size(path)
-        if self.size + size > limit:
-            return False
+    def key(at: int) -> tuple[int, bool, str]:
+        number = numbers[at]
+        return number - at, number in quoted, (quoted.get(number) or omitted[number]).inside
 
-        def row_of(number: int) -> int:
-            return row if chunk.start <= number <= chunk.end else index.row_at(path, number)
+    for (_, is_quoted, _), places in groupby(range(len(numbers)), key):
+        run = [numbers[at] for at in places]
+        yield is_quoted, range(run[0], run[-1] + 1)
 
-        self._quotes.append(Quote(path, [Line(n, text, row_of(n), why, first) for n, text in new.items()], size))
-        self._numbers.setdefault(path, set()).update(new)
-        self.size += size
-        return True
 
-    def build(self, file_order: Sequence[str] = ()) -> Page:
-        return Page(self._registry, tuple(self._quotes), file_order)
+def heading(path: str) -> str:
+    return f"\n## {printable(path)}\n"
+
+
+def lead_line(index: Index, lead: Lead) -> str:
+    """It is itself a question for those lines."""
+    place = f"{index.file(lead.row).path}:{lead.lines.start}-{lead.lines[-1]} {lead.name}"
+    return printable(place).replace("\t", " ").rstrip() + "\n"
+
+
+def line_size(number: int, line: str) -> int:
+    return len(str(number)) + min(len(line), MAX_LINE_CHARS) + 2
+
+
+def _outline_line(lead: Lead) -> str:
+    return printable(f"{'  ' * (lead.depth or 0)}{_range(lead.lines)} {lead.name}").replace("\t", " ")
+
+
+def _range(lines: range) -> str:
+    return f"{lines.start}-{lines[-1]}" if len(lines) > 1 else str(lines.start)
 
 
 def _numbered(number: int, line: str, limit: int) -> str:
     return f"{number}\t{line if len(line) <= limit else line[: limit - 1] + '…'}"
-
-
-def _heading(path: str) -> str:
-    return f"\n## {printable(path)}\n"

@@ -41,7 +41,7 @@ async def _write(draft: Draft, strategy: type[ThinkingStrategy[Any]], context: M
     search, job = draft.route.search, context.job
     max_tokens = min(context.config.text.max_tokens, max(search.max_tokens // 4, _MIN_TOKENS))
     thinker = await strategy.create(context, max_tokens)
-    if not draft.packed.bodies:
+    if not draft.packed.offers:
         return Prose()
     check, written, first_token_s = FactCheck(search.index), "", 0.0
 

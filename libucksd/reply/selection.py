@@ -1,68 +1,100 @@
-"""Chooses the lines of one chunk that are worth a number of characters."""
+"""Chooses which lines of a chunk or a definition to quote. It cuts only between statements."""
 
-import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from libucksd.reply.page import MAX_LINE_CHARS
-from libucksd.source.excerpt import Excerpt, docstring_tail
+from libucksd.reply.page import line_size
+from libucksd.source.syntax.comments import is_comment
+from libucksd.source.syntax.statements import Statement, statements_in
 from libucksd.source.terms import count_terms
 
-_NUMBER_CHARS = 5
+_UNCUT_CHARS = 500  # A smaller statement is quoted whole or not at all, if there is room.
+_MARK_CHARS = 22
+_NEARBY = 2  # Lines.
+_IMPORT = re.compile(
+    r"\s*(?:import|package|(?:pub )?use|using(?! \()|alias|require(?:_relative|_once)?) +[^ =:]|#\s*include"
+    r"|from \S+ import |(?:const|let|var|local) [^=]*= *require\b|\} from |if (?:\w+\.)?TYPE_CHECKING:"
+    r"|['\"]use strict|<\?php\s*$|#!|#pragma once"
+)
+_LICENCE = re.compile(r"(?i)copyright|licen[sc]e|spdx")
 
 
-def select_lines(excerpt: Excerpt, weights: Mapping[int, float], allowance: int, focus: int = 0) -> list[int]:
-    """Line numbers: the whole chunk if it fits `allowance`, else its declaration and the stretch that matches best.
+class _Piece(NamedTuple):
+    lines: range
+    heads: Sequence[range]  # Those of the blocks that it is in.
 
-    `weights` are those of the question's terms. A `focus` is a line that must be among them.
+
+def select_lines(
+    lines: Sequence[str], whole: range, wanted: Collection[int], focus: int, allowance: float
+) -> list[int]:
+    """The statements of `whole` that have a `wanted` line, each under the heads of its blocks.
+
+    Those nearest to `focus` are taken first, until `allowance` characters are spent.
     """
-    _, chunk, lines = excerpt
-    numbers: Sequence[int] = range(chunk.start, chunk.end + 1)
-    headers = [number for number in (0 if focus else chunk.scope_line, chunk.line, focus) if number]
-    apart = {number for number in headers if number not in numbers or 0 < number < focus}
-    allowance -= sum(len(lines[number - 1]) + _NUMBER_CHARS for number in apart)
-
-    def costs() -> list[int]:
-        return [min(len(lines[number - 1]), MAX_LINE_CHARS) + _NUMBER_CHARS for number in numbers]
-
-    if sum(costs()) > allowance:  # A long docstring gives way before any code does.
-        folded = docstring_tail(excerpt)
-        numbers = [number for number in numbers if number not in folded or number == focus]
-    if sum(costs()) > allowance:
-        terms = [count_terms(lines[number - 1]).keys() & weights.keys() for number in numbers]
-        numbers = _best_stretch(numbers, costs(), terms, weights, allowance, chunk.line, focus)
-    filled = [number for number in numbers if lines[number - 1].strip()]
-    return sorted({*headers, *(number for number in numbers if filled and filled[0] <= number <= filled[-1])})
+    statements = statements_in(lines, whole)
+    pieces = _pieces(lines, statements, (), min(_UNCUT_CHARS, allowance / 2))
+    wanted_pieces = [piece for piece in pieces if any(number in wanted for number in piece.lines)]
+    chosen: set[int] = set()
+    is_open = {-1: True, 0: True, 1: True}  # Above, at and below the focus. A side ends at what does not fit.
+    for piece in sorted(wanted_pieces, key=lambda piece: _distance(piece.lines, focus)):
+        side = -1 if piece.lines.stop <= focus else 1 if piece.lines.start > focus else 0
+        heads = [head for head in piece.heads if head.start not in chosen]
+        new = {number for part in (*heads, piece.lines) for number in part} - chosen
+        cost = size_of(lines, new) + _MARK_CHARS * len(heads)
+        is_open[side] = is_open[side] and cost <= allowance
+        if is_open[side]:
+            chosen |= new
+            allowance -= cost
+    return sorted(chosen)
 
 
-def best_line(excerpt: Excerpt, weights: Mapping[int, float]) -> int:
-    values = [math.fsum(weights[term] for term in count_terms(line).keys() & weights.keys()) for line in excerpt.body]
-    return excerpt.chunk.start + values.index(max(values))
+def size_of(lines: Sequence[str], numbers: Collection[int]) -> int:
+    return sum(line_size(number, lines[number - 1]) for number in numbers)
 
 
-def _best_stretch(
-    numbers: Sequence[int],
-    costs: list[int],
-    terms: Sequence[set[int]],
-    weights: Mapping[int, float],
-    allowance: int,
-    head: int,
-    focus: int,
-) -> Sequence[int]:
-    best, best_value = numbers[:0], -math.inf
-    end = spent = 0
-    for start in range(len(numbers)):
-        while end < len(numbers) and (end <= start or spent + costs[end] <= allowance):
-            spent += costs[end]
-            end += 1
-        if focus:  # From the top for a definition, and with more above than below for a line inside one.
-            value = -abs(focus - (numbers[start] if focus == head else (numbers[start] + 2 * numbers[end - 1]) / 3))
-        else:
-            value = sum(weights[term] for term in set().union(*terms[start:end]))
-            value += 0.1 * sum(weights[term] for line in terms[start:end] for term in line)
-            value *= 1.3 if numbers[start] == head else 1
-        if value > best_value:
-            best, best_value = numbers[start:end], value
-        if end == len(numbers):
-            break
-        spent -= costs[start]
-    return best
+def without_preamble(lines: Sequence[str], whole: range) -> list[int]:
+    """The lines that are not a licence or an import, nor blank ones after those."""
+    dropped: set[int] = set()
+    comment: list[int] = []
+    for statement in statements_in(lines, whole):
+        text = lines[statement.head.start - 1]
+        if _IMPORT.match(text):
+            dropped.update(statement.lines)
+        elif is_comment(text):
+            comment = [*comment, *statement.lines] if comment[-1:] == [statement.head.start - 1] else [*statement.lines]
+            if any(_LICENCE.search(lines[number - 1]) for number in statement.lines) or comment[0] in dropped:
+                dropped.update(comment)
+    kept: list[int] = []
+    for number in whole:
+        if number not in dropped and (lines[number - 1].strip() or kept[-1:] == [number - 1]):
+            kept.append(number)
+    return kept
+
+
+def best_line(lines: Sequence[str], numbers: Sequence[int], weights: Mapping[int, float]) -> int:
+    """The one that matches the question's terms best, with some credit for those around it."""
+    terms = [count_terms(lines[number - 1]).keys() & weights.keys() for number in numbers]
+
+    def value(at: int) -> float:
+        around = set[int]().union(*terms[max(at - _NEARBY, 0) : at + _NEARBY + 1])
+        return sum(weights[term] for term in terms[at]) + sum(weights[term] for term in around)
+
+    return numbers[max(range(len(numbers)), key=value)]
+
+
+def _pieces(
+    lines: Sequence[str], statements: Sequence[Statement], heads: Sequence[range], uncut: float
+) -> Iterator[_Piece]:
+    for statement in statements:
+        if not statement.body or size_of(lines, statement.lines) <= uncut:
+            yield _Piece(statement.lines, heads)
+            continue
+        inner = (*heads, statement.head)
+        yield from _pieces(lines, statement.body, inner, uncut)
+        if statement.tail:
+            yield _Piece(statement.tail, inner)
+
+
+def _distance(lines: range, focus: int) -> int:
+    return max(lines.start - focus, focus - lines[-1], 0)

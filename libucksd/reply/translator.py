@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import anyio
@@ -9,8 +10,8 @@ import anyio
 from libucks_client.errors import printable
 from libucksd.notes.lines import arrange, note_lines
 from libucksd.reply.bucket_map import bucket_map
-from libucksd.reply.librarian import Librarian
-from libucksd.reply.opening import LEFT_OUT, file_remarks, is_weak, opening_line, search_remarks
+from libucksd.reply.librarian import Librarian, librarians_of
+from libucksd.reply.opening import BY_WORDS_ALONE, LEFT_OUT, file_remarks, opening_line, search_remarks
 from libucksd.reply.packing import Packed, pack
 from libucksd.reply.page import Page
 from libucksd.search.central_agent import Route
@@ -19,7 +20,7 @@ from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.strategy import Representation, ThinkingStrategy
 
-_SHORT_BACKFILL_CHARS = 1600
+_NOTES_SHARE = 0.3
 
 
 class Draft(NamedTuple):
@@ -27,8 +28,9 @@ class Draft(NamedTuple):
 
     route: Route
     budget: int  # In characters.
-    head: str  # The opening line, and any map.
+    remarks: Sequence[str]
     packed: Packed
+    map: str = ""
 
 
 class Prose(NamedTuple):
@@ -43,37 +45,38 @@ class Rendered(NamedTuple):
     page: Page
 
 
-def fit(route: Route) -> Draft:
-    corpus, findings = route.search.corpus, route.findings
-    budget, remarks = CHARS_PER_TOKEN * route.search.max_tokens, list(search_remarks(route))
-    head = opening_line(corpus.title, remarks, budget)
+def fit(route: Route, *, is_by_words_alone: bool = False) -> Draft:
+    corpus, budget = route.search.corpus, CHARS_PER_TOKEN * route.search.max_tokens
+    remarks = [*search_remarks(route), *([BY_WORDS_ALONE] if is_by_words_alone else [])]
     if corpus.index.size and not corpus.within.any():
-        return Draft(route, budget, head, Packed(Page(corpus.registry)))
-    room = budget - len(head)
-    is_short = is_weak(route) or findings.backfill is Backfill.SHORT
-    packed = pack(route, room // 4 if findings.wants_map else room, _SHORT_BACKFILL_CHARS if is_short else room)
-    remarks += file_remarks(route, packed.page)
-    if packed.is_partial and findings.backfill is Backfill.NONE and room > packed.essential_size + 4 * len(LEFT_OUT):
-        remarks.append(LEFT_OUT)
-    head = opening_line(corpus.title, remarks, budget)
-    if findings.wants_map:
-        head += bucket_map(corpus, budget - len(head) - packed.page.size)
-    return Draft(route, budget, head, packed)
+        return Draft(route, budget, remarks, Packed(Page(corpus.registry)))
+    room = budget - len(opening_line(corpus.title, remarks, budget))
+    if route.findings.wants_map:
+        packed = pack(route, room // 4)
+        return Draft(route, budget, remarks, packed, bucket_map(corpus, room - packed.page.size))
+    packed = pack(route, room)
+    more = list(file_remarks(route, packed.page))
+    if packed.is_cut and room > 4 * len(LEFT_OUT):
+        more.append(LEFT_OUT)
+    if more:
+        packed = pack(route, budget - len(opening_line(corpus.title, remarks + more, budget)))
+    return Draft(route, budget, remarks + more, packed)
 
 
 async def synthesize(draft: Draft, strategy: ThinkingStrategy[Representation], on_text: OnText) -> Completion:
     """The Librarians whose chunks are quoted reason at once. Then the strategy writes."""
-    search, bodies = draft.route.search, draft.packed.bodies
-    buckets = [bucket for bucket in draft.route.buckets if any(body.bucket == bucket for body in bodies)]
-    representations: dict[int, Representation] = {}
+    offers = draft.packed.offers
+    librarians = librarians_of(draft.route, offers)
+    held: dict[int, Representation] = {}
 
-    async def consult(bucket: int) -> None:
-        representations[bucket] = await Librarian(search, bucket).reason(strategy, bodies)
+    async def consult(librarian: Librarian) -> None:
+        held[librarian.bucket] = await librarian.reason(strategy, offers)
 
     async with anyio.create_task_group() as tasks:
-        for bucket in buckets:
-            tasks.start_soon(consult, bucket)
-    return await complete(strategy, search.question.text, [representations[bucket] for bucket in buckets], on_text)
+        for librarian in librarians:
+            tasks.start_soon(consult, librarian)
+    representations = [held[librarian.bucket] for librarian in librarians]
+    return await complete(strategy, draft.route.search.question.text, representations, on_text)
 
 
 async def complete(
@@ -86,17 +89,29 @@ async def complete(
 
 
 def render(draft: Draft, prose: Prose) -> Rendered:
-    """Prose takes the place of the last signatures, never of a body."""
-    search, budget, page = draft.route.search, draft.budget, draft.packed.page
+    """Prose takes the place of leads, never of a passage. Notes may take the place of either."""
+    search, budget, page, remarks = draft.route.search, draft.budget, draft.packed.page, draft.remarks
+    opening = opening_line(search.corpus.title, remarks, budget)
     said = f"No prose: {prose.excuse}" if prose.excuse else _harmless(prose.text)
-    room = budget - len(draft.head) - draft.packed.essential_size - 1
-    if len(said) > room:
-        said = said[: room - 1] + "…" if room > 1 else ""
-    head = f"{draft.head}{said}\n" if said else draft.head
-    notes = note_lines(search.corpus.notes, search.notes, page.rows, min(budget * 3 // 10, budget - len(head)))
-    page = page.shrunk(budget - len(head) - sum(len(note.text) for note in notes))
-    loose, beside = arrange(notes, page.rows)
-    return Rendered(head + loose + page.text(beside), said if prose.text else None, page)
+    if said:
+        passages = replace(
+            page, quotes=[offer.quote for offer in draft.packed.offers if offer.quote in page.quotes], leads=()
+        )
+        room = budget - len(opening + draft.map) - passages.size - 1
+        said = said if len(said) <= room else said[: room - 1] + "…" if room > 1 else ""
+    middle = draft.map + (f"{said}\n" if said else "")
+    room = budget - len(opening + middle)
+    rows = page.rows if search.corpus.notes.has_any else {}
+    notes = note_lines(search.corpus.notes, search.notes, rows, min(int(budget * _NOTES_SHARE), room))
+    room -= sum(len(note.text) for note in notes)
+    shrunk = page.shrunk(room)
+    is_exact = draft.route.findings.backfill is Backfill.NONE
+    if is_exact and len(shrunk.quotes) < len(page.quotes) and LEFT_OUT not in remarks and room > 2 * len(LEFT_OUT):
+        longer = opening_line(search.corpus.title, [*remarks, LEFT_OUT], budget)
+        opening, shrunk = longer, page.shrunk(room + len(opening) - len(longer))
+    loose, beside = arrange(notes, shrunk.rows if notes else ())
+    page = replace(shrunk, notes=beside) if beside else shrunk
+    return Rendered(opening + middle + loose + page.text(), said if prose.text else None, page)
 
 
 def _harmless(prose: str) -> str:

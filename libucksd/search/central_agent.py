@@ -1,26 +1,34 @@
-"""The Central Agent routes a question: to what it asks for exactly, and to the buckets that hold the best chunks."""
+"""The Central Agent routes a question: to what it asks for exactly, or to the buckets with the likeliest chunks."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from libucksd.search.intents.findings import Backfill, Findings, Search
-from libucksd.search.intents.table import findings_of
+from libucksd.embeddings.vectors import Closeness
+from libucksd.search.intents.findings import Backfill, Findings
+from libucksd.search.ranking import Ranking, rank
+from libucksd.search.search import Search
 
-_CANDIDATES = 100
+_TOKENS_A_ROW = 50
 
 
 class Route(NamedTuple):
     search: Search
     findings: Findings
-    rows: list[int]  # The best chunks of any bucket, best first.
-    buckets: Sequence[int]  # Those whose Librarians answer, best first.
+    ranking: Ranking | None = None  # An exact answer needs none.
+    rows: Sequence[int] = ()  # The chunks worth weighing: the best file's best one, and then the likeliest.
+    buckets: Sequence[int] = ()  # Those whose Librarians offer passages, best first.
 
 
-def route(search: Search, top_k: int) -> Route:
-    """A bucket is as good as its best chunk: choosing by centroid alone misses far more."""
-    findings = findings_of(search)
-    rows = []
-    if findings.backfill is not Backfill.NONE:
-        rows = search.index.best(search.ranking.scores, max(_CANDIDATES, search.max_tokens // 20)).tolist()
-    buckets = search.corpus.registry.bucket_of[[hit.row for hit in findings.bodies] + rows].tolist()
-    return Route(search, findings, rows, list(dict.fromkeys(buckets))[:top_k])
+def route(search: Search, findings: Findings, closeness: Closeness | None, top_k: int) -> Route:
+    if findings.backfill is Backfill.NONE:
+        return Route(search, findings)
+    ranking = rank(search, closeness)
+    if not ranking.of_files:
+        return Route(search, findings, ranking)
+    first = ranking.best_row(next(iter(ranking.of_files)))
+    rows = list(dict.fromkeys([first, *islice(ranking.of_rows, max(search.max_tokens, 2000) // _TOKENS_A_ROW)]))
+    if findings.backfill is Backfill.LEADS:
+        return Route(search, findings, ranking, rows)
+    buckets = dict.fromkeys(search.corpus.registry.bucket_of[rows].tolist())
+    return Route(search, findings, ranking, rows, list(buckets)[:top_k])

@@ -54,6 +54,7 @@ class Parsed(Struct, frozen=True, array_like=True, weakref=True):
     terms: bytes = b""  # uint32
     counts: bytes = b""  # uint8
     garbled: bool = False  # Some bytes were not UTF-8.
+    traits: bytes = b""  # uint8 x 2 for each chunk: about how many conditions it tests, and the percentage in comments
 
     def source(self) -> bytes:
         return zlib.decompress(self.text)

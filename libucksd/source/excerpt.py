@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from libucksd.source.chunk import Chunk, Kind
+from libucksd.source.chunk import Chunk
 from libucksd.source.syntax.comments import documentation_in
 from libucksd.source.terms import IDENTIFIER
 
@@ -38,17 +38,16 @@ class Excerpt(NamedTuple):
         return self.code(numbers)
 
 
-def docstring_tail(excerpt: Excerpt) -> range:
-    """The lines of a chunk's docstring or leading comment that come after its first paragraph."""
-    _, chunk, lines = excerpt
-    if chunk.kind < Kind.VARIABLE or not excerpt.declares:
-        return range(0)
-    first = next((n for n in range(chunk.line, min(chunk.end, chunk.line + 40)) if lines[n - 1].endswith(":")), 0) + 1
+def docstring_tail(lines: Sequence[str], definition: range, declared: int) -> range:
+    """The lines of a docstring or leading comment that come after its first paragraph."""
+    end = definition[-1]
+    first = next((n for n in range(declared, min(end, declared + 60)) if lines[n - 1].endswith(":")), 0) + 1
     if first > 1 and (opening := _DOCSTRING.match(lines[first - 1])) and lines[first - 1].count(opening[1]) == 1:
-        last = next((n for n in range(first + 1, chunk.end + 1) if opening[1] in lines[n - 1]), chunk.end + 1)
+        last = next((n for n in range(first + 1, end + 1) if opening[1] in lines[n - 1]), end + 1)
     else:
-        first = last = chunk.start
-        while last < chunk.line - 1 and documentation_in(lines[last]) is not None:
+        first = last = definition.start
+        while last < declared - 1 and documentation_in(lines[last]) is not None:
             last += 1
-    gap = next((n for n in range(first + 1, last) if not IDENTIFIER.search(lines[n - 1])), last)
-    return range(min(gap, first + 4), last)
+    text = next((n for n in range(first, last) if IDENTIFIER.search(lines[n - 1])), first)
+    gap = next((n for n in range(text + 1, last) if not IDENTIFIER.search(lines[n - 1])), last)
+    return range(min(gap, text + 4), last)

@@ -92,3 +92,8 @@ _terms_of = _TermCache().__getitem__
 def count_terms(text: str) -> Counter[int]:
     """How often each BODY term occurs. This is the hot loop of indexing, so it stays in C."""
     return Counter(chain.from_iterable(map(_terms_of, text.encode(errors="replace").translate(_WORD_BYTES).split())))
+
+
+def plain_words(text: str) -> list[bytes]:
+    """Every word in order and in lower case, with identifiers left whole."""
+    return text.lower().encode(errors="replace").translate(_WORD_BYTES).split()

@@ -17,7 +17,7 @@ from libucksd.thinking.neural.messages import Handover, KvLimits, Pair
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
 _MOST = 3  # More caches that were made apart confuse the model.
-_RIVAL = 0.75  # Of the best score.
+_RIVAL = 0.3  # Of the best probability.
 
 
 class Offer(NamedTuple):

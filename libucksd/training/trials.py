@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.symbols import find_symbols
-from libucksd.reply.answer import draft_reply
 from libucksd.reply.librarian import Librarian
+from libucksd.search import central_agent
 from libucksd.search.corpus import Corpus
+from libucksd.search.intents.findings import UNANSWERED
+from libucksd.search.question import Question
+from libucksd.search.search import Search
 from libucksd.thinking.strategy import Evidence
 from libucksd.training.examples import LIBRARIANS, examples_of
 from libucksd.training.samples import Renaming, code_rows, collect_samples, renamed, samples_in
@@ -60,7 +63,8 @@ def with_retrieved_passages(corpus: Corpus, count: int) -> list[Trial]:
 
 
 def _best_evidence(corpus: Corpus, question: str) -> list[Evidence]:
-    draft = draft_reply(corpus, question, None, LIBRARIANS, DEFAULT_TOKENS)
-    librarians = [Librarian(draft.route.search, bucket) for bucket in draft.route.buckets]
-    found = [item for librarian in librarians for item in librarian.evidence(draft.packed.bodies)]
+    search = Search(corpus, Question.parse(question), DEFAULT_TOKENS)
+    route = central_agent.route(search, UNANSWERED, None, LIBRARIANS)
+    librarians = [Librarian(route, bucket) for bucket in route.buckets]
+    found = [item for librarian in librarians for item in librarian.evidence(librarian.offers(0))]
     return sorted(found, key=lambda item: -item.score)[:LIBRARIANS]

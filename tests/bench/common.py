@@ -4,14 +4,20 @@ import argparse
 import contextlib
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import psutil
 
-from libucks_client.evaluation import read_questions
+from libucks_client.evaluation import read_questions, summarize
+from libucks_client.protocol import Answer, Timings
 from libucksd.config import Config
+from libucksd.embeddings.keeper import Meaning
 from libucksd.index.store import Store
+from libucksd.reply.answer import draft_reply
+from libucksd.reply.translator import Prose, render
 from libucksd.repo.reconcile import Reconciler
+from libucksd.search.intents.table import findings_of
 from libucksd.source.pool import ParserPool
 from tests.support import NO_EMBEDDINGS, Libucks, Repo
 
@@ -42,6 +48,26 @@ class InProcess:
 
     def registry(self, root, config=None):
         return Reconciler(root, self.store, self.pool).step(config or Config(), lambda: False)
+
+
+def answer_in_process(search, closeness=None):
+    draft = draft_reply(search, findings_of(search), Meaning(closeness), Config().routing.top_k)
+    reply = render(draft, Prose())
+    return Answer(reply.text, None, 0, list(reply.page.passages()), list(reply.page.places()), Timings())
+
+
+def print_scores(results):
+    """Each result comes with the name of its group."""
+    groups = defaultdict(list)
+    for name, result in results:
+        groups[name].append(result)
+    for name, own in sorted(groups.items()):
+        report = summarize(own)
+        shares = {"first file": report.first_file, "top 5": report.top_5, "shown": report.shown}
+        shares |= {"reached": report.reached, "grounding": report.grounding}
+        figures = [f"{label} {share:.1%}" for label, share in shares.items() if share is not None]
+        figures += [] if report.ndcg_at_10 is None else [f"NDCG@10 {report.ndcg_at_10:.3f}"]
+        print(f"{name:40} n={report.questions:<4} {'  '.join(figures)}  tokens {report.mean_tokens:.0f}", flush=True)
 
 
 def copy_of(source, folder):

@@ -1,6 +1,7 @@
 """Checks a question, and gathers what it is asked of."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import anyio
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from libucks_client import calls, protocol
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import Answer
 from libucksd.base.job import Job
-from libucksd.embeddings.keeper import similarities_across
+from libucksd.embeddings.keeper import meaning_across
 from libucksd.reply.answer import answer
 from libucksd.repo.checkouts import as_plain_text, checkouts_named, from_root
 from libucksd.repo.repo import Repo
@@ -34,10 +35,8 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         snapshots = await _snapshots(repos, call.patience_s)
         corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.pool, path)
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
-        similarities = await similarities_across(embedded, question)
-        return await answer(
-            replace(call, question=question), corpus, similarities, repos[0].models(job), shared.ranking
-        )
+        meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
+        return await answer(replace(call, question=question), corpus, meaning_of, context, shared.ranking)
 
 
 async def _snapshots(repos: Sequence[Repo], patience_s: float | None) -> list[Snapshot]:

@@ -1,60 +1,66 @@
-"""What each kind of question is given to work from, and what it finds."""
+"""What a question with an exact answer finds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from libucksd.graph.graph import Graph
 from libucksd.index.index import Index
-from libucksd.notes.finder import NoteMatch
-from libucksd.search.corpus import Corpus
-from libucksd.search.question import Question
-from libucksd.search.ranking import Ranking
+from libucksd.index.symbols import line_range, parts_of
+
+_MAX_LEAD_LINES = 150  # Of a longer definition, a lead gives the part that matters.
 
 
-@dataclass(frozen=True)
-class Search:
-    """A question that has been ranked against a corpus."""
+class Span(NamedTuple):
+    """A passage."""
 
-    corpus: Corpus
-    question: Question
-    ranking: Ranking
-    notes: Sequence[NoteMatch]
-    max_tokens: int
-
-    @property
-    def index(self) -> Index:
-        return self.corpus.index
-
-    @property
-    def graph(self) -> Graph:
-        return Graph(self.index, self.corpus.within, self.ranking.scores, self.corpus.parsers)
-
-    @property
-    def max_hits(self) -> int:
-        """The reply has no room for more lines."""
-        return max(self.max_tokens // 12, 24)
+    row: int
+    focus: int  # The line that matters most.
+    why: str
+    lines: range = range(0)  # All that is wanted. If there are none, it is the code around the focus.
+    is_literal: bool = False  # The lines were asked for by number.
 
 
 class Hit(NamedTuple):
+    """One line, to be quoted under the name of its definition."""
+
     row: int
-    line: int  # The one that matters, or 0.
+    line: int
     why: str
+    column: int = 0  # A long line is not cut before this.
+
+
+class Lead(NamedTuple):
+    """A place that is named but not quoted."""
+
+    row: int
+    lines: range
+    name: str
+    title: str = "Leads"  # Of the list that it is in...
+    depth: int | None = None  # ...unless it is in its file's outline.
 
 
 class Backfill(Enum):
-    """How much of the budget that the hits leave may go to chunks that merely rank well."""
+    """What the ranker may add."""
 
     NONE = auto()
-    SHORT = auto()
+    LEADS = auto()
     FULL = auto()
 
 
 class Findings(NamedTuple):
     remark: str = ""  # For the reply's opening line.
-    bodies: Sequence[Hit] = ()  # To be quoted with the code around them.
-    lines: Sequence[Hit] = ()  # To be quoted as one line each, under their declarations.
-    backfill: Backfill = Backfill.FULL
-    is_partial: bool = False  # There may be more lines than these.
+    spans: Sequence[Span] = ()
+    hits: Sequence[Hit] = ()
+    leads: Sequence[Lead] = ()
+    backfill: Backfill = Backfill.NONE
+    is_partial: bool = False  # There may be more hits than these.
     wants_map: bool = False
+
+
+UNANSWERED = Findings(backfill=Backfill.FULL)
+
+
+def lead_to(index: Index, row: int, title: str = "Leads") -> Lead:
+    lines = line_range(index, parts_of(index, row))
+    name = ".".join(index.chunk(row).qualified_name.split(".")[-2:])
+    return Lead(row, lines if len(lines) <= _MAX_LEAD_LINES else line_range(index, [row]), name[:80], title)

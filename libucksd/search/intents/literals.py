@@ -1,96 +1,104 @@
-"""Quoted text, or a word that has no definition: the lines that spell it."""
+"""Quoted text, or a word that has no definition: every line that spells it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from libucks_client.words import whole_word
-from libucksd.index.postings import Ints
+from libucks_client.words import counted, whole_word
 from libucksd.index.symbols import find_symbols, rows_that_may_hold
 from libucksd.search.intents import messages
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Search
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Span
+from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 
-_QUOTED = re.compile(
-    r"""(?<!\w)(?:"([^"\n]{2,300}+)"|'([^'\n]{2,300}+)'|“([^“”\n]{2,300}+)”|`([^` \n]*+ [^`\n]*+)`)(?!\w)"""
+_QUOTED = r"""(?:"([^\n]{1,300})"|'([^\n]{1,300})'|“([^\n]{1,300})”|`([^` \n]*+ [^`\n]*+)`)"""
+_NOUN = r"(?:(?:the )?(?:string|text|literal|message|error(?: message)?|label|key) )?"
+_BEFORE = (
+    r"(?:where(?:'s| is| are| does| do we \w+)?|(?:who|what|which \w+) \w+s|find(?: all)?|grep(?: for)?|search(?: for)?"
+    r"|(?:all )?(?:lines with|uses of|occurrences of|mentions of))"
 )
-_SPELLED = re.compile(
-    r"(?<![\w.-])(?:--[a-z][\w-]++|\.[a-z]{4,}+|TODO|FIXME|\w[^\W_]*+_\w++|[a-z]++[A-Z]\w++)(?![\w-])"
+_AFTER = r"(?: (?:\w+ed|set|read|thrown|shown|sent|written|do|come from|appear|occur))?(?: in (?:this|the) \w+)?"
+_SPELLED = r"(--[a-z][\w-]++|\.[a-z]{4,}+|(?-i:TODO|FIXME|\w[^\W_]*+_\w++|[a-z]++[A-Z]\w++))"
+_ASKS_FOR_TEXT = re.compile(rf"(?i)(?:{_BEFORE} )?{_NOUN}{_QUOTED}{_AFTER}[?.]?")
+_ASKS_FOR_WORD = re.compile(
+    rf"(?i)(?:(?:{_BEFORE}|how is|what does) )?(?:the )?`?{_SPELLED}`?(?: flag| option)?{_AFTER}[?.]?"
 )
-_SHORT, _COMMON = 12, 20  # Words in a question, and lines with one of them.
-_ALONE, _BRIEF = 1, 6  # Words beside the quoted text. Its own quotes count as one.
+_MAX_CHARS = 400
+_INNER_WORDS = re.compile(r"(?<=[^\w\x80-\U0010ffff])\w.*(?=[^\w\x80-\U0010ffff])", re.ASCII)
+_FEW = 2
+
+
+class Occurrences(NamedTuple):
+    hits: list[Hit]  # As many as a reply has room for, the implementation first.
+    lines: int
+    files: int
 
 
 def quoted_text(text: str) -> list[str]:
-    literal = max(("".join(groups) for groups in _QUOTED.findall(text)), key=len, default="")
-    if not literal.strip():
-        return []
-    beside = _words_beside(literal, text)
-    # In a longer question, a quoted word is only a word, or the part of a message that varies.
-    if beside <= _ALONE or len(literal.split()) > 2 or (beside <= _BRIEF and messages.IS_A_QUESTION.match(text)):
-        return [literal]
-    return []
+    asked = _ASKS_FOR_TEXT.fullmatch(text.strip()) if len(text) <= _MAX_CHARS else None
+    literal = "".join(asked.groups("")) if asked else ""
+    return [literal] if literal.strip() else []
 
 
-def lines_with_text(search: Search, subjects: Sequence[str]) -> Findings | None:
+def lines_with_text(search: Search, subjects: Sequence[str]) -> Findings:
     (literal,) = subjects
-    beside = _words_beside(literal, search.question.text)
-    hits = _occurrences(search, literal)
-    if not hits and beside <= _ALONE:  # Text that begins or ends inside a word is not in the index's words.
-        hits = _lines_in(search, literal, np.flatnonzero(search.index.live_files))
-    if hits:
-        is_partial = len(hits) >= search.max_hits
-        remark = f"Lines with the quoted text: {len(hits)}{'+' if is_partial else ''}"
-        return Findings(remark, hits[:2], hits, Backfill.NONE if beside <= _BRIEF else Backfill.FULL, is_partial)
-    if beside > _ALONE:
+    # Its first and last words may be parts of longer ones, which are other terms to the index.
+    inner = _INNER_WORDS.search(literal)
+    found = _occurrences(search, literal, inner[0] if inner else "", None)
+    unsearched = list(_unsearched(search))
+    listing = _listing(found, unsearched) if found.lines else Findings(" | ".join(["No exact match", *unsearched]))
+    if any(search.index.role_of[hit.row] == Role.SOURCE for hit in found.hits):
+        return listing
+    # A message may be put together from parts, and be spelled out only in tests and docs.
+    message = messages.recognize(literal)
+    if message and (printer := messages.resolve(search, message)):
+        return listing._replace(remark=f"{listing.remark} | {printer.remark}", spans=printer.spans)
+    return listing if found.lines else listing._replace(backfill=Backfill.LEADS)
+
+
+def spelled_word(text: str) -> list[str]:
+    """A flag, a suffix, a variable of the environment or a marker such as TODO."""
+    asked = _ASKS_FOR_WORD.fullmatch(text.strip()) if len(text) <= _MAX_CHARS else None
+    return [asked[1]] if asked else []
+
+
+def lines_with_word(search: Search, subjects: Sequence[str]) -> Findings | None:
+    index, (word,) = search.index, subjects
+    if find_symbols(index, word.lstrip(".")) or not (found := lines_that_spell(search, word)).lines:
         return None
-    as_message = messages.resolve(search, [literal]) if messages.recognize(literal) else None
-    return as_message or Findings("No exact match; near matches follow", backfill=Backfill.SHORT)
+    in_source = [hit for hit in found.hits if index.role_of[hit.row] == Role.SOURCE]
+    # With so few, the code around them is what would be read next.
+    spans = [Span(hit.row, hit.line, "literal") for hit in in_source] if len(in_source) <= _FEW else []
+    return _listing(found, [])._replace(spans=spans)
 
 
-def spelled_words(text: str) -> list[str]:
-    """Flags, suffixes, variables of the environment and markers such as TODO, in a short question."""
-    if len(text) >= 1000 or len(text.split()) > _SHORT:
-        return []
-    return _SPELLED.findall(text)[:_SHORT]
+def lines_that_spell(search: Search, word: str) -> Occurrences:
+    return _occurrences(search, word, word, whole_word(word, r"\w-" if word.startswith("-") else r"\w"))
 
 
-def lines_with_word(search: Search, words: Sequence[str]) -> Findings | None:
-    index = search.index
-    for word in words:
-        if not find_symbols(index, word.lstrip(".")):
-            hits = lines_that_spell(search, word)
-            in_source = [hit for hit in hits if index.role_of[hit.row] == Role.SOURCE]
-            is_marker = word.isupper() and word.isalpha()  # It is asked for wherever it is.
-            if in_source and (is_marker or len(in_source) < _COMMON):
-                return Findings(f"Lines with {word} come first", in_source[:1], hits if is_marker else in_source)
-    return None
+def _listing(found: Occurrences, remarks: Sequence[str]) -> Findings:
+    count = counted(found.lines, "line") + (f" in {found.files:,} files" if found.files > 1 else "")
+    return Findings(" | ".join([count, *remarks]), hits=found.hits, is_partial=found.lines > len(found.hits))
 
 
-def lines_that_spell(search: Search, word: str) -> list[Hit]:
-    whole, index = whole_word(word, r"\w-"), search.index
-    return [hit for hit in _occurrences(search, word) if whole.search(index.excerpt(hit.row).lines[hit.line - 1])]
-
-
-def _words_beside(literal: str, text: str) -> int:
-    return len(text.replace(literal, "").split())
-
-
-def _occurrences(search: Search, literal: str) -> list[Hit]:
-    index = search.index
-    return _lines_in(search, literal, np.unique(index.file_of[rows_that_may_hold(index, literal)]))
-
-
-def _lines_in(search: Search, literal: str, files: Ints) -> list[Hit]:
-    """As many as a reply has room for, the implementation first."""
-    index, hits = search.index, []
-    allowed = files[search.corpus.within[files]].tolist()
+def _occurrences(search: Search, literal: str, whole_words: str, pattern: re.Pattern[str] | None) -> Occurrences:
+    index, hits, count, files, wanted = search.index, list[Hit](), 0, 0, literal.encode(errors="replace")
+    numbers = np.unique(index.file_of[rows_that_may_hold(index, whole_words)])
+    allowed = numbers[search.corpus.within[numbers]].tolist()
     for _, path, number in sorted((index.roles[n], index.files[n].path, n) for n in allowed):
-        parsed = index.files[number].parsed
-        for line, code in enumerate(parsed.lines() if literal.encode() in parsed.source() else (), 1):
-            if literal in code:
-                hits.append(Hit(index.row_at(path, line), line, "literal"))
-                if len(hits) >= search.max_hits:
-                    return hits
-    return hits
+        source = index.files[number].parsed.source()
+        lines = source.decode().split("\n") if wanted in source else []
+        found = [at for at, code in enumerate(lines, 1) if literal in code and (not pattern or pattern.search(code))]
+        for line in found[: search.max_hits - len(hits)]:
+            hits.append(Hit(index.row_at(path, line), line, "literal", lines[line - 1].index(literal) + len(literal)))
+        count, files = count + len(found), files + min(len(found), 1)
+    return Occurrences(hits, count, files)
+
+
+def _unsearched(search: Search) -> Iterator[str]:
+    """What a search of the files themselves would also read."""
+    skipped = [reason for _, own in search.corpus.repos for reason in own.registry.skipped.values()]
+    if count := sum(reason != "binary" for reason in skipped):
+        yield f"{counted(count, 'file')} not indexed"

@@ -1,50 +1,47 @@
-"""An error message or a line of a log: the code that prints it."""
+"""An error message or a line of a log, and nothing else: the code that prints it."""
 
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+import numpy as np
+
 from libucksd.index.index import Index
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Search
-from libucksd.source.chunk import Kind
+from libucksd.search.intents.findings import Backfill, Findings, Span
+from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.syntax.comments import is_comment
 
-_SOUNDS_LIKE_AN_ERROR = re.compile(r"(?:Error|Exception|Warning) ?:|(?i:\b(?:error|panic|fatal|warning) ?[:\[])")
-IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
+# What a runtime or a logger puts before the message.
+_PREFIX = re.compile(r"(?s).{0,80}?(?:(?:Error|Exception|Warning) ?:|(?i:\b(?:error|panic|fatal|warning)\]? ?:))")
+_IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
 _OPENING_QUOTE = re.compile(r"""(?<!["'])["'`](?!["']{2})""")
-_CANDIDATES = 30
-_MIN_WORDS, _MAX_WORDS = 3, 80
+_CANDIDATES = 12
+_MIN_WORDS, _MAX_WORDS = 3, 60
+_SHARE, _SURE_WORDS = 0.7, 7  # Of a message's words, or this many of a long one's, must be in the code.
+_PRINTS = (Role.SOURCE, Role.TEMPLATE, Role.SQL)
 
 
 def recognize(text: str) -> list[str]:
-    if IS_A_QUESTION.match(text) and not _SOUNDS_LIKE_AN_ERROR.search(text):
+    if "\n" in text.strip() or len(text) > 20 * _MAX_WORDS or _IS_A_QUESTION.match(text):
         return []
-    return [text] if len(_message_words(text)) >= _MIN_WORDS else []
+    prefix = _PREFIX.match(text)
+    message = text[prefix.end() :].strip() if prefix else text
+    # Without a prefix, a few words are more likely a topic.
+    return [message] if _MIN_WORDS + (0 if prefix else 1) <= len(_words(message)) <= _MAX_WORDS else []
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     """A message has parts that vary, so look for the code with the longest runs of its words."""
-    index, ranking, (text,) = search.index, search.ranking, subjects
-    words = _message_words(text)
-    rows = index.best(ranking.signals["text"] * ranking.priors, _CANDIDATES).tolist()
-    runs = [(*_shared_run(index, row, words), row) for row in rows if index.kinds[row] != Kind.SECTION]
-    enough = _MIN_WORDS if _SOUNDS_LIKE_AN_ERROR.search(text) else min(max(4, 0.7 * len(words)), 7)
-    rated = [
-        (size * (1 if index.role_of[row] == Role.SOURCE else 0.6), Hit(row, line, "message"))
-        for size, line, row in runs
-        if size >= enough
-    ]
-    if not rated:
+    index, words = search.index, _words(subjects[0])
+    allowed = search.corpus.within[index.file_of] & np.isin(index.role_of, _PRINTS)
+    rows = index.best(search.scores.text * allowed, _CANDIDATES).tolist()
+    runs = [(*_shared_run(index, row, words), row) for row in rows]
+    best = max((size for size, _, _ in runs), default=0)
+    if best < min(max(_SHARE * len(words), min(len(words), _MIN_WORDS + 1)), _SURE_WORDS):
         return None
-    best = max(size for size, _ in rated)
-    hits = [hit for size, hit in rated if size == best]
-    return Findings("The message's words are in the first passage", hits[:2], hits, Backfill.SHORT)
-
-
-def _message_words(text: str) -> list[str]:
-    last_line = text.strip().rpartition("\n")[2]
-    return _words(last_line if "Traceback" in text else text)[:_MAX_WORDS]
+    spans = [Span(row, line, "message") for size, line, row in runs if size == best]
+    return Findings("The message's words are in the first passage", spans[:2], backfill=Backfill.LEADS)
 
 
 def _words(text: str) -> list[str]:
@@ -57,7 +54,7 @@ def _shared_run(index: Index, row: int, words: list[str]) -> tuple[int, int]:
     own = [
         (word, number)
         for number, line in enumerate(excerpt.body, excerpt.chunk.start)
-        if (opening := _OPENING_QUOTE.search(line)) and not is_comment(line)
+        if (opening := _OPENING_QUOTE.search(line)) and " " in line[opening.end() :] and not is_comment(line)
         for word in _words(line[opening.end() :])
     ]
     runs = SequenceMatcher(None, [word for word, _ in own], words, False).get_matching_blocks()

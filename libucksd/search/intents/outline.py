@@ -1,29 +1,64 @@
-"""A path alone: the file's start, and its definitions."""
+"""A path alone: the file's definitions with their ranges, or its start if it has none."""
 
 import re
 from collections.abc import Sequence
 
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Search
-from libucksd.search.intents.paths import absence, paths_like
+from libucksd.index.index import Index
+from libucksd.index.symbols import definition_range, line_range, parts_of, symbols_at
+from libucksd.search.intents.findings import Findings, Lead, Span
+from libucksd.search.paths import absence, paths_like
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
 
 _MAX_PATH_CHARS = 300
+_ASKS = re.compile(r"(?i)(?:(?:show |the )*outline(?: of)? |what(?: is|'s) in )?[`\"']?(.+?)[`\"']?\??")
+_IS_IMPORTED = re.compile(r"= *(?:await )?(?:require|import)\b")
 
 
 def recognize(text: str) -> list[str]:
-    written = text.strip(" \n`\"'")
-    return [written] if len(written) <= _MAX_PATH_CHARS and re.search(r"[./]", written) else []
+    asked = _ASKS.fullmatch(text.strip()) if len(text) <= _MAX_PATH_CHARS else None
+    return [asked[1]] if asked and re.search(r"[./]|(?i:file)$", asked[1]) else []
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     corpus, index, (written,) = search.corpus, search.index, subjects
     if " " in written and written not in index.live:
         return None
-    paths = paths_like(corpus, written)
+    paths = sorted(paths_like(corpus, written), key=lambda path: index.roles[index.live[path]])
     if not paths:
-        # `response.json` may be a method.
-        remark = absence(corpus, written) if "/" in written or corpus.why_absent(written) else ""
-        return Findings(remark, backfill=Backfill.NONE) if remark else None
-    rows = [row for path in paths for row in index.rows_of(path).tolist()]
-    bodies = [Hit(row, 0, "place") for row in rows]
-    declarations = [Hit(row, line, "outline") for row in rows if (line := index.chunk(row).line)]
-    return Findings(f"Outline of {', '.join(paths[:3])}", bodies, declarations, Backfill.NONE)
+        # `response.json` may be a method, and text in quotes may be a literal.
+        may_be_a_path = "/" in written and not search.question.text.lstrip().startswith(("'", '"'))
+        remark = absence(corpus, written) if may_be_a_path or corpus.why_absent(written) else ""
+        return Findings(remark) if remark else None
+    rows = index.rows_of(paths[0]).tolist()
+    lines = line_range(index, rows)
+    others = [
+        Lead(int(own[0]), line_range(index, own.tolist()), "", "Other files") for own in map(index.rows_of, paths[1:9])
+    ]
+    size = f"{lines[-1]:,} lines" + (f" | {len(paths)} files fit {written}" if others else "")
+    if entries := outline_of(index, rows):
+        return Findings(f"Outline, {size}", leads=entries + others)
+    return Findings(size, [Span(rows[0], lines.start, "place", lines, is_literal=True)], leads=others)
+
+
+def outline_of(index: Index, rows: Sequence[int]) -> list[Lead]:
+    """The definitions or sections in these rows, the outermost first and small variables last."""
+    entries: list[tuple[bool, int, Lead]] = []
+    around: list[range] = []
+    for row in rows:
+        _, chunk, text = index.excerpt(row)
+        if chunk.kind is Kind.SECTION and chunk.name and chunk.start <= chunk.line <= chunk.end:
+            depth = min(chunk.scope.count(".") + 1, 3) if chunk.scope else 0
+            entries.append(
+                (False, depth, Lead(row, line_range(index, parts_of(index, row)), chunk.name[:80], "", depth))
+            )
+        for symbol in symbols_at(index, row):
+            is_small = symbol.line != chunk.line
+            if is_small and (chunk.kind is Kind.FUNCTION or _IS_IMPORTED.search(text[symbol.line - 1])):
+                continue
+            lines = definition_range(index, symbol)
+            around = [outer for outer in around if symbol.line in outer]
+            name = symbol.name if around else symbol.qualified_name
+            entries.append((is_small, len(around), Lead(row, lines, name, "", len(around))))
+            around += [] if is_small else [lines]
+    return [lead for *_, lead in sorted(entries, key=lambda entry: entry[:2])]

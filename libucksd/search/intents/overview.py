@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Search
+from libucksd.search.intents.findings import Findings, Span
+from libucksd.search.search import Search
 from libucksd.source.excerpt import Excerpt
 
 _IT = r"(?:(?:this|the|our) (?:project|repo|repository|code ?base|code|package|library|folder|directory)|it|this)"
@@ -30,9 +31,9 @@ def resolve(search: Search, _subjects: Sequence[str]) -> Findings:
         if within[number] and index.files[number].relative.rpartition("/")[2].lower().startswith("readme")
     ]
     rows = index.rows_of(min(readmes, key=lambda path: (path.count("/"), len(path)))).tolist() if readmes else []
-    hits = [Hit(row, line, "readme") for row in rows[:3] if (line := _first_prose(index.excerpt(row)))]
+    spans = [Span(row, line, "readme") for row in rows[:3] if (line := _first_prose(index.excerpt(row)))]
     remark = "Overview: buckets by folder, with their sizes in tokens"
-    return Findings(remark, hits[:2], backfill=Backfill.NONE, wants_map=True)
+    return Findings(remark, spans[:1], wants_map=True)
 
 
 def _first_prose(excerpt: Excerpt) -> int:

@@ -7,8 +7,8 @@ from libucksd.source.names import SEPARATOR
 _NOUN = (
     "(?:function|method|class|type|interface|trait|protocol|struct|module|macro|variable|constant|symbol|def|fn|func)"
 )
-_NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
-_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{_NAME})(?:\(\))?`?(?: {_NOUN})?"
+NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
+_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{NAME})(?:\(\))?`?(?: {_NOUN})?"
 _WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
 _ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
 _MAX_CHARS = 300
@@ -43,6 +43,7 @@ USES = Phrasings(
     rf"{_WHO} (?:uses?|references?|depends? on) X",
     rf"{_ASK}(?:uses|users|usages?|references) (?:of|to) X",
     r"where is X (?:used|referenced)",
+    r"what (?:would |will )?breaks? if (?:i|we) (?:change|rename|remove|delete) X",
 )
 IMPORTS = Phrasings(rf"{_WHO} imports? X", r"where is X imported", rf"{_ASK}import(?:er)?s of X")
 CALLEES = Phrasings(

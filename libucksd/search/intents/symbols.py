@@ -1,50 +1,33 @@
 """Questions about a symbol: its definition, callers, callees, implementations and tests."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from libucksd.graph.graph import Edge, Edges, joined
-from libucksd.index.symbols import Symbol, extent, find_symbols
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Search
+from libucksd.index.symbols import Symbol, definition_range, find_symbols
+from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, symbol_lead, uses_of
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Span
 from libucksd.search.intents.literals import lines_that_spell
+from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
-from libucksd.source.names import last_part, looks_like_code, name_parts
+from libucksd.source.names import last_part, name_parts
 from libucksd.source.syntax.references import Use
 
 _HOW = "matched by name and scope, not by type"
 _FEW = 6
 
 
-class _Named(NamedTuple):
-    name: str
-    symbols: list[Symbol]  # Its definitions, the likeliest first.
-
-
 def definition(search: Search, names: Sequence[str]) -> Findings | None:
-    if not (named := _first_symbol(search, names)):
+    if not (named := first_symbol(search, names)):
         return None
-    index = search.index
-    symbols = [symbol for symbol in named.symbols if search.corpus.allows(symbol.row)]
-    users = search.graph.users(named.name, list(Use), search.max_hits // 8)
-    if not symbols:
-        return _listing(search, named, "uses", users)
-    first, own, members = symbols[0], [], []
-    for row in extent(index, first):
-        chunk = index.chunk(row)
-        if row == first.row or (chunk.line == first.line and chunk.kind is Kind.FUNCTION):
-            own.append(Hit(row, first.line, "definition"))
-        elif chunk.start <= chunk.line <= chunk.end:
-            members.append(Hit(row, chunk.line, "member"))
-    others = _declarations(symbols[1:], "definition")
-    count = f"{len(symbols)} definitions of {named.name}" if others else f"Definition of {first.qualified_name}"
-    room = search.max_hits // 6
-    lines = [*others[:room], *members[:room], *_hits(users.found, "use")[:room], *members[room : 2 * room]]
-    return Findings(f"{count}, then uses ({_HOW})", [*own, *others[:2]], lines)
+    if not any(search.corpus.allows(symbol.row) for symbol in named.symbols):
+        return _listing(search, named, "uses", search.graph.users(named.name, list(Use), search.max_hits // 8))
+    findings = definition_findings(search, named)
+    return findings._replace(leads=[*findings.leads, *uses_of(search, named, findings.spans)])
 
 
 def callers(search: Search, names: Sequence[str]) -> Findings:
-    named = _look_up(search, names[0])
+    named = look_up(search, names[0])
     # A function that is passed on is called too, by whoever gets it.
     edges = search.graph.users(named.name, (Use.CALL, Use.MENTION), search.max_hits)
     calls_first = sorted(edges.found, key=lambda edge: edge.use is not Use.CALL)
@@ -52,29 +35,31 @@ def callers(search: Search, names: Sequence[str]) -> Findings:
 
 
 def uses(search: Search, names: Sequence[str]) -> Findings | None:
-    if not (named := _first_symbol(search, names)):
+    if not (named := first_symbol(search, names)):
         return None
     return _listing(search, named, "uses", search.graph.users(named.name, list(Use), search.max_hits))
 
 
 def imports(search: Search, names: Sequence[str]) -> Findings | None:
-    named = _look_up(search, names[0])
+    named = look_up(search, names[0])
     edges = search.graph.users(name_parts(named.name)[-1], [Use.IMPORT], search.max_hits)
     return _listing(search, named, "imports", edges) if edges.found or named.symbols else None
 
 
 def callees(search: Search, names: Sequence[str]) -> Findings:
-    named = _look_up(search, names[0])
+    named = look_up(search, names[0])
     if not named.symbols:
         return _listing(search, named, "callees", Edges())
     symbol = named.symbols[0]
     called = _declarations(search.graph.callees(symbol), "callee")
     remark = f"{symbol.qualified_name}, then its {len(called)} callees in this repo ({_HOW})"
-    return Findings(remark, [Hit(symbol.row, symbol.line, "definition"), *called[:3]], called, Backfill.NONE)
+    return Findings(
+        remark, [Span(symbol.row, symbol.line, "definition", definition_range(search.index, symbol))], called
+    )
 
 
 def implementations(search: Search, names: Sequence[str]) -> Findings | None:
-    if not (named := _first_symbol(search, names)):
+    if not (named := first_symbol(search, names)):
         return None
     first = next(iter(named.symbols), None)
     if first and first.kind is Kind.FUNCTION:
@@ -86,7 +71,7 @@ def implementations(search: Search, names: Sequence[str]) -> Findings | None:
 
 
 def tests(search: Search, names: Sequence[str]) -> Findings | None:
-    if not (named := _first_symbol(search, names)):
+    if not (named := first_symbol(search, names)):
         return None
     graph, most, direct = search.graph, search.max_hits, (Use.CALL, Use.MENTION, Use.INHERIT)
     in_tests = graph.users(named.name, direct, most, Role.TEST)
@@ -99,32 +84,7 @@ def tests(search: Search, names: Sequence[str]) -> Findings | None:
     findings = _listing(search, named, "tests of its callers", Edges(edges.found, is_partial))
     if not named.symbols:
         return findings
-    return findings._replace(remark=f"No test names it. {findings.remark}", backfill=Backfill.SHORT)
-
-
-def _look_up(search: Search, name: str) -> _Named:
-    index = search.index
-
-    def likeliest_first(symbol: Symbol) -> tuple[object, ...]:
-        size = sum(index.tokens[extent(index, symbol)].tolist())
-        fit = search.ranking.scores[symbol.row] * size**0.15
-        return index.role_of[symbol.row], symbol.kind is Kind.VARIABLE, -fit
-
-    symbols = find_symbols(index, name)
-    if not symbols and (predicates := find_symbols(index, name + "?")):  # The question mark was part of the name.
-        name, symbols = name + "?", predicates
-    return _Named(name, sorted(symbols, key=likeliest_first))
-
-
-def _first_symbol(search: Search, names: Sequence[str]) -> _Named | None:
-    """A plain word that names no function or type is just a topic."""
-    text = search.question.text
-    for name in names:
-        named = _look_up(search, name)
-        is_code = looks_like_code(name) or len(name_parts(name)) > 1 or "`" in text or "()" in text
-        if is_code or any(symbol.kind is not Kind.VARIABLE for symbol in named.symbols):
-            return named
-    return None
+    return findings._replace(remark=f"No test names it. {findings.remark}")
 
 
 def _overrides(search: Search, written: str, method: Symbol) -> Edges:
@@ -139,17 +99,19 @@ def _overrides(search: Search, written: str, method: Symbol) -> Edges:
     return Edges(_as_heirs(in_heirs or others or namesakes), subtypes.is_partial)
 
 
-def _listing(search: Search, named: _Named, what: str, edges: Edges) -> Findings:
+def _listing(search: Search, named: Named, what: str, edges: Edges) -> Findings:
     hits = _hits([edge for edge in edges.found if search.corpus.allows(edge.row)], what)
     remark = f"{named.name}, {what}: {len(hits) or 'none'}{'+' if edges.is_partial else ''} ({_HOW})"
+    is_partial = edges.is_partial
     if not named.symbols:
         if not hits:
-            hits = lines_that_spell(search, named.name)
-            remark = "lines that spell it follow" if hits else "near matches follow"
-        remark = f"No such symbol: {named.name} is not defined here; {remark}"
-    bodies = hits[:3] if len(hits) <= _FEW else ()
-    backfill = Backfill.NONE if hits or named.symbols else Backfill.SHORT
-    return Findings(remark, bodies, hits + _declarations(named.symbols[:1], "definition"), backfill, edges.is_partial)
+            hits, count, _ = lines_that_spell(search, named.name)
+            remark = "lines that spell it follow" if hits else "no indexed line spells it"
+            is_partial = count > len(hits)
+        remark = f"No such symbol: no definition of {named.name} was found; {remark}"
+    defined = [symbol for symbol in named.symbols[:1] if search.corpus.allows(symbol.row)]
+    leads = [symbol_lead(search.index, symbol, "Defined") for symbol in defined]
+    return Findings(remark, (), hits, leads, Backfill.NONE if hits or named.symbols else Backfill.LEADS, is_partial)
 
 
 def _hits(edges: Iterable[Edge], why: str) -> list[Hit]:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from libucksd.search.intents import frames, literals, messages, outline, overview, phrasings, symbols
-from libucksd.search.intents.findings import Findings, Search
+from libucksd.search.intents import beyond, frames, literals, messages, outline, overview, phrasings, places, symbols
+from libucksd.search.intents.findings import UNANSWERED, Findings
+from libucksd.search.search import Search
 
 
 class QuestionKind(NamedTuple):
@@ -17,18 +18,20 @@ class QuestionKind(NamedTuple):
 
 KINDS = (
     QuestionKind("overview", overview.recognize, overview.resolve),
+    QuestionKind("beyond", beyond.recognize, beyond.resolve),
+    QuestionKind("places", places.recognize, places.resolve),
     QuestionKind("frames", frames.recognize, frames.resolve),
     QuestionKind("outline", outline.recognize, outline.resolve),
     QuestionKind("literal", literals.quoted_text, literals.lines_with_text),
-    QuestionKind("message", messages.recognize, messages.resolve),
     QuestionKind("tests", phrasings.TESTS, symbols.tests),
     QuestionKind("callers", phrasings.CALLERS, symbols.callers),
     QuestionKind("uses", phrasings.USES, symbols.uses),
     QuestionKind("imports", phrasings.IMPORTS, symbols.imports),
     QuestionKind("callees", phrasings.CALLEES, symbols.callees),
     QuestionKind("implementations", phrasings.IMPLEMENTATIONS, symbols.implementations),
+    QuestionKind("mention", literals.spelled_word, literals.lines_with_word),
     QuestionKind("definition", phrasings.DEFINITION, symbols.definition),
-    QuestionKind("mention", literals.spelled_words, literals.lines_with_word),
+    QuestionKind("message", messages.recognize, messages.resolve),
 )
 
 
@@ -50,4 +53,4 @@ def findings_of(search: Search) -> Findings:
     for kind, subjects in intents_of(search.question.text):
         if (findings := kind.resolve(search, subjects)) is not None:
             return findings
-    return Findings()
+    return UNANSWERED

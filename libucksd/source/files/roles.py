@@ -3,48 +3,107 @@
 import re
 from enum import IntEnum
 
-from libucksd.source.syntax.languages import DOCS, NOTEBOOK, OTHER_CODE, language_of
+from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, OTHER_CODE, SETTINGS, language_of
 
 
 class Role(IntEnum):
     SOURCE = 0
     TEST = 1
     EXAMPLE = 2
-    DOCS = 3
-    DATA = 4
-    HISTORY = 5
-    FOREIGN = 6  # Vendored or generated.
-    DECLARATIONS = 7  # Types with no code behind them.
+    TEMPLATE = 3
+    STYLE = 4
+    SQL = 5
+    MANIFEST = 6  # It says how the project is built, run and tested, and on what it depends.
+    CONFIG = 7
+    DOCS = 8
+    DATA = 9
+    HISTORY = 10
+    FOREIGN = 11  # Vendored or generated.
+    DECLARATIONS = 12  # Types with no code behind them.
 
 
 def _folders(names: str) -> str:
     return rf"(?i:(?:^|/)(?:{names})/)"
 
 
+def _suffixes(names: str) -> str:
+    return rf"(?i:\.(?:{names})$)"
+
+
 # An installed package, as a stack trace names it.
 LIBRARY_PATH = re.compile(
     r"/(?:site-packages|dist-packages|node_modules|gems|lib/python[\d.]{1,8}|pkg/mod|\.cargo|rustc)/"
 )
+LICENCE_FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENSE-MIT", "LICENCE", "COPYING", "COPYING.txt")
 _FOREIGN = re.compile(
-    _folders(r"_?vendor(?:ed)?|third[_-]?party|node_modules|deps|pods|generated") + r"|^dist/|(?:_pb2|\.pb|\.g)\.\w+$"
+    _folders(r"_?vendor(?:ed)?|(?:third|3rd)[_-]?party|node_modules|generated")
+    + r"|(?:^|/)Pods/|^dist/|(?:_pb2|\.pb|\.g|\.min)\.\w+$|(?:\.lock|-lock\.\w+|^go\.sum)$"
 )
+_DEPENDENCY = re.compile(_folders(r"deps|dependencies|pods|extern(?:als?)?") + r"[^/]+/")
 _TEST = re.compile(
     _folders(r"(?:[\w.-]+[._-])?tests?|tests?[_-][\w-]+|testing|testdata|specs?|__tests__|__mocks__|e2e|fixtures")
     + r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?:[._-](?:test|spec)|[a-z](?:Tests?|Spec))\.\w+$"
 )
-_EXAMPLE = re.compile(_folders(r"(?:[\w ]+[ _-])?(?:examples?|samples?|demos?)|bench(?:es|marks?)?|snippets|docs?"))
+_EXAMPLE = re.compile(
+    _folders(r"(?:[\w ]+[ _-])?(?:examples?|samples?|demos?)|bench(?:es|marks?)?|snippets|docs?") + r"|\.stories\.\w+$"
+)
+# Below these, folders are the names of packages: `com/example/` holds no examples.
+_PACKAGES = re.compile(r"(?:^|/)(?:com|org|net|io|src/\w+/(?:java|kotlin|scala|groovy))/(?:[^/]+/)*")
 _HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release.?notes|whats.?new|announce)\b")
+_MANIFEST = re.compile(
+    r"(?i)(?:^|/)(?:(?:package|composer|deno)\.json|(?:pyproject|cargo)\.toml|(?:tox|pytest)\.ini|setup\.(?:cfg|py)"
+    r"|noxfile\.py|requirements[\w-]*\.txt|(?:gnu)?makefile|justfile|taskfile\.ya?ml|(?:rake|gem|pip|proc)file|go\.mod"
+    r"|pom\.xml|build\.(?:gradle(?:\.kts)?|sbt)|cmakelists\.txt|meson\.build|mix\.exs|package\.swift|pubspec\.yaml"
+    r"|[^/]+\.(?:gemspec|csproj))$"
+)
+_BY_SUFFIX = {
+    Role.TEMPLATE: re.compile(
+        _suffixes(
+            r"html?|jinja2?|j2|njk|twig|[eh]+rb|haml|slim|ejs|h?eex|hbs|handlebars|mustache|pug|liquid|te?mpl|tpl"
+            r"|gohtml|cshtml|razor|jsp|ftl"
+        )
+    ),
+    Role.STYLE: re.compile(_suffixes("css|s[ac]ss|less|styl|pcss")),
+    Role.SQL: re.compile(_suffixes("p?sql|ddl|prisma")),
+}
+_CONFIG = re.compile(r"(?i)(?:^|/)(?:\.[^/.]+|dockerfile[^/]*)$" + "|" + _suffixes("service|gradle|cmake|mk"))
+_TRANSLATIONS = re.compile(_folders("locales?|i18n|l10n|lang|translations?"))
 
 
 def role_of(path: str, generated: bool) -> Role:
-    language = language_of(path)
-    is_code = bool(language.grammar) or language is OTHER_CODE
     if generated or _FOREIGN.search(path):
         return Role.FOREIGN
     if path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi")):
         return Role.DECLARATIONS
-    if is_code:
-        return Role.TEST if _TEST.search(path) else Role.EXAMPLE if _EXAMPLE.search(path) else Role.SOURCE
-    if _HISTORY.search(path):
+    role = _role_by_name(path)
+    is_test, is_example = _TEST.search(path), _EXAMPLE.search(_PACKAGES.sub("/", path))
+    if role is Role.SOURCE:
+        return Role.TEST if is_test else Role.EXAMPLE if is_example else role
+    if role in (Role.DOCS, Role.DATA) and _HISTORY.search(path):
         return Role.HISTORY
-    return Role.DOCS if language in (*DOCS, NOTEBOOK) and not _TEST.search(path) else Role.DATA
+    if role is Role.DOCS:
+        return Role.DATA if is_test else role
+    # A workflow may well be called `test.yml`, so only its folder makes such a file a fixture.
+    in_tests = _TEST.search(path.rpartition("/")[0] + "/")
+    return Role.DATA if in_tests or is_example else role
+
+
+def dependency_folder(path: str) -> str:
+    """The folder of what may be someone else's package. It is, if it has a licence of its own."""
+    found = _DEPENDENCY.search(path)
+    return path[: found.end()] if found else ""
+
+
+def _role_by_name(path: str) -> Role:
+    language = language_of(path)
+    if _MANIFEST.search(path):
+        return Role.MANIFEST
+    if language.grammar or language is OTHER_CODE:
+        return Role.SOURCE
+    if language in (*DOCS, NOTEBOOK):
+        return Role.DOCS
+    for role, pattern in _BY_SUFFIX.items():
+        if pattern.search(path):
+            return role
+    is_config = language in (SETTINGS, DOTENV) or _CONFIG.search(path)
+    return Role.CONFIG if is_config and not _TRANSLATIONS.search(path) else Role.DATA

@@ -206,7 +206,8 @@ SETTINGS = Language(
 OTHER_CODE = Language(
     "code",
     ".vue .svelte .astro .dart .zig .hs .ml .mli .clj .cljs .erl .hrl .jl .r .pl .pm .m .mm .fs .nim .groovy "
-    ".pyx .pxd .ps1 .zsh .fish .el .vim .sol .f90 .proto .tf .nix",
+    ".pyx .pxd .ps1 .zsh .fish .el .vim .sol .f90 .proto .tf .nix .y .l .inc .inl .tcc .glsl .wgsl .coffee .cr .elm "
+    ".rkt .scm .lisp .tcl .awk .vb .bat",
 )
 TEXT = Language("text", "")
 

@@ -13,13 +13,18 @@ from msgspec.structs import replace
 from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, Chunk, Kind, Parsed
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.chunker import chunk_file
+from libucksd.source.syntax.comments import comment_share
 from libucksd.source.syntax.languages import BY_NAME, DOCS, NOTEBOOK, TEXT, Language
 from libucksd.source.terms import Field, count_terms, defines
 
 MAX_LINE_CHARS = 2000
 _LFS_POINTER = re.compile(r"version https://\S{1,40}/spec/v1\n(?:ext-.*\n){0,10}oid sha256:\w{64}\nsize \d{1,20}\n?")
 _BANNER = ("/", "*")  # The lines that a minifier keeps above its output.
-_GENERATED = re.compile(r"(?i)@generated|do not edit|auto-?generated (?:by|file|code|from)|automatically generated")
+_GENERATED = re.compile(
+    r"(?im)@generated|do not edit|don't edit|auto-?generated (?:by|file|code|from)|automatically generated"
+    r"|^[ \t/*#;<!-]{1,8}(?:this (?:file|code) (?:was|is|has been) |a \w+ (?:scanner|parser),? )?"
+    r"(?:generated|made by gnu)(?::| by| from| with| bison)"
+)
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor", "initialize"})
 _ATTRIBUTE = re.compile(r"\s+(?:self\.|this\.|@)(\w+)(?::[^=]+)? ?=[^=]")
@@ -51,7 +56,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
     chunks = chunk_file(lines, TEXT if fallback else language)
     chunks = list(_with_attributes(chunks, lines))
 
-    keys, stats, terms, counts = bytearray(), array("I"), array("I"), bytearray()
+    keys, stats, terms, counts, traits = bytearray(), array("I"), array("I"), bytearray(), bytearray()
     for chunk in chunks:
         body = "\n".join(lines[chunk.start - 1 : chunk.end])
         found = count_terms(body)
@@ -60,6 +65,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         dict.update(found, dict.fromkeys(_name_terms(chunk, name), 1))
         keys += hashlib.blake2b(f"{chunk.qualified_name}\n{body}".encode(), digest_size=8).digest()
         stats.extend((chunk.kind, len(body) // CHARS_PER_TOKEN + 1, words, len(found), len(name)))
+        traits.extend((min(body.count("if ") + body.count("if("), 255), round(100 * comment_share(body))))
         terms.extend(found)
         counts.extend(found.values() if words < 256 else (min(count, 255) for count in found.values()))
     return Parsed(
@@ -73,6 +79,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         terms=terms.tobytes(),
         counts=bytes(counts),
         garbled=garbled,
+        traits=bytes(traits),
     )
 
 

@@ -10,17 +10,18 @@ from libucksd.source.syntax.languages import TEXT, language_of
 def paths_like(corpus: Corpus, written: str) -> list[str]:
     """The files whose paths end most like this one, which may come from another machine or an installed copy."""
     index = corpus.index
-    if exact := corpus.exact_path(written):
+    # With several repos, a reply writes the repo before each path.
+    if exact := corpus.exact_path(written) or (written if written[:1] == "[" and written in index.live else None):
         return [exact] if index.rows_of(exact).size and corpus.within[index.live[exact]] else []
     parts = [part for part in re.split(r"[/\\]", written) if part not in ("", ".", "..")]
     fits: dict[str, tuple[int, bool]] = {}
-    for path, number in index.live.items() if parts else ():
-        if path.endswith(parts[-1]) and corpus.within[number] and index.files[number].parsed.chunks:
+    for number in index.by_file_name.get(parts[-1], ()) if parts else ():
+        if corpus.within[number] and index.files[number].parsed.chunks:
             own = index.files[number].relative.split("/")
             pairs = list(zip(reversed(own), reversed(parts), strict=False))
             shared = next((at for at, (a, b) in enumerate(pairs) if a != b), len(pairs))
             if shared > 1 or (shared == len(pairs) and not LIBRARY_PATH.search(written)):
-                fits[path] = (shared, shared == len(own))
+                fits[index.files[number].path] = (shared, shared == len(own))
     best = max(fits.values(), default=None)
     return sorted(path for path, fit in fits.items() if fit == best)
 

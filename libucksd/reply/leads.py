@@ -1,0 +1,71 @@
+"""The places that a reply names without quoting: the next likeliest, and what its first passage calls."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from libucksd.index.index import Index
+from libucksd.index.symbols import find_symbols, line_range
+from libucksd.reply.page import Quote
+from libucksd.reply.selection import without_preamble
+from libucksd.search.central_agent import Route
+from libucksd.search.intents.findings import Backfill, Lead, lead_to
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.names import looks_like_code
+from libucksd.source.terms import IDENTIFIER
+
+MOST = 9
+LEAST_PROBABILITY = 0.015
+NEW_FILE = 8  # A file that is not yet named counts this many times its share: it says where else to look.
+_MOST_USED = 2
+_MOST_BESIDE = 3  # An exact answer or a miss, which must stay short.
+
+
+def ranked_leads(route: Route, quotes: Sequence[Quote], eagerness: float) -> list[Lead]:
+    if not route.ranking or not route.rows:
+        return []
+    is_main = route.findings.backfill is Backfill.FULL and not route.ranking.is_weak
+    most = round(MOST * eagerness**0.5) if is_main else _MOST_BESIDE
+    index, covered = route.search.index, dict[int, set[int]]()
+    for quote in quotes:
+        covered.setdefault(int(index.file_of[quote.row]), set()).update(quote.numbers)
+    rows = _likeliest(route, set(covered), LEAST_PROBABILITY / eagerness)
+    leads = list(islice(_new_places(index, rows, covered), most))
+    if is_main and quotes:
+        leads += islice(_new_places(index, _used_by(route.search, quotes[0]), covered), _MOST_USED)
+    return leads
+
+
+def _likeliest(route: Route, quoted_files: set[int], least: float) -> list[int]:
+    ranking = route.ranking
+    assert ranking
+    values = {row: ranking.of_rows[row] for row in route.rows}
+    for file, share in ranking.of_files.items():
+        if NEW_FILE * share >= least and file not in quoted_files:
+            values[ranking.best_row(file)] = NEW_FILE * share
+    return [row for row in sorted(values, key=lambda row: -values[row]) if values[row] >= least]
+
+
+def _used_by(search: Search, quote: Quote) -> list[int]:
+    """The functions that it names and that have one definition, the best match first."""
+    index, lines, rows = search.index, search.index.excerpt(quote.row).lines, []
+    names = dict.fromkeys(IDENTIFIER.findall("\n".join(lines[number - 1] for number in quote.numbers)))
+    for symbol in (symbol for name in filter(looks_like_code, names) for symbol in find_symbols(index, name, most=1)):
+        is_kin = index.role_of[symbol.row] == Role.SOURCE and symbol.kind is Kind.FUNCTION
+        if is_kin and search.corpus.allows(symbol.row):
+            rows.append(symbol.row)
+    return sorted(rows, key=lambda row: -search.scores.text[row])
+
+
+def _new_places(index: Index, rows: Sequence[int], covered: dict[int, set[int]]) -> Iterator[Lead]:
+    """`covered` are the lines of each file that the reply has, and it grows with each lead."""
+    for row in rows:
+        lead, lines = lead_to(index, row), covered.setdefault(int(index.file_of[row]), set())
+        if not lines.isdisjoint(lead.lines):
+            lead = lead._replace(lines=line_range(index, [row]))
+        if len(lines.intersection(lead.lines)) > len(lead.lines) / 2:
+            continue
+        if index.kinds[row] != Kind.MODULE or without_preamble(index.excerpt(row).lines, lead.lines):
+            lines.update(lead.lines)
+            yield lead

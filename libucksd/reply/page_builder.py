@@ -1,0 +1,32 @@
+"""Adds quotes to a page for as long as it stays within a size."""
+
+from libucksd.buckets.registry import Registry
+from libucksd.reply.page import Page, Quote, file_lines, heading
+
+
+class PageBuilder:
+    def __init__(self, registry: Registry) -> None:
+        self.size = 0
+        self._registry = registry
+        self._quotes: list[Quote] = []
+        self._files: dict[str, tuple[list[Quote], int]] = {}  # Each one's quotes, and their size together.
+
+    def cost(self, quote: Quote) -> int:
+        """In characters. Lines that are quoted already cost nothing."""
+        index = self._registry.index
+        path = index.file(quote.row).path
+        quotes, size = self._files.get(path, ([], 0))
+        return len(heading(path)) + sum(len(line.text) + 1 for line in file_lines(index, [*quotes, quote])) - size
+
+    def add(self, quote: Quote, limit: float) -> bool:
+        if not quote.numbers or self.size + (cost := self.cost(quote)) > limit:
+            return False
+        path = self._registry.index.file(quote.row).path
+        quotes, size = self._files.get(path, ([], 0))
+        self._files[path] = ([*quotes, quote], size + cost)
+        self._quotes.append(quote)
+        self.size += cost
+        return True
+
+    def build(self) -> Page:
+        return Page(self._registry, tuple(self._quotes))

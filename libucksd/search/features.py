@@ -1,0 +1,175 @@
+"""What the ranker knows of each candidate file and chunk. To add a feature, add a row and fit the weights again."""
+
+from collections.abc import Callable, Collection, Mapping
+
+import numpy as np
+
+from libucksd.index.postings import Floats, Ints
+from libucksd.search.candidates import TESTS_AND_DOCS, Candidates, spread
+from libucksd.search.links import imported_by_best, used_by_best
+from libucksd.search.phrases import shared_pairs, shared_runs
+from libucksd.search.scores import relative, totals
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+
+Feature = Callable[[Candidates], Floats]
+BEST_CHUNK = "best chunk"  # A file's feature that the chunks' weights decide: the highest of their sums.
+_SIDE_ROLES = (Role.EXAMPLE, Role.FOREIGN, Role.DATA, Role.DECLARATIONS)
+_NOT_CODE = (Role.TEMPLATE, Role.STYLE, Role.SQL, Role.MANIFEST, Role.CONFIG)
+
+
+def _of_rows(c: Candidates, values: Mapping[int, float]) -> Floats:
+    return spread(values, len(c.index.alive))[c.rows]
+
+
+def _branching(branches: Floats | Ints, tokens: Floats | Ints) -> Floats:
+    """Conditions in 50 tokens. Faults and behaviour are where code decides."""
+    return np.asarray(50.0 * branches / (tokens + 50.0))
+
+
+def _logic(c: Candidates) -> Floats:
+    return _branching(c.sum_in_file(c.index.traits.branches[c.rows]), c.sum_in_file(c.index.tokens[c.rows]))
+
+
+def _neighbours(c: Candidates) -> Floats:
+    """The better match of the chunks above and below it in its file."""
+    own = c.match[c.rows]
+    above, below = np.roll(own, 1), np.roll(own, -1)
+    above[c.starts], below[c.starts - 1] = 0, 0
+    return np.maximum(above, below)
+
+
+def _bucket_best(c: Candidates) -> Floats:
+    places = c.search.corpus.registry.bucket_places
+    best, rows = np.zeros(places.max() + 1), np.flatnonzero(c.match)
+    np.maximum.at(best, places[rows], c.match[rows])
+    return best[places[c.rows]]
+
+
+def _bucket_mean(c: Candidates, of_rows: Floats) -> Floats:
+    """The mean of its chunks' dot products with the question is that of its centroid, which so needs no storing."""
+    places, known = c.search.corpus.registry.bucket_places, ~np.isnan(of_rows)
+    size = int(places.max()) + 1
+    means = totals(places[known], of_rows[known], size) / np.bincount(places[known], minlength=size).clip(1)
+    return np.asarray(means[places[c.rows]])
+
+
+def _known(closeness: Floats) -> Floats:
+    """What has no vector yet is taken to be as close as most."""
+    is_unknown = np.isnan(closeness)
+    return np.where(is_unknown, 0 if is_unknown.all() else np.median(closeness[~is_unknown]), closeness)
+
+
+def _meaning(c: Candidates) -> Floats:
+    assert c.closeness
+    return _known(c.closeness.chunks[c.rows])
+
+
+def _bucket_meaning(c: Candidates) -> Floats:
+    assert c.closeness
+    return _bucket_mean(c, c.closeness.chunks)
+
+
+def _file_meaning(c: Candidates) -> Floats:
+    assert c.closeness
+    return _known(c.closeness.files[c.files])
+
+
+def _gathered(c: Candidates, of_chunks: Floats) -> Floats:
+    """A file's best score, and a little for each one that comes near it."""
+    return np.asarray(c.sum_in_file(relative(of_chunks) ** 4) ** 0.25)
+
+
+def _has_role(c: Candidates, roles: Collection[Role]) -> Floats:
+    return np.isin(c.index.roles[c.files], list(roles)).astype(float)
+
+
+def _is_inline_test(c: Candidates) -> Floats:
+    kinds = c.search.question.kinds
+    is_inline = c.index.role_of[c.rows] != c.for_chunks(c.index.roles[c.files])
+    return np.asarray(is_inline * (-1.0 if Role.TEST in kinds.asked else 1.0))
+
+
+def _is_side_matter(c: Candidates) -> Floats:
+    """Examples, data, others' code, and bundles: files that are made of copies of much smaller ones."""
+    index, kinds = c.index, c.search.question.kinds
+    roles = [role for role in _SIDE_ROLES if role not in kinds.asked | kinds.mentioned]
+    sizes = c.sum_in_file(index.tokens[c.rows])
+    own_sizes = c.for_chunks(sizes)
+    contents, of_chunk = np.unique(index.keys[c.rows], return_inverse=True)
+    smallest = np.full(len(contents), np.inf)
+    np.minimum.at(smallest, of_chunk, own_sizes)
+    copied = c.sum_in_file(index.tokens[c.rows] * (2 * smallest[of_chunk] < own_sizes)) / sizes
+    return np.maximum(np.isin(index.roles[c.files], roles), copied)
+
+
+def _source_in_group(c: Candidates, groups: Ints, amounts: Floats | Ints) -> Floats:
+    """For each candidate, the total of the source files that are in its group."""
+    is_source = c.index.live_files & (c.index.roles == Role.SOURCE)
+    own, of_candidate = np.unique(groups[c.files], return_inverse=True)
+    at = np.searchsorted(own, groups).clip(max=len(own) - 1)
+    return totals(at, amounts * (is_source & (own[at] == groups)), len(own))[of_candidate]
+
+
+def _folder_size(c: Candidates) -> Floats:
+    return np.log1p(_source_in_group(c, c.index.folders, np.ones(len(c.index.files))))
+
+
+def _main_tree(c: Candidates) -> Floats:
+    """How much of the source is under its top folder: little for scripts and tools."""
+    words = _source_in_group(c, c.index.top_folders, c.index.file_words) + 100
+    return np.asarray(np.log(words / words.max()))
+
+
+def _unless_asked(feature: Feature) -> Feature:
+    """Where source lives says nothing about where a stylesheet or a manifest does."""
+    return lambda c: np.zeros(len(c.files)) if c.search.question.kinds.asked else feature(c)
+
+
+CHUNK_FEATURES: dict[str, Feature] = {
+    "words": lambda c: relative(c.scores.covered[c.rows]),
+    "title": lambda c: relative(c.scores.title[c.rows]),
+    "name": lambda c: np.log1p(c.scores.name[c.rows]),
+    "short name": lambda c: np.log1p(c.scores.abbreviated_name[c.rows]),
+    "scope": lambda c: relative(c.scores.scope[c.rows]),
+    "named": lambda c: np.log1p(_of_rows(c, c.mentions.definitions)),
+    "quoted": lambda c: np.log1p(_of_rows(c, shared_runs(c))),
+    "frame": lambda c: _of_rows(c, c.mentions.frames),
+    "used by the best": lambda c: np.sqrt(used_by_best(c)[c.rows]),
+    "neighbours": _neighbours,
+    "bucket's best": _bucket_best,
+    "bucket's centroid": lambda c: _bucket_mean(c, c.match),
+    "size": lambda c: np.log(c.index.tokens[c.rows] + 10.0),
+    "function": lambda c: (c.index.kinds[c.rows] == Kind.FUNCTION).astype(float),
+    "branching": lambda c: _branching(c.index.traits.branches[c.rows], c.index.tokens[c.rows]),
+    "comments": lambda c: c.index.traits.comments[c.rows] / 100,
+    "inline test": _is_inline_test,
+}
+FILE_FEATURES: dict[str, Feature] = {
+    "whole file": lambda c: relative(c.scores.whole_file[c.files]),
+    "code words": lambda c: _gathered(c, c.scores.code_words[c.rows]),
+    "density": lambda c: np.sqrt(relative(c.sum_in_file(c.match[c.rows]) / c.sizes)),
+    "phrases": lambda c: np.log1p(c.best_in_file(_of_rows(c, shared_pairs(c)))),
+    "names": lambda c: _gathered(c, c.scores.name[c.rows]),
+    "defines": lambda c: np.log1p(c.best_in_file(_of_rows(c, c.mentions.definitions))),
+    "file name": lambda c: relative(c.scores.file_name[c.files]),
+    "whole file name": lambda c: c.scores.file_name_share[c.files] ** 2,
+    "opening": lambda c: c.match[c.rows[c.starts]],
+    "folder": lambda c: np.log1p(c.scores.folder[c.files]),
+    "path": lambda c: spread(c.mentions.paths, len(c.index.files))[c.files],
+    "imported by the best": imported_by_best,
+    "logic": _logic,
+    "folder size": _unless_asked(_folder_size),
+    "main tree": _unless_asked(_main_tree),
+    "depth": lambda c: np.log1p([c.index.files[number].relative.count("/") for number in c.files]),
+    "tests or docs": lambda c: _has_role(c, set(TESTS_AND_DOCS) - c.search.question.kinds.asked),
+    "not code": lambda c: _has_role(c, set(_NOT_CODE) - c.search.question.kinds.asked),
+    "side matter": _is_side_matter,
+    "kind asked for": lambda c: _has_role(c, c.search.question.kinds.asked),
+    "kind mentioned": lambda c: _has_role(c, c.search.question.kinds.mentioned),
+}
+CHUNK_MEANING_FEATURES: dict[str, Feature] = {"meaning": _meaning, "bucket's meaning": _bucket_meaning}
+FILE_MEANING_FEATURES: dict[str, Feature] = {
+    "closest chunk": lambda c: c.best_in_file(_meaning(c)),
+    "description": _file_meaning,
+}
