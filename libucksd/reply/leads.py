@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.index import Index
 from libucksd.index.symbols import find_symbols, line_range
 from libucksd.reply.page import Quote
@@ -26,14 +27,17 @@ def ranked_leads(route: Route, quotes: Sequence[Quote], eagerness: float) -> lis
     if not route.ranking or not route.rows:
         return []
     is_main = route.findings.backfill is Backfill.FULL and not route.ranking.is_weak
+    # Leads fit where passages do not, and would otherwise make up much of a small reply.
+    eagerness *= min(route.search.max_tokens / DEFAULT_TOKENS, 1) ** 1.5
     most = round(MOST * eagerness**0.5) if is_main else _MOST_BESIDE
     index, covered = route.search.index, dict[int, set[int]]()
     for quote in quotes:
-        covered.setdefault(int(index.file_of[quote.row]), set()).update(quote.numbers)
+        lines = quote.numbers if is_main else [*quote.numbers, *quote.whole]
+        covered.setdefault(int(index.file_of[quote.row]), set()).update(lines)
     rows = _likeliest(route, set(covered), LEAST_PROBABILITY / eagerness)
     leads = list(islice(_new_places(index, rows, covered), most))
     if is_main and quotes:
-        leads += islice(_new_places(index, _used_by(route.search, quotes[0]), covered), _MOST_USED)
+        leads += islice(_new_places(index, _called_by(route.search, quotes[0]), covered), _MOST_USED)
     return leads
 
 
@@ -47,7 +51,7 @@ def _likeliest(route: Route, quoted_files: set[int], least: float) -> list[int]:
     return [row for row in sorted(values, key=lambda row: -values[row]) if values[row] >= least]
 
 
-def _used_by(search: Search, quote: Quote) -> list[int]:
+def _called_by(search: Search, quote: Quote) -> list[int]:
     """The functions that it names and that have one definition, the best match first."""
     index, lines, rows = search.index, search.index.excerpt(quote.row).lines, []
     names = dict.fromkeys(IDENTIFIER.findall("\n".join(lines[number - 1] for number in quote.numbers)))
@@ -64,7 +68,8 @@ def _new_places(index: Index, rows: Sequence[int], covered: dict[int, set[int]])
         lead, lines = lead_to(index, row), covered.setdefault(int(index.file_of[row]), set())
         if not lines.isdisjoint(lead.lines):
             lead = lead._replace(lines=line_range(index, [row]))
-        if len(lines.intersection(lead.lines)) > len(lead.lines) / 2:
+        is_a_bare_class = index.kinds[row] == Kind.TYPE and len(lead.lines) <= 2 and lines
+        if is_a_bare_class or len(lines.intersection(lead.lines)) > len(lead.lines) / 2:
             continue
         if index.kinds[row] != Kind.MODULE or without_preamble(index.excerpt(row).lines, lead.lines):
             lines.update(lead.lines)

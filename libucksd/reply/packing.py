@@ -10,12 +10,14 @@ from libucksd.reply.leads import ranked_leads
 from libucksd.reply.librarian import Librarian, Offer, worth
 from libucksd.reply.page import Page, Quote
 from libucksd.reply.page_builder import PageBuilder
-from libucksd.reply.quoting import core, fitted, folded_docs, quote_of, wholes
+from libucksd.reply.quoting import core, fitted, quote_of, wholes
 from libucksd.reply.selection import size_of
 from libucksd.search.central_agent import Route
 from libucksd.search.intents.findings import Hit, Span
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
+from libucksd.source.excerpt import docstring_tail
+from libucksd.source.names import last_part
 
 # The least probability for each token. A passage of 200 tokens must have one chance in ten of being needed.
 CUTOFF = 5e-4
@@ -85,9 +87,13 @@ def _span_quote(search: Search, span: Span) -> Quote:
         whole = next(wholes(search, span.row, span.why), around)
         is_short = size_of(index.excerpt(span.row).lines, whole.numbers) <= 4 * DEFAULT_TOKENS // 2
         return whole if is_short and span.focus in whole.numbers and index.kinds[span.row] == Kind.FUNCTION else around
-    # A comment above a definition is not part of it.
-    folded = [number for number in folded_docs(index, span.row) if number < span.focus]
-    return quote_of(index, span.row, [number for number in span.lines if number not in folded], span.lines, span.why)
+    # A comment above a definition is not part of it, and gives way beyond its first paragraph.
+    lines, chunk = index.excerpt(span.row).lines, index.chunk(span.row)
+    tail = docstring_tail(lines, span.lines, span.focus) if span.lines.start < span.focus else range(0)
+    folded = tail if len(tail) > 1 and tail.start < span.focus else range(0)
+    quote = quote_of(index, span.row, [number for number in span.lines if number not in folded], span.lines, span.why)
+    is_owner_known = last_part(chunk.scope) in search.question.owners.get(chunk.name, ())
+    return quote._replace(inside="") if is_owner_known and len(search.question.owners) == 1 else quote
 
 
 def _add_offers(builder: PageBuilder, route: Route, cutoff: float, limit: float) -> list[Offer]:

@@ -12,7 +12,7 @@ from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.excerpt import docstring_tail
 
-_LONG_DOCSTRING = 6  # Lines after its first paragraph.
+_LONG_DOCSTRING = 4  # Lines after its first paragraph.
 _PLAIN_TEXT_CHARS = 700  # Of a file with no definitions, such as a stylesheet or a manifest.
 _BLOCK_LINES = 100
 _SMALL_FILE_TOKENS = 300

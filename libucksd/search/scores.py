@@ -90,7 +90,7 @@ class Scores:
         """How many of its words the question has. A name of several words has one more term, for them all."""
         sizes = self._index.stem_sizes
         words = np.where(sizes > 2, sizes - 1, sizes).clip(1)
-        return np.minimum(np.bincount(self._in_stems.rows, minlength=len(sizes)) / words, 1)
+        return np.asarray(np.bincount(self._in_stems.rows, minlength=len(sizes)) / words).clip(max=1)
 
     @cached_property
     def folder(self) -> Floats:

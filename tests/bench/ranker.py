@@ -1,4 +1,4 @@
-"""Fits the ranker on fixes and locating questions, and writes its weights. See `tasks` for the arguments.
+"""Fits the ranker on fixes, locating questions and `questions.jsonl`, and writes its weights. See `tasks` for the arguments.
 
 The repos in LEFT_OUT are never read. With --worth, it prints what each feature adds instead. With --cross-check, it
 scores whole replies, each with weights that were fitted without its repo.

@@ -15,7 +15,7 @@ from libucksd.source.names import looks_like_code, name_parts
 from libucksd.source.syntax.references import Use
 
 _MOST_NAMESAKES, _MOST_USES = 4, 4
-_TOKENS_FOR_A_USE = 100  # Of the definition, so that the leads stay a small part of the reply.
+_TOKENS_FOR_A_USE = 200  # Of the definition, so that the leads stay a small part of the reply.
 _NUMBERING = 1.2  # What line numbers add.
 _EXTENDS_A_TYPE = re.compile(r"\s*(?:\w+ )?(?:impl|extension|defimpl)\b")
 
@@ -85,7 +85,7 @@ def uses_of(search: Search, named: Named, spans: Sequence[Span]) -> list[Lead]:
     edges = search.graph.users(named.name, (Use.CALL, Use.INHERIT, Use.MENTION), 2 * most).found
     own = {(index.file(span.row).path, number) for span in spans for number in span.lines}
     rows = dict.fromkeys(edge.row for edge in edges if (index.file(edge.row).path, edge.line) not in own)
-    return list(dict.fromkeys(lead_to(index, row, "Some uses, by name") for row in rows))[:most]
+    return list(dict.fromkeys(lead_to(index, row, "Named in") for row in rows))[:most]
 
 
 def symbol_lead(index: Index, symbol: Symbol, title: str) -> Lead:

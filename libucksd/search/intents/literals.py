@@ -68,9 +68,9 @@ def lines_with_word(search: Search, subjects: Sequence[str]) -> Findings | None:
     index, (word,) = search.index, subjects
     if find_symbols(index, word.lstrip(".")) or not (found := lines_that_spell(search, word)).lines:
         return None
-    in_source = [hit for hit in found.hits if index.role_of[hit.row] == Role.SOURCE]
-    # With so few, the code around them is what would be read next.
-    spans = [Span(hit.row, hit.line, "literal") for hit in in_source] if len(in_source) <= _FEW else []
+    in_source = {hit.row: hit for hit in reversed(found.hits) if index.role_of[hit.row] == Role.SOURCE}
+    # In so few places, the code around them is what would be read next.
+    spans = [Span(row, hit.line, "literal") for row, hit in reversed(in_source.items()) if len(in_source) <= _FEW]
     return _listing(found, [])._replace(spans=spans)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from libucksd.index.symbols import find_symbols
 from libucksd.search.intents.definitions import definition_findings, look_up
 from libucksd.search.intents.findings import Findings, Lead, Span
 from libucksd.search.intents.phrasings import NAME
@@ -48,6 +49,8 @@ def resolve(search: Search, items: Sequence[str]) -> Findings | None:
     if not _RANGED.fullmatch(items[0]) and (spaced := _SPACED.fullmatch(items[0])):
         is_a_path = paths_like(search.corpus, spaced["path"])
         return _ranges(search, spaced["path"], spaced["ranges"]) if is_a_path else None
+    if len(items) == 2 and "," not in search.question.text and find_symbols(search.index, ".".join(items)):
+        items = [".".join(items)]  # A class, and then its method.
     found: list[Findings] = []
     for at, item in enumerate(items):
         if ranged := _RANGED.fullmatch(item):

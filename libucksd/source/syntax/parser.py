@@ -24,6 +24,7 @@ _GENERATED = re.compile(
     r"(?im)@generated|do not edit|don't edit|auto-?generated (?:by|file|code|from)|automatically generated"
     r"|^[ \t/*#;<!-]{1,8}(?:this (?:file|code) (?:was|is|has been) |a \w+ (?:scanner|parser),? )?"
     r"(?:generated|made by gnu)(?::| by| from| with| bison)"
+    r"|\A(?:@charset \S+\s*)?/\*![^/]{0,80}\bv?\d+\.\d+\.\d"  # The banner of a library's release.
 )
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor", "initialize"})
