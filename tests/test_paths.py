@@ -9,13 +9,13 @@ from libucksd.source.files.roles import Role, role_of
 ROLES = {
     Role.SOURCE: "src/app.py lib/contest.rb latest/Main.java "
     "src/attestation.go ui/App.vue src/main/java/com/example/App.java "
-    "deps/graph/a.go pods/api.py",
+    "deps/graph/a.go pods/api.py db/migrations/loader.py",
     Role.TEST: "tests/app.py test_app.py conftest.py app_test.go a.spec.ts src/AppTest.java __tests__/a.js",
     Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go",
     Role.DOCS: "README.md docs/guide.rst notebooks/tour.ipynb",
     Role.TEMPLATE: "templates/login.html app/views/a.html.erb",
     Role.STYLE: "static/site.css a.scss",
-    Role.SQL: "db/001.sql",
+    Role.SQL: "db/001.sql db/migrate/2020_add_a.rb app/migrations/0002_a.py",
     Role.MANIFEST: "pyproject.toml package.json Makefile web/build.gradle.kts",
     Role.CONFIG: "Dockerfile .github/workflows/test.yml .editorconfig",
     Role.DATA: "tests/data/page.md tests/fixtures/package.json docs/site.css locales/fr.json logo.svg",

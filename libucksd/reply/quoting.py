@@ -15,6 +15,7 @@ from libucksd.source.excerpt import docstring_tail
 _LONG_DOCSTRING = 4  # Lines after its first paragraph.
 _PLAIN_TEXT_CHARS = 700  # Of a file with no definitions, such as a stylesheet or a manifest.
 _BLOCK_LINES = 100
+_MARKUP_DEPTH = 2  # Markup nests too deeply for every element around a line to be quoted.
 _SMALL_FILE_TOKENS = 300
 UNIT_TOKENS = 700
 _ASKS_FOR_PREAMBLE = re.compile(r"(?i)\b(?:import\w*|requires?|includes?|licen[cs]e\w*|copyright|shebang)\b")
@@ -51,7 +52,7 @@ def core(search: Search, row: int, focus: int, why: str) -> Quote:
         focus = focus or best_line(lines, own, search.scores.term_weights)
         # A window may begin or end inside a block.
         around = range(max(own.start - _BLOCK_LINES, 1), min(own.stop + _BLOCK_LINES, len(lines) + 1))
-        numbers = select_lines(lines, around, own, focus, _PLAIN_TEXT_CHARS) or [focus]
+        numbers = select_lines(lines, around, own, focus, _PLAIN_TEXT_CHARS, _MARKUP_DEPTH) or [focus]
         whole = range(numbers[0], numbers[-1] + 1)
     elif chunk.kind >= Kind.VARIABLE and (parts := parts_of(index, row)) != unit_of(index, row):
         numbers = select_lines(lines, line_range(index, parts), own, chunk.start, math.inf)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from libucksd.reply.page import line_size
@@ -23,30 +24,37 @@ _LICENCE = re.compile(r"(?i)copyright|licen[sc]e|spdx")
 class _Piece(NamedTuple):
     lines: range
     heads: Sequence[range]  # Those of the blocks that it is in.
+    is_tail: bool = False
 
 
 def select_lines(
-    lines: Sequence[str], whole: range, wanted: Collection[int], focus: int, allowance: float
+    lines: Sequence[str], whole: range, wanted: Collection[int], focus: int, allowance: float, depth: int = 0
 ) -> list[int]:
     """The statements of `whole` that have a `wanted` line, each under the heads of its blocks.
 
-    Those nearest to `focus` are taken first, until `allowance` characters are spent.
+    Those nearest to `focus` are taken first, until `allowance` characters are spent. A `depth` keeps only so many
+    heads, the innermost.
     """
     statements = statements_in(lines, whole)
     pieces = _pieces(lines, statements, (), min(_UNCUT_CHARS, allowance / 2))
     wanted_pieces = [piece for piece in pieces if any(number in wanted for number in piece.lines)]
     chosen: set[int] = set()
+    taken: list[_Piece] = []
     is_open = {-1: True, 0: True, 1: True}  # Above, at and below the focus. A side ends at what does not fit.
     for piece in sorted(wanted_pieces, key=lambda piece: _distance(piece.lines, focus)):
         side = -1 if piece.lines.stop <= focus else 1 if piece.lines.start > focus else 0
-        heads = [head for head in piece.heads if head.start not in chosen]
+        heads = [head for head in piece.heads[-depth:] if head.start not in chosen]
         new = {number for part in (*heads, piece.lines) for number in part} - chosen
         cost = size_of(lines, new) + _MARK_CHARS * len(heads)
         is_open[side] = is_open[side] and cost <= allowance
         if is_open[side]:
             chosen |= new
             allowance -= cost
-    return sorted(chosen)
+            taken.append(piece)
+    # The end of a block says nothing without what is in it.
+    taken.sort(key=lambda piece: piece.lines.start)
+    kept = dropwhile(lambda piece: piece.is_tail and focus not in piece.lines, taken)
+    return sorted({number for piece in kept for part in (*piece.heads[-depth:], piece.lines) for number in part})
 
 
 def size_of(lines: Sequence[str], numbers: Collection[int]) -> int:
@@ -93,7 +101,7 @@ def _pieces(
         inner = (*heads, statement.head)
         yield from _pieces(lines, statement.body, inner, uncut)
         if statement.tail:
-            yield _Piece(statement.tail, inner)
+            yield _Piece(statement.tail, inner, is_tail=True)
 
 
 def _distance(lines: range, focus: int) -> int:

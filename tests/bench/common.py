@@ -50,8 +50,8 @@ class InProcess:
         return Reconciler(root, self.store, self.pool).step(config or Config(), lambda: False)
 
 
-def answer_in_process(search, closeness=None):
-    draft = draft_reply(search, findings_of(search), Meaning(closeness), Config().routing.top_k)
+def answer_in_process(search, closeness=None, top_k=None):
+    draft = draft_reply(search, findings_of(search), Meaning(closeness), top_k or Config().routing.top_k)
     reply = render(draft, Prose())
     return Answer(reply.text, None, 0, list(reply.page.passages()), list(reply.page.places()), Timings())
 

@@ -1,26 +1,20 @@
 """Grounding and locating, through the daemon. QUESTIONS holds NAME.jsonl for each repo CORPORA/NAME."""
 
-from libucks_client.evaluation import evaluate, summarize
-from tests.bench.common import arguments, question_sets, scratch
+from libucks_client.evaluation import evaluate
+from tests.bench.common import arguments, print_scores, question_sets, scratch
 from tests.support import NO_EMBEDDINGS, Libucks
 
 
-def show(name, results):
-    report = summarize(results)
-    score = f"NDCG@10 {report.ndcg_at_10:.3f}" if report.grounding is None else f"grounding {report.grounding:.1%}"
-    print(f"{name:16} n={report.questions:<4} {score}  readable {report.readable:.0%}", flush=True)
-
-
 def measure(libucks, args):
-    everything = []
+    results = []
     for name, questions in question_sets(args.questions).items():
         repo = args.corpora / name
         if args.embeddings:
             libucks.init(repo, wait=True)
-        results = evaluate(questions, lambda text, repo=repo: libucks.ask(text, repo, max_tokens=args.max_tokens))
-        show(name, results)
-        everything += results
-    show("all", everything)
+        own = evaluate(questions, lambda text, repo=repo: libucks.ask(text, repo, max_tokens=args.max_tokens))
+        results += [(name, result) for result in own]
+    print_scores(results)
+    print_scores(("all", result) for _, result in results)
 
 
 if __name__ == "__main__":

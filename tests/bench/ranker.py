@@ -1,5 +1,6 @@
-"""Fits the ranker on fixes, locating questions and `questions.jsonl`, and writes its weights. See `tasks` for the arguments.
+"""Fits the ranker on fixes, locating questions and `questions.jsonl`, and writes its weights.
 
+See `tasks` for the arguments.
 The repos in LEFT_OUT are never read. With --worth, it prints what each feature adds instead. With --cross-check, it
 scores whole replies, each with weights that were fitted without its repo.
 """
@@ -19,6 +20,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from libucks_client.evaluation import score
+from libucks_client.protocol import MAX_TOP_K
 from libucksd.reply.selection import without_preamble
 from libucksd.search import features
 from libucksd.search.candidates import candidates_of
@@ -278,24 +280,24 @@ def losses(examples, models):
     return totals[:, 0] / totals[:, 1]
 
 
-def print_worth(data):
-    def fitted(examples, bases, without):
-        others = [[example for example in examples if example.repo not in repos] for repos in folds(data)]
-        return [fit_blend(own, base, without) for own, base in zip(others, bases, strict=True)]
+def loss_without(names, examples, repos_of_folds, bases):
+    others = [[example for example in examples if example.repo not in repos] for repos in repos_of_folds]
+    blends = [fit_blend(own, base, names) for own, base in zip(others, bases, strict=True)]
+    return losses(examples, list(zip(repos_of_folds, blends, strict=True))).sum(), blends
 
-    by_words = [*features.CHUNK_FEATURES, features.BEST_CHUNK, *features.FILE_FEATURES]
-    by_meaning = [*features.CHUNK_MEANING_FEATURES, *features.FILE_MEANING_FEATURES]
-    embedded = [example for example in data.examples if example.has_meaning]
-    bases = [None] * FOLDS
+
+def print_worth(data):
+    """How much less likely the needed chunks are found to be without each feature, on repos left out of the fit."""
+    by_words = [[name] for name in (*features.CHUNK_FEATURES, features.BEST_CHUNK, *features.FILE_FEATURES)]
+    of_meaning = [*features.CHUNK_MEANING_FEATURES, *features.FILE_MEANING_FEATURES]
+    embedded, bases = [example for example in data.examples if example.has_meaning], [None] * FOLDS
     fit_form(data.examples)
-    for examples, names in ((data.examples, by_words), (embedded, by_meaning)):
-        whole = fitted(examples, bases, ())
-        with_all = losses(examples, list(zip(folds(data), whole, strict=True)))
-        print(f"{len(examples)} questions; loss of files and chunks: {with_all.round(3)}")
-        for without in [*([name] for name in names), *([names] if bases[0] else [])]:
-            loss = losses(examples, list(zip(folds(data), fitted(examples, bases, without), strict=True)))
-            print(f"| {', '.join(without)} | {np.expm1((loss - with_all).sum()):.1%} |", flush=True)
-        bases = whole
+    for examples, omissions in ((data.examples, by_words), (embedded, [of_meaning, *([n] for n in of_meaning)])):
+        with_all, blends = loss_without((), examples, folds(data), bases)
+        for names in omissions:
+            loss, _ = loss_without(names, examples, folds(data), bases)
+            print(f"{', '.join(names)}: {-np.expm1(with_all - loss):.1%}", flush=True)
+        bases = blends
 
 
 def replies(source, work, weights):
@@ -305,6 +307,7 @@ def replies(source, work, weights):
         search = Search(search.corpus, search.question, BUDGET, weights[source.name])
         by_words = score(question, answer_in_process(search), 0)
         found.append((kind, by_words))
+        found.append((f"{kind}, any bucket", score(question, answer_in_process(search, top_k=MAX_TOP_K), 0)))
         if closeness:
             found.append((f"{kind}, embedded repos, by words", by_words))
             found.append(

@@ -12,7 +12,7 @@ class Role(IntEnum):
     EXAMPLE = 2
     TEMPLATE = 3
     STYLE = 4
-    SQL = 5
+    SQL = 5  # Or a numbered migration in any language.
     MANIFEST = 6  # It says how the project is built, run and tested, and on what it depends.
     CONFIG = 7
     DOCS = 8
@@ -66,6 +66,7 @@ _BY_SUFFIX = {
     Role.STYLE: re.compile(_suffixes("css|s[ac]ss|less|styl|pcss")),
     Role.SQL: re.compile(_suffixes("p?sql|ddl|prisma")),
 }
+_MIGRATION = re.compile(_folders("migrat(?:e|ions?)|alembic") + r"(?:[^/]+/)?(?:[vV]?\d|[0-9a-f]{12}_)[^/]*$")
 _CONFIG = re.compile(r"(?i)(?:^|/)(?:\.[^/.]+|dockerfile[^/]*)$" + "|" + _suffixes("service|gradle|cmake|mk"))
 _TRANSLATIONS = re.compile(_folders("locales?|i18n|l10n|lang|translations?"))
 
@@ -98,6 +99,8 @@ def _role_by_name(path: str) -> Role:
     language = language_of(path)
     if _MANIFEST.search(path):
         return Role.MANIFEST
+    if _MIGRATION.search(path):
+        return Role.SQL
     if language.grammar or language is OTHER_CODE:
         return Role.SOURCE
     if language in (*DOCS, NOTEBOOK):
