@@ -3,6 +3,8 @@
 import re
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from tests.support import SAMPLE, Repo, function, paths, topic
 
@@ -109,6 +111,8 @@ def test_a_sure_answer_is_short_and_a_larger_budget_gets_more(libucks, make_repo
         ),
         ("src/billing.py:6-900", [("src/billing.py", 6, 7)]),
         ("docs/my notes.md:3-4", [("docs/my notes.md", 3, 4)]),
+        ("docs/my notes.md:3-4 Notes", [("docs/my notes.md", 3, 4)]),
+        ("is_expired src/billing.py:1-1", [("src/auth.py", 15, 16), ("src/billing.py", 1, 1)]),
         ("is_expired, compute_invoice_total", [("src/auth.py", 15, 16), ("src/billing.py", 4, 7)]),
         ("src/auth.py:is_expired billing.py:1-1", [("src/auth.py", 15, 16), ("src/billing.py", 1, 1)]),
         ("overdraft_penalty", [("src/ledger.py", PENALTY, PENALTY + 1)]),
@@ -149,6 +153,21 @@ def test_a_literal_gives_every_line_once_under_its_functions_name(libucks, repo)
     assert "in settle_ledger:\n607\t        freeze_account(total)\n" in libucks.ask('"eze_acc"', repo).text
     many = libucks.ask('"adjust"', repo, max_tokens=200).text.split("\n")[0]
     assert "| 300 lines | not all are shown" in many
+
+
+def test_any_part_of_a_line_is_found_wherever_it_is(libucks, make_repo):
+    files = SAMPLE | {"names.py": "# Größe: naïve_café.résumé(HTTPServer2, 令牌验证)\n"}
+    repo, lines = make_repo(files), [(path, *line) for path in files for line in enumerate(files[path].split("\n"), 1)]
+
+    @given(st.sampled_from([text for _, _, text in lines if text]), st.integers(0, 60), st.integers(1, 40))
+    def check(line, start, size):
+        literal = line[start : start + size]
+        assume(literal.strip())
+        answer = libucks.ask(f'where is "{literal}"', repo)
+        quoted = {(path, number) for path, first, last in ranges(answer) for number in range(first, last + 1)}
+        assert quoted >= {(path, number) for path, number, text in lines if literal in text}
+
+    check()
 
 
 def test_a_long_line_is_not_cut_before_the_literal(libucks, make_repo):
@@ -223,3 +242,30 @@ def test_a_folder_of_dependencies_is_vendored_only_if_it_has_its_own_licence(lib
     )
     for path, role in {"deps/zip/a.py": "foreign", "deps/graph/a.py": "source", "pods/api/a.py": "source"}.items():
         assert f"ranked as {role}" in libucks.why(path, repo).reason
+
+
+def test_a_trace_from_another_version_goes_by_its_functions_name(libucks, repo):
+    for frame in ('  File "/srv/src/auth.py", line 3, in is_expired', "    at is_expired (/srv/src/auth.py:900:1)"):
+        answer = libucks.ask(f"Error: no\n{frame}", repo)
+        assert ranges(answer) == [("src/auth.py", 15, 16)]
+        assert "is not in is_expired here" in answer.text
+
+
+def test_a_message_that_wraps_another_goes_to_the_code_that_prints_it(libucks, make_repo):
+    repo = make_repo(
+        SAMPLE | {"batch.py": function("flush", 'log("error adding invoice batch (%s): %s", name, error)')}
+    )
+    answer = libucks.ask("error adding invoice batch (May): tax rate total was not a number at all", repo)
+    assert paths(answer) == ["batch.py"]
+
+
+def test_a_file_outside_the_given_path_is_not_said_to_be_missing(libucks, repo):
+    assert "src/auth.py is outside the path" in libucks.ask("src/auth.py:1-3", repo, path="tests").text
+
+
+def test_a_method_ends_before_its_class_does(libucks, repo):
+    assert ranges(libucks.ask("Cart#emptyBasket(int)", repo)) == [("src/main/java/com/example/Cart.java", 2, 3)]
+
+
+def test_a_folder_gives_its_files(libucks, repo):
+    assert [lead.path for lead in libucks.ask("static/", repo).leads] == ["static/site.css"]

@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from libucksd.source.syntax.statements import statements_in
 from libucksd.source.terms import count_terms, defines
 
 _MAX_MEMBER_LINES = 500
+_INDENT = re.compile(r"\s*")
+_CLOSES = re.compile(r"[\s)\]};,]*|\s*end\s*")
 
 
 class Symbol(NamedTuple):
@@ -101,7 +104,7 @@ def extent(index: Index, symbol: Symbol) -> list[int]:
 def definition_range(index: Index, symbol: Symbol) -> range:
     _, chunk, lines = index.excerpt(symbol.row)
     if chunk.line == symbol.line and chunk.name == symbol.name:
-        return line_range(index, extent(index, symbol))
+        return own_lines(index, extent(index, symbol))
     # One that is too small to be a chunk is one statement.
     last = min(symbol.line + _MAX_MEMBER_LINES, len(lines))
     return statements_in(lines, range(symbol.line, last + 1), most=1)[0].lines
@@ -121,6 +124,18 @@ def parts_of(index: Index, row: int) -> range:
 
 def line_range(index: Index, rows: Sequence[int]) -> range:
     return range(index.chunk(rows[0]).start, index.chunk(rows[-1]).end + 1)
+
+
+def own_lines(index: Index, rows: Sequence[int]) -> range:
+    """A definition's. The last chunk in a block also holds the line that closes the block, which is left out."""
+    (_, chunk, lines), numbers = index.excerpt(rows[0]), line_range(index, rows)
+    if chunk.kind < Kind.VARIABLE:
+        return numbers
+    indent, last = _INDENT.match(lines[chunk.line - 1]), numbers[-1]
+    assert indent
+    while last > numbers.start and not lines[last - 1].startswith(indent[0]) and _CLOSES.fullmatch(lines[last - 1]):
+        last -= 1
+    return range(numbers.start, last + 1)
 
 
 def rows_that_may_hold(index: Index, text: str) -> Ints:

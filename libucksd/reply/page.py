@@ -154,7 +154,7 @@ def file_lines(index: Index, quotes: Sequence[Quote]) -> Iterator[Line]:
                 yield Line(printable(f"in {quote.inside}:") if quote.inside else "at the top level:")
             inside = quote.inside
         if is_quoted or (not filled and run[0] - 1 in quoted and run[-1] + 1 in quoted):
-            yield from (Line(_numbered(number, lines[number - 1], quote.chars), number) for number in run)
+            yield from (Line(_numbered(n, lines[n - 1], quoted.get(n, quote).chars), n) for n in run)
         elif filled:
             yield Line(f"… {_range(run)} omitted")
         above = run[-1]

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from libucksd.index.symbols import parts_of
+from libucks_client.words import has_word
+from libucksd.index.symbols import find_symbols, parts_of
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import last_part
 from libucksd.source.terms import defines
@@ -18,6 +20,7 @@ class Place(NamedTuple):
     written: str
     row: int
     line: int
+    has_moved: bool = False  # The trace is from another version, and this is where its function is now.
 
 
 class Mentions(NamedTuple):
@@ -42,12 +45,25 @@ def mentions_of(search: Search) -> Mentions:
 def places_of_frames(search: Search) -> Iterator[Place]:
     """The frames that are in the repo, the innermost first."""
     index, text = search.index, search.question.text
-    for written, line in search.question.frames:
+    for written, line, function in search.question.frames:
         paths = paths_like(search.corpus, written)
-        if fitting := [path for path in paths if 0 < line <= index.chunk(int(index.rows_of(path)[-1])).end]:
-            # Java's frames give no folder, but they name the package beside it.
-            path = max(fitting, key=lambda path: sum(folder in text for folder in path.split("/")))
-            yield Place(written, index.row_at(path, line), line)
+        fitting = [path for path in paths if 0 < line <= index.chunk(int(index.rows_of(path)[-1])).end]
+        # Java's frames give no folder, but they name the package beside it.
+        path = max(fitting or paths, key=lambda path: sum(folder in text for folder in path.split("/")), default=None)
+        if path is None:
+            continue
+        row = index.row_at(path, line)
+        namesakes = [
+            s for s in find_symbols(index, function) if s.kind is Kind.FUNCTION and index.file(s.row).path == path
+        ]
+        # An inner function is no chunk, and may share its name with one that is.
+        is_here = fitting and (
+            index.chunk(row).name == function or has_word("\n".join(index.excerpt(row).body), function)
+        )
+        if len(namesakes) == 1 and not is_here:
+            yield Place(written, namesakes[0].row, namesakes[0].line, has_moved=True)
+        elif fitting:
+            yield Place(written, row, line)
 
 
 def _definitions(search: Search) -> dict[int, float]:

@@ -1,6 +1,7 @@
 """Finds the file that a path in a question means."""
 
 import re
+from dataclasses import replace
 
 from libucksd.search.corpus import Corpus
 from libucksd.source.files.roles import LIBRARY_PATH
@@ -28,6 +29,8 @@ def paths_like(corpus: Corpus, written: str) -> list[str]:
 
 def absence(corpus: Corpus, written: str) -> str:
     """The remark for a path that names no indexed file, or "" if it may be no path at all."""
+    if paths_like(replace(corpus, within=corpus.index.live_files), written):
+        return f"{written} is outside the path that was given"
     reason = corpus.why_absent(written)
     if not reason and language_of(written) is not TEXT:
         reason = "there is no such file"

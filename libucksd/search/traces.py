@@ -11,6 +11,8 @@ _FRAME = re.compile(
     r"(?P<path>(?:[A-Za-z]:)?(?:[^\s:()\"'`=<>\[\]*]|(?<=/)[(\[]{1,2}[\w.-]{1,60}+[)\]]{1,2}){1,300})"
     r"(?::(?:line )?|\(|#L|,? (?:on )?line )(\d{1,8})"
 )
+_FUNCTION_AFTER = re.compile(r"(?:, in |:in [`'](?:\S+[#.])?)(\w+)")
+_FUNCTION_BEFORE = re.compile(r"\b(\w++) ?\($")
 # What runtimes print among the frames: indented lines, calls, and a few headings.
 _PART_OF_A_TRACE = re.compile(
     r"\s|\W*$|(?:at |#\d+ |\[signal |created by |\S+\().*"
@@ -24,13 +26,23 @@ _MAX_WORDS_BESIDE = 2  # As in "what is at app.py:12".
 class Frame(NamedTuple):
     path: str  # As it is written.
     line: int
+    function: str = ""
 
 
 def frames_in(text: str) -> list[Frame]:
     """The innermost first."""
-    frames = [Frame(match["quoted"] or match["path"], int(match[2] or match[4])) for match in _FRAME.finditer(text)]
+    frames = list(map(_frame, _FRAME.finditer(text)))
     # Python prints the innermost frame last, and the others print it first.
     return list(islice(dict.fromkeys(frames[::-1] if 'File "' in text else frames), _MAX_FRAMES))
+
+
+def _frame(match: re.Match[str]) -> Frame:
+    after, before = (
+        match.string[match.end() : match.end() + 120],
+        match.string[max(match.start() - 80, 0) : match.start()],
+    )
+    named = _FUNCTION_AFTER.match(after) or _FUNCTION_BEFORE.search(before)
+    return Frame(match["quoted"] or match["path"], int(match[2] or match[4]), named[1] if named else "")
 
 
 def without_frames(text: str) -> str:

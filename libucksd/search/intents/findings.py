@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from libucksd.index.index import Index
-from libucksd.index.symbols import line_range, parts_of
+from libucksd.index.symbols import line_range, own_lines, parts_of
 
 _MAX_LEAD_LINES = 150  # Of a longer definition, a lead gives the part that matters.
 
@@ -61,6 +61,6 @@ UNANSWERED = Findings(backfill=Backfill.FULL)
 
 
 def lead_to(index: Index, row: int, title: str = "Leads") -> Lead:
-    lines = line_range(index, parts_of(index, row))
+    lines = own_lines(index, parts_of(index, row))
     name = ".".join(index.chunk(row).qualified_name.split(".")[-2:])
     return Lead(row, lines if len(lines) <= _MAX_LEAD_LINES else line_range(index, [row]), name[:80], title)

@@ -13,7 +13,7 @@ _MAX_LEADS = 8
 
 def recognize(text: str) -> list[str]:
     frames = frames_in(text)
-    return [f"{path}:{line}" for path, line in frames] if frames and is_only_a_trace(text) else []
+    return [f"{path}:{line}" for path, line, _ in frames] if frames and is_only_a_trace(text) else []
 
 
 def resolve(search: Search, _frames: Sequence[str]) -> Findings | None:
@@ -29,13 +29,15 @@ def resolve(search: Search, _frames: Sequence[str]) -> Findings | None:
 
 def _why_none(search: Search) -> str:
     frames = search.question.frames
-    for written, line in frames:
+    for written, line, _ in frames:
         if paths := paths_like(search.corpus, written):
             return f"No such line: {paths[0]} has no line {line}"
     return absence(search.corpus, frames[0].path) if len(frames) == 1 else ""
 
 
 def _remark(search: Search, place: Place) -> str:
+    if place.has_moved:
+        return f"The frame's line is not in {search.index.chunk(place.row).name} here, so that is shown instead"
     remark = f"{search.index.file(place.row).path}:{place.line}"
     if name := search.index.chunk(place.row).qualified_name:
         remark += f" is in {name}"

@@ -20,7 +20,7 @@ _BEFORE = (
     r"|(?:all )?(?:lines with|uses of|occurrences of|mentions of))"
 )
 _AFTER = r"(?: (?:\w+ed|set|read|thrown|shown|sent|written|do|come from|appear|occur))?(?: in (?:this|the) \w+)?"
-_SPELLED = r"(--[a-z][\w-]++|\.[a-z]{4,}+|(?-i:TODO|FIXME|\w[^\W_]*+_\w++|[a-z]++[A-Z]\w++))"
+_SPELLED = r"(--[a-z][\w-]++|\.[a-z]{4,}+|(?-i:TODO|FIXME|\w[^\W_]*+_\w++|[a-z]++[A-Z]\w++|[a-z]++(?:-[a-z]++)++))"
 _ASKS_FOR_TEXT = re.compile(rf"(?i)(?:{_BEFORE} )?{_NOUN}{_QUOTED}{_AFTER}[?.]?")
 _ASKS_FOR_WORD = re.compile(
     rf"(?i)(?:(?:{_BEFORE}|how is|what does) )?(?:the )?`?{_SPELLED}`?(?: flag| option)?{_AFTER}[?.]?"
@@ -71,7 +71,8 @@ def lines_with_word(search: Search, subjects: Sequence[str]) -> Findings | None:
     in_source = {hit.row: hit for hit in reversed(found.hits) if index.role_of[hit.row] == Role.SOURCE}
     # In so few places, the code around them is what would be read next.
     spans = [Span(row, hit.line, "literal") for row, hit in reversed(in_source.items()) if len(in_source) <= _FEW]
-    return _listing(found, [])._replace(spans=spans)
+    # Code often spells a flag without its dashes.
+    return _listing(found, [])._replace(spans=spans, backfill=Backfill.LEADS if "-" in word else Backfill.NONE)
 
 
 def lines_that_spell(search: Search, word: str) -> Occurrences:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from libucks_client.words import counted
 from libucksd.index.index import Index
 from libucksd.index.symbols import definition_range, line_range, parts_of, symbols_at
 from libucksd.search.intents.findings import Findings, Lead, Span
@@ -11,6 +12,7 @@ from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
 _MAX_PATH_CHARS = 300
+_MAX_FILES = 60
 _ASKS = re.compile(r"(?i)(?:(?:show |the )*outline(?: of)? |what(?: is|'s) in )?[`\"']?(.+?)[`\"']?\??")
 _IS_IMPORTED = re.compile(r"= *(?:await )?(?:require|import)\b")
 
@@ -25,6 +27,8 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     if " " in written and written not in index.live:
         return None
     paths = sorted(paths_like(corpus, written), key=lambda path: index.roles[index.live[path]])
+    if not paths and (listing := _folder(search, written)):
+        return listing
     if not paths:
         # `response.json` may be a method, and text in quotes may be a literal.
         may_be_a_path = "/" in written and not search.question.text.lstrip().startswith(("'", '"'))
@@ -32,13 +36,25 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
         return Findings(remark) if remark else None
     rows = index.rows_of(paths[0]).tolist()
     lines = line_range(index, rows)
-    others = [
-        Lead(int(own[0]), line_range(index, own.tolist()), "", "Other files") for own in map(index.rows_of, paths[1:9])
-    ]
+    others = [_whole_file(index, path, "Other files") for path in paths[1:9]]
     size = f"{lines[-1]:,} lines" + (f" | {len(paths)} files fit {written}" if others else "")
     if entries := outline_of(index, rows):
         return Findings(f"Outline, {size}", leads=entries + others)
     return Findings(size, [Span(rows[0], lines.start, "place", lines, is_literal=True)], leads=others)
+
+
+def _folder(search: Search, written: str) -> Findings | None:
+    """The files nearest to its top come first."""
+    index, prefix = search.index, written.removeprefix("./").rstrip("/") + "/"
+    paths = [path for path, number in index.live.items() if path.startswith(prefix) and search.corpus.within[number]]
+    nearest = sorted(paths, key=lambda path: (path.count("/"), path))[:_MAX_FILES]
+    leads = [_whole_file(index, path, "Files") for path in nearest if len(index.rows_of(path))]
+    return Findings(f"A folder with {counted(len(paths), 'indexed file')}", leads=leads) if paths else None
+
+
+def _whole_file(index: Index, path: str, title: str) -> Lead:
+    rows = index.rows_of(path).tolist()
+    return Lead(rows[0], line_range(index, rows), "", title)
 
 
 def outline_of(index: Index, rows: Sequence[int]) -> list[Lead]:

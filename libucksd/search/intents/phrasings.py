@@ -8,9 +8,10 @@ _NOUN = (
     "(?:function|method|class|type|interface|trait|protocol|struct|module|macro|variable|constant|symbol|def|fn|func)"
 )
 NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
-_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{NAME})(?:\(\))?`?(?: {_NOUN})?"
+_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{NAME})(?:\([\w\s,.<>\[\]*&]*\))?`?(?: {_NOUN})?"
 _WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
 _ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
+_GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # As in `(*Server).Run`.
 _MAX_CHARS = 300
 
 
@@ -23,6 +24,7 @@ class Phrasings:
         text = " ".join(text.split())
         if len(text) >= _MAX_CHARS:
             return []
+        text = _GO_RECEIVER.sub(r"\1", text)
         matches = (re.fullmatch(pattern, text, re.IGNORECASE) for pattern in self._patterns)
         return [match["name"] for match in matches if match]
 

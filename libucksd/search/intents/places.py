@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from libucksd.index.symbols import find_symbols
 from libucksd.search.intents.definitions import definition_findings, look_up
 from libucksd.search.intents.findings import Findings, Lead, Span
+from libucksd.search.intents.literals import lines_that_spell
 from libucksd.search.intents.phrasings import NAME
 from libucksd.search.paths import absence, paths_like
 from libucksd.search.search import Search
@@ -18,7 +19,7 @@ _MARK = r"(?::|#| lines? )"
 _PATH = r"(?P<path>(?:\[[^\]\n]{1,200}\] )?[^\s,;:#`]{1,300})"
 _IN_FILE = re.compile(rf"(?P<path>[^\s,;:`]{{1,300}}[./]\w{{1,20}})::?(?P<name>{NAME})(?:\(\))?")
 _RANGED = re.compile(_PATH + _MARK + _RANGES)
-_SPACED = re.compile(rf"(?P<path>[^:\n]{{1,300}}\.\w{{1,10}}):{_RANGES}")
+_SPACED = re.compile(rf"(?P<path>[^:\n]{{0,300}} [^:\n]{{0,300}}):{_RANGES}(?: [^\n]{{1,100}})?")
 _ITEM = re.compile(rf"`?(?P<item>{_RANGED.pattern}|[^\s,;`]+)`?(?:[\s,;]+(?:and )?|$)")
 _SYMBOL = re.compile(rf"{NAME}(?:\(\))?")
 _OPENING = re.compile(r"(?i)\s*(?:(?:show|read|give|print)(?: me)? |(?:the )?(?:definitions|source|code) of )*")
@@ -29,8 +30,11 @@ def recognize(text: str) -> list[str]:
     if len(text) > _MAX_CHARS:
         return []
     text = _LINES_OF.sub(r"\g<path>:\g<ranges>", _OPENING.sub("", text, 1).strip())
-    if (spaced := _SPACED.fullmatch(text)) and " " in spaced["path"] and re.search(r"\d ?- ?\d", spaced["ranges"]):
-        return [text]
+    spaced = _SPACED.fullmatch(text)
+    return _items(text) or ([text] if spaced and "-" in spaced["ranges"] else [])
+
+
+def _items(text: str) -> list[str]:
     items = [match["item"] for match in _ITEM.finditer(text)]
     ranged = [match for item in items if (match := _RANGED.fullmatch(item))]
     names = [item for item in items if not _RANGED.fullmatch(item) and not _IN_FILE.fullmatch(item)]
@@ -46,10 +50,17 @@ def recognize(text: str) -> list[str]:
 
 
 def resolve(search: Search, items: Sequence[str]) -> Findings | None:
-    if not _RANGED.fullmatch(items[0]) and (spaced := _SPACED.fullmatch(items[0])):
-        is_a_path = paths_like(search.corpus, spaced["path"])
-        return _ranges(search, spaced["path"], spaced["ranges"]) if is_a_path else None
-    if len(items) == 2 and "," not in search.question.text and find_symbols(search.index, ".".join(items)):
+    spaced = _SPACED.fullmatch(search.question.text.strip())
+    if (
+        spaced
+        and paths_like(search.corpus, spaced["path"])
+        and not paths_like(search.corpus, spaced["path"].split()[0])
+    ):
+        return _ranges(search, spaced["path"], spaced["ranges"])
+    if _SPACED.fullmatch(items[0]) and not _RANGED.fullmatch(items[0]):
+        return None
+    is_a_pair = len(items) == 2 and "," not in search.question.text and all(map(_SYMBOL.fullmatch, items))
+    if is_a_pair and find_symbols(search.index, ".".join(items)):
         items = [".".join(items)]  # A class, and then its method.
     found: list[Findings] = []
     for at, item in enumerate(items):
@@ -66,7 +77,8 @@ def resolve(search: Search, items: Sequence[str]) -> Findings | None:
     if not spans and not any(_RANGED.fullmatch(item) or _IN_FILE.fullmatch(item) for item in items):
         return None
     remarks = dict.fromkeys(findings.remark for findings in found if findings.remark)
-    return Findings(" | ".join(remarks), spans, leads=[lead for findings in found for lead in findings.leads])
+    hits = [hit for findings in found for hit in findings.hits]
+    return Findings(" | ".join(remarks), spans, hits, [lead for findings in found for lead in findings.leads])
 
 
 def _is_code(item: str) -> bool:
@@ -106,7 +118,8 @@ def _symbol(search: Search, item: str) -> Findings | None:
         named = look_up(search, in_file["name"])
         own = [symbol for symbol in named.symbols if index.file(symbol.row).path in paths]
         if not own:
-            return Findings(f"No such symbol: {in_file['name']} is not among the definitions found in {paths[0]}")
+            hits = [hit for hit in lines_that_spell(search, named.name).hits if index.file(hit.row).path in paths]
+            return Findings(f"No such symbol: no definition of {named.name} was found in {paths[0]}", hits=hits)
         return _without_uses(definition_findings(search, named._replace(symbols=own)))
     named = look_up(search, name)
     if not named.symbols and (in_file or not looks_like_code(item)):
