@@ -18,7 +18,7 @@ ROLES = {
     Role.SQL: "db/001.sql db/migrate/2020_add_a.rb app/migrations/0002_a.py",
     Role.MANIFEST: "pyproject.toml package.json Makefile web/build.gradle.kts",
     Role.CONFIG: "Dockerfile .github/workflows/test.yml .editorconfig",
-    Role.DATA: "tests/data/page.md tests/fixtures/package.json docs/site.css locales/fr.json logo.svg",
+    Role.DATA: "tests/data/page.md tests/fixtures/package.json docs/site.css lang/de/auth.php logo.svg",
     Role.HISTORY: "CHANGELOG.md docs/release-notes.rst NEWS",
     Role.FOREIGN: "vendor/lib/a.go node_modules/a/index.js dist/app.js api_pb2.py third_party/tests/a.py "
     "Pods/A/a.swift yarn.lock",

@@ -50,6 +50,7 @@ METHOD, WHOLE = INDEX.row_at("a.py", 2), range(2, 13)
         ("items.each do |x|\n  b x\nend\nd", [1, 4]),
         ("a = /[(]/.test(b); // it's (odd\nc();", [1, 2]),
         ("a = /\\(/;\nc();", [1, 2]),
+        (".a {\n  top: 0;\n}\n.b {\n  top: 0;\n}", [1, 4]),
         ("/* one\ntwo */\nc();", [1, 3]),
         ("void f() {\n  a();\n#if X\n  b();\n#endif\nout:\n  c();\n}\nint d;", [1, 9]),
     ],

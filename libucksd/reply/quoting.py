@@ -52,7 +52,7 @@ def core(search: Search, row: int, focus: int, why: str) -> Quote:
         focus = focus or best_line(lines, own, search.scores.term_weights)
         # A window may begin or end inside a block.
         around = range(max(own.start - _BLOCK_LINES, 1), min(own.stop + _BLOCK_LINES, len(lines) + 1))
-        numbers = select_lines(lines, around, own, focus, _PLAIN_TEXT_CHARS, _MARKUP_DEPTH) or [focus]
+        numbers = select_lines(lines, around, around, focus, _PLAIN_TEXT_CHARS, _MARKUP_DEPTH) or [focus]
         whole = range(numbers[0], numbers[-1] + 1)
     elif chunk.kind >= Kind.VARIABLE and (parts := parts_of(index, row)) != unit_of(index, row):
         numbers = select_lines(lines, line_range(index, parts), own, chunk.start, math.inf)

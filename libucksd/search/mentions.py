@@ -53,13 +53,10 @@ def places_of_frames(search: Search) -> Iterator[Place]:
         if path is None:
             continue
         row = index.row_at(path, line)
-        namesakes = [
-            s for s in find_symbols(index, function) if s.kind is Kind.FUNCTION and index.file(s.row).path == path
-        ]
+        functions = [symbol for symbol in find_symbols(index, function) if symbol.kind is Kind.FUNCTION]
+        namesakes, excerpt = [symbol for symbol in functions if index.file(symbol.row).path == path], index.excerpt(row)
         # An inner function is no chunk, and may share its name with one that is.
-        is_here = fitting and (
-            index.chunk(row).name == function or has_word("\n".join(index.excerpt(row).body), function)
-        )
+        is_here = fitting and (excerpt.chunk.name == function or has_word("\n".join(excerpt.body), function))
         if len(namesakes) == 1 and not is_here:
             yield Place(written, namesakes[0].row, namesakes[0].line, has_moved=True)
         elif fitting:

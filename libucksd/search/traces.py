@@ -37,10 +37,8 @@ def frames_in(text: str) -> list[Frame]:
 
 
 def _frame(match: re.Match[str]) -> Frame:
-    after, before = (
-        match.string[match.end() : match.end() + 120],
-        match.string[max(match.start() - 80, 0) : match.start()],
-    )
+    before = match.string[max(match.start() - 80, 0) : match.start()]
+    after = match.string[match.end() : match.end() + 120]
     named = _FUNCTION_AFTER.match(after) or _FUNCTION_BEFORE.search(before)
     return Frame(match["quoted"] or match["path"], int(match[2] or match[4]), named[1] if named else "")
 

@@ -38,12 +38,10 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     rows = index.best(search.scores.text * allowed, _CANDIDATES).tolist()
     runs = [(*_shared_run(index, row, words), row) for row in rows]
     best = max((size for size, _, _ in runs), default=0)
-    # What follows a colon is often another error, which this one wraps.
-    own_part = _words(re.split(r"[:(]", subjects[0])[0])
-    is_wrapped = ": " in subjects[0]
-    enough = min(max(_SHARE * len(words), min(len(words), _MIN_WORDS + 1)), _SURE_WORDS)
-    if best < enough:
-        return resolve(search, [" ".join(own_part)]) if _MIN_WORDS < len(own_part) < len(words) and is_wrapped else None
+    if best < min(max(_SHARE * len(words), min(len(words), _MIN_WORDS + 1)), _SURE_WORDS):
+        # What follows a colon is often another error, which this one wraps.
+        own = re.split(r"[:(]", subjects[0])[0]
+        return resolve(search, [own]) if ": " in subjects[0] and len(_words(own)) > _MIN_WORDS else None
     spans = [Span(row, line, "message") for size, line, row in runs if size == best]
     return Findings("The message's words are in the first passage", spans[:2], backfill=Backfill.LEADS)
 

@@ -51,12 +51,9 @@ def _items(text: str) -> list[str]:
 
 def resolve(search: Search, items: Sequence[str]) -> Findings | None:
     spaced = _SPACED.fullmatch(search.question.text.strip())
-    if (
-        spaced
-        and paths_like(search.corpus, spaced["path"])
-        and not paths_like(search.corpus, spaced["path"].split()[0])
-    ):
-        return _ranges(search, spaced["path"], spaced["ranges"])
+    written = spaced["path"] if spaced else ""
+    if spaced and any(path.endswith(written) for path in paths_like(search.corpus, written)):
+        return _ranges(search, written, spaced["ranges"])
     if _SPACED.fullmatch(items[0]) and not _RANGED.fullmatch(items[0]):
         return None
     is_a_pair = len(items) == 2 and "," not in search.question.text and all(map(_SYMBOL.fullmatch, items))

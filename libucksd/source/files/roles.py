@@ -69,6 +69,8 @@ _BY_SUFFIX = {
 _MIGRATION = re.compile(_folders("migrat(?:e|ions?)|alembic") + r"(?:[^/]+/)?(?:[vV]?\d|[0-9a-f]{12}_)[^/]*$")
 _CONFIG = re.compile(r"(?i)(?:^|/)(?:\.[^/.]+|dockerfile[^/]*)$" + "|" + _suffixes("service|gradle|cmake|mk"))
 _TRANSLATIONS = re.compile(_folders("locales?|i18n|l10n|lang|translations?"))
+# Some frameworks keep their messages as code, in a folder for each language.
+_ONE_LANGUAGE = re.compile(_TRANSLATIONS.pattern + r"[a-z]{2}(?:[_-]\w{2,4})?/[^/]+\.php$")
 
 
 def role_of(path: str, generated: bool) -> Role:
@@ -99,6 +101,8 @@ def _role_by_name(path: str) -> Role:
     language = language_of(path)
     if _MANIFEST.search(path):
         return Role.MANIFEST
+    if _ONE_LANGUAGE.search(path):
+        return Role.DATA
     if _MIGRATION.search(path):
         return Role.SQL
     if language.grammar or language is OTHER_CODE:

@@ -76,6 +76,7 @@ def _continuations(lines: Sequence[str], numbers: range) -> Iterator[tuple[int, 
     """Each line with text, and whether it goes on from the one above."""
     brackets: list[tuple[bool, int]] = []  # Whether it opens a block, and its line's indentation.
     awaited, goes_on = "", False  # What ends the string or comment that is open.
+    above = ""
     for number in numbers:
         text = lines[number - 1]
         if not text.strip():
@@ -85,7 +86,10 @@ def _continuations(lines: Sequence[str], numbers: range) -> Iterator[tuple[int, 
         while not awaited and brackets and indent <= brackets[-1][1] and not _CLOSES.match(text):
             brackets.pop()
         in_expression = bool(brackets) and not brackets[-1][0]
-        yield number, bool(awaited or in_expression or goes_on or _CONTINUES.match(text))
+        # After the end of a rule or a block, a dot begins a selector and not the next call of a chain.
+        is_chained = _CONTINUES.match(text) and not above.endswith((";", "{", "}", "*/"))
+        yield number, bool(awaited or in_expression or goes_on or is_chained)
+        above = text.rstrip()
         at, goes_on = 0, bool(_GOES_ON.search(text[-12:]))
         while at < len(text):
             if awaited:
