@@ -355,6 +355,8 @@ def main():
     sources = [*locating_sources(args.locating, args.corpora), *fixes_sources(args.fixes, args.mirrors)]
     sources += question_sources(args.mirrors)
     sources = [source for source in sources if source.name not in LEFT_OUT]
+    args.work.mkdir(parents=True, exist_ok=True)
+    Meanings(args.work)  # Downloads the model once, before the processes could each begin to.
     with Pool() as pool:
         data = gather(sources, args.work, pool)
         print(f"{len(data.examples)} questions on {len({source.name for source in sources})} repos")
