@@ -113,6 +113,15 @@ class Lead(Struct, omit_defaults=True):
     repo: str | None = None
 
 
+class Match(Struct, omit_defaults=True):
+    """A line that is given or counted as an answer, whether or not the reply had room for it."""
+
+    path: str
+    line: int
+    sure: bool
+    repo: str | None = None
+
+
 class Timings(Struct):
     """Seconds from the request's arrival. With no prose, the first token is the whole reply."""
 
@@ -138,6 +147,7 @@ class Answer(Struct, omit_defaults=True):
     pending: int
     passages: list[Passage]
     leads: list[Lead]
+    matches: list[Match] | None
     timings: Timings
     explanations: list[Explanation] | None = None
 

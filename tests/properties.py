@@ -24,7 +24,7 @@ def check_chunks(data, language):
     assert {n for n, line in enumerate(lines, 1) if line.strip()} <= set(covered) <= set(range(1, len(lines) + 1))
     for chunk in parsed.chunks:
         assert all(0 <= line <= len(lines) for line in (chunk.line, chunk.scope_line))
-        assert all(chunk.start <= line <= chunk.end for _, line in chunk.members)
+        assert all(chunk.start <= member.line <= chunk.end for member in chunk.members)
 
 
 def check_frame(frame):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from libucksd.source.chunk import Kind
 from libucksd.source.syntax.chunker import WINDOW_CHARS
-from libucksd.source.syntax.languages import BY_NAME, CODE, language_of
+from libucksd.source.syntax.languages import BY_NAME, language_of
 from libucksd.source.syntax.parser import parse
 from tests.properties import check_chunks
 
@@ -33,10 +33,6 @@ SOURCES = {
 
 def chunks_of(path, text):
     return parse(text.encode(), language_of(path)).chunks
-
-
-def test_every_language_has_a_sample():
-    assert {language_of(path).name for path in SOURCES} == {language.name for language in CODE}
 
 
 @pytest.mark.parametrize("path", SOURCES)

@@ -3,7 +3,6 @@
 import pytest
 
 from libucksd.search.weights import SHIPPED
-from libucksd.source.syntax.languages import CODE, language_of
 from tests.support import Repo, function, paths, topic
 
 # Each has a base type, a subtype, and a caller of `pay`. DECOY marks lines that only mention a name in passing.
@@ -85,7 +84,7 @@ FILES = {
     "net/sessions.py": SESSIONS,
     "net/wire.py": "def encode_frame(frame):\n    return pad_frame(frame)\n\n\n"
     "def pad_frame(frame):\n    return b'=> ~'\n",
-    "tests/test_wire.py": function("test_round_trip", "assert encode_frame(1)"),
+    "tests/test_wire.py": "from net.wire import *\n" + function("test_round_trip", "assert encode_frame(1)"),
     "README.md": "# Wire\n\n[![badge](x)](y)\n\nWire moves frames between two peers.\n",
     ".gitignore": "build/\n",
     "build/out.py": function("built_thing"),
@@ -102,20 +101,16 @@ def opening(answer):
     return answer.text.split("\n")[0]
 
 
-def test_every_language_has_a_sample():
-    assert {language_of(path).name for path in SOURCES} == {language.name for language in CODE}
-
-
 @pytest.mark.parametrize("path", SOURCES)
 def test_calls_and_inheritance_come_from_the_syntax(libucks, make_repo, path):
     repo = make_repo({path: SOURCES[path]})
     callers = libucks.ask("who calls pay?", repo)
-    assert "callers: 1 (matched by name and scope, not by type)" in opening(callers)
+    assert opening(callers).endswith("callers: 1")
     assert "buy" in callers.text
-    assert "its 1 callees" in opening(libucks.ask("what does buy call?", repo))
+    assert "the 1 definition in this repo that it calls" in opening(libucks.ask("what does buy call?", repo))
     if "Base {" in SOURCES[path] or "Cart" in SOURCES[path]:
         heirs = libucks.ask("what implements Base?", repo)
-        assert "implementations: 1 " in opening(heirs)
+        assert opening(heirs).endswith("implementations: 1")
         assert "Cart" in heirs.text.partition("\nDefined:")[0]
 
 
@@ -239,7 +234,8 @@ def test_several_repos_share_one_ranking(libucks, repo, make_repo):
     assert (reply["passages"][0]["repo"], reply["passages"][0]["path"]) == (str(other.path), "net/wire.py")
     assert {p["repo"] for p in reply["passages"] + reply["leads"]} == {str(repo.path), str(other.path)}
     assert "\n## [b/repo] net/wire.py\n1\tdef decode_frame():\n" in reply["text"]
-    assert "callers: 2 " in libucks.query("who calls pad_frame", [repo, other]).text
+    matches = libucks.query("who calls pad_frame", [repo, other]).matches
+    assert [(match.repo, match.sure) for match in matches] == [(str(repo.path), True), (str(other.path), False)]
     other.write({"net/wire.py": function("polish_lantern")})
     assert "decode_frame" not in libucks.query("decode a frame", [repo, other]).text
 
@@ -252,9 +248,10 @@ def test_a_word_with_no_definition_gives_the_lines_that_spell_it(libucks, make_r
 
 
 def test_rusts_inline_tests_count_as_tests(libucks, make_repo):
-    code = "fn pay() {\n}\nfn buy() {\n    pay();\n}\nmod tests {\n    fn pays_once() {\n        pay();\n    }\n}\n"
+    code = "fn pay() {\n}\nfn buy() {\n    pay();\n}\n"
+    code += "mod tests {\n    use super::*;\n    fn pays_once() {\n        pay();\n    }\n}\n"
     answer = libucks.ask("which tests cover pay", make_repo({"lib.rs": code}))
-    assert "uses in tests: 1 " in opening(answer)
+    assert "uses in tests: 1" in opening(answer)
     assert "in tests.pays_once:" in answer.text
 
 

@@ -28,7 +28,7 @@ TRACEBACK = 'Traceback:\n  File "app/main.py", line 3, in run\n  File "app/db.py
         ("Who   calls the function `Foo::bar()`?", "callers", ["Foo::bar"]),
         ("send callers", "callers", ["send"]),
         ("where is MAX_SIZE used in this repo", "uses", ["MAX_SIZE"]),
-        ("who imports logging", "imports", ["logging"]),
+        ("who imports logging", "importers", ["logging"]),
         ("what does main call", "callees", ["main"]),
         ("what extends Handler", "implementations", ["Handler"]),
         ("Router", "definition", ["Router"]),

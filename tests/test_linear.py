@@ -12,11 +12,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from libucks_client.protocol import MAX_QUERY_CHARS
-from libucksd.index.index import Index
+from libucksd.graph.spelling import in_plain_text
+from libucksd.index.index import File, Index
 from libucksd.source.secrets import redact
-from libucksd.source.syntax.languages import BY_NAME, CODE
+from libucksd.source.syntax.languages import BY_NAME, PARSED
 from libucksd.source.syntax.parser import parse
-from libucksd.source.syntax.references import ANY_NAME, NameLookup, find_references
 from libucksd.thinking.fact_check import FactCheck
 from tests.bench.common import cpu_seconds
 from tests.support import SAMPLE, Repo
@@ -63,7 +63,11 @@ def test_any_question(running, sample, pump):
 
 
 @settings(max_examples=60)
-@given(pumps, st.sampled_from(sorted(BY_NAME.keys() - {language.name for language in CODE})), st.booleans())
+@given(
+    pumps,
+    st.sampled_from(sorted(BY_NAME.keys() - {language.name for language in PARSED})),
+    st.booleans(),
+)
 def test_any_file(pump, language, in_lines):
     def read(pump, size):
         text = (pumped(pump, 1000) + "\n") * (size // 1000) if in_lines else pumped(pump, size)
@@ -71,7 +75,50 @@ def test_any_file(pump, language, in_lines):
         if parsed.skipped:
             redact(text, BY_NAME[language])
         else:
-            find_references([NameLookup(parsed.text, "text", ANY_NAME)])
+            list(in_plain_text(Index([file := File("a.html", ":text", parsed)]), file, "ab3f"))
         FactCheck(Index()).marked(text[: size // 10])
 
     assert_linear(read, pump, time.process_time)
+
+
+@settings(max_examples=20)
+@given(pumps)
+def test_any_text_that_is_respelled_for_a_grammar(pump):
+    """A grammar's own recovery from errors may be slower, and is stopped by a time limit."""
+    for rewrite in dict.fromkeys(filter(None, (own for row in PARSED for own in (row.prepare, row.expand)))):
+        assert_linear(lambda pump, size, read=rewrite: read(pumped(pump, size // 2).encode()), pump, time.process_time)
+
+
+def _numbered(line, count):
+    return "".join(line.replace("N", str(number)) for number in range(count))
+
+
+# Each has as many calls of `Bell.ring` as it is given.
+DEEP = {
+    "else_if.js": lambda n: (
+        "class Bell { ring() {} }\nconst b = new Bell();\nif (a) {}\n" + _numbered("else if (aN) { b.ring(); }\n", n)
+    ),
+    "else_if.go": lambda n: (
+        "package a\ntype Bell struct{}\nfunc (b Bell) ring() {}\nfunc f(b Bell) {\nif a {\n"
+        + _numbered("} else if aN { b.ring()\n", n)
+        + "}\n}\n"
+    ),
+    "Chain.java": lambda n: "class Bell { Bell ring() {} void f() { this\n" + ".ring()\n" * n + "; } }\n",
+    "nested.ts": lambda n: (
+        "class Bell { ring() {} }\nconst b = new Bell();\n" + "f(() => { b.ring();\n" * n + "})\n" * n
+    ),
+    "again.py": lambda n: "class Bell:\n    def ring(self): return self\nb = Bell()\n" + "b = b.ring()\n" * n,
+    "elif.py": lambda n: (
+        "class Bell:\n    def ring(self): pass\nif a: pass\n" + _numbered("elif aN: Bell().ring()\n", n)
+    ),
+}
+
+
+@pytest.mark.parametrize("path", DEEP)
+def test_deep_nesting_and_long_chains(running, make_repo, path):
+    clock, seconds = partial(cpu_seconds, running.start().pid), []
+    for count in (2000, 8000):
+        repo, before = make_repo({path: DEEP[path](count)}, str(count)), clock()
+        assert len(running.query("who calls Bell.ring", repo).matches) == count
+        seconds.append(clock() - before)
+    assert seconds[1] < 8 * seconds[0] + NOISE_SECONDS

@@ -5,6 +5,7 @@ import pytest
 from libucks_client.errors import LibucksError
 from libucksd.search.globs import paths_matching
 from libucksd.source.files.roles import Role, role_of
+from libucksd.source.syntax.languages import language_of
 
 ROLES = {
     Role.SOURCE: "src/app.py lib/contest.rb latest/Main.java "
@@ -29,8 +30,8 @@ PATHS = ["a.py", "#a.py", "!b.md", "src/b.py", "src/net/c.py", "src/net/c.go", "
 
 @pytest.mark.parametrize(("path", "role"), [(path, role) for role, paths in ROLES.items() for path in paths.split()])
 def test_roles(path, role):
-    assert role_of(path, generated=False) is role
-    assert role_of(path, generated=True) is Role.FOREIGN
+    assert role_of(path, language_of(path), generated=False) is role
+    assert role_of(path, language_of(path), generated=True) is Role.FOREIGN
 
 
 @pytest.mark.parametrize(

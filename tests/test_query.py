@@ -74,7 +74,9 @@ def test_the_implementation_comes_before_its_tests_unless_they_are_asked_for(lib
 
 
 def test_leads_name_what_the_best_match_uses(libucks, make_repo):
-    repo = make_repo({"a.py": function("ship_parcel", "return frob_widget()"), "b.py": function("frob_widget")})
+    repo = make_repo(
+        {"a.py": "from b import *\n" + function("ship_parcel", "return frob_widget()"), "b.py": function("frob_widget")}
+    )
     assert libucks.ask("ship parcel", repo).text.endswith("\nLeads:\nb.py:1-2 frob_widget\n")
 
 

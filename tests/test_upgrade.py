@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from libucksd.config import Config
 from libucksd.repo.shared import Shared
 from libucksd.repo.upgrade import upgrade
 from libucksd.source.files.roots import lasting_name
+from libucksd.thinking.context import cartridge_file
+from tests.bench.common import InProcess
 from tests.support import NO_EMBEDDINGS, SAMPLE
 
 SECRET = "MadeUp53pw"
@@ -32,12 +35,17 @@ def released(own, make_repo, stand_in):
     """A repo with a note, a view and summaries, and a home as release 0.1.0 left it."""
     repo = make_repo(SAMPLE | {"src/db.py": DATABASE})
     repo.write({".libucks/.gitignore": "*\n", ".libucks/buckets/c177dc56.md": SECRET})
-    dump = Path(__file__).with_name("index_format_4.sql").read_text()
+    restore(own, repo, "index_format_4.sql", [NOTE])
+    own.configure(NO_EMBEDDINGS + stand_in.config("openai"))
+    return repo
+
+
+def restore(own, repo, dump, notes):
     db = sqlite3.connect(own.home.store)
-    db.executescript(dump.replace("@ROOT@", os.fsencode(repo).hex()))
+    db.executescript(Path(__file__).with_name(dump).read_text().replace("@ROOT@", os.fsencode(repo).hex()))
     db.close()
     files = {
-        f"notes/{lasting_name(repo.path)}.json": {"version": 1, "notes": [NOTE], "repo": str(repo.path)},
+        f"notes/{lasting_name(repo.path)}.json": {"version": 1, "notes": notes, "repo": str(repo.path)},
         "repos.json": {"version": 1, "repos": {str(repo.path): {"view": True, "summary_tokens": 5000}}},
         "index.damaged": SECRET,
         "caches/0.safetensors": SECRET,
@@ -45,8 +53,6 @@ def released(own, make_repo, stand_in):
     for name, content in files.items():
         (own.home.folder / name).parent.mkdir(exist_ok=True)
         (own.home.folder / name).write_text(json.dumps(content))
-    own.configure(NO_EMBEDDINGS + stand_in.config("openai"))
-    return repo
 
 
 def test_old_text_is_gone_before_any_repo_is_asked(own, released):
@@ -82,3 +88,25 @@ def test_an_upgrade_that_ends_as_the_index_is_replaced_leaves_no_old_text(own, r
         upgrade(Shared(own.home, None))
     own.start()
     assert SECRET not in own.everything_kept(released)
+
+
+def test_notes_summaries_and_cartridges_follow_files_that_are_now_cut_otherwise(own, make_repo, stand_in, tmp_path):
+    tab = "<template>\n  <p>Tab</p>\n</template>\n<script>\nfunction settleTab() {\n  return 1;\n}\n</script>\n"
+    hive = "class Hive\n  LIMIT = 3\n  def queen=(bee)\n    @queen = bee\n  end\nend\n"
+    repo = make_repo({"Tab.vue": tab, "hive.rb": hive})
+    anchor = {"places": [{"path": "hive.rb", "symbol": "Hive.queen"}], "digest": "ebeded085a13aac27b2618319d55aacc"}
+    restore(own, repo, "index_format_4_recut.sql", [NOTE | {"anchor": NOTE["anchor"] | anchor}])
+    own.configure(NO_EMBEDDINGS + stand_in.config("openai"))
+    cartridge = cartridge_file(own.home, Config(), "51852114e92ea87ad043198d415966c8d1477342c805faf371c3a86983fd5198")
+    cartridge.parent.mkdir()
+    cartridge.write_text("trained")
+
+    own.init(repo, wait=True)
+    assert [(note.symbol, note.line, note.state) for note in own.notes(repo)] == [("Hive.queen=", 3, "current")]
+    assert [bucket.prose[:11] for bucket in own.map(repo, detailed=True).buckets] == ["It adds tax"]
+    assert stand_in.requests == []
+    registry = InProcess(tmp_path).registry(repo.path)
+    assert not cartridge.exists()
+    assert [cartridge_file(own.home, Config(), registry.fingerprint(n)).read_text() for n in registry.members] == [
+        "trained"
+    ]

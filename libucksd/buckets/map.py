@@ -1,7 +1,6 @@
 """A repo's buckets as people browse them."""
 
 import posixpath
-from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
@@ -12,27 +11,29 @@ from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import BucketFile, Map, MappedBucket
 from libucksd.buckets.bucket import bucket_name
 from libucksd.buckets.registry import MainFile, Registry
+from libucksd.graph.graph import Graph
+from libucksd.graph.tables import Tables
 from libucksd.index.postings import Ints
 from libucksd.notes.finder import NoteFinder
 from libucksd.notes.tracker import Placements
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.files.roots import branch_of
-from libucksd.source.terms import name_term
 
 _LINKS = 6
+_SAMPLE_TOKENS = 1500
 
 
-def map_of(root: Path, registry: Registry, notes: Placements | None) -> Map:
+def map_of(root: Path, registry: Registry, notes: Placements | None, tables: Tables) -> Map:
     """Given the notes, it has every bucket's details."""
-    details = _Details(registry, notes) if notes else None
+    details = _Details(registry, notes, tables) if notes else None
     buckets = [details.of(main) if details else _outline(registry, main) for main in registry.main_files]
     buckets.sort(key=lambda bucket: (bucket.folder.split("/"), -bucket.tokens))
     orphans = [note.status() for note in notes.by_id.values() if not note.subject] if notes else []
     return Map(as_unicode(root), as_unicode(branch_of(root)), buckets, orphans)
 
 
-def bucket_of(registry: Registry, notes: Placements, name: str) -> MappedBucket:
+def bucket_of(registry: Registry, notes: Placements, tables: Tables, name: str) -> MappedBucket:
     every, wanted = registry.main_files, name.strip().lower()
     found = [main for main in every if bucket_name(main.bucket).startswith(wanted)]
     found = found or [main for main in every if wanted == registry.bucket(main.bucket).label.lower()]
@@ -41,7 +42,7 @@ def bucket_of(registry: Registry, notes: Placements, name: str) -> MappedBucket:
         some = ", ".join(f"{bucket_name(main.bucket)} ({registry.bucket(main.bucket).label})" for main in found[:3])
         problem = f"{len(found)} buckets fit {name!r}, such as {some}" if found else f"no bucket fits {name[:80]!r}"
         raise LibucksError(f"{problem}; give an id from `libucks map`")
-    return _Details(registry, notes).of(found[0])
+    return _Details(registry, notes, tables).of(found[0])
 
 
 def _outline(registry: Registry, main: MainFile) -> MappedBucket:
@@ -51,17 +52,10 @@ def _outline(registry: Registry, main: MainFile) -> MappedBucket:
 
 
 class _Details:
-    def __init__(self, registry: Registry, notes: Placements) -> None:
+    def __init__(self, registry: Registry, notes: Placements, tables: Tables) -> None:
         self._registry = registry
-        index = registry.index
-        self._notes = NoteFinder(index, [("", notes)])
-        # A name of several words that is defined once can only mean that definition.
-        rows = np.flatnonzero(index.alive & (index.kinds >= Kind.TYPE) & (index.name_sizes > 2))
-        defined: dict[str, set[int]] = defaultdict(set)
-        for row in rows[index.role_of[rows] == Role.SOURCE].tolist():
-            defined[index.chunk(row).name].add(int(registry.bucket_of[row]))
-        self._defined = {name_term(name): min(buckets) for name, buckets in defined.items() if len(buckets) == 1}
-        self._terms = np.array([term for term in self._defined if term], np.uint32)
+        self._notes = NoteFinder(registry.index, [("", notes)])
+        self._tables = tables
 
     def of(self, main: MainFile) -> MappedBucket:
         registry = self._registry
@@ -84,7 +78,13 @@ class _Details:
         return files
 
     def _links(self, bucket: int, rows: Ints) -> list[str]:
-        terms = self._registry.index.terms_of(rows)[1]
-        used = [self._defined[term] for term in terms[np.isin(terms, self._terms)].tolist()]
+        """The buckets that a sample of its functions call most."""
+        index, graph = self._registry.index, Graph(self._registry.index, self._tables)
+        code = rows[index.kinds[rows] == Kind.FUNCTION]
+        used: list[int] = []
+        for row in code[:: int(index.tokens[code].sum()) // _SAMPLE_TOKENS + 1].tolist():
+            chunk = index.chunk(row)
+            called = graph.callees(index.file(row), range(chunk.start, chunk.end + 1)).symbols
+            used += self._registry.bucket_of[[symbol.row for symbol in called]].tolist()
         others, counts = np.unique([other for other in used if other != bucket], return_counts=True)
         return [bucket_name(other) for other in others[np.argsort(-counts, kind="stable")[:_LINKS]].tolist()]

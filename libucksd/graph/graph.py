@@ -1,166 +1,206 @@
-"""The graph of definitions, calls, imports and inheritance. It matches by name and scope, not by type.
+"""The graph of one index: what a name means, who uses a definition, what it calls, and what derives from it."""
 
-The index says which files hold a name. Their syntax trees then say how each occurrence uses it.
-"""
-
-import re
-from collections import deque
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+import posixpath
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-import numpy as np
-from numpy.typing import NDArray
-
+from libucksd.graph.heirs import Heirs, meant_by
+from libucksd.graph.hierarchy import implementers, is_an_interface
+from libucksd.graph.links import Link, Target, one_a_line
+from libucksd.graph.resolution.resolver import Resolver
+from libucksd.graph.resolution.values import Function, Instance, Module, Name, Type
+from libucksd.graph.source import Declaration, Source, Sources
+from libucksd.graph.tables import Tables
+from libucksd.graph.users import Users, module_names
 from libucksd.index.index import File, Index
-from libucksd.index.postings import Floats
-from libucksd.index.symbols import Symbol, extent, find_symbols, rows_that_may_hold, symbol_at
-from libucksd.source.chunk import Kind
-from libucksd.source.files.roles import Role
+from libucksd.index.symbols import Symbol, symbols_at
 from libucksd.source.names import last_part, name_parts
-from libucksd.source.pool import ParserPool
-from libucksd.source.syntax.references import ANY_NAME, NameLookup, Reference, Use
-from libucksd.source.terms import IDENTIFIER
+from libucksd.source.references.table import Bound, Form, Use
+from libucksd.source.syntax.languages import BY_NAME, Rule
 
-_ITSELF = ("self", "this", "cls", "Self", "static")
-_BATCH_BYTES = 60_000  # Compressed.
-_MAX_BYTES = 4_000_000
-_GENERATIONS, _MAX_HEIRS = 4, 30
-
-
-class Edge(NamedTuple):
-    row: int
-    line: int
-    use: Use
-    doubt: int  # 0 if the scope says that it is this definition; up to 2 if only the name does.
+MOST_FILES = 5000  # That spell one name.
+_NOT_DEFINITIONS = (Bound.IMPORT, Bound.PARAMETER, Bound.RECEIVER)
+_MOST_KNOWN = 200
+_KNOWN: WeakKeyDictionary[Index, dict[object, list[Link]]] = WeakKeyDictionary()
 
 
-class Edges(NamedTuple):
-    found: Sequence[Edge] = ()
-    is_partial: bool = False  # The search stopped before it had seen every file.
+class Callees(NamedTuple):
+    symbols: Sequence[Symbol]  # In the order of their first calls.
+    unresolved: Sequence[str]  # The names called on something unknown that the repo defines too.
 
 
-@dataclass(frozen=True)
 class Graph:
-    index: Index
-    within: NDArray[np.bool]  # The files to look in.
-    scores: Floats  # Files with the best chunks are read first.
-    parsers: ParserPool
+    """It lasts for one question, and keeps what it has resolved until then."""
 
-    def users(self, written: str, uses: Collection[Use], most: int, role: Role | None = None) -> Edges:
-        index, (*owners, name) = self.index, name_parts(written)
-        meant, namesakes = find_symbols(index, written), find_symbols(index, name)
-        rivals = {last_part(symbol.scope) for symbol in set(namesakes) - set(meant)}
-        owner = owners[-1] if owners else ""
-        declared = {
-            (index.file(s.row).path, s.line) for s in namesakes if s.kind is not Kind.VARIABLE or s in meant[:1]
-        }
-        knows_owner = set(index.file_of[rows_that_may_hold(index, owner)].tolist()) if owner else set()
+    def __init__(self, index: Index, tables: Tables, most_files: int = MOST_FILES) -> None:
+        self._most_files = most_files
+        self._index, self._sources = index, Sources(index, tables)
+        self._resolver = Resolver(self._sources)
+        self._users = Users(self._resolver, most_files)
+        self._heirs = Heirs(self._resolver, most_files)
 
-        def edges_in(file: File, references: list[Reference]) -> Iterator[Edge]:
-            for line, _, use, qualifier in references:
-                if use not in uses or ((file.path, line) in declared and use is not Use.INHERIT):
-                    continue
-                row = index.row_at(file.path, line)
-                if role is not None and index.role_of[row] != role:
-                    continue
-                here = last_part(index.chunk(row).scope)
-                through = here if qualifier in _ITSELF or (not qualifier and here == owner) else qualifier
-                if not owner or through.lower() == owner.lower():
-                    doubt = 0
-                else:
-                    doubt = 1 if index.live[file.path] in knows_owner else 2
-                if not owner or through == owner or not (through in rivals or (not meant and through)):
-                    yield Edge(row, line, use, doubt)
+    @property
+    def unread_files(self) -> int:
+        """Those that spell a name that was asked about, and were beyond the limit."""
+        return self._users.unread_files + self._heirs.unread_files
 
-        edges: list[Edge] = []
-        unread = self._files_with(name, role, knows_owner)
-        for file, references in self._parse(unread, name):
-            edges += edges_in(file, references)
-            if len(edges) >= most:
-                return Edges(self._surest_first(edges), is_partial=True)
-        return Edges(self._surest_first(edges), is_partial=bool(unread))
+    def targets(self, symbols: Sequence[Symbol]) -> list[Target]:
+        """In their order. Overloads and the parts of one type come together."""
+        self._sources.of(
+            [file for file in {self._index.file(own.row) for own in symbols} if BY_NAME[file.language].grammar]
+        )
+        groups: dict[object, list[Declaration]] = {}
+        for declaration in filter(None, map(self._declaration, symbols)):
+            for own in meant_by(self._resolver, declaration):
+                groups.setdefault(own.identity, []).append(own)
+        return [Target(tuple(dict.fromkeys(own))) for own in groups.values()]
 
-    def callees(self, symbol: Symbol) -> list[Symbol]:
-        """The definitions in this repo that `symbol` calls, in order of first call."""
-        index, file = self.index, self.index.file(symbol.row)
-        lines = range(symbol.line, index.chunk(extent(index, symbol)[-1]).end + 1)
-        (references,) = self.parsers.references([NameLookup(file.parsed.text, file.language, ANY_NAME, lines)])
-        words = set(IDENTIFIER.findall("\n".join(index.excerpt(symbol.row).lines)))
+    def symbol(self, declaration: Declaration) -> Symbol | None:
+        """None for what the index does not list, such as a local variable."""
+        line, name = declaration.binding.line, declaration.name.lstrip("$")
+        row = self._index.row_at(declaration.source.file.path, line)
+        return next((own for own in symbols_at(self._index, row) if own.name == name and own.line == line), None)
 
-        def distance(other: Symbol, qualifier: str) -> tuple[bool, ...]:
-            there, scope = index.file(other.row), last_part(other.scope)
-            stem = there.path.rpartition("/")[2].partition(".")[0]
-            in_scope = (
-                other.scope == symbol.scope if qualifier in _ITSELF else qualifier.lower() in (scope.lower(), stem)
+    def inherited(self, types: Sequence[Symbol], name: str) -> list[Symbol]:
+        found: list[Declaration] = []
+        for target in self.targets(types):
+            source = target.first.source
+            for value in self._resolver.held_by(target.first):
+                if isinstance(value, Type | Instance):
+                    found += self._resolver.followed(
+                        self._resolver.members.of(value, name, Use.MENTION, source)
+                    ).declarations
+        return list(filter(None, map(self.symbol, dict.fromkeys(found))))
+
+    def users(self, target: Target) -> list[Link]:
+        """Kept for as long as the index stands."""
+        known = _KNOWN.setdefault(self._index, {})
+        key = (self._most_files, *((own.source.file.path, own.binding) for own in target.declarations))
+        if (links := known.get(key)) is None:
+            links = self._users_of(target)
+            if not self.unread_files and self._sources.are_all_read and len(known) < _MOST_KNOWN:
+                known[key] = links
+        return list(links)
+
+    def _users_of(self, target: Target) -> list[Link]:
+        links, first = self._users.of(target), target.first
+        if first.name in first.source.language.constructors.split():
+            links += self._constructions(first)
+        return one_a_line(links)
+
+    def spellers(self, written: str) -> Iterator[Link]:
+        """For a name that the repo does not define, such as a library's."""
+        *owners, name = name_parts(written)
+        files = [file for file in self._users.files(name) if BY_NAME[file.language].grammar]
+        for source in self._sources.of(files):
+            for number in source.references(name):
+                reference = source.expression(number)
+                is_its = not owners or last_part(source.spelling(reference.left)) == owners[-1]
+                if is_its and (reference.form != Form.MODULE or not owners):
+                    yield Link(source.file, reference.line, Use(reference.use), False)
+
+    def callees(self, file: File, lines: range) -> Callees:
+        if not BY_NAME[file.language].grammar:
+            return Callees((), ())
+        source, resolver = self._sources.one(file), self._resolver
+        found, unresolved = dict[Declaration, None](), dict[str, None]()
+        for number in source.expressions_with("line", lines):
+            reference = source.expression(number)
+            is_bare = Rule.BARE_CALLS in source.rules and reference.use == Use.MENTION and reference.name
+            if reference.use != Use.CALL and not is_bare:
+                continue
+            referent, name = resolver.referent(source, number), source.table.names[reference.name]
+            called = [own.declaration for own in resolver.values_of(referent) if isinstance(own, Function | Type)]
+            called = [own for own in called or referent.declarations if not is_bare or own.bound == Bound.FUNCTION]
+            found |= dict.fromkeys(() if referent.is_guess else _one_of_each(called))
+            if (referent.is_guess or (referent.is_unknown and not called)) and resolver.names.symbols(name):
+                unresolved[name] = None
+        outside = [own for own in found if own.source is not source or own.binding.line not in lines]
+        return Callees(list(filter(None, map(self.symbol, outside))), list(unresolved))
+
+    def subtypes(self, target: Target) -> list[Link]:
+        """The direct ones first."""
+        found, seen = self._heirs.of(target)
+        first = target.first
+        if Rule.STRUCTURAL in first.source.rules and is_an_interface(self._resolver, first):
+            # Go has no other way to implement one. Elsewhere it may be chance.
+            is_sure = Rule.DYNAMIC not in first.source.rules
+            others = [own for own in implementers(self._resolver, first) if own.identity not in seen]
+            found += [Link(own.source.file, own.binding.line, Use.INHERIT, is_sure) for own in others]
+        return list({(link.file.path, link.line): link for link in found}.values())
+
+    def overrides(self, target: Target) -> list[Link]:
+        first, members = target.first, self._resolver.members
+        owners = [own.declaration for own in self._resolver.types.owners(first) if isinstance(own, Instance)]
+        found = []
+        for link in (link for owner in owners for link in self.subtypes(Target((owner,)))):
+            for heir in self._heirs_at(link):
+                own = [one for one in members.own(heir, first.name) if one.identity != first.identity]
+                found += [Link(one.source.file, one.binding.line, Use.INHERIT, link.is_sure) for one in own]
+        return one_a_line(found)
+
+    def importers(self, file: File) -> list[Link]:
+        """Of a file, or of its package where that is what an import names."""
+        language, source = BY_NAME[file.language], self._sources.one(file)
+        names = module_names(file)
+        if Rule.FOLDER_IS_A_PACKAGE in language.rules:
+            names = [posixpath.basename(posixpath.dirname(file.relative)) or "import"]
+        elif Rule.SHARED_NAMES in language.rules or language.modules == "rust":
+            tops = (symbols_at(self._index, row) for row in self._index.rows_of(file.path).tolist())
+            names += [own.name for symbols in tops for own in symbols if not own.scope]
+        sources = dict.fromkeys(own for name in dict.fromkeys(names) for own in self._users.sources(name, source))
+        return one_a_line(link for own in sources if own is not source for link in self._imports(own, source))
+
+    def components(self, name: str) -> list[File]:
+        """The files that are a component of that name, which no line of theirs defines."""
+        names = [name + suffix for suffix in BY_NAME["component"].suffixes.split()]
+        numbers = [number for own in names for number in self._index.by_file_name.get(own, ())]
+        return sorted((self._index.files[number] for number in numbers), key=lambda file: file.path)
+
+    def component_users(self, file: File, name: str) -> list[Link]:
+        spelled = self._users.by_spelling(name, self._sources.one(file))
+        return one_a_line([*self.importers(file), *self.spellers(name), *spelled])
+
+    def _imports(self, source: Source, wanted: Source) -> Iterator[Link]:
+        for number in source.expressions_with("use", range(Use.IMPORT, Use.IMPORT + 1)):
+            referent = self._resolver.referent(source, number)
+            is_its_module = any(
+                isinstance(own, Module) and not own.is_folder and own.file is wanted.file for own in referent.values
             )
-            return not in_scope, there is not file, scope not in words, stem.lower() not in file.parsed.imports
+            is_its_package = wanted.package and Name((wanted.package,)) in referent.values
+            if is_its_module or is_its_package or any(own.source is wanted for own in referent.declarations):
+                yield Link(source.file, source.expression(number).line, Use.IMPORT, not referent.is_guess)
 
-        found, role = [], index.role_of[symbol.row]
-        calls = [r for r in references if r.use is Use.CALL and (r.line, r.name) != (symbol.line, symbol.name)]
-        for name, qualifier in dict.fromkeys((r.name, r.qualifier) for r in calls):
-            others = [o for o in find_symbols(index, name) if index.role_of[o.row] <= role and o != symbol]
-            closest = min(others, key=lambda other: distance(other, qualifier), default=None)
-            # A plain word such as `get` or `append` needs more than its name: it is usually a library's.
-            in_reach = closest and not qualifier and (closest.kind is Kind.TYPE or closest.scope in ("", symbol.scope))
-            if closest and (in_reach or not distance(closest, qualifier)[0] or not re.fullmatch("[a-z]+", name)):
-                found.append(closest)
-        return list(dict.fromkeys(found))
+    def _declaration(self, symbol: Symbol) -> Declaration | None:
+        file = self._index.file(symbol.row)
+        if not BY_NAME[file.language].grammar:
+            return None
+        source = self._sources.one(file)
+        named = [*source.all_named(symbol.name), *source.all_named(f"${symbol.name}")]
+        return next(
+            (own for own in named if own.binding.line == symbol.line and own.bound not in _NOT_DEFINITIONS), None
+        )
 
-    def subtypes(self, written: str, most: int) -> Edges:
-        """Direct ones first. `most` is for each type's own."""
-        index, searches = self.index, list[Edges]()
-        names = [name_parts(written)[-1]]
-        seen = set(names)
-        for _ in range(_GENERATIONS):
-            searches.append(joined([self.users(name, [Use.INHERIT], most) for name in names]))
-            heirs = [index.chunk(edge.row) for edge in searches[-1].found if index.role_of[edge.row] == Role.SOURCE]
-            names = [name for name in dict.fromkeys(c.name for c in heirs if c.kind is Kind.TYPE) if name not in seen]
-            seen.update(names)
-            if len(names) > _MAX_HEIRS:
-                return joined(searches)._replace(is_partial=True)
-        return joined(searches)
+    def _constructions(self, constructor: Declaration) -> Iterator[Link]:
+        """The calls of its type, and of the subtypes that have no constructor of their own."""
+        members = self._resolver.members
+        types = [own.declaration for own in self._resolver.types.owners(constructor) if isinstance(own, Instance)]
+        heirs = [heir for own in types for link in self.subtypes(Target((own,))) for heir in self._heirs_at(link)]
+        for made in dict.fromkeys([*types, *heirs]):
+            if constructor in members.of(Instance(made), constructor.name, Use.CALL, made.source).declarations:
+                yield from (link for link in self._users.of(Target((made,))) if link.use is Use.CALL)
 
-    def with_same_methods(self, interface: Symbol) -> list[Symbol]:
-        """In Go, a type implements an interface by having its methods."""
-        index = self.index
-        methods = [index.chunk(row).name for row in extent(index, interface) if index.kinds[row] == Kind.FUNCTION]
-        scopes = [{symbol.scope for symbol in find_symbols(index, method)} for method in methods]
-        names = sorted(set.intersection(*scopes) - {interface.name, ""}) if scopes else []
-        return [symbol for name in names for symbol in find_symbols(index, name) if symbol.kind is Kind.TYPE]
-
-    def enclosing(self, edges: Sequence[Edge]) -> list[Symbol]:
-        return [symbol for symbol in dict.fromkeys(symbol_at(self.index, edge.row) for edge in edges) if symbol.name]
-
-    def _surest_first(self, edges: list[Edge]) -> list[Edge]:
-        roles = self.index.role_of
-        return sorted(edges, key=lambda edge: (roles[edge.row] != Role.SOURCE, edge.use is Use.IMPORT, edge.doubt))
-
-    def _files_with(self, name: str, role: Role | None, favoured: set[int]) -> deque[File]:
-        """The files of code that may have the name, the likeliest first."""
-        index = self.index
-        rows = rows_that_may_hold(index, name)
-        rows = rows[self.within[index.file_of[rows]] & (index.kinds[rows] >= Kind.MODULE)]
-        roles = index.role_of[rows]
-        keys = (-self.scores[rows], ~np.isin(index.file_of[rows], list(favoured)), roles)
-        order = np.lexsort((*index.tie_breakers(rows), *keys))
-        order = order if role is None else order[roles[order] == role]
-        return deque(index.files[number] for number in dict.fromkeys(index.file_of[rows[order]].tolist()))
-
-    def _parse(self, queue: deque[File], name: str) -> Iterator[tuple[File, list[Reference]]]:
-        """Take files from the queue a batch at a time, up to a limit on their size."""
-        spent = 0
-        while queue and spent < _MAX_BYTES:
-            batch, size = [], 0
-            while queue and size < _BATCH_BYTES:
-                file = queue.popleft()
-                if name.encode() in file.parsed.source():
-                    batch.append(file)
-                    size += len(file.parsed.text)
-            spent += size
-            lookups = [NameLookup(file.parsed.text, file.language, re.escape(name)) for file in batch]
-            yield from zip(batch, self.parsers.references(lookups), strict=True)
+    def _heirs_at(self, link: Link) -> list[Declaration]:
+        """The types whose bases or whose names are on a line."""
+        source = self._sources.one(link.file)
+        references = map(source.expression, source.expressions_with("line", range(link.line, link.line + 1)))
+        openers = [source.opener(own.scope) for own in references if own.use == Use.INHERIT]
+        types = filter(None, openers) if openers else source.declarations_with("line", link.line)
+        heirs = [own for one in types for own in meant_by(self._resolver, one)]
+        return [own for own in heirs if own.bound in (Bound.TYPE, Bound.OBJECT, Bound.MODULE)]
 
 
-def joined(searches: Sequence[Edges]) -> Edges:
-    return Edges([edge for search in searches for edge in search.found], any(search.is_partial for search in searches))
+def _one_of_each(declarations: Sequence[Declaration]) -> list[Declaration]:
+    """Of overloads, the last, which is the one with a body."""
+    return list({own.identity: own for own in declarations}.values())

@@ -18,6 +18,7 @@ from libucksd.source.chunk import Chunk, Parsed
 from libucksd.source.describing import description_key
 from libucksd.source.excerpt import Excerpt
 from libucksd.source.files.roles import LICENCE_FILES, Role, dependency_folder, role_of
+from libucksd.source.syntax.languages import BY_NAME
 from libucksd.source.terms import Field, count_terms, term
 
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -37,7 +38,10 @@ class File:
         folder, name = posixpath.split(path)
         stem = [word | Field.NAME for word in count_terms(posixpath.splitext(name)[0])]
         self.path_terms = array("I", [*_folder_terms(folder), *stem]).tobytes()
-        role, words = role_of(path, parsed.generated), sum(memoryview(parsed.stats).cast("I")[2::5])
+        role, words = (
+            role_of(path, BY_NAME[self.language], parsed.generated),
+            sum(memoryview(parsed.stats).cast("I")[2::5]),
+        )
         hashes: tuple[int, ...] = (zlib.crc32(os.fsencode(path)), description_key(path, key))
         hashes += tuple(zlib.crc32(os.fsencode(part)) for part in (folder, folder.partition("/")[0]))
         may_be_vendored = bool(dependency_folder(path))

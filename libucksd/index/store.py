@@ -18,10 +18,11 @@ from libucksd.source.chunk import Parsed
 from libucksd.source.describing import description_key
 
 # Raise this whenever the tables or what the parser stores change: `upgrade` replaces an index of another version.
-VERSION = 6
+VERSION = 7
 _SPARE_SECONDS = 14 * 24 * 3600
 _TABLES = """
 CREATE TABLE parsed (key TEXT PRIMARY KEY, used REAL, checksum INTEGER, chunk_keys BLOB, record BLOB);
+CREATE TABLE tables (key TEXT PRIMARY KEY, checksum INTEGER, record BLOB);
 CREATE TABLE repos (id INTEGER PRIMARY KEY, root BLOB UNIQUE, updated REAL, excluded TEXT);
 CREATE TABLE files (
     repo INTEGER, path BLOB, stamp INTEGER, key TEXT, buckets BLOB, PRIMARY KEY (repo, path)
@@ -62,7 +63,7 @@ class Store(Database):
         for key, checksum, record in self.read(
             f"SELECT key, checksum, record FROM parsed WHERE key {_IN}", json.dumps(list(keys))
         ):
-            if isinstance(record, bytes) and zlib.crc32(record) == checksum:
+            if _is_sound(record, checksum):
                 found[key] = self._in_memory.get(key) or self._in_memory.setdefault(key, _decode(record))
         return found
 
@@ -76,6 +77,22 @@ class Store(Database):
         with self.write() as db:
             db.executemany(_ADD_RECORD, rows)
         return decoded
+
+    def tables(self, keys: Collection[str]) -> dict[str, bytes]:
+        rows = self.read(f"SELECT key, checksum, record FROM tables WHERE key {_IN}", json.dumps(list(keys)))
+        return {key: record for key, checksum, record in rows if _is_sound(record, checksum)}
+
+    def tabulated(self, keys: Collection[str]) -> set[str]:
+        return {key for (key,) in self.read(f"SELECT key FROM tables WHERE key {_IN}", json.dumps(list(keys)))}
+
+    def add_tables(self, tables: Mapping[str, bytes]) -> None:
+        """Only while their text is stored, so that none outlasts a purge."""
+        self.added_bytes += sum(map(len, tables.values()))
+        with self.write() as db:
+            db.executemany(
+                "INSERT OR REPLACE INTO tables SELECT key, ?, ? FROM parsed WHERE key = ?",
+                [(zlib.crc32(record), record, key) for key, record in tables.items()],
+            )
 
     def repo(self, root: Path) -> tuple[dict[str, StoredFile], float | None]:
         """A repo's files, and when they last changed."""
@@ -184,6 +201,7 @@ class Store(Database):
             ).fetchall()
             old = [key for key, used, total in spare if total > spare_bytes or used < now - _SPARE_SECONDS]
             db.executemany("DELETE FROM parsed WHERE key = ?", [(key,) for key in old])
+            db.execute("DELETE FROM tables WHERE key NOT IN (SELECT key FROM parsed)")
             wanted = np.frombuffer(b"".join(keys for (keys,) in db.execute("SELECT chunk_keys FROM parsed")), np.int64)
             descriptions = [
                 description_key(os.fsdecode(path), key) for path, key in db.execute("SELECT path, key FROM files")
@@ -194,6 +212,10 @@ class Store(Database):
             db.execute(f"DELETE FROM vectors WHERE rowid {_IN}", (json.dumps(unwanted.tolist()),))
         with self.write() as db:
             db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+
+
+def _is_sound(record: object, checksum: int) -> bool:
+    return isinstance(record, bytes) and zlib.crc32(record) == checksum
 
 
 def _record_row(key: str, parsed: Parsed, record: bytes) -> tuple[object, ...]:

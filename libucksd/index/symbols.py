@@ -10,12 +10,10 @@ import numpy as np
 
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
-from libucksd.source.chunk import Kind
+from libucksd.source.chunk import Chunk, Kind, Member
 from libucksd.source.names import last_part, name_parts, qualified
-from libucksd.source.syntax.statements import statements_in
 from libucksd.source.terms import count_terms, defines
 
-_MAX_MEMBER_LINES = 500
 _INDENT = re.compile(r"\s*")
 _CLOSES = re.compile(r"[\s)\]};,]*|\s*end\s*")
 
@@ -28,6 +26,7 @@ class Symbol(NamedTuple):
     name: str
     scope: str
     kind: Kind
+    end: int = 0  # Its last line, if it is no chunk.
 
     @property
     def qualified_name(self) -> str:
@@ -41,18 +40,18 @@ def symbol_at(index: Index, row: int) -> Symbol:
     return Symbol(first, chunk.line, chunk.name, chunk.scope, chunk.kind)
 
 
-def find_symbols(index: Index, written: str, most: float = math.inf) -> list[Symbol]:
-    """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first.
-
-    There are none if over `most` chunks define the name.
-    """
-    *owners, name = name_parts(written) or [""]
+def symbols_named(index: Index, name: str, most: float = math.inf) -> list[Symbol]:
+    """There are none if over `most` chunks define the name."""
     rows = index.find([defines(name)]).rows
     if not 0 < len(rows) <= most:
         return []
-    symbols = [
-        symbol for row in rows[np.lexsort(index.tie_breakers(rows))].tolist() for symbol in _in_row(index, row, name)
-    ]
+    return [own for row in rows[np.lexsort(index.tie_breakers(rows))].tolist() for own in _in_row(index, row, name)]
+
+
+def find_symbols(index: Index, written: str, most: float = math.inf) -> list[Symbol]:
+    """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first."""
+    *owners, name = name_parts(written) or [""]
+    symbols = symbols_named(index, name, most)
     if owners:
         in_scope = [symbol for symbol in symbols if symbol.scope.split(".")[-len(owners) :] == owners]
         # Otherwise the owners may be packages and modules, which show in the path.
@@ -68,19 +67,21 @@ def symbols_in(index: Index, path: str) -> Iterator[Symbol]:
 def symbols_at(index: Index, row: int) -> Iterator[Symbol]:
     """The definitions that a chunk declares."""
     chunk = index.chunk(row)
-    names = [chunk.name] if chunk.kind >= Kind.VARIABLE else []
-    for name in dict.fromkeys([*names, *(member for member, _ in chunk.members)]):
-        yield from _in_row(index, row, name)
+    if chunk.kind >= Kind.VARIABLE and chunk.start <= chunk.line <= chunk.end:
+        yield symbol_at(index, row)
+    yield from (_member_symbol(row, chunk, member) for member in chunk.members)
 
 
 def _in_row(index: Index, row: int, name: str) -> Iterator[Symbol]:
     chunk = index.chunk(row)
     if chunk.name == name and chunk.start <= chunk.line <= chunk.end:
         yield symbol_at(index, row)
-    elif line := next((line for member, line in chunk.members if member == name), 0):
-        yield Symbol(
-            row, line, name, chunk.scope if chunk.kind is Kind.FUNCTION else chunk.qualified_name, Kind.VARIABLE
-        )
+    yield from (_member_symbol(row, chunk, member) for member in chunk.members if member.name == name)
+
+
+def _member_symbol(row: int, chunk: Chunk, member: Member) -> Symbol:
+    scope = chunk.qualified_name if member.scope is None else member.scope
+    return Symbol(row, member.line, member.name, scope, member.kind, member.end)
 
 
 def _is_under(index: Index, symbol: Symbol, owner: str) -> bool:
@@ -91,7 +92,7 @@ def _is_under(index: Index, symbol: Symbol, owner: str) -> bool:
 def extent(index: Index, symbol: Symbol) -> list[int]:
     """The rows of a definition, with those of the definitions inside it."""
     rows = [symbol.row]
-    if index.chunk(symbol.row).line == symbol.line:
+    if not symbol.end:
         inner = symbol.qualified_name + "."
         for row in range(symbol.row + 1, int(index.first_rows[index.file_of[symbol.row] + 1])):
             chunk = index.chunk(row)
@@ -102,12 +103,9 @@ def extent(index: Index, symbol: Symbol) -> list[int]:
 
 
 def definition_range(index: Index, symbol: Symbol) -> range:
-    _, chunk, lines = index.excerpt(symbol.row)
-    if chunk.line == symbol.line and chunk.name == symbol.name:
+    if not symbol.end:
         return own_lines(index, extent(index, symbol))
-    # One that is too small to be a chunk is one statement.
-    last = min(symbol.line + _MAX_MEMBER_LINES, len(lines))
-    return statements_in(lines, range(symbol.line, last + 1), most=1)[0].lines
+    return range(symbol.line, symbol.end + 1)
 
 
 def parts_of(index: Index, row: int) -> range:

@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from libucks_client.calls import Query
-from libucks_client.protocol import DEFAULT_TOKENS, Answer, Timings
+from libucks_client.errors import as_unicode
+from libucks_client.protocol import DEFAULT_TOKENS, Answer, Match, Timings
 from libucksd.embeddings.keeper import Meaning
 from libucksd.reply import translator
 from libucksd.reply.explanation import explain
@@ -41,12 +42,19 @@ async def answer(
     passages, leads, total_s = list(reply.page.passages()), list(reply.page.places()), context.job.age
     timings = Timings(round(prose.first_token_s or total_s, 4), round(total_s, 4))
     explanations = explain(reply.page, draft.route.ranking) if options.get("explain") else None
-    return Answer(reply.text, reply.prose, corpus.registry.pending, passages, leads, timings, explanations)
+    matches = matches_of(findings)
+    return Answer(reply.text, reply.prose, corpus.registry.pending, passages, leads, matches, timings, explanations)
 
 
 def draft_reply(search: Search, findings: Findings, meaning: Meaning, top_k: int) -> Draft:
     route = central_agent.route(search, findings, meaning.closeness, top_k)
     return translator.fit(route, is_by_words_alone=meaning.is_late)
+
+
+def matches_of(findings: Findings) -> list[Match] | None:
+    if findings.matches is None:
+        return None
+    return [Match(as_unicode(file.relative), line, sure, file.repo or None) for file, line, sure in findings.matches]
 
 
 def _read(corpus: Corpus, text: str, max_tokens: int) -> tuple[Search, Findings]:

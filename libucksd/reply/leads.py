@@ -5,7 +5,7 @@ from itertools import islice
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.index import Index
-from libucksd.index.symbols import find_symbols, line_range
+from libucksd.index.symbols import line_range
 from libucksd.reply.page import Quote
 from libucksd.reply.selection import without_preamble
 from libucksd.search.central_agent import Route
@@ -13,8 +13,6 @@ from libucksd.search.intents.findings import Backfill, Lead, lead_to
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
-from libucksd.source.names import looks_like_code
-from libucksd.source.terms import IDENTIFIER
 
 MOST = 9
 LEAST_PROBABILITY = 0.015
@@ -52,13 +50,11 @@ def _likeliest(route: Route, quoted_files: set[int], least: float) -> list[int]:
 
 
 def _called_by(search: Search, quote: Quote) -> list[int]:
-    """The functions that it names and that have one definition, the best match first."""
-    index, lines, rows = search.index, search.index.excerpt(quote.row).lines, []
-    names = dict.fromkeys(IDENTIFIER.findall("\n".join(lines[number - 1] for number in quote.numbers)))
-    for symbol in (symbol for name in filter(looks_like_code, names) for symbol in find_symbols(index, name, most=1)):
-        is_kin = index.role_of[symbol.row] == Role.SOURCE and symbol.kind is Kind.FUNCTION
-        if is_kin and search.corpus.allows(symbol.row):
-            rows.append(symbol.row)
+    """The functions that it surely calls, the best match first."""
+    index = search.index
+    called = search.graph.callees(index.file(quote.row), range(quote.numbers[0], quote.numbers[-1] + 1)).symbols
+    rows = [own.row for own in called if own.kind is Kind.FUNCTION and not own.end]
+    rows = [row for row in rows if index.role_of[row] == Role.SOURCE and search.corpus.allows(row)]
     return sorted(rows, key=lambda row: -search.scores.text[row])
 
 

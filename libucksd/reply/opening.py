@@ -40,9 +40,11 @@ def search_remarks(route: Route) -> Iterator[str]:
 def file_remarks(route: Route, page: Page) -> Iterator[str]:
     """What is wrong with the files that the reply rests on."""
     index = route.search.index
-    parsed = {path: index.files[index.live[path]].parsed for path in page.files}
+    parsed = {path: index.files[index.live[path]].parsed for _, path in page.files}
     garbled = [
-        path for path, lines in page.files.items() if parsed[path].garbled and any(BAD_BYTE in n.text for n in lines)
+        path
+        for (_, path), lines in page.files.items()
+        if parsed[path].garbled and any(BAD_BYTE in n.text for n in lines)
     ]
     # The very letters that were lost may be asked for.
     if not garbled and any(letter.isalpha() and not letter.isascii() for letter in route.search.question.title):

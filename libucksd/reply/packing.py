@@ -20,6 +20,7 @@ CUTOFF = 5e-4
 # What it is worth to see all of a definition or a small file, as a share of what its best chunk is.
 WHOLENESS = 0.2
 _WORDS_IN_A_PART = 8
+_REPORT_WORDS, _REPORT_EAGERNESS = 40, 1.17
 _ROOM_FOR_LEADS = 0.1
 _WEAK_CHARS = 400  # Enough to see whether the best match is one after all.
 _LEAST_COPY_TOKENS = 60
@@ -52,10 +53,14 @@ def pack(route: Route, budget: int) -> Packed:
 def _eagerness(search: Search) -> float:
     """What the cut-offs are divided by. A larger budget says that the asker wants more, and a smaller is only a cap.
 
-    One place is enough to start on a fault, but a question of several parts needs them all.
+    One place is enough to start on a fault, but a question of several parts needs them all. A whole report
+    costs more to send again than a title does.
     """
-    parts = min(max(len(search.question.words) / _WORDS_IN_A_PART, 1), 2)
-    return math.pow(max(search.max_tokens / DEFAULT_TOKENS, 1), 1.5) * (1 + search.is_a_question * (parts - 1))
+    words = len(search.question.words)
+    for_a_question = min(max(words / _WORDS_IN_A_PART, 1), 2)
+    for_a_fault = _REPORT_EAGERNESS if words > _REPORT_WORDS else 1
+    own = search.is_a_question * for_a_question + (1 - search.is_a_question) * for_a_fault
+    return math.pow(max(search.max_tokens / DEFAULT_TOKENS, 1), 1.5) * own
 
 
 def _add_offers(builder: PageBuilder, route: Route, cutoff: float, limit: float) -> list[Offer]:

@@ -27,6 +27,7 @@ class Quote(NamedTuple):
     inside: str = ""  # The name of the definition around them...
     inside_line: int = 0  # ...which is said only if this line, its declaration, is not quoted.
     chars: int = MAX_LINE_CHARS
+    section: str = ""  # The title of the part of the page that it goes in.
 
 
 class Line(NamedTuple):
@@ -48,13 +49,17 @@ class Page:
         return len(self.text())
 
     @cached_property
-    def files(self) -> Mapping[str, Sequence[Line]]:
-        index, quotes = self.registry.index, dict[str, list[Quote]]()
+    def files(self) -> Mapping[tuple[str, str], Sequence[Line]]:
+        """By section and path, in the page's order."""
+        index, sections = self.registry.index, dict[str, dict[str, list[Quote]]]()
         for quote in self.quotes:
-            quotes.setdefault(index.file(quote.row).path, []).append(quote)
-        files = {path: self._with_notes(path, list(file_lines(index, own))) for path, own in quotes.items()}
+            sections.setdefault(quote.section, {}).setdefault(index.file(quote.row).path, []).append(quote)
+        waiting, files = dict(self.notes), dict[tuple[str, str], list[Line]]()
+        for section, paths in sections.items():
+            for path, own in paths.items():
+                files[section, path] = self._with_notes(path, list(file_lines(index, own)), waiting)
         for lead in self._outline:
-            files.setdefault(index.file(lead.row).path, []).append(Line(_outline_line(lead)))
+            files.setdefault(("", index.file(lead.row).path), []).append(Line(_outline_line(lead)))
         return files
 
     @cached_property
@@ -79,8 +84,11 @@ class Page:
         return first(max(bisect_right(counts, limit, key=lambda count: first(count).size) - 1, 0))
 
     def text(self) -> str:
-        index, parts = self.registry.index, []
-        for path, lines in self.files.items():
+        index, parts, current = self.registry.index, [], ""
+        for (section, path), lines in self.files.items():
+            if section and section != current:
+                parts.append(f"\n{printable(section)}")
+            current = section
             parts += [heading(path), *(f"{line.text}\n" for line in lines)]
         for title, leads in self._listed.items():
             parts += [f"\n{title}:\n", *(lead_line(index, lead) for lead in leads)]
@@ -88,7 +96,7 @@ class Page:
 
     def passages(self) -> Iterator[protocol.Passage]:
         index = self.registry.index
-        for path, lines in self.files.items():
+        for (_, path), lines in self.files.items():
             file = index.files[index.live[path]]
             for run in self._runs(path, lines):
                 if first := run[0].number:
@@ -119,8 +127,9 @@ class Page:
                 listed.setdefault(lead.title, []).append(lead)
         return listed
 
-    def _with_notes(self, path: str, lines: list[Line]) -> list[Line]:
-        waiting, merged = dict(self.notes), []
+    def _with_notes(self, path: str, lines: list[Line], waiting: dict[int, str]) -> list[Line]:
+        """Those that it places are taken out of `waiting`."""
+        merged = []
         for line in lines if waiting else ():
             if line.number and (note := waiting.pop(self.registry.index.row_at(path, line.number), "")):
                 merged.append(Line(note.removesuffix("\n")))

@@ -74,6 +74,8 @@ class Housekeeper:
     async def _tick(self) -> None:
         active = any(item.busy or item.used > self._ticked for item in self._held())
         self._ticked = time.monotonic()
+        if not active or self._shared.tables.has_many_unsaved:
+            await anyio.to_thread.run_sync(self._shared.tables.save)
         unloaded = await self._unload_unwanted(active)
         repos = self._repos.loaded.values()
         if not any(repo.busy for repo in repos):
@@ -83,6 +85,8 @@ class Housekeeper:
             await self.collect()
         # A repo is a cycle of references, so one that was forgotten also waits for a full collection.
         unloaded, self._unloads = unloaded or self._unloads != self._repos.unloads, self._repos.unloads
+        if unloaded:
+            self._shared.tables.clear()
         if unloaded or active:
             _release_memory(thorough=unloaded)
 

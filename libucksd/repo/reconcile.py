@@ -205,7 +205,7 @@ class Reconciler:
                 stamp = IN_DOUBT if isinstance(reason, UnreadError) else stamps[path]
                 batch[path] = _Entry(stamp, parsed=Parsed(skipped=str(reason)))
             else:
-                key = f"{pygit2.hash(data)}:{language_of(path).name}"
+                key = f"{pygit2.hash(data)}:{language_of(path, data).name}"
                 batch[path], contents[key] = _Entry(stamp, key), data
                 size += len(data)
         return batch, contents

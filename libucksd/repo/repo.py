@@ -17,6 +17,7 @@ from libucksd.buckets.summaries import Summaries
 from libucksd.buckets.view_keeper import ViewKeeper
 from libucksd.config import MAX_CONFIG_BYTES, REPO_CONFIG, Settings
 from libucksd.embeddings.keeper import Embeddings
+from libucksd.graph.keeper import TableKeeper
 from libucksd.notes.keeper import Notes
 from libucksd.repo.reconcile import Reconciler
 from libucksd.repo.shared import Shared
@@ -52,6 +53,7 @@ class Repo:
         self.notes = Notes(shared.notebooks, root, reconciler.take_stored)
         self.writer = Writer(root, reconciler, self.notes, self._reload_settings)
         self.embeddings: Embeddings | None = None
+        self._tables = TableKeeper(shared.store)
         self.view = ViewKeeper(root)
         self.summaries = Summaries(partial(shared.known.spend_summary_tokens, root))
         self.used = time.monotonic()
@@ -87,7 +89,7 @@ class Repo:
         """Until `close`."""
         try:
             async with anyio.create_task_group() as tasks:
-                for work in (self.embed, self.summarize, self.write_view, self._watch_if_asked):
+                for work in (self.embed, self.tabulate, self.summarize, self.write_view, self._watch_if_asked):
                     tasks.start_soon(self._after_each_change, work, self.writer.published.next_event())
                 await self.writer.run()
                 tasks.cancel_scope.cancel()
@@ -108,6 +110,9 @@ class Repo:
             await embeddings.catch_up(lambda: self.writer.registry.index)
             if embeddings.vectors is not before:
                 self.nudge()  # Centroids follow.
+
+    async def tabulate(self) -> None:
+        await self._tables.catch_up(lambda: self.writer.registry.index)
 
     def models(self, job: Job) -> ModelContext:
         shared, config = self._shared, self.settings.config

@@ -10,6 +10,7 @@ from libucks_client.environment import with_remembered
 from libucks_client.paths import Home
 from libucksd.config import Model
 from libucksd.embeddings.embedder import Embedder
+from libucksd.graph.tables import Tables
 from libucksd.index.store import Store
 from libucksd.notes.notebooks import Notebooks
 from libucksd.repo.known_repos import KnownRepos
@@ -27,6 +28,7 @@ class Shared:
         self.completions = Completions(home.summaries)
         self.notebooks = Notebooks(home.notes)
         self.pool = ParserPool(home.folder / "empty.git")
+        self.tables = Tables(self.store, self.pool)
         self.embedders: dict[tuple[str, str], Embedder] = {}
         self.models = ModelManager(tasks)
         self.remote_calls = anyio.CapacityLimiter(1)

@@ -14,14 +14,13 @@ from typing import Any
 
 import msgspec
 from loguru import logger
-from msgspec.structs import replace
 
 from libucks_client.errors import LibucksError
 from libucksd.buckets.view import View
 from libucksd.index.database import delete_database
-from libucksd.index.index import File, Index
 from libucksd.index.store import VERSION, Store, StoredFile
-from libucksd.notes.redaction import follow_redaction
+from libucksd.notes.new_rules import follow_new_rules
+from libucksd.repo.recut import move_cartridges, move_summaries, old_record, recut
 from libucksd.repo.repo import settings_of
 from libucksd.repo.shared import Shared
 from libucksd.source.chunk import Parsed
@@ -53,12 +52,17 @@ def _carry_over(old: sqlite3.Connection, shared: Shared) -> Path | None:
     for root, path, *row in _rows(old, "SELECT root, path, stamp, key, buckets FROM files JOIN repos ON repo = id"):
         repos[Path(os.fsdecode(root))][os.fsdecode(path)] = StoredFile(*row)
     summaries = dict(_rows(old, "SELECT key, text FROM written"))
-    if summaries or shared.notebooks.books():
+    if (
+        summaries
+        or shared.notebooks.books()
+        or shared.home.summaries.exists()
+        or (shared.home.folder / "cartridges").exists()
+    ):
         texts = _Texts(old)
         shared.completions.add({key: texts.without_secrets(text) for key, text in summaries.items()})
         for root, rows in repos.items():
             with contextlib.suppress(LibucksError):
-                _anchor_again(shared, root, rows, texts)
+                repos[root] = _follow_new_chunks(shared, root, rows, texts)
     for root in filter(lambda root: shared.known.get(root).view, repos):
         with contextlib.suppress(LibucksError):
             View(root, settings_of(root, shared).config.paths).remove()
@@ -85,21 +89,19 @@ def _rows(db: sqlite3.Connection, query: str) -> list[Any]:
 
 
 class _Texts:
-    """The old records, and the same under today's rules."""
+    """The old records, and the words in them that today's rules hide."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self.old: dict[str, Parsed] = {}
-        self.new: dict[str, Parsed] = {}
+        self.records: dict[str, Parsed] = {}
         hidden, shown = set[str](), set[str]()
         for key, record in _rows(db, "SELECT key, record FROM parsed"):
-            with contextlib.suppress(msgspec.DecodeError, zlib.error, TypeError):
-                parsed = msgspec.msgpack.decode(record, type=Parsed)
+            with contextlib.suppress(msgspec.DecodeError, zlib.error, TypeError, IndexError):
+                parsed = old_record(record)
                 text = parsed.source().decode()
                 redacted = redact(text, BY_NAME.get(key.partition(":")[2], TEXT))
-                self.old[key] = self.new[key] = parsed
+                self.records[key] = parsed
                 shown.update(IDENTIFIER.findall(redacted))
                 if redacted != text:
-                    self.new[key] = replace(parsed, text=zlib.compress(redacted.encode(), 1))
                     hidden.update(IDENTIFIER.findall(text))
         self.secret_words = {word for word in hidden - shown if len(word) >= _SHORTEST_SECRET_WORD}
 
@@ -107,11 +109,12 @@ class _Texts:
         return re.sub(IDENTIFIER, lambda word: REDACTED if word[0] in self.secret_words else word[0], text)
 
 
-def _anchor_again(shared: Shared, root: Path, rows: dict[str, StoredFile], texts: _Texts) -> None:
-    book = shared.notebooks.book_of(root) if os.path.isdir(root) else None
-    if book:
-        keys = {path: row.key for path, row in rows.items() if row.key in texts.old}
-        before, after = (
-            Index([File(path, key, records[key]) for path, key in keys.items()]) for records in (texts.old, texts.new)
-        )
-        follow_redaction(book, before, after, texts.secret_words)
+def _follow_new_chunks(shared: Shared, root: Path, rows: dict[str, StoredFile], texts: _Texts) -> dict[str, StoredFile]:
+    if not os.path.isdir(root):
+        return rows
+    cut, config = recut(rows, texts.records, shared.pool), settings_of(root, shared).config
+    move_summaries(cut, config, shared.completions)
+    move_cartridges(cut, config, shared.home)
+    if book := shared.notebooks.book_of(root):
+        follow_new_rules(book, cut.before.index, cut.after.index, texts.secret_words)
+    return rows | cut.rows

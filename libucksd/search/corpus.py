@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from libucks_client.errors import as_unicode
 from libucksd.buckets.registry import Registry
 from libucksd.config import Settings
+from libucksd.graph.tables import Tables
 from libucksd.index.index import Index
 from libucksd.notes.finder import NoteFinder
 from libucksd.notes.tracker import NO_NOTES, Placements
 from libucksd.search.globs import paths_matching
 from libucksd.source.files.exclusion import MISSING, why_left_out
 from libucksd.source.files.roots import Caller, branch_of, relative_path
-from libucksd.source.pool import ParserPool
 
 
 class Snapshot(NamedTuple):
@@ -34,20 +34,18 @@ class Snapshot(NamedTuple):
 class Corpus:
     repos: Sequence[tuple[str, Snapshot]]  # Each with the prefix of its paths, which is empty for a repo alone.
     caller: Caller
-    parsers: ParserPool
+    tables: Tables
     registry: Registry
     within: NDArray[np.bool]  # For each file, whether it may be quoted.
     title: str
     narrowing: str = ""  # What came of the caller's `path`.
 
     @classmethod
-    def of(
-        cls, snapshots: Sequence[Snapshot], caller: Caller, parsers: ParserPool, path: str | None = None
-    ) -> "Corpus":
+    def of(cls, snapshots: Sequence[Snapshot], caller: Caller, tables: Tables, path: str | None = None) -> "Corpus":
         repos = list(zip(_prefixes([snapshot.root for snapshot in snapshots]), snapshots, strict=True))
         registry = _union(repos) if len(repos) > 1 else snapshots[0].registry
         title = "; ".join(prefix + _title(snapshot.root) for prefix, snapshot in repos)
-        corpus = cls(repos, caller, parsers, registry, registry.index.live_files, title)
+        corpus = cls(repos, caller, tables, registry, registry.index.live_files, title)
         return corpus._narrowed(path) if path else corpus
 
     @property

@@ -39,9 +39,9 @@ class Search:
     def notes(self) -> list[NoteMatch]:
         return self.corpus.notes.matching(self.question.words[:_MAX_NOTE_WORDS])
 
-    @property
+    @cached_property
     def graph(self) -> Graph:
-        return Graph(self.index, self.corpus.within, self.scores.text, self.corpus.parsers)
+        return Graph(self.index, self.corpus.tables)
 
     @property
     def max_hits(self) -> int:

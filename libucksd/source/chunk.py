@@ -21,6 +21,16 @@ class Kind(IntEnum):
     FUNCTION = 5
 
 
+class Member(Struct, frozen=True, array_like=True, gc=False):
+    """A definition that is not a chunk of its own, being small or inside a function."""
+
+    name: str
+    line: int
+    end: int
+    kind: Kind
+    scope: str | None  # None is its chunk's qualified name.
+
+
 class Chunk(Struct, frozen=True, array_like=True, gc=False):
     """Consecutive lines of a file, counted from 1. A long definition is several chunks."""
 
@@ -31,7 +41,7 @@ class Chunk(Struct, frozen=True, array_like=True, gc=False):
     scope: str = ""  # The enclosing names, joined by dots.
     line: int = 0  # Where the name is declared, or 0.
     scope_line: int = 0  # Where the innermost enclosing name is declared, or 0.
-    members: tuple[tuple[str, int], ...] = ()  # Name and line of definitions too small to be chunks.
+    members: tuple[Member, ...] = ()
 
     @property
     def qualified_name(self) -> str:
@@ -55,6 +65,10 @@ class Parsed(Struct, frozen=True, array_like=True, weakref=True):
     counts: bytes = b""  # uint8
     garbled: bool = False  # Some bytes were not UTF-8.
     traits: bytes = b""  # uint8 x 2 for each chunk: about how many conditions it tests, and the percentage in comments
+    uncut: bytes = b""  # Like `text`, if lines of that were cut for their length. A parser needs their ends.
+
+    def whole_source(self) -> bytes:
+        return zlib.decompress(self.uncut or self.text)
 
     def source(self) -> bytes:
         return zlib.decompress(self.text)

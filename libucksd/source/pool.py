@@ -16,16 +16,14 @@ from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError
 from libucksd.config import Indexing
 from libucksd.source.chunk import Parsed
 from libucksd.source.files.scan import Scan, Selection, scan
-from libucksd.source.syntax.languages import TEXT
+from libucksd.source.references.tabulate import tabulate_batch
 from libucksd.source.syntax.parser import parse_batch
-from libucksd.source.syntax.references import NameLookup, Reference, find_references
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 PARSERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
 _SCAN_SECONDS = 120
-_REFERENCE_SECONDS = 10
 
 
 class ParserPool:
@@ -35,6 +33,7 @@ class ParserPool:
         self._generation = 0
         self._lock = threading.Lock()
         self._bulk = ThreadPoolExecutor(PARSERS, "parse")
+        self._urgent = ThreadPoolExecutor(PARSERS, "tabulate")
 
     def scan(self, root: Path, config: Indexing) -> Scan:
         selection = Selection(root, config.include, config.exclude, 1024 * config.max_file_kb, self._empty_git_dir)
@@ -66,11 +65,19 @@ class ParserPool:
         except Exception:
             return [msgspec.msgpack.encode(Parsed(skipped=reason, fallback=reason))]
 
-    def references(self, lookups: list[NameLookup]) -> list[list[Reference]]:
+    def tabulate(self, batches: list[list[tuple[bytes, str]]]) -> list[list[bytes]]:
+        """Someone waits for these, so they do not queue behind large jobs."""
+        return list(self._urgent.map(self._tabulate, batches))
+
+    def _tabulate(self, files: list[tuple[bytes, str]]) -> list[bytes]:
+        """A file that defeats its grammar gets no table."""
         try:
-            return self.call(_REFERENCE_SECONDS, find_references, lookups)
-        except WorkerDiedError:  # A file that defeats its grammar: every occurrence is then a mention.
-            return self.call(_REFERENCE_SECONDS, find_references, [s._replace(language=TEXT.name) for s in lookups])
+            return self.call(10 + sum(len(text) for text, _ in files) // 10_000, tabulate_batch, files)
+        except Exception as error:
+            if len(files) > 1:
+                return [record for file in files for record in self._tabulate([file])]
+            logger.warning("the {} parser failed to read references ({})", files[0][1], type(error).__name__)
+            return [b""]
 
     def trim(self, keep: int) -> None:
         with self._lock:

@@ -20,6 +20,12 @@ from libucksd.thinking.weights import weights_folder
 T = TypeVar("T")
 
 
+def cartridge_file(home: Home, config: Config, bucket: str) -> Path:
+    """`bucket` is a hash of its content, so a bucket that has changed has no cartridge."""
+    key = hashlib.sha256(f"{config.model.local_model}\0{bucket}".encode()).hexdigest()
+    return home.folder / "cartridges" / f"{key[:32]}.safetensors"
+
+
 @dataclass(frozen=True)
 class ModelContext:
     config: Config
@@ -43,9 +49,7 @@ class ModelContext:
         return KvLimits(self.home.caches, self.config.cache.memory_mb << 20, self.config.cache.disk_mb << 20)
 
     def cartridge_file(self, bucket: str) -> Path:
-        """`bucket` is a hash of its content, so a bucket that has changed has no cartridge."""
-        key = hashlib.sha256(f"{self.config.model.local_model}\0{bucket}".encode()).hexdigest()
-        return self.home.folder / "cartridges" / f"{key[:32]}.safetensors"
+        return cartridge_file(self.home, self.config, bucket)
 
     async def run(self, specs: Iterable[ModelSpec], task: Callable[[], T], on_text: OnText = lambda _: None) -> T:
         """In the model worker, once it has these models. The job's client sees their downloading and loading."""

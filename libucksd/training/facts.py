@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from libucksd.source.syntax.definitions import parser_for
+from libucksd.source.syntax.grammars import parser_for
 from libucksd.source.syntax.languages import BY_NAME
 
 _CALL = re.compile(r"call|call_expression|\w+_call(?:_expression)?|method_invocation|invocation_expression")

@@ -29,7 +29,9 @@ class Trial(NamedTuple):
 def with_given_passages(corpus: Corpus, count: int) -> list[Trial]:
     """Functions that are never trained on, each among two from the nearest buckets."""
     chance = random.Random(1)
-    samples = [renamed(s, chance) for s in collect_samples(corpus.registry, corpus.parsers) if s.held_out and s.facts]
+    samples = [
+        renamed(s, chance) for s in collect_samples(corpus.registry, corpus.tables.parsers) if s.held_out and s.facts
+    ]
     examples = examples_of(samples, corpus.registry, chance)
 
     def evidence(librarians: list[list[int]]) -> list[Evidence]:
@@ -44,7 +46,7 @@ def with_retrieved_passages(corpus: Corpus, count: int) -> list[Trial]:
     registry, index, chance = corpus.registry, corpus.registry.index, random.Random(1)
     rows = (r for r in code_rows(index) if index.tokens[r] in _FUNCTION_TOKENS)
     samples = samples_in(
-        registry, corpus.parsers, (r for r in rows if len(find_symbols(index, index.chunk(r).name)) == 1)
+        registry, corpus.tables.parsers, (r for r in rows if len(find_symbols(index, index.chunk(r).name)) == 1)
     )
     facts = list(islice(((q, answer, s.name) for s in samples for q, answer in s.facts.items()), 2 * count))
     chance.shuffle(facts)

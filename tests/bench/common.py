@@ -13,8 +13,9 @@ from libucks_client.evaluation import read_questions, summarize
 from libucks_client.protocol import Answer, Timings
 from libucksd.config import Config
 from libucksd.embeddings.keeper import Meaning
+from libucksd.graph.tables import Tables
 from libucksd.index.store import Store
-from libucksd.reply.answer import draft_reply
+from libucksd.reply.answer import draft_reply, matches_of
 from libucksd.reply.translator import Prose, render
 from libucksd.repo.reconcile import Reconciler
 from libucksd.search.intents.table import findings_of
@@ -45,6 +46,7 @@ class InProcess:
 
     def __init__(self, folder):
         self.store, self.pool = Store(folder / "index.sqlite"), ParserPool(folder / "empty.git")
+        self.tables = Tables(self.store, self.pool)
 
     def registry(self, root, config=None):
         return Reconciler(root, self.store, self.pool).step(config or Config(), lambda: False)
@@ -53,7 +55,8 @@ class InProcess:
 def answer_in_process(search, closeness=None, top_k=None):
     draft = draft_reply(search, findings_of(search), Meaning(closeness), top_k or Config().routing.top_k)
     reply = render(draft, Prose())
-    return Answer(reply.text, None, 0, list(reply.page.passages()), list(reply.page.places()), Timings())
+    passages, leads = list(reply.page.passages()), list(reply.page.places())
+    return Answer(reply.text, None, 0, passages, leads, matches_of(draft.route.findings), Timings())
 
 
 def print_scores(results):

@@ -30,7 +30,7 @@ print(json.dumps({"results": [{name: getattr(result.chunk, name) for name in fie
 
 
 def answer_of(text, passages, leads=()):
-    return Answer(text, None, 0, [Passage(*place, "", "") for place in passages], list(leads), Timings())
+    return Answer(text, None, 0, [Passage(*place, "", "") for place in passages], list(leads), None, Timings())
 
 
 def ask_libucks(run, tree, text):

@@ -262,9 +262,9 @@ def fit(data, without_repos=()):
     return Weights(by_words, by_meaning, is_a_question, has_answer, with_meaning)
 
 
-def folds(data):
+def folds(data, count=FOLDS):
     repos = [repo for repo, _ in Counter(example.repo for example in data.examples).most_common()]
-    return [set(repos[at::FOLDS]) for at in range(FOLDS)]
+    return [set(repos[at::count]) for at in range(count)]
 
 
 def losses(examples, models):
@@ -290,12 +290,13 @@ def print_worth(data):
     """How much less likely the needed chunks are found to be without each feature, on repos left out of the fit."""
     by_words = [[name] for name in (*features.CHUNK_FEATURES, features.BEST_CHUNK, *features.FILE_FEATURES)]
     of_meaning = [*features.CHUNK_MEANING_FEATURES, *features.FILE_MEANING_FEATURES]
-    embedded, bases = [example for example in data.examples if example.has_meaning], [None] * FOLDS
+    embedded, bases = [example for example in data.examples if example.has_meaning], [None] * 2
+    halves = folds(data, 2)
     fit_form(data.examples)
     for examples, omissions in ((data.examples, by_words), (embedded, [of_meaning, *([n] for n in of_meaning)])):
-        with_all, blends = loss_without((), examples, folds(data), bases)
+        with_all, blends = loss_without((), examples, halves, bases)
         for names in omissions:
-            loss, _ = loss_without(names, examples, folds(data), bases)
+            loss, _ = loss_without(names, examples, halves, bases)
             print(f"{', '.join(names)}: {-np.expm1(with_all - loss):.1%}", flush=True)
         bases = blends
 

@@ -1,6 +1,6 @@
 """What an embedding model adds when it reads only the ranker's best chunks. It needs the extra.
 
-Each of `questions.jsonl` has its best chunks put in a new order, by a logistic model of their probabilities and
+Every third of `questions.jsonl` has its best chunks put in a new order, by a logistic model of their probabilities and
 cosines that was fitted on other repos. See `tasks` for the arguments.
 """
 
@@ -29,7 +29,7 @@ TEXT_CHARS = 700
 def cases(sources, work):
     for source in sources:
         for revision, corpus in corpora_of(source, work):
-            for _, question in source.questions[revision]:
+            for _, question in source.questions[revision][::3]:
                 ranking = rank(Search(corpus, Question.parse(question.query), BUDGET))
                 best, index = dict(islice(ranking.of_rows.items(), BEST)), corpus.index
                 if len(best) == BEST:

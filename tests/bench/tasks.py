@@ -127,7 +127,7 @@ def corpora_of(source, work):
         added = [File(path, key, records[key]) for path, key in keys.items() if path not in kept and key in records]
         index = index.changed(index.live.keys() - kept, added)
         snapshot = Snapshot(Path("/home/user", source.name), Settings(Config()), Registry(index, assignments))
-        yield revision, Corpus.of([snapshot], Caller(), indexer.pool)
+        yield revision, Corpus.of([snapshot], Caller(), indexer.tables)
     indexer.pool.retire_workers()
 
 

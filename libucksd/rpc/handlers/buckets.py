@@ -15,7 +15,7 @@ async def get_map(call: calls.GetMap, daemon: Daemon, job: Job) -> Map:
     async with daemon.repos.using(call.target, job) as repo:
         registry = (await repo.writer.current()).registry
         notes = await anyio.to_thread.run_sync(repo.notes.placed, registry.index) if call.detailed else None
-        return await anyio.to_thread.run_sync(map_of, repo.root, registry, notes)
+        return await anyio.to_thread.run_sync(map_of, repo.root, registry, notes, daemon.shared.tables)
 
 
 @handles(calls.GetBucket)
@@ -23,4 +23,4 @@ async def get_bucket(call: calls.GetBucket, daemon: Daemon, job: Job) -> MappedB
     async with daemon.repos.using(call.target, job) as repo:
         registry = (await repo.writer.current()).registry
         notes = await anyio.to_thread.run_sync(repo.notes.placed, registry.index)
-        return await anyio.to_thread.run_sync(bucket_of, registry, notes, call.name)
+        return await anyio.to_thread.run_sync(bucket_of, registry, notes, daemon.shared.tables, call.name)

@@ -46,4 +46,4 @@ async def compare_arms(call: calls.CompareArms, daemon: Daemon, job: Job) -> lis
 
 async def _corpus(repo: Repo, daemon: Daemon, target: protocol.Target, path: str | None = None) -> Corpus:
     snapshot = await repo.writer.current()
-    return await anyio.to_thread.run_sync(Corpus.of, [snapshot], Caller.of(target), daemon.shared.pool, path)
+    return await anyio.to_thread.run_sync(Corpus.of, [snapshot], Caller.of(target), daemon.shared.tables, path)

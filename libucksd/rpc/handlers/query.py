@@ -33,7 +33,7 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         question = from_root(question, roots[0])
     async with daemon.repos.using_all(roots, job) as repos:
         snapshots = await _snapshots(repos, call.patience_s)
-        corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.pool, path)
+        corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.tables, path)
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
         meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
         return await answer(replace(call, question=question), corpus, meaning_of, context, shared.ranking)

@@ -64,6 +64,7 @@ async def init(call: calls.Init, daemon: Daemon, job: Job) -> Status:
                 with repo.embeddings.embedder.hurry():
                     await repo.embed()
             if call.wait:
+                await repo.tabulate()
                 await repo.summarize()
             await repo.write_view()
             repo.nudge()

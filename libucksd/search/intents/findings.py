@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from libucksd.index.index import Index
+from libucksd.index.index import File, Index
 from libucksd.index.symbols import line_range, own_lines, parts_of
 
 _MAX_LEAD_LINES = 150  # Of a longer definition, a lead gives the part that matters.
@@ -27,6 +27,15 @@ class Hit(NamedTuple):
     line: int
     why: str
     column: int = 0  # A long line is not cut before this.
+    section: str = ""  # The title of the part of the reply that it goes in.
+
+
+class Match(NamedTuple):
+    """A line that is given or counted as an answer."""
+
+    file: File
+    line: int
+    is_sure: bool
 
 
 class Lead(NamedTuple):
@@ -55,6 +64,7 @@ class Findings(NamedTuple):
     backfill: Backfill = Backfill.NONE
     is_partial: bool = False  # There may be more hits than these.
     wants_map: bool = False
+    matches: Sequence[Match] | None = None
 
 
 UNANSWERED = Findings(backfill=Backfill.FULL)

@@ -9,7 +9,7 @@ import numpy as np
 from libucks_client.words import counted, whole_word
 from libucksd.index.symbols import find_symbols, rows_that_may_hold
 from libucksd.search.intents import messages
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Span
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Match, Span
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 
@@ -32,7 +32,7 @@ _FEW = 2
 
 class Occurrences(NamedTuple):
     hits: list[Hit]  # As many as a reply has room for, the implementation first.
-    lines: int
+    matches: list[Match]
     files: int
 
 
@@ -48,14 +48,18 @@ def lines_with_text(search: Search, subjects: Sequence[str]) -> Findings:
     inner = _INNER_WORDS.search(literal)
     found = _occurrences(search, literal, inner[0] if inner else "", None)
     unsearched = list(_unsearched(search))
-    listing = _listing(found, unsearched) if found.lines else Findings(" | ".join(["No exact match", *unsearched]))
+    listing = (
+        _listing(found, unsearched)
+        if found.matches
+        else Findings(" | ".join(["No exact match", *unsearched]), matches=[])
+    )
     if any(search.index.role_of[hit.row] == Role.SOURCE for hit in found.hits):
         return listing
     # A message may be put together from parts, and be spelled out only in tests and docs.
     message = messages.recognize(literal)
     if message and (printer := messages.resolve(search, message)):
         return listing._replace(remark=f"{listing.remark} | {printer.remark}", spans=printer.spans)
-    return listing if found.lines else listing._replace(backfill=Backfill.LEADS)
+    return listing if found.matches else listing._replace(backfill=Backfill.LEADS)
 
 
 def spelled_word(text: str) -> list[str]:
@@ -66,7 +70,7 @@ def spelled_word(text: str) -> list[str]:
 
 def lines_with_word(search: Search, subjects: Sequence[str]) -> Findings | None:
     index, (word,) = search.index, subjects
-    if find_symbols(index, word.lstrip(".")) or not (found := lines_that_spell(search, word)).lines:
+    if find_symbols(index, word.lstrip(".")) or not (found := lines_that_spell(search, word)).matches:
         return None
     in_source = {hit.row: hit for hit in reversed(found.hits) if index.role_of[hit.row] == Role.SOURCE}
     # In so few places, the code around them is what would be read next.
@@ -80,12 +84,13 @@ def lines_that_spell(search: Search, word: str) -> Occurrences:
 
 
 def _listing(found: Occurrences, remarks: Sequence[str]) -> Findings:
-    count = counted(found.lines, "line") + (f" in {found.files:,} files" if found.files > 1 else "")
-    return Findings(" | ".join([count, *remarks]), hits=found.hits, is_partial=found.lines > len(found.hits))
+    count = counted(len(found.matches), "line") + (f" in {found.files:,} files" if found.files > 1 else "")
+    is_partial = len(found.matches) > len(found.hits)
+    return Findings(" | ".join([count, *remarks]), hits=found.hits, is_partial=is_partial, matches=found.matches)
 
 
 def _occurrences(search: Search, literal: str, whole_words: str, pattern: re.Pattern[str] | None) -> Occurrences:
-    index, hits, count, files, wanted = search.index, list[Hit](), 0, 0, literal.encode(errors="replace")
+    index, hits, matches, files, wanted = search.index, list[Hit](), list[Match](), 0, literal.encode(errors="replace")
     numbers = np.unique(index.file_of[rows_that_may_hold(index, whole_words)])
     allowed = numbers[search.corpus.within[numbers]].tolist()
     for _, path, number in sorted((index.roles[n], index.files[n].path, n) for n in allowed):
@@ -94,8 +99,9 @@ def _occurrences(search: Search, literal: str, whole_words: str, pattern: re.Pat
         found = [at for at, code in enumerate(lines, 1) if literal in code and (not pattern or pattern.search(code))]
         for line in found[: search.max_hits - len(hits)]:
             hits.append(Hit(index.row_at(path, line), line, "literal", lines[line - 1].index(literal) + len(literal)))
-        count, files = count + len(found), files + min(len(found), 1)
-    return Occurrences(hits, count, files)
+        matches += [Match(index.files[number], line, True) for line in found]
+        files += min(len(found), 1)
+    return Occurrences(hits, matches, files)
 
 
 def _unsearched(search: Search) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from libucksd.index.symbols import find_symbols
 from libucksd.search.intents.findings import Findings, Span
 from libucksd.search.search import Search
 from libucksd.source.excerpt import Excerpt
@@ -23,8 +24,11 @@ def recognize(text: str) -> list[str]:
     return [text] if len(text) <= 200 and _ASKS.fullmatch(" ".join(text.split()).rstrip("?.! ")) else []
 
 
-def resolve(search: Search, _subjects: Sequence[str]) -> Findings:
+def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     index, within = search.index, search.corpus.within
+    last_word = subjects[0].rstrip("?.! ").rpartition(" ")[2].strip()
+    if last_word[:1].isupper() and find_symbols(index, last_word):  # Such as a class named `Layout`.
+        return None
     readmes = [
         path
         for path, number in index.live.items()

@@ -8,7 +8,10 @@ _NOUN = (
     "(?:function|method|class|type|interface|trait|protocol|struct|module|macro|variable|constant|symbol|def|fn|func)"
 )
 NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
-_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{NAME})(?:\([\w\s,.<>\[\]*&]*\))?`?(?: {_NOUN})?"
+# Stylesheets, shells and Terraform have dashes in their names, and Ruby has setters.
+_DASHED = rf"(?:[.#%$]|--|@@)?[^\W\d][\w-]*+(?:(?:{SEPARATOR})[\w-]++)*=?"
+_WRITTEN = rf"(?:[\w./@-]+/[\w.@-]+:)?(?:{NAME}|{_DASHED})"
+_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{_WRITTEN})(?:\([\w\s,.<>\[\]*&]*\))?`?(?: {_NOUN})?"
 _WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
 _ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
 _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # As in `(*Server).Run`.

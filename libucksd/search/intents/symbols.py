@@ -1,19 +1,18 @@
-"""Questions about a symbol: its definition, callers, callees, implementations and tests."""
+"""Questions about a symbol: its definition, callers, uses, callees, implementations and tests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from libucksd.graph.graph import Edge, Edges, joined
-from libucksd.index.symbols import Symbol, definition_range, find_symbols
-from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, symbol_lead, uses_of
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Span
-from libucksd.search.intents.literals import lines_that_spell
+from libucks_client.words import counted
+from libucksd.graph.links import Link, Target, one_a_line
+from libucksd.index.symbols import definition_range, symbol_at
+from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
+from libucksd.search.intents.findings import Findings, Hit, Span
+from libucksd.search.intents.listing import allowed, listing, of_links, undefined
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
-from libucksd.source.names import last_part, name_parts
-from libucksd.source.syntax.references import Use
+from libucksd.source.references.table import Bound, Use
 
-_HOW = "matched by name and scope, not by type"
 _FEW = 6
 
 
@@ -21,111 +20,98 @@ def definition(search: Search, names: Sequence[str]) -> Findings | None:
     if not (named := first_symbol(search, names)):
         return None
     if not any(search.corpus.allows(symbol.row) for symbol in named.symbols):
-        return _listing(search, named, "uses", search.graph.users(named.name, list(Use), search.max_hits // 8))
+        return _answer(search, named, "uses", search.graph.users)
     findings = definition_findings(search, named)
     return findings._replace(leads=[*findings.leads, *uses_of(search, named, findings.spans)])
 
 
 def callers(search: Search, names: Sequence[str]) -> Findings:
+    def calls(target: Target) -> list[Link]:
+        # A function that is passed on is called too, by whoever gets it. A type that is only named is not.
+        kinds = (Use.CALL,) if target.first.bound == Bound.TYPE else (Use.CALL, Use.MENTION, Use.LABEL)
+        links = search.graph.users(target)
+        return [link for link in links if link.use in kinds or (link.use is Use.MENTION and not link.is_parsed)]
+
+    def other_uses(target: Target) -> list[Link]:
+        return [link for link in search.graph.users(target) if link.use is not Use.IMPORT]
+
     named = look_up(search, names[0])
-    # A function that is passed on is called too, by whoever gets it.
-    edges = search.graph.users(named.name, (Use.CALL, Use.MENTION), search.max_hits)
-    calls_first = sorted(edges.found, key=lambda edge: edge.use is not Use.CALL)
-    return _listing(search, named, "callers", edges._replace(found=calls_first))
+    findings = _answer(search, named, "callers", calls)
+    if named.symbols and not findings.matches:
+        # What is never called may still be needed.
+        others = _answer(search, named, "never called by name; other uses", other_uses)
+        return others if others.matches else findings
+    return findings
 
 
 def uses(search: Search, names: Sequence[str]) -> Findings | None:
-    if not (named := first_symbol(search, names)):
-        return None
-    return _listing(search, named, "uses", search.graph.users(named.name, list(Use), search.max_hits))
+    named = first_symbol(search, names)
+    return named and _answer(search, named, "uses", search.graph.users)
 
 
 def imports(search: Search, names: Sequence[str]) -> Findings | None:
+    def importers(target: Target) -> list[Link]:
+        return [link for link in search.graph.users(target) if link.use is Use.IMPORT]
+
     named = look_up(search, names[0])
-    edges = search.graph.users(name_parts(named.name)[-1], [Use.IMPORT], search.max_hits)
-    return _listing(search, named, "imports", edges) if edges.found or named.symbols else None
+    if named.symbols:
+        return _answer(search, named, "imports", importers)
+    findings = undefined(search, named.name, Use.IMPORT)
+    return findings if findings.matches else None
 
 
 def callees(search: Search, names: Sequence[str]) -> Findings:
     named = look_up(search, names[0])
     if not named.symbols:
-        return _listing(search, named, "callees", Edges())
+        return undefined(search, named.name)
     symbol = named.symbols[0]
-    called = _declarations(search.graph.callees(symbol), "callee")
-    remark = f"{symbol.qualified_name}, then its {len(called)} callees in this repo ({_HOW})"
-    return Findings(
-        remark, [Span(symbol.row, symbol.line, "definition", definition_range(search.index, symbol))], called
-    )
+    lines = definition_range(search.index, symbol)
+    called, unresolved = search.graph.callees(search.index.file(symbol.row), lines)
+    remark = f"{symbol.qualified_name}, then the {counted(len(called), 'definition')} in this repo that it calls"
+    if unresolved:
+        remark += f"; it may also call the repo's {', '.join(unresolved[:_FEW])}{', …' if unresolved[_FEW:] else ''}"
+    hits = [Hit(own.row, own.line, "callee") for own in called]
+    return Findings(remark, [Span(symbol.row, symbol.line, "definition", lines)], hits)
 
 
 def implementations(search: Search, names: Sequence[str]) -> Findings | None:
-    if not (named := first_symbol(search, names)):
-        return None
-    first = next(iter(named.symbols), None)
-    if first and first.kind is Kind.FUNCTION:
-        return _listing(search, named, "implementations", _overrides(search, named.name, first))
-    edges = search.graph.subtypes(named.name, search.max_hits)
-    if first and search.index.file(first.row).language == "go":
-        edges = joined([edges, Edges(_as_heirs(search.graph.with_same_methods(first)))])
-    return _listing(search, named, "implementations", edges)
+    def heirs(target: Target) -> list[Link]:
+        is_a_type = target.first.bound in (Bound.TYPE, Bound.MODULE)
+        return search.graph.subtypes(target) if is_a_type else search.graph.overrides(target)
+
+    named = first_symbol(search, names)
+    return named and _answer(search, named, "implementations", heirs)
 
 
 def tests(search: Search, names: Sequence[str]) -> Findings | None:
+    index, graph = search.index, search.graph
+
+    def with_role(target: Target, role: Role) -> list[Link]:
+        links = [link for link in graph.users(target) if link.use is not Use.IMPORT]
+        return [link for link in links if index.role_of[index.row_at(link.file.path, link.line)] == role]
+
+    def through_callers(target: Target) -> list[Link]:
+        rows = [index.row_at(link.file.path, link.line) for link in with_role(target, Role.SOURCE) if link.is_sure]
+        its_callers = list(dict.fromkeys(symbol_at(index, row) for row in rows if index.kinds[row] == Kind.FUNCTION))
+        return one_a_line(link for own in graph.targets(its_callers) for link in with_role(own, Role.TEST))
+
     if not (named := first_symbol(search, names)):
         return None
-    graph, most, direct = search.graph, search.max_hits, (Use.CALL, Use.MENTION, Use.INHERIT)
-    in_tests = graph.users(named.name, direct, most, Role.TEST)
-    if in_tests.found:
-        return _listing(search, named, "uses in tests", in_tests)
-    in_source = graph.users(named.name, direct, _FEW, Role.SOURCE)
-    its_callers = graph.enclosing(in_source.found)[:_FEW]
-    edges = joined([graph.users(caller.qualified_name, direct, most // 4, Role.TEST) for caller in its_callers])
-    is_partial = in_tests.is_partial or in_source.is_partial or edges.is_partial
-    findings = _listing(search, named, "tests of its callers", Edges(edges.found, is_partial))
-    if not named.symbols:
-        return findings
-    return findings._replace(remark=f"No test names it. {findings.remark}")
+    direct = _answer(search, named, "uses in tests", lambda target: with_role(target, Role.TEST))
+    if not named.symbols or any(match.is_sure for match in direct.matches or ()):
+        return direct
+    indirect = _answer(search, named, "tests of its callers", through_callers)
+    if direct.matches and not indirect.matches:
+        return direct
+    opening = "No test surely names it" if direct.matches else "No test names it"
+    return indirect._replace(remark=f"{opening}. {indirect.remark}")
 
 
-def _overrides(search: Search, written: str, method: Symbol) -> Edges:
-    index = search.index
-    namesakes = [symbol for symbol in find_symbols(index, method.name) if symbol.kind is Kind.FUNCTION]
-    if len(name_parts(written)) == 1:
-        return Edges(_as_heirs(namesakes))
-    subtypes = search.graph.subtypes(method.scope or method.name, search.max_hits)
-    heirs = {index.chunk(edge.row).name for edge in subtypes.found}
-    others = [symbol for symbol in namesakes if symbol != method]
-    in_heirs = [symbol for symbol in others if last_part(symbol.scope) in heirs]
-    return Edges(_as_heirs(in_heirs or others or namesakes), subtypes.is_partial)
-
-
-def _listing(search: Search, named: Named, what: str, edges: Edges) -> Findings:
-    hits = _hits([edge for edge in edges.found if search.corpus.allows(edge.row)], what)
-    remark = f"{named.name}, {what}: {len(hits) or 'none'}{'+' if edges.is_partial else ''} ({_HOW})"
-    is_partial = edges.is_partial
-    if not named.symbols:
-        if not hits:
-            hits, count, _ = lines_that_spell(search, named.name)
-            remark = "lines that spell it follow" if hits else "no indexed line spells it"
-            is_partial = count > len(hits)
-        remark = f"No such symbol: no definition of {named.name} was found; {remark}"
-    defined = [symbol for symbol in named.symbols[:1] if search.corpus.allows(symbol.row)]
-    leads = [symbol_lead(search.index, symbol, "Defined") for symbol in defined]
-    return Findings(remark, (), hits, leads, Backfill.NONE if hits or named.symbols else Backfill.LEADS, is_partial)
-
-
-def _hits(edges: Iterable[Edge], why: str) -> list[Hit]:
-    """One line from each definition comes before a second from any."""
-    first: dict[int, Hit] = {}
-    hits = [Hit(edge.row, edge.line, why) for edge in edges]
-    for hit in hits:
-        first.setdefault(hit.row, hit)
-    return list(dict.fromkeys([*first.values(), *hits]))
-
-
-def _declarations(symbols: Iterable[Symbol], why: str) -> list[Hit]:
-    return [Hit(symbol.row, symbol.line, why) for symbol in symbols]
-
-
-def _as_heirs(symbols: Iterable[Symbol]) -> list[Edge]:
-    return [Edge(symbol.row, symbol.line, Use.INHERIT, 0) for symbol in symbols]
+def _answer(search: Search, named: Named, what: str, links_of: Callable[[Target], Sequence[Link]]) -> Findings:
+    if named.symbols:
+        return listing(search, named, what, links_of)
+    components = [own for own in search.graph.components(named.name) if what in ("callers", "uses")]
+    if not components:
+        return undefined(search, named.name)
+    links = one_a_line(link for own in components for link in search.graph.component_users(own, named.name))
+    return of_links(search, f"{', '.join(own.path for own in components[:_FEW])}, uses", allowed(search, links))

@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from libucksd.search.intents import beyond, frames, literals, messages, outline, overview, phrasings, places, symbols
+from libucksd.search.intents import (
+    beyond,
+    frames,
+    importers,
+    literals,
+    messages,
+    outline,
+    overview,
+    phrasings,
+    places,
+    symbols,
+)
 from libucksd.search.intents.findings import UNANSWERED, Findings
 from libucksd.search.search import Search
 
@@ -23,6 +34,7 @@ KINDS = (
     QuestionKind("frames", frames.recognize, frames.resolve),
     QuestionKind("outline", outline.recognize, outline.resolve),
     QuestionKind("literal", literals.quoted_text, literals.lines_with_text),
+    QuestionKind("importers", importers.recognize, importers.resolve),
     QuestionKind("tests", phrasings.TESTS, symbols.tests),
     QuestionKind("callers", phrasings.CALLERS, symbols.callers),
     QuestionKind("uses", phrasings.USES, symbols.uses),

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, OTHER_CODE, SETTINGS, language_of
+from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, SETTINGS, Language
 
 
 class Role(IntEnum):
@@ -73,12 +73,12 @@ _TRANSLATIONS = re.compile(_folders("locales?|i18n|l10n|lang|translations?"))
 _ONE_LANGUAGE = re.compile(_TRANSLATIONS.pattern + r"[a-z]{2}(?:[_-]\w{2,4})?/[^/]+\.php$")
 
 
-def role_of(path: str, generated: bool) -> Role:
+def role_of(path: str, language: Language, generated: bool) -> Role:
     if generated or _FOREIGN.search(path):
         return Role.FOREIGN
     if path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi")):
         return Role.DECLARATIONS
-    role = _role_by_name(path)
+    role = _role_by_name(path, language)
     is_test, is_example = _TEST.search(path), _EXAMPLE.search(_PACKAGES.sub("/", path))
     if role is Role.SOURCE:
         return Role.TEST if is_test else Role.EXAMPLE if is_example else role
@@ -97,15 +97,14 @@ def dependency_folder(path: str) -> str:
     return path[: found.end()] if found else ""
 
 
-def _role_by_name(path: str) -> Role:
-    language = language_of(path)
+def _role_by_name(path: str, language: Language) -> Role:
     if _MANIFEST.search(path):
         return Role.MANIFEST
     if _ONE_LANGUAGE.search(path):
         return Role.DATA
     if _MIGRATION.search(path):
         return Role.SQL
-    if language.grammar or language is OTHER_CODE:
+    if language.is_code:
         return Role.SOURCE
     if language in (*DOCS, NOTEBOOK):
         return Role.DOCS

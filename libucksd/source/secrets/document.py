@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import islice
 
-from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, OTHER_CODE, SETTINGS, Language
+from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, SETTINGS, Language
 
 Span = tuple[int, int]
 
@@ -53,7 +53,7 @@ class Document:
     def of(cls, text: str, language: Language) -> "Document":
         if language in (SETTINGS, DOTENV) or language.name == "bash":
             return cls(text, Syntax.SETTINGS)
-        if language.grammar or language in (OTHER_CODE, NOTEBOOK):
+        if language.is_code or language is NOTEBOOK:
             return cls(text, Syntax.CODE)
         return cls(text, Syntax.PROSE if language in DOCS else Syntax.UNKNOWN)
 

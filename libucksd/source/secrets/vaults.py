@@ -19,7 +19,7 @@ _KEY_OR_DASH = re.compile(r"""(?:- ++)?(?:["']?[\w.-]++["']?:(?: ++|$))?""")
 def vault_values(text: str, language: Language) -> Iterator[Span]:
     if language is DOTENV:
         yield from (match.span(1) for match in _ENV_LINE.finditer(text) if not _HARMLESS.fullmatch(match[1]))
-    elif not language.grammar and "Secret" in text:
+    elif (not language.is_code or language.name in ("code", "terraform", "bash")) and "Secret" in text:
         start = 0
         for manifest in text.split("\n---"):
             if _SECRET_KIND.search(manifest):

@@ -3,12 +3,13 @@
 import math
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
 from msgspec.structs import replace
 
-from libucksd.source.chunk import Chunk, Kind
+from libucksd.source.chunk import Chunk, Kind, Member
 from libucksd.source.names import qualified
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.definitions import Definition, find_definitions
@@ -18,21 +19,24 @@ from libucksd.source.syntax.languages import DOCS, Language
 WINDOW_CHARS = 2400
 # A variable of fewer lines stays in the chunk around it.
 _MIN_VARIABLE_LINES = 4
+_MOST_REPEATS = 6  # Of one name in a chunk, as in the branches of an `#if`.
 _DIRECTIVE = re.compile(r"\s*#(?:include|if|el|endif|define|pragma)")
 _ATTRIBUTE = re.compile(r"\s*(?:@|\[\w|template\b)")
 _HAS_CONTENT = re.compile(r"(?!\s*(?:end|#endif)\b).*?\w")
 
 
-def chunk_file(lines: list[str], language: Language) -> list[Chunk]:
-    if language.grammar:
-        definitions, kind = find_definitions("\n".join(lines), language), Kind.MODULE
-    elif language in DOCS:
-        definitions, kind = find_sections(lines, language), Kind.SECTION
-    else:
-        definitions, kind = [], Kind.TEXT
+def chunk_file(lines: list[str], uncut: str, language: Language) -> list[Chunk]:
+    definitions = find_definitions(uncut, language) if language.grammar else []
     cutter = _Cutter(lines)
-    cutter.cut(Definition(kind, "", 0, 1, len(lines), children=definitions), "", 0)
-    return cutter.chunks
+    if language in DOCS:
+        whole = Definition(Kind.SECTION, "", 0, 1, len(lines), children=find_sections(lines, language))
+    elif language.grammar and language.is_code:
+        whole = Definition(Kind.MODULE, "", 0, 1, len(lines), children=definitions)
+    else:
+        whole = Definition(Kind.TEXT, "", 0, 1, len(lines))
+        cutter.add_members(definitions, "")
+    cutter.cut(whole, "", 0)
+    return list(cutter.chunks_with_members())
 
 
 class _Cutter:
@@ -40,24 +44,38 @@ class _Cutter:
         self._lines = ["", *lines]  # So that a line's number is its index.
         self._chars = list(accumulate(len(line) + 1 for line in self._lines))
         self._next = 1  # The first line that no chunk has yet.
+        self._members: list[Member] = []
         self.chunks: list[Chunk] = []
 
     def cut(self, outer: Definition, scope: str, scope_line: int) -> None:
         """Chunk `outer`: its larger children on their own, and the lines between them under its name."""
         scope = qualified(scope, outer.owner) if outer.owner else scope
         inner_scope = qualified(scope, outer.name) if outer.name else scope
-        end = min(outer.end, len(self._lines) - 1)
-        members: list[tuple[str, int]] = []
         for child in outer.children:
             if child.start < self._next or child.start <= outer.line or not _stands_alone(child, outer):
-                if outer.kind is not Kind.VARIABLE or child.kind is not Kind.VARIABLE:
-                    members.append((child.name, child.line))
+                self.add_members([child], inner_scope)
                 continue
             start = child.start if child.kind is Kind.SECTION else self._preamble(child.start, outer.line)
-            self._emit(start - 1, outer, scope, scope_line, members)
-            members = [member for member in members if member[1] >= start]
+            self._emit(start - 1, outer, scope, scope_line)
             self.cut(child, inner_scope, outer.line)
-        self._emit(end, outer, scope, scope_line, members)
+        self._emit(min(outer.end, len(self._lines) - 1), outer, scope, scope_line)
+
+    def add_members(self, definitions: list[Definition], scope: str) -> None:
+        for own in definitions:
+            own_scope = qualified(scope, own.owner) if own.owner else scope
+            self._members.append(Member(own.name, own.line, min(own.end, len(self._lines) - 1), own.kind, own_scope))
+            self.add_members(own.children, qualified(own_scope, own.name))
+
+    def chunks_with_members(self) -> Iterator[Chunk]:
+        members = sorted(self._members, key=lambda member: member.line)
+        lines = [member.line for member in members]
+        for chunk in self.chunks:
+            inside, counts = [], Counter[tuple[str, str | None]]()
+            for member in members[bisect_left(lines, chunk.start) : bisect_left(lines, chunk.end + 1)]:
+                counts[member.name, member.scope] += 1
+                if counts[member.name, member.scope] <= _MOST_REPEATS:
+                    inside.append(replace(member, scope=None) if member.scope == chunk.qualified_name else member)
+            yield replace(chunk, members=tuple(dict.fromkeys(inside))) if inside else chunk
 
     def _preamble(self, start: int, floor: int) -> int:
         """Comments, decorators and attributes belong to the definition below them."""
@@ -88,10 +106,8 @@ class _Cutter:
                 break
         return 0
 
-    def _emit(self, end: int, owner: Definition, scope: str, scope_line: int, members: list[tuple[str, int]]) -> None:
+    def _emit(self, end: int, owner: Definition, scope: str, scope_line: int) -> None:
         start, self._next = self._next, max(self._next, end + 1)
-        members = sorted(members, key=lambda member: member[1])
-        member_lines = [line for _, line in members]
         for first, last in self._windows(start, end):
             if self.chunks and last - first < 8 and not any(map(_HAS_CONTENT.match, self._lines[first : last + 1])):
                 previous = self.chunks[-1]
@@ -99,8 +115,7 @@ class _Cutter:
                 if self._chars[last] - self._chars[previous.start - 1] < 2 * WINDOW_CHARS:
                     self.chunks[-1] = replace(previous, end=last)
                     continue
-            inside = tuple(members[bisect_left(member_lines, first) : bisect_left(member_lines, last + 1)])
-            self.chunks.append(Chunk(first, last, owner.kind, owner.name, scope, owner.line, scope_line, inside))
+            self.chunks.append(Chunk(first, last, owner.kind, owner.name, scope, owner.line, scope_line))
 
     def _windows(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Ranges of about equal size that begin and end with text and break at blank lines if they can."""
@@ -119,6 +134,8 @@ class _Cutter:
 
 
 def _stands_alone(child: Definition, outer: Definition) -> bool:
+    if outer.kind is Kind.FUNCTION:
+        return False
     if child.kind is not Kind.VARIABLE:
         return True
     if any(_stands_alone(grandchild, child) for grandchild in child.children):

@@ -4,11 +4,10 @@ import hashlib
 import re
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import msgspec
 import webencodings
-from msgspec.structs import replace
 
 from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, Chunk, Kind, Parsed
 from libucksd.source.secrets import redact
@@ -27,8 +26,6 @@ _GENERATED = re.compile(
     r"|\A(?:@charset \S+\s*)?/\*![^/]{0,80}\bv?\d+\.\d+\.\d"  # The banner of a library's release.
 )
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
-_CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor", "initialize"})
-_ATTRIBUTE = re.compile(r"\s+(?:self\.|this\.|@)(\w+)(?::[^=]+)? ?=[^=]")
 _REQUIRE = re.compile(r"require\b(.{1,200})")
 
 
@@ -50,12 +47,13 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         return Parsed(skipped="a Git LFS pointer; `git lfs pull` brings the content")
     if language not in (*DOCS, NOTEBOOK) and _is_minified(text, language):
         return Parsed(skipped="minified or machine-written: nearly all of it is in very long lines")
-    lines = redact(text, language).removesuffix("\n").split("\n")
+    uncut = redact(text, language).removesuffix("\n")
+    lines = uncut.split("\n")
     if max(map(len, lines)) > MAX_LINE_CHARS:
         lines = [line if len(line) <= MAX_LINE_CHARS else line[: MAX_LINE_CHARS - 1] + "…" for line in lines]
     text = "\n".join(lines)
-    chunks = chunk_file(lines, TEXT if fallback else language)
-    chunks = list(_with_attributes(chunks, lines))
+    chunks = chunk_file(lines, uncut, TEXT if fallback else language)
+    is_code = language.grammar and language.is_code
 
     keys, stats, terms, counts, traits = bytearray(), array("I"), array("I"), bytearray(), bytearray()
     for chunk in chunks:
@@ -74,13 +72,14 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         generated=bool(_GENERATED.search(text, 0, 600)),
         text=zlib.compress(text.encode(), 1),
         chunks=tuple(chunks),
-        imports=_imports(text) if language.grammar else (),
+        imports=_imports(text) if is_code else (),
         keys=bytes(keys),
         stats=stats.tobytes(),
         terms=terms.tobytes(),
         counts=bytes(counts),
         garbled=garbled,
         traits=bytes(traits),
+        uncut=zlib.compress(uncut.encode(), 1) if is_code and uncut != text else b"",
     )
 
 
@@ -88,7 +87,7 @@ def _is_minified(text: str, language: Language) -> bool:
     if len(text) < 2 * MAX_LINE_CHARS:
         return False
     long = "".join(line for line in text.split("\n") if len(line) > MAX_LINE_CHARS)
-    if language is TEXT and long.count(" ") > len(long) / 10:
+    if language.name in ("text", "html", "sql") and long.count(" ") > len(long) / 10:
         return False  # Prose that is not wrapped.
     # A program with one huge literal still has ordinary lines, and is worth having.
     short = [line for line in text.split("\n") if line.strip() and len(line) <= MAX_LINE_CHARS]
@@ -96,19 +95,10 @@ def _is_minified(text: str, language: Language) -> bool:
     return len(long) > 0.9 * len(text) and len(ordinary) < 2
 
 
-def _with_attributes(chunks: list[Chunk], lines: list[str]) -> Iterator[Chunk]:
-    """Where a constructor first sets an attribute is where a dynamic language defines it."""
-    for chunk in chunks:
-        if chunk.name in _CONSTRUCTORS:
-            found = ((_ATTRIBUTE.match(lines[number - 1]), number) for number in range(chunk.end, chunk.start - 1, -1))
-            chunk = replace(chunk, members=tuple({match[1]: number for match, number in found if match}.items()))
-        yield chunk
-
-
 def _name_terms(chunk: Chunk, name: Iterable[int]) -> list[int]:
     terms = [term | Field.NAME for term in name]
     terms += [term | Field.SCOPE for term in count_terms(chunk.scope)]
-    terms += [defines(name) for name, _ in chunk.members]
+    terms += [defines(member.name) for member in chunk.members]
     if chunk.kind >= Kind.VARIABLE and chunk.start <= chunk.line <= chunk.end:
         terms.append(defines(chunk.name))
     return terms

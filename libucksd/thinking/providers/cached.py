@@ -1,13 +1,11 @@
 """Keeps what a model wrote in the background, so that no text is paid for twice."""
 
-import hashlib
-
 import anyio
 
 from libucksd.config import ProviderName
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.context import ModelContext
-from libucksd.thinking.providers.completions import Completions
+from libucksd.thinking.providers.completions import Completions, completion_key
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.providers.table import provider_of
 
@@ -19,18 +17,15 @@ class CachedProvider:
         self._completions = completions
 
     def recall(self, prompt: str) -> str | None:
-        return self._completions.get(self._key(prompt))
+        return self._completions.get(completion_key(self.model, prompt))
 
     async def complete(self, prompt: str, max_tokens: int) -> Completion:
         """One that is recalled has cost no tokens."""
         if text := await anyio.to_thread.run_sync(self.recall, prompt):
             return Completion(text)
         completion = await self._provider.complete(prompt, max_tokens)
-        await anyio.to_thread.run_sync(self._completions.add, {self._key(prompt): completion.text})
+        await anyio.to_thread.run_sync(self._completions.add, {completion_key(self.model, prompt): completion.text})
         return completion
-
-    def _key(self, prompt: str) -> bytes:
-        return hashlib.sha256(f"{self.model}\0{prompt}".encode()).digest()
 
 
 async def cached_provider(context: ModelContext, name: ProviderName) -> CachedProvider:

@@ -1,11 +1,16 @@
 """What models wrote in the background, by a hash of the prompt. It may have been paid for, so it outlasts the index."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
 from libucksd.index.database import Database
 
 _MAX_COMPLETIONS = 50_000
+
+
+def completion_key(model: str, prompt: str) -> bytes:
+    return hashlib.sha256(f"{model}\0{prompt}".encode()).digest()
 
 
 class Completions(Database):

@@ -1,0 +1,55 @@
+"""Makes the tables of a repo's own source in the background, so that few questions have to wait for one."""
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+
+import anyio
+
+from libucksd.base.worker import Worker, WorkerDiedError
+from libucksd.graph.tables import batches_of, texts_of
+from libucksd.index.index import File, Index
+from libucksd.index.store import Store
+from libucksd.source.files.roles import Role
+from libucksd.source.references.tabulate import tabulate_batch
+from libucksd.source.syntax.languages import BY_NAME
+
+# Of compressed text. Less is made about as fast when it is needed, and more is not worth making unasked.
+_LEAST_BYTES, _MOST_BYTES = 50_000, 20_000_000
+_BATCH_BYTES = 50_000
+_SECONDS = 120
+
+
+class TableKeeper:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._tried: set[str] = set()
+        self._turn = anyio.Lock()
+
+    async def catch_up(self, current: Callable[[], Index]) -> None:
+        async with self._turn:
+            due = await anyio.to_thread.run_sync(self._due, current())
+            if sum(len(file.parsed.text) for file in due) < _LEAST_BYTES:
+                return
+            with (
+                contextlib.suppress(WorkerDiedError),
+                contextlib.closing(await anyio.to_thread.run_sync(Worker)) as worker,
+            ):
+                await anyio.to_thread.run_sync(worker.call, _SECONDS, os.nice, 19)
+                for batch in batches_of(due, _BATCH_BYTES):
+                    await anyio.to_thread.run_sync(self._make, worker, batch, abandon_on_cancel=True)
+
+    def _due(self, index: Index) -> list[File]:
+        files = [index.files[number] for number in index.live.values() if index.roles[number] == Role.SOURCE]
+        files = [file for file in files if BY_NAME[file.language].grammar and not file.parsed.fallback]
+        first = next(batches_of(files, _MOST_BYTES), [])
+        self._tried &= {file.key for file in first}
+        untried = {file.key: file for file in first if file.key not in self._tried}
+        self._tried |= self._store.tabulated(untried.keys())
+        return [file for key, file in untried.items() if key not in self._tried]
+
+    def _make(self, worker: Worker, files: Sequence[File]) -> None:
+        """A batch that fails is left to the question that needs it."""
+        self._tried.update(file.key for file in files)
+        records = worker.call(_SECONDS, tabulate_batch, texts_of(files))
+        self._store.add_tables({file.key: record for file, record in zip(files, records, strict=True)})

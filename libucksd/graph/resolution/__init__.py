@@ -1,0 +1,1 @@
+"""Works out what a name refers to, from scopes, imports and types."""

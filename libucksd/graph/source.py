@@ -1,0 +1,231 @@
+"""A file with its table, and the declarations in it, for the length of one question."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from libucksd.graph.tables import LoadedTable, Tables
+from libucksd.index.index import File, Index
+from libucksd.source.names import qualified
+from libucksd.source.references.table import FILE_SCOPE, Binding, Bound, Enclosure, Expression, Form, Scope, Trait
+from libucksd.source.syntax.languages import BY_NAME, HEADERS, Rule
+
+_NO_EXPRESSION = Expression(Form.UNKNOWN)
+_NO_SCOPE = Scope(FILE_SCOPE, Enclosure.FILE, 0, 0)
+
+
+class Declaration:
+    """A binding in a file. There is one object for each, so they compare by identity."""
+
+    __slots__ = ("_identity", "binding", "bound", "name", "source")
+
+    def __init__(self, source: "Source", binding: Binding) -> None:
+        self.source, self.binding = source, binding
+        self.name, self.bound = source.table.names[binding.name], binding.bound
+        self._identity: tuple[object, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"{self.source.file.path}:{self.binding.line} {self.name}"
+
+    def has(self, trait: Trait) -> bool:
+        return bool(self.binding.traits & trait.value)
+
+    @property
+    def is_private(self) -> bool:
+        """What a header keeps to itself belongs to every file that includes it."""
+        return self.has(Trait.PRIVATE) and not self.source.file.relative.endswith(HEADERS)
+
+    def inside(self, name: str) -> Sequence["Declaration"]:
+        """What it declares under that name."""
+        return self.source.named(name).get(self.binding.inner, ()) if self.binding.inner else ()
+
+    def leaks_into(self, package: str) -> bool:
+        for number, scope in self.source.outward(self.binding.scope) if self.has(Trait.LEAKS) else ():
+            if self.source.qualifier(number) == package:
+                return True
+            if scope.enclosure != Enclosure.TYPE:
+                break
+        return False
+
+    @property
+    def container(self) -> "Declaration | None":
+        """The type, object, module or function that it is declared directly in."""
+        return self.source.opener(self.binding.scope)
+
+    @property
+    def owner_name(self) -> str:
+        """As it is spelled out, as in `Foo::bar`."""
+        return self.source.spelling(self.binding.owner) if self.binding.owner else ""
+
+    @property
+    def qualifier(self) -> str:
+        """Its package and the types around it."""
+        around = self.source.qualifier(self.binding.scope)
+        is_owned = self.bound != Bound.EXTENSION and Rule.HOSTED_EXTENSIONS not in self.source.rules
+        return qualified(around, self.owner_name) if self.owner_name and is_owned else around
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for overloads, and for the parts of one thing."""
+        self._identity = self._identity or self._identify()
+        return self._identity
+
+    def _identify(self) -> tuple[object, ...]:
+        source, container = self.source, self.container
+        if self.has(Trait.APART):
+            return source, self.binding.scope, self.bound, self.name
+        is_private = self.is_private or (container is not None and container.is_private)
+        if Rule.MERGED in source.rules and not is_private and source.is_open(self.binding.scope):
+            return source.family, self.qualifier, self.name
+        return source, self.binding.scope, self.owner_name, self.name
+
+
+class Source:
+    def __init__(self, file: File, table: LoadedTable) -> None:
+        self.file, self.table = file, table
+        self.language = BY_NAME[file.language]
+        self.rules, self.family = self.language.rules, (file.repo, self.language.kin)
+        self._declarations: dict[int, Declaration] = {}
+        self._by_name: dict[str, dict[int, list[Declaration]]] = {}
+        self._bare: dict[str, dict[int, list[Declaration]]] = {}
+        self._scopes: dict[int, Scope] = {}
+        self._expressions = {0: _NO_EXPRESSION}
+
+    def expression(self, number: int) -> Expression:
+        if number not in self._expressions:
+            self._expressions[number] = Expression._make(self.table.expressions[number].tolist())
+        return self._expressions[number]
+
+    def items(self, pair: int) -> list[int]:
+        """The expressions in a list."""
+        items = []
+        while pair:
+            own = self.expression(pair)
+            items.append(own.left)
+            pair = own.right
+        return items
+
+    def spelling(self, number: int) -> str:
+        """Of a name or a chain of names, without type arguments. Anything else has none."""
+        parts: list[str] = []
+        while (own := self.expression(number)).form in (Form.MEMBER, Form.APPLY):
+            parts += [self.table.names[own.name]] if own.name else []
+            number = own.left
+        return ".".join([self.table.names[own.name], *reversed(parts)]) if own.form == Form.NAME else ""
+
+    def references(self, name: str) -> list[int]:
+        number = self.table.numbers.get(name)
+        return np.flatnonzero(self.table.expressions[:, 1] == number).tolist() if number else []
+
+    def expressions_with(self, field: str, values: range) -> list[int]:
+        column = self.table.expressions[:, Expression._fields.index(field)]
+        return list(np.flatnonzero((column >= values.start) & (column < values.stop)).tolist())
+
+    def declaration(self, number: int) -> Declaration:
+        if number not in self._declarations:
+            self._declarations[number] = Declaration(self, Binding._make(self.table.bindings[number].tolist()))
+        return self._declarations[number]
+
+    def declarations_with(self, field: str, value: int) -> list[Declaration]:
+        """In the order of the file."""
+        numbers = np.flatnonzero(self.table.bindings[:, Binding._fields.index(field)] == value).tolist()
+        return sorted(map(self.declaration, numbers), key=lambda own: (own.binding.start, own.binding.line))
+
+    def given(self, name: str) -> list[Declaration]:
+        """The declarations whose value is that name, or a member of that name."""
+        number = self.table.numbers.get(name)
+        if not number:
+            return []
+        values = self.table.bindings[:, Binding._fields.index("value")]
+        return list(map(self.declaration, np.flatnonzero(self.table.expressions[values, 1] == number).tolist()))
+
+    def named(self, name: str) -> Mapping[int, Sequence[Declaration]]:
+        """By scope."""
+        if name not in self._by_name:
+            found = self._by_name[name] = {}
+            number = self.table.numbers.get(name)
+            for declaration in self.declarations_with("name", number) if number else ():
+                found.setdefault(declaration.binding.scope, []).append(declaration)
+        return self._by_name[name]
+
+    def bare(self, name: str) -> Mapping[int, Sequence[Declaration]]:
+        """Those of them that the name alone can mean."""
+        if name not in self._bare:
+            self._bare[name] = {
+                scope: [own for own in named if own.bound != Bound.EXTENSION and not own.has(Trait.DOTTED)]
+                for scope, named in self.named(name).items()
+            }
+        return self._bare[name]
+
+    def all_named(self, name: str) -> list[Declaration]:
+        return [declaration for own in self.named(name).values() for declaration in own]
+
+    def scope(self, number: int) -> Scope:
+        if number not in self._scopes:
+            self._scopes[number] = Scope._make(self.table.scopes[number].tolist()) if number else _NO_SCOPE
+        return self._scopes[number]
+
+    def outward(self, number: int) -> Iterator[tuple[int, Scope]]:
+        while True:
+            yield number, (scope := self.scope(number))
+            if number == FILE_SCOPE:
+                return
+            number = scope.parent
+
+    def opener(self, scope: int) -> Declaration | None:
+        number = self.scope(scope).binding
+        return self.declaration(number) if number else None
+
+    def is_open(self, scope: int) -> bool:
+        """Whether other files can name what is in it."""
+        closed = (Enclosure.FUNCTION, Enclosure.BLOCK, Enclosure.OBJECT)
+        return not any(own.enclosure in closed for _, own in self.outward(scope))
+
+    def qualifier(self, scope: int) -> str:
+        parts = []
+        for number, own in self.outward(scope):
+            if opener := self.opener(number):
+                parts += [opener.owner_name] if opener.bound == Bound.EXTENSION else [opener.name, opener.owner_name]
+            parts.append(self.table.names[own.name])
+        return ".".join(filter(None, reversed([*parts, self.package])))
+
+    @cached_property
+    def included(self) -> frozenset[str]:
+        """The names of the files that are pasted into it."""
+        numbers = self.expressions_with("form", range(Form.MODULE, Form.MODULE + 1))
+        paths = (self.table.names[self.expression(number).name] for number in numbers)
+        return frozenset(map(posixpath.basename, paths) if Rule.INCLUDES in self.rules else ())
+
+    @cached_property
+    def package(self) -> str:
+        """In some languages a folder is one."""
+        return folder_package(posixpath.dirname(self.file.relative)) if Rule.FOLDER_IS_A_PACKAGE in self.rules else ""
+
+
+def folder_package(folder: str) -> str:
+    return f"/{folder}"
+
+
+class Sources:
+    def __init__(self, index: Index, tables: Tables) -> None:
+        self.index, self._tables = index, tables
+        self._sources: dict[str, Source] = {}
+
+    def of(self, files: Collection[File]) -> list[Source]:
+        """Ask for many at once, so that their tables are made side by side."""
+        if new := [file for file in files if file.path not in self._sources]:
+            tables = self._tables.of(new)
+            self._sources |= {file.path: Source(file, tables[file.key]) for file in new}
+        return [self._sources[file.path] for file in files]
+
+    @property
+    def are_all_read(self) -> bool:
+        return all(source.table.is_read for source in self._sources.values())
+
+    def has(self, file: File) -> bool:
+        return file.path in self._sources
+
+    def one(self, file: File) -> Source:
+        return self._sources.get(file.path) or self.of([file])[0]

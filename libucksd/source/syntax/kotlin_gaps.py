@@ -1,0 +1,24 @@
+"""Respells the valid Kotlin that its grammar fails on, since one such line can cost it the rest of a class."""
+
+import re
+
+# Soft keywords that are used as names, unless they are part of a name in backticks.
+_KEYWORD = re.compile(rb"`[^`\n]{0,300}`|((?<=[})\w] )[gs]et(?= \w)|(?<![\w@$.])where\b(?!\s+\w+\s*:))")
+_RESPELLINGS = (
+    # A guard, as in `is Ship if isDocked ->`, is read as one more condition.
+    (re.compile(rb"(?m)^([ \t]*!?is [\w.<>*?, ]{1,100}?) if\b"), rb"\1,"),
+    # The last member of a body on one line needs a semicolon.
+    (re.compile(rb"(?m)(\b(?:class|object|interface)\b[^{}\n]{0,300}\{[^\n]{0,300}[^\s;{]) ?\}(?=\)?\r?$)"), rb"\1;}"),
+    # An annotation above an accessor is taken to begin the next member.
+    (re.compile(rb"(?m)^[ \t]*@[^\n]{1,200}(?=\n[ \t]*[gs]et\()"), rb""),
+    (re.compile(rb'(?<=[( ])\${2,4}"'), rb'"'),
+    # After an annotation, these three words are taken for an infix call.
+    (re.compile(rb"\bannotation (?=class \w)"), rb""),
+)
+
+
+def respell(source: bytes) -> bytes:
+    source = _KEYWORD.sub(lambda match: b"`%b`" % match[1] if match[1] else match[0], source)
+    for pattern, spelling in _RESPELLINGS:
+        source = pattern.sub(spelling, source)
+    return source
