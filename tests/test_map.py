@@ -14,10 +14,10 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shuti
 def repo(libucks, make_repo):
     files = {
         "garden/beds/soil.py": topic("garden flower seed soil", 40)
-        + function("price_seeds", "compute_invoice_total()"),
-        f"{MARKUP}/{MARKUP}.py": '"""Then </script><script>alert(2)</script> plays."""\nfrom garden.beds import soil\n'
-        + topic("violin bow chord", 40)
-        + function("bow_violin", "violin.bow(chord)\n    " * 20 + "soil.price_seeds()"),
+        + function("price_seeds", "import till\n    till.charge()"),
+        "src/till.py": "from billing import compute_invoice_total as charge\n" + topic("invoice tax total items", 20),
+        f"{MARKUP}/{MARKUP}.py": '"""Then </script><script>alert(2)</script> plays."""\n'
+        + topic("violin bow chord", 40),
     }
     repo = make_repo(SAMPLE | files | {".libucks/config.toml": "[routing]\ninit_bucket_size = 1200\n"})
     libucks.remember(f"Water daily. {MARKUP}", "price_seeds", repo)
@@ -32,7 +32,7 @@ def test_the_tree_has_every_bucket_and_show_prints_one(libucks, repo):
     name = libucks.ask("price_seeds", repo).passages[0].bucket_id
     shown = libucks.cli("show", name[:6], "--repo", repo).stdout
     assert all(words in shown for words in ("garden/beds/soil.py", "price_seeds", "Water daily"))
-    assert name in libucks.bucket(libucks.ask("bow_violin", repo).passages[0].bucket_id, repo).links
+    assert libucks.ask("compute_invoice_total", repo).passages[0].bucket_id in libucks.bucket(name, repo).links
     assert "libucks map" in libucks.error("show", "no such thing", "--repo", repo)
 
 
