@@ -1,6 +1,5 @@
 """Looks up definitions by name, and text as it is written."""
 
-import math
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -40,18 +39,17 @@ def symbol_at(index: Index, row: int) -> Symbol:
     return Symbol(first, chunk.line, chunk.name, chunk.scope, chunk.kind)
 
 
-def symbols_named(index: Index, name: str, most: float = math.inf) -> list[Symbol]:
-    """There are none if over `most` chunks define the name."""
+def symbols_named(index: Index, name: str) -> list[Symbol]:
     rows = index.find([defines(name)]).rows
-    if not 0 < len(rows) <= most:
+    if not len(rows):
         return []
     return [own for row in rows[np.lexsort(index.tie_breakers(rows))].tolist() for own in _in_row(index, row, name)]
 
 
-def find_symbols(index: Index, written: str, most: float = math.inf) -> list[Symbol]:
+def find_symbols(index: Index, written: str) -> list[Symbol]:
     """The definitions of a name such as `send`, `Session.send` or `sessions::Session`, the likeliest first."""
     *owners, name = name_parts(written) or [""]
-    symbols = symbols_named(index, name, most)
+    symbols = symbols_named(index, name)
     if owners:
         in_scope = [symbol for symbol in symbols if symbol.scope.split(".")[-len(owners) :] == owners]
         # Otherwise the owners may be packages and modules, which show in the path.
