@@ -37,7 +37,7 @@ TRACEBACK = 'Traceback:\n  File "app/main.py", line 3, in run\n  File "app/db.py
         ("how is --dry-run handled", "mention", ["--dry-run"]),
         ("a.py:1-5, b.py:7 Foo.bar", "places", ["a.py:1-5", "b.py:7", "Foo.bar"]),
         ("show send, close", "places", ["send", "close"]),
-        ("do the tests pass?", "beyond", ["libucks does not run code"]),
+        ("do the tests pass?", "beyond", ["do the tests pass?"]),
     ],
 )
 def test_the_first_reading(question, kind, subjects):

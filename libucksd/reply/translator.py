@@ -1,26 +1,28 @@
 """The Translator fits what was found to the budget, and writes the reply. Nothing else may call `decode`."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import anyio
 
 from libucks_client.errors import printable
 from libucksd.notes.lines import arrange, note_lines
-from libucksd.reply.bucket_map import bucket_map
 from libucksd.reply.librarian import Librarian, librarians_of
 from libucksd.reply.opening import BY_WORDS_ALONE, LEFT_OUT, file_remarks, opening_line, search_remarks
 from libucksd.reply.packing import Packed, pack
 from libucksd.reply.page import Page
 from libucksd.search.central_agent import Route
-from libucksd.search.intents.findings import Backfill
+from libucksd.search.intents.findings import Backfill, Findings
 from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.strategy import Representation, ThinkingStrategy
 
 _NOTES_SHARE = 0.3
+_PREFACE_SHARE = 0.75  # Where there is code to quote too.
 
 
 class Draft(NamedTuple):
@@ -30,7 +32,7 @@ class Draft(NamedTuple):
     budget: int  # In characters.
     remarks: Sequence[str]
     packed: Packed
-    map: str = ""
+    preface: str = ""
 
 
 class Prose(NamedTuple):
@@ -51,16 +53,24 @@ def fit(route: Route, *, is_by_words_alone: bool = False) -> Draft:
     if corpus.index.size and not corpus.within.any():
         return Draft(route, budget, remarks, Packed(Page(corpus.registry)))
     room = budget - len(opening_line(corpus.title, remarks, budget))
-    if route.findings.wants_map:
-        packed = pack(route, room // 4)
-        return Draft(route, budget, remarks, packed, bucket_map(corpus, room - packed.page.size))
-    packed = pack(route, room)
+    preface, is_preface_cut = _preface(route.findings, room)
+    packed = pack(route, room - len(preface))
     more = list(file_remarks(route, packed.page))
-    if packed.is_cut and room > 4 * len(LEFT_OUT):
+    if (packed.is_cut or is_preface_cut) and room > 4 * len(LEFT_OUT):
         more.append(LEFT_OUT)
     if more:
-        packed = pack(route, budget - len(opening_line(corpus.title, remarks + more, budget)))
-    return Draft(route, budget, remarks + more, packed)
+        room = budget - len(opening_line(corpus.title, remarks + more, budget))
+        preface, _ = _preface(route.findings, room)
+        packed = pack(route, room - len(preface))
+    return Draft(route, budget, remarks + more, packed, preface)
+
+
+def _preface(findings: Findings, room: int) -> tuple[str, bool]:
+    """As many of its lines as fit, and whether any did not."""
+    limit = room * _PREFACE_SHARE if findings.spans or findings.hits else room
+    lines = [f"{_harmless(line)}\n" for line in findings.preface]
+    count = bisect_right(list(accumulate(map(len, lines))), limit)
+    return "".join(lines[:count]), count < len(lines)
 
 
 async def synthesize(draft: Draft, strategy: ThinkingStrategy[Representation], on_text: OnText) -> Completion:
@@ -97,9 +107,9 @@ def render(draft: Draft, prose: Prose) -> Rendered:
         passages = replace(
             page, quotes=[offer.quote for offer in draft.packed.offers if offer.quote in page.quotes], leads=()
         )
-        room = budget - len(opening + draft.map) - passages.size - 1
+        room = budget - len(opening + draft.preface) - passages.size - 1
         said = said if len(said) <= room else said[: room - 1] + "…" if room > 1 else ""
-    middle = draft.map + (f"{said}\n" if said else "")
+    middle = draft.preface + (f"{said}\n" if said else "")
     room = budget - len(opening + middle)
     rows = page.rows if search.corpus.notes.has_any else {}
     notes = note_lines(search.corpus.notes, search.notes, rows, min(int(budget * _NOTES_SHARE), room))
@@ -115,5 +125,5 @@ def render(draft: Draft, prose: Prose) -> Rendered:
 
 
 def _harmless(prose: str) -> str:
-    """No line of prose may pass for a citation or a heading."""
+    """No line that is not code may pass for a citation or a heading."""
     return "\n".join(printable(re.sub("^#+ *", "", line).replace("\t", " ")) for line in prose.split("\n"))

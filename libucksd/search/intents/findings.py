@@ -63,7 +63,7 @@ class Findings(NamedTuple):
     leads: Sequence[Lead] = ()
     backfill: Backfill = Backfill.NONE
     is_partial: bool = False  # There may be more hits than these.
-    wants_map: bool = False
+    preface: Sequence[str] = ()  # Lines that are not code, above the passages. The last give way first.
     matches: Sequence[Match] | None = None
 
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from libucksd.index.symbols import find_symbols
+from libucksd.search.intents.bucket_map import bucket_map
 from libucksd.search.intents.findings import Findings, Span
 from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.excerpt import Excerpt
 
 _IT = r"(?:(?:this|the|our) (?:project|repo|repository|code ?base|code|package|library|folder|directory)|it|this)"
@@ -37,7 +39,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     rows = index.rows_of(min(readmes, key=lambda path: (path.count("/"), len(path)))).tolist() if readmes else []
     spans = [Span(row, line, "readme") for row in rows[:3] if (line := _first_prose(index.excerpt(row)))]
     remark = "Overview: buckets by folder, with their sizes in tokens"
-    return Findings(remark, spans[:1], wants_map=True)
+    return Findings(remark, spans[:1], preface=bucket_map(search.corpus, CHARS_PER_TOKEN * search.max_tokens * 2 // 3))
 
 
 def _first_prose(excerpt: Excerpt) -> int:

@@ -18,6 +18,11 @@ _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # As in `(*Server).Run`.
 _MAX_CHARS = 300
 
 
+def plain(text: str) -> str:
+    """A short question on one line, without its last marks. A long one gives nothing."""
+    return " ".join(text.split()).rstrip("?.! ") if len(text) < _MAX_CHARS else ""
+
+
 class Phrasings:
     def __init__(self, *patterns: str) -> None:
         self._patterns = [rf"(?:{pattern.replace('X', _X)})(?: in (?:this|the) \w+)? ?[?.]?" for pattern in patterns]
@@ -48,7 +53,6 @@ USES = Phrasings(
     rf"{_WHO} (?:uses?|references?|depends? on) X",
     rf"{_ASK}(?:uses|users|usages?|references) (?:of|to) X",
     r"where is X (?:used|referenced)",
-    r"what (?:would |will )?breaks? if (?:i|we) (?:change|rename|remove|delete) X",
 )
 IMPORTS = Phrasings(rf"{_WHO} imports? X", r"where is X imported", rf"{_ASK}import(?:er)?s of X")
 CALLEES = Phrasings(

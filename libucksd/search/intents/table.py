@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from libucksd.search.intents import (
     beyond,
+    changes,
     frames,
+    history,
+    impact,
     importers,
     literals,
     messages,
@@ -30,6 +33,9 @@ class QuestionKind(NamedTuple):
 KINDS = (
     QuestionKind("overview", overview.recognize, overview.resolve),
     QuestionKind("beyond", beyond.recognize, beyond.resolve),
+    QuestionKind("changes", changes.recognize, changes.resolve),
+    QuestionKind("history", history.recognize, history.resolve),
+    QuestionKind("impact", impact.recognize, impact.resolve),
     QuestionKind("places", places.recognize, places.resolve),
     QuestionKind("frames", frames.recognize, frames.resolve),
     QuestionKind("outline", outline.recognize, outline.resolve),

@@ -4,7 +4,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 
-from libucks_client.errors import printable
 from libucksd.buckets.bucket import bucket_name
 from libucksd.buckets.registry import MainFile, Registry
 from libucksd.index.index import Index
@@ -15,7 +14,7 @@ _LINE_CHARS = 75
 _FOLDER = -1  # In place of a bucket's position, for the folder's own line.
 
 
-def bucket_map(corpus: Corpus, limit: int) -> str:
+def bucket_map(corpus: Corpus, limit: int) -> list[str]:
     """Every folder that there is room for, each with its largest buckets. The implementation gets most of the room."""
     registry, index = corpus.registry, corpus.index
     mains = [main for main in registry.main_files if corpus.within[main.file]]
@@ -30,12 +29,11 @@ def bucket_map(corpus: Corpus, limit: int) -> str:
     lines: dict[tuple[str, int], str] = {}
     for _, folder, at in sorted(wishes):
         line = _folder_line(folder, folders[folder]) if at == _FOLDER else _bucket_line(registry, folders[folder][at])
-        line = printable(line).replace("\t", " ") + "\n"
-        limit -= len(line)
+        limit -= len(line) + 1
         if limit < 0:
             break
         lines[folder, at] = line
-    return "".join(lines[key] for key in sorted(lines))
+    return [lines[key] for key in sorted(lines)]
 
 
 def _by_folder(index: Index, mains: Sequence[MainFile], most: int) -> dict[str, list[MainFile]]:
