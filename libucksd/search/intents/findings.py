@@ -65,6 +65,7 @@ class Findings(NamedTuple):
     is_partial: bool = False  # There may be more hits than these.
     preface: Sequence[str] = ()  # Lines that are not code, above the passages. The last give way first.
     matches: Sequence[Match] | None = None
+    is_overview: bool = False  # It describes the whole repo, so the notes on the whole repo go with it.
 
 
 UNANSWERED = Findings(backfill=Backfill.FULL)
