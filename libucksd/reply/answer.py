@@ -34,6 +34,8 @@ async def answer(
     strategy = STRATEGIES[options.get("strategy") or config.model.strategy]
 
     search, findings = await anyio.to_thread.run_sync(_read, corpus, query.question, max_tokens, limiter=turn)
+    if findings.later:
+        findings = await anyio.to_thread.run_sync(findings.later)
     meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
     draft = await anyio.to_thread.run_sync(draft_reply, search, findings, meaning, top_k, limiter=turn)
     prose = await write_prose(draft, strategy, context, query.prose_patience_s) if strategy else Prose()

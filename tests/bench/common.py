@@ -53,7 +53,9 @@ class InProcess:
 
 
 def answer_in_process(search, closeness=None, top_k=None):
-    draft = draft_reply(search, findings_of(search), Meaning(closeness), top_k or Config().routing.top_k)
+    findings = findings_of(search)
+    findings = findings.later() if findings.later else findings
+    draft = draft_reply(search, findings, Meaning(closeness), top_k or Config().routing.top_k)
     reply = render(draft, Prose())
     passages, leads = list(reply.page.passages()), list(reply.page.places())
     return Answer(reply.text, None, 0, passages, leads, matches_of(draft.route.findings), Timings())

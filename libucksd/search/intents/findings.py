@@ -1,6 +1,6 @@
 """What a question with an exact answer finds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -66,6 +66,8 @@ class Findings(NamedTuple):
     preface: Sequence[str] = ()  # Lines that are not code, above the passages. The last give way first.
     matches: Sequence[Match] | None = None
     is_overview: bool = False  # It describes the whole repo, so the notes on the whole repo go with it.
+    # What gives the findings in full. It waits for another program, so other questions need not wait for it.
+    later: Callable[[], "Findings"] | None = None
 
 
 UNANSWERED = Findings(backfill=Backfill.FULL)
