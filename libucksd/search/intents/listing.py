@@ -22,7 +22,7 @@ _MOST_NAMESAKES = 4
 
 def listing(search: Search, named: Named, what: str, links_of: Callable[[Target], Sequence[Link]]) -> Findings:
     graph = search.graph
-    meant = _meant(search, named)
+    meant = symbols_meant(search, named)
     targets = graph.targets(meant[: 4 * _MOST_APART])[:_MOST_APART]
     if not targets:
         return undefined(search, named.name, is_defined=True)
@@ -69,7 +69,7 @@ def undefined(search: Search, name: str, use: Use | None = None, *, is_defined: 
     )
 
 
-def _meant(search: Search, named: Named) -> list[Symbol]:
+def symbols_meant(search: Search, named: Named) -> list[Symbol]:
     """A name that is all of a definition's means that one, and not the members that share it."""
     index, parts = search.index, name_parts(named.name)
     in_source = [own for own in named.symbols if index.role_of[own.row] == Role.SOURCE] or named.symbols
