@@ -1,26 +1,153 @@
-"""Questions about how code came to be as it is."""
+"""Questions about how code came to be as it is: the commits that shaped it, above the code itself."""
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from libucksd.search.intents.findings import Findings
-from libucksd.search.intents.phrasings import plain
+from libucks_client.protocol import DEFAULT_TOKENS
+from libucks_client.words import counted
+from libucksd.history.checkout import Checkout, NoHistoryError
+from libucksd.history.lines import line_history
+from libucksd.history.paths import path_history
+from libucksd.history.report import Allowance, Aspect, report
+from libucksd.history.searches import commits_that_mention, text_history
+from libucksd.history.story import Story
+from libucksd.search.intents.findings import Findings, Hit, Span
+from libucksd.search.intents.history_subjects import Form, Subject, described_subject, named_subject, narrowed_path
+from libucksd.search.intents.history_wordings import Asked, asked_in
 from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN
+from libucksd.source.terms import is_searchable
 
-_ALTERED = r"(?:added|changed|modified|introduced|removed|renamed|written)"
-_SUBJECT = r"(?:the )?\S+(?: (?:function|method|class|file|line))?"
-_FORMS = (
-    r"who (?:last )?(?:wrote|authored|changed|modified|touched|added|introduced) .+",
-    rf"(?:when|why) (?:was|were) .+ (?:last )?{_ALTERED}",
-    rf"(?:(?:show|what is) (?:the )?)?(?:git |commit |change )?history of {_SUBJECT}",
-    r"(?:which|what) commit (?:\w+ed|broke) .+",
-)
-_ASKS = re.compile("|".join(_FORMS), re.IGNORECASE)
+_COMMITS = {Aspect.STORY: 8, Aspect.AUTHORS: 3, Aspect.ORIGIN: 2, Aspect.LATEST: 2}  # At the default budget.
+_FEW_COMMITS, _REASON_CHARS, _REPORT_SHARE = 2, 280, 0.7
+_QUOTED_LINES, _FEW_LINES, _FEW_NOTES = 25, 4, 3
+# What someone who uses the program would ask of their own data: "why was my order deleted".
+_OF_A_USER = re.compile(r"(?i)\b(?:an?|my|their|his|her|each|every|after|before|when|while|if|but)\b|'s\b|[,:;] ")
+_REMOVAL = "remov|delet|drop"
+_FILLERS = frozenset(("support", "feature", "code", "logic", "handling", "functionality"))
 
 
 def recognize(text: str) -> list[str]:
-    return [text] if _ASKS.fullmatch(plain(text)) else []
+    asked = asked_in(text)
+    return [asked.subject] if asked else []
 
 
-def resolve(_search: Search, _subjects: Sequence[str]) -> Findings:
-    return Findings("Cannot answer: libucks does not read history. Use `git log -L` or `git blame`")
+def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:
+    asked = asked_in(search.question.text)
+    if not asked or not search.corpus.within.any() or "\0" in asked.subject:
+        return None
+    subject = named_subject(search, asked.subject, is_gone=asked.is_about_removal) or _described(search, asked)
+    if not subject:
+        return None
+    if subject.form is Form.UNKNOWN and not subject.description:
+        return Findings(subject.remark)
+    aspect = Aspect.LATEST if asked.is_about_removal and not subject.lines else asked.aspect
+    return Findings(later=partial(_findings, search, subject, asked._replace(aspect=aspect)))
+
+
+def _described(search: Search, asked: Asked) -> Subject | None:
+    words = asked.subject
+    if not asked.may_be_described or (_OF_A_USER.search(words) and not asked.is_plainly_history):
+        return None
+    if not asked.is_about_removal and (subject := described_subject(search, words)):
+        return subject
+    remark = (
+        "Only messages were searched: name the code to search its old versions"
+        if asked.is_about_removal
+        else "No match: no code answers to these words"
+    )
+    return Subject(Form.UNKNOWN, "", narrowed_path(search), remark=remark, description=words)
+
+
+def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
+    aspect = asked.aspect
+    prefix, snapshot = next(repo for repo in search.corpus.repos if subject.path.startswith(repo[0]))
+    relative = subject.path.removeprefix(prefix)
+    try:
+        checkout = Checkout.around(snapshot.root, relative)
+        path = checkout.path_of(snapshot.root, relative)
+        with ThreadPoolExecutor(1) as pool:
+            mentions = pool.submit(_mentions, search, checkout, subject, asked)
+            remarks, preface = _told(search, checkout, path, subject, aspect)
+            preface += [line for line in mentions.result() if line not in preface or not line.startswith(" ")]
+        if checkout.top != snapshot.root:
+            remarks.append(f"the commits are those of {checkout.top.relative_to(snapshot.root)}/")
+    except NoHistoryError as error:
+        remarks, preface = [str(error)], []
+    findings = _quoted(search, subject, aspect)
+    return findings._replace(remark=" | ".join(filter(None, [*remarks, subject.remark])), preface=preface)
+
+
+def _told(
+    search: Search, checkout: Checkout, path: str, subject: Subject, aspect: Aspect
+) -> tuple[list[str], list[str]]:
+    """The remarks for the opening line, and the lines about the commits."""
+    if subject.form is Form.UNKNOWN:
+        return [], []
+    if subject.form is Form.LINES:
+        story = line_history(checkout, path, subject.lines, subject.name, subject.declaration)
+    elif subject.form is Form.PATH:
+        story = path_history(checkout, path)
+    else:
+        story = text_history(checkout, subject.name, path)
+    allowance = _allowance(search, _COMMITS[aspect])
+    return [f"History of {subject.title}: {_count(story)}", *story.remarks], report(
+        story, aspect, subject.name, allowance
+    )
+
+
+def _mentions(search: Search, checkout: Checkout, subject: Subject, asked: Asked) -> list[str]:
+    """A feature's commits often say what it is, where its code does not."""
+    words = [own for own in re.findall(r"\w+", subject.description.lower()) if is_searchable(own)]
+    words = [own for own in words if own not in _FILLERS] or words
+    if not words:
+        return []
+    words += [_REMOVAL] if asked.is_about_removal else []
+    story = commits_that_mention(
+        checkout, words, subject.path if search.corpus.narrowing and not subject.lines else "."
+    )
+    if not story.entries and subject.form is not Form.UNKNOWN:
+        return []
+    order = Aspect.ORIGIN if asked.aspect in (Aspect.ORIGIN, Aspect.AUTHORS) else Aspect.LATEST
+    heading = " | ".join([f"Messages with {' and '.join(words)}: {_count(story)}", *story.remarks])
+    return [heading, *report(story, order, words[0], _allowance(search, _FEW_COMMITS))]
+
+
+def _count(story: Story) -> str:
+    count = counted(len(story.entries), "commit") if story.entries else "no commit found"
+    return f"{count} {story.counted}".rstrip()
+
+
+def _allowance(search: Search, commits: int) -> Allowance:
+    scale = max(search.max_tokens / DEFAULT_TOKENS, 1)
+    chars = int(_REPORT_SHARE * CHARS_PER_TOKEN * search.max_tokens) - len(search.corpus.title) - 150
+    reason_chars = min(int(_REASON_CHARS * scale * (1.5 if commits <= _FEW_COMMITS else 1)), chars // 4)
+    return Allowance(int(commits * scale**2), reason_chars, chars)
+
+
+def _quoted(search: Search, subject: Subject, aspect: Aspect) -> Findings:
+    """Short code is whole, and of longer code its declaration. A note needs a line of its code to stand beside."""
+    index, path, lines = search.index, subject.path, subject.lines
+    if subject.form in (Form.GONE, Form.UNKNOWN):
+        return Findings()
+    rows = index.rows_of(path).tolist() if path in index.live else []
+    if subject.form is Form.LINES:
+        rows = list(range(index.row_at(path, lines.start), index.row_at(path, lines[-1]) + 1))
+        row = index.row_at(path, subject.declaration)
+        if len(lines) <= (_QUOTED_LINES if aspect is Aspect.STORY else _FEW_LINES):
+            return Findings(spans=[Span(row, lines.start, "history", lines, is_literal=True)], leads=subject.others)
+        rows = [row, *rows]
+    elif not rows:
+        folder = "" if path == "." else f"{path}/"
+        rows = next((index.rows_of(own).tolist()[:1] for own in index.live if own.startswith(folder)), [])
+    noted: dict[str, int] = {}
+    for placed, row in sorted(search.corpus.notes.beside(rows), key=lambda pair: rows.index(pair[1])):
+        if subject.lines or path in index.live or f"{path}/".startswith(placed.place.path.rstrip("/") + "/"):
+            noted.setdefault(placed.note.id, row)
+    hits = {rows[0]: Hit(rows[0], subject.declaration, "history")} if subject.lines else {}
+    for row in list(noted.values())[:_FEW_NOTES]:
+        chunk = index.chunk(row)
+        hits.setdefault(row, Hit(row, max(chunk.line, chunk.start), "note"))
+    return Findings(hits=list(hits.values()), leads=subject.others)

@@ -1,0 +1,94 @@
+"""The subject of a commit's message, and the part of the rest that gives a reason."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from libucksd.source.secrets import redact
+from libucksd.source.syntax.languages import MARKDOWN
+from libucksd.source.terms import IDENTIFIER
+
+_MAX_CHARS, _SUBJECT_CHARS = 10_000, 120
+_FEW_BULLETS, _SHORT_CHARS = 8, 60
+_HIDDEN = re.compile(r"(?sm)<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)|```.*?(?:```|\Z)|^Conflicts:\n.*")
+_BOILERPLATE = re.compile(
+    r"(?i)(?:[a-z]++-)++(?:by|id|to|on|with|from|session):|(?:cc|committer|reviewers?|author|link|test plan):"
+    r"|[-*] \[[ x]\]|#++(?: |$)|\*\*[^*]++\*\*:?$|[\W_]++$|\(cherry picked from|(?:n/?a|none|no entry)\.?$"
+    r"|\W*+generated (?:with|by) \[|\[(?:skip ci|ci skip)\]$"
+)
+_BULLET = re.compile(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) ")
+_REASON = re.compile(
+    r"(?i)\b(?:because|since|otherwise|so that|so it|in order|due to|instead|previously|used to|no longer|reason"
+    r"|avoid|prevent|caus|fix|clos|resolv|bug|broke|break|fail|crash|regress|workaround|problem|need|requir|revert)"
+)
+_CHORE = re.compile(
+    r"(?i)^(?:chore|style|docs?|ci)\b|\b(?:typos?|lint\w*|spelling|pep ?8|whitespace|docstrings?|(?:re)?formatting"
+    r"|type (?:hints?|annotations?|errors?)|typing|mypy|flake8|eslint|prettier|gofmt|rubocop|clippy)\b"
+)
+_LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
+_TRACKER_LINK = re.compile(r"https://(?:github|gitlab)\.com/([\w.-]++/[\w.-]++)/(?:-/)?(?:issues|pull)/(\d++)")
+
+
+class Message(NamedTuple):
+    subject: str
+    reason: str
+
+
+class _Paragraph(NamedTuple):
+    text: str
+    is_bullet: bool
+
+
+def telling_part(message: str, names: Collection[str], limit: int) -> Message:
+    """Up to `limit` characters, from the paragraph that has most of `names`, or else that gives a cause."""
+    text = redact(message[:_MAX_CHARS].replace("\r\n", "\n"), MARKDOWN)
+    if len(message) > _MAX_CHARS:  # Half of a secret may not look like one.
+        text = text.rpartition("\n")[0] or text[: _MAX_CHARS // 2]
+    text = _TRACKER_LINK.sub(r"\1#\2", _LONG_ID.sub(r"\1", text))
+    subject, _, body = text.strip().partition("\n")
+    paragraphs = [
+        own for own in dict.fromkeys(_paragraphs(body)) if own.text.rstrip(".").lower() not in subject.lower()
+    ]
+    mentions = {own: len(set(IDENTIFIER.findall(own.text)).intersection(names)) for own in paragraphs}
+    # A squashed branch lists each of its steps, and few of those are about this code.
+    if sum(own.is_bullet for own in paragraphs) > _FEW_BULLETS:
+        paragraphs = [own for own in paragraphs if not own.is_bullet or mentions[own]]
+    texts = [own.text if own.text[-1] in ".!?:;," else f"{own.text};" for own in paragraphs]
+    start = 0
+    if len(" ".join(texts)) > limit and texts:
+        start = min(range(len(texts)), key=lambda at: (-mentions[paragraphs[at]], not _gives_a_cause(texts[at])))
+    reason = _whole_sentences(" ".join(texts[start:]).removesuffix(";"), limit)
+    return Message(shortened(subject, _SUBJECT_CHARS), f"… {reason}" if start else reason)
+
+
+def is_chore(message: str) -> bool:
+    """Whether its subject says that it left what the code does as it was."""
+    return _CHORE.search(message.partition("\n")[0]) is not None
+
+
+def shortened(text: str, limit: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def _gives_a_cause(paragraph: str) -> bool:
+    """A short one, such as "Fixes #12", only points to it."""
+    return len(paragraph) > _SHORT_CHARS and _REASON.search(paragraph) is not None
+
+
+def _whole_sentences(text: str, limit: int) -> str:
+    ends = [end.start() for end in _SENTENCE_END.finditer(text, limit // 2, limit)]
+    return f"{text[: ends[-1]]} …" if ends and len(text) > limit else shortened(text, limit)
+
+
+def _paragraphs(body: str) -> Iterator[_Paragraph]:
+    words, is_bullet = list[str](), False
+    for line in map(str.strip, f"{_HIDDEN.sub('', body)}\n".split("\n")):
+        is_break, bullet = not line or _BOILERPLATE.match(line), _BULLET.match(line)
+        if is_break or bullet:
+            if words:
+                yield _Paragraph(" ".join(words), is_bullet)
+            words, is_bullet = [], not is_break
+        if not is_break:
+            words += line[bullet.end() if bullet else 0 :].split()

@@ -1,0 +1,55 @@
+"""Finds where a commit took code from. A copy is no move: the old lines must have been removed."""
+
+import re
+from collections.abc import Sequence
+
+from libucksd.history.checkout import LOG, Checkout
+from libucksd.history.likeness import are_alike, counterpart, key_of, share_kept
+from libucksd.history.patches import ID_FORMAT, Line, patches_in
+from libucksd.history.step import Step, has_name
+
+_MOVED = 0.5  # The share of the text that must have been removed elsewhere...
+_LEAST_CHARS = 20  # ...of so much that it is no coincidence.
+_REWORDED = 0.8  # The share of its words that a line keeps if it is edited on the way.
+_HEAD_LINES = 3
+
+
+def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
+    """For the step that seems to introduce the code."""
+    words = re.findall(r"[A-Za-z0-9_]+", " ".join(line.text for line in step.after))
+    if not words or sum(len(key_of(line.text)) for line in step.after) < _LEAST_CHARS:
+        return None
+    # Only the files in which the commit touched one of these words are diffed.
+    rare = sorted(set(words), key=lambda word: (word != name, -len(word), word))[:3]
+    output = checkout.cached(
+        *LOG, ID_FORMAT, "--no-walk", "--no-renames", "-U0", f"-G{'|'.join(rare)}", step.commit, "--"
+    )
+    removals = {own.old_path: [line for block in own.blocks for line in block.old] for own in patches_in(output)}
+
+    def likelihood(path: str) -> tuple[float, bool]:
+        return _share(step.after, removals[path]) + has_name(removals[path], name) * _MOVED, path == step.path
+
+    path = max(removals, key=likelihood, default="")
+    found = counterpart(removals[path], step.after) if path else []
+    old_file = checkout.blob(f"{step.commit}^", path).text.split("\n") if found else []
+    if not found or len(old_file) < found[-1].number:
+        return None
+    numbers = range(found[0].number, found[-1].number + 1)
+    before = [Line(number, old_file[number - 1].removesuffix("\r")) for number in numbers]
+    if len(step.after) == 1:
+        is_edited = path == step.path and are_alike(before, step.after, _REWORDED)
+    else:
+        is_edited = len(before) > 1 and has_name(before[:_HEAD_LINES], name) and are_alike(before, step.after)
+    if not is_edited and _share(step.after, before) < _MOVED:
+        return None
+    return step._replace(old_path=path, before=before, after=_trimmed(step.after), is_moved=True)
+
+
+def _share(lines: Sequence[Line], old: Sequence[Line]) -> float:
+    return share_kept(lines, {key_of(line.text) for line in old})
+
+
+def _trimmed(lines: Sequence[Line]) -> Sequence[Line]:
+    """Without the closing brackets and blank lines at its ends, which a counterpart lacks."""
+    filled = [at for at, line in enumerate(lines) if key_of(line.text)]
+    return lines[filled[0] : filled[-1] + 1]

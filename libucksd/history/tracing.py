@@ -1,0 +1,90 @@
+"""Follows some lines back through the commits that changed them, across renames and moves.
+
+`git log -L` does the walking. Where a change overlaps the end of the range, git widens the range to all that the
+change replaced, and from then on reports the neighbours' commits too. So each patch is narrowed to the code that is
+being followed. git also stops where code was moved, so a new walk starts where it came from.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from libucksd.history.checkout import LOG, Checkout
+from libucksd.history.formatting import declared_reformats, is_reformatted
+from libucksd.history.likeness import are_alike, counterpart, key_of, known_stretch, share_kept
+from libucksd.history.moves import as_move
+from libucksd.history.patches import ID_FORMAT, Line, Patch, patches_in
+from libucksd.history.step import Step, has_name
+
+_MAX_MOVES = 8
+_KEPT = 0.5  # The share of its text that a renamed definition keeps.
+_SLACK = 2  # A change may shrink by so many lines and still be all about the same code.
+
+
+class Trace(NamedTuple):
+    steps: list[Step]  # The newest first.
+    problem: str = ""  # Why it ends before the code's beginning.
+
+
+def trace(checkout: Checkout, path: str, lines: Sequence[Line], name: str) -> Trace:
+    """`lines` are consecutive, and as HEAD has them. `name` is a word or text by which the code is known, or empty."""
+    steps: list[Step] = []
+    start, declared = checkout.head, declared_reformats(checkout)
+    for _ in range(_MAX_MOVES):
+        output = checkout.cached(*LOG, ID_FORMAT, "-M", f"-L{lines[0].number},{lines[-1].number}:{path}", start, "--")
+        walked = list(_walk(patches_in(output), lines, name))
+        moved = as_move(checkout, walked[-1], name) if walked and not walked[-1].before else None
+        if moved:
+            walked[-1] = moved
+        for step in walked:
+            is_cosmetic = step.commit in declared or is_reformatted(step.path, step.before, step.after)
+            steps.append(step._replace(is_cosmetic=is_cosmetic and bool(step.before)))
+        if not moved:
+            return Trace(steps, output.problem or checkout.lateness())
+        start, path, lines = f"{moved.commit}^", moved.old_path, moved.before
+    return Trace(steps, f"the code was followed through only {_MAX_MOVES} moves")
+
+
+def _walk(patches: Iterator[Patch], lines: Sequence[Line], name: str) -> Iterator[Step]:
+    known = {key_of(line.text) for line in lines}
+    for patch in patches:
+        shown = [line for block in patch.blocks for line in block.new]
+        after = known_stretch(shown, known) if any(known) else shown
+        before = _before(patch, after) if after else []
+        if [line.text for line in before] == [line.text for line in after]:
+            continue
+        is_new = not _is_earlier_form(before, after, name)
+        yield Step(patch.commit, patch.old_path, patch.path, [] if is_new else before, after)
+        if is_new:
+            return
+        known.update(key_of(line.text) for line in (*before, *after))
+
+
+def _before(patch: Patch, after: Sequence[Line]) -> list[Line]:
+    first, last = after[0].number, after[-1].number
+    before: list[Line] = []
+    position = 0  # Of the last new line that has been passed.
+    for block in patch.blocks:
+        new = [line for line in block.new if first <= line.number <= last]
+        end = block.new[-1].number if block.new else position
+        if not block.is_changed:
+            before += [old for old, own in zip(block.old, block.new, strict=True) if first <= own.number <= last]
+        elif (first <= position and end < last) or (new and new == block.new and len(block.old) <= len(new) + _SLACK):
+            before += block.old
+        elif new:
+            before += counterpart(block.old, new)
+        position = end
+    return before
+
+
+def _is_earlier_form(before: Sequence[Line], after: Sequence[Line], name: str) -> bool:
+    """A diff also pairs new code with whatever stood in its place."""
+    if has_name(before, name):
+        return True
+    if has_name(after, name) and len(after) > 1:  # Unless it was renamed, this is where it begins.
+        return share_kept(after, {key_of(line.text) for line in before}) >= _KEPT or _is_renamed(before, after)
+    return are_alike(before, after)
+
+
+def _is_renamed(before: Sequence[Line], after: Sequence[Line]) -> bool:
+    old, new = ([key for line in lines if (key := key_of(line.text))] for lines in (before, after))
+    return len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) <= len(new) / 2

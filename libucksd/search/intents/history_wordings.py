@@ -1,0 +1,114 @@
+"""The ways in which people ask how code came to be as it is. X stands for the code."""
+
+import re
+from typing import NamedTuple
+
+from libucksd.history.report import Aspect
+from libucksd.search.intents.phrasings import plain
+
+
+class Asked(NamedTuple):
+    subject: str
+    aspect: Aspect
+    is_plainly_history: bool  # Otherwise the words may be about the program's own data, as in "history of an order".
+    may_be_described: bool  # Otherwise the subject must be a name, a path or a literal.
+    is_about_removal: bool
+
+
+class _Wording(NamedTuple):
+    pattern: re.Pattern[str]
+    aspect: Aspect
+    may_be_described: bool
+
+
+_BEGAN = r"(?:added|introduced|created|written|implemented|committed|merged)"
+_ALTERED = r"(?:changed|modified|touched|edited|updated)"
+_REWORKED = r"(?:rewritten|rewrote|refactored|renamed|moved|reverted|deprecated|disabled|replaced|fixed|broke|broken)"
+_REMOVED = r"(?:removed|deleted|dropped)"
+_BEGIN = r"(?:add|introduce|create|write|implement|start using)"
+_ALTER = r"(?:change|modify|touch|edit|update|rewrite|refactor|rename|move|revert|deprecate|remove|delete|drop)"
+_ANY = rf"(?:{_BEGAN}|{_ALTERED}|{_REWORKED}|{_REMOVED})"
+_SOMEONE = r"(?:we|they|i|you|someone|somebody)"
+_COMMIT = r"(?:(?:in )?(?:which|what)|(?:find )?the) (?:commits?|pr|pull request)(?: that| which)?"
+_LAST = r"(?:last|most recently)"
+_FIRST = r"(?: first| originally)?"
+_PLACE = r"(?P<place> (?:to|in|into|from) \S+)?"
+_LIKE_THIS = r"(?:like th(?:is|at)|th(?:is|at) way|the way (?:it is|it's written|they are|it does))"
+_DONE = r"(?: written| done| implemented| designed| structured| built| coded)?"
+_OPENING = re.compile(
+    r"(?i)(?:(?:please|can you|could you|tell me|show me|give me|show|list|get|explain|summari[sz]e|find out"
+    r"|what(?: is|'s| was| are)(?= the )|the) )*"
+)
+_ALSO = re.compile(r"(?i),? and (?:why|when|by whom|who did it|in which commit)$|,? please$")
+_OF_GIT = re.compile(r"(?i)\b(?:git|blame|commits?|pull request|pr|wrote|authored)\b")
+_IS_REMOVAL = re.compile(r"(?i)\b(?:remove|delete|drop|dropp)(?:e?d)?\b")
+
+
+def _wordings(aspect: Aspect, *patterns: str, may_be_described: bool = True) -> list[_Wording]:
+    compiled = (re.compile(pattern.replace("X", "(?P<subject>.+?)"), re.IGNORECASE) for pattern in patterns)
+    return [_Wording(pattern, aspect, may_be_described) for pattern in compiled]
+
+
+_WORDINGS = (
+    *_wordings(
+        Aspect.LATEST,
+        rf"(?:who|{_COMMIT}) {_LAST} (?:{_ALTERED}|worked on) X",
+        rf"(?:who|{_COMMIT}) (?:{_ALTERED}|worked on) X {_LAST}",
+        rf"when (?:was|were) X {_LAST} {_ALTERED}",
+        rf"when (?:was|were) X {_ALTERED} {_LAST}",
+        r"when did X last change",
+        rf"when did {_SOMEONE} last {_ALTER} X",
+        r"(?:last|latest|most recent) commit (?:to|on|of|for|that (?:changed|touched)|touching) X",
+    ),
+    *_wordings(
+        Aspect.ORIGIN,
+        rf"(?:when|why|when and why|why and when|how long ago|{_COMMIT}) (?:was|were) X{_FIRST} {_BEGAN}{_PLACE}",
+        rf"(?:who|{_COMMIT}){_FIRST} {_BEGAN} X",
+        rf"(?:when|why) did {_SOMEONE}{_FIRST} {_BEGIN} X",
+        rf"when did X (?:first appear|get {_BEGAN}){_PLACE}",
+    ),
+    *_wordings(
+        Aspect.AUTHORS,
+        rf"who{_FIRST} (?:wrote|authored|(?:has )?worked on|contributed to) X",
+        r"(?:git )?blame(?: for| of| on)? X",
+    ),
+    *_wordings(
+        Aspect.STORY,
+        r"(?:full |whole )?(?:git |commit |change |revision )?history (?:of|for|behind) X",
+        r"X(?:'s)? (?:git|commit) history",
+        r"git (?:log|history)(?: for| of| on| --follow| -p| --oneline| --)* (?!-)X",
+        r"commits (?:that |which )?(?:touch(?:ed|ing)?|chang(?:ed|ing)|modif(?:ied|ying)|shaped|for|to|on) X",
+        rf"why (?:is|are|was|were) X{_DONE} {_LIKE_THIS}",
+        rf"why does X look {_LIKE_THIS}",
+        rf"(?:when|why|when and why|{_COMMIT}) (?:was|were) X {_ANY}{_PLACE}",
+        rf"(?:who|{_COMMIT})(?: has| have)? {_ANY} X",
+        rf"(?:when|why) did {_SOMEONE} {_ALTER} X",
+        r"how (?:has|have|did) X (?:evolved?(?: over time)?|changed? over (?:time|the years)|come to be)",
+        rf"how did X (?:get|end up) {_LIKE_THIS}",
+    ),
+    *_wordings(
+        Aspect.STORY,
+        r"X(?:'s)? history",
+        r"history X",
+        r"(?:when|why|how) (?:did|has|have) X changed?",
+        r"why (?:is|are) X (?:here|there)",
+        r"why (?:does|do) X exist",
+        r"(?:story|rationale|reasoning|motivation) (?:behind|for) X",
+        rf"why (?:was|were) X (?:set|{_ALTERED}|raised|lowered|increased|reduced|bumped) (?:from \S+ )?to \S+",
+        may_be_described=False,
+    ),
+    *_wordings(Aspect.AUTHORS, r"(?:who (?:is|are) the )?authors? of X", may_be_described=False),
+    *_wordings(Aspect.ORIGIN, r"how old is X", r"since when (?:does|has) X exist(?:ed)?", may_be_described=False),
+)
+
+
+def asked_in(text: str) -> Asked | None:
+    question = _ALSO.sub("", plain(text)) if "\n" not in text.strip() else ""
+    for form in (question, _OPENING.sub("", question, 1)):
+        for pattern, aspect, may_be_described in _WORDINGS:
+            if match := pattern.fullmatch(form):
+                subject = match["subject"] + (match.groupdict().get("place") or "")
+                rest = form[: match.start("subject")] + form[match.end("subject") :]
+                is_plain, is_removal = bool(_OF_GIT.search(rest)), bool(_IS_REMOVAL.search(rest))
+                return Asked(_OPENING.sub("", subject, 1), aspect, is_plain, may_be_described, is_removal)
+    return None
