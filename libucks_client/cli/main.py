@@ -1,15 +1,17 @@
 """Runs a command, and turns every failure into one line."""
 
+import gc
 import io
 import os
 import sys
 
-from libucks_client.cli.direct import ask, plain_arguments, serve
-from libucks_client.cli.output import complain
-from libucks_client.errors import LibucksError
-
 
 def main() -> None:
+    # Collecting during the imports, and taking the modules apart at the end, would be a quarter of a query's time.
+    gc.disable()
+    from libucks_client.cli.output import complain
+    from libucks_client.errors import LibucksError
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
@@ -26,12 +28,16 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    from libucks_client.cli.direct import ask, plain_arguments, serve
+
     if arguments[:1] == ["query"] and (plain := plain_arguments(arguments[1:])):
         ask(**plain)
-    elif arguments == ["serve"]:  # Each agent keeps one running, so it should hold nothing that it does not need.
+        sys.stdout.flush()
+        os._exit(0)
+    gc.enable()
+    if arguments == ["serve"]:  # Each agent keeps one running, so it should hold nothing that it does not need.
         serve()
-    else:
-        from libucks_client.cli.app import run
+        return 0
+    from libucks_client.cli.app import run
 
-        return run()
-    return 0
+    return run()
