@@ -38,10 +38,8 @@ class File:
         folder, name = posixpath.split(path)
         stem = [word | Field.NAME for word in count_terms(posixpath.splitext(name)[0])]
         self.path_terms = array("I", [*_folder_terms(folder), *stem]).tobytes()
-        role, words = (
-            role_of(path, BY_NAME[self.language], parsed.generated),
-            sum(memoryview(parsed.stats).cast("I")[2::5]),
-        )
+        role = role_of(path, BY_NAME[self.language], parsed.generated)
+        words = sum(memoryview(parsed.stats).cast("I")[2::5])
         hashes: tuple[int, ...] = (zlib.crc32(os.fsencode(path)), description_key(path, key))
         hashes += tuple(zlib.crc32(os.fsencode(part)) for part in (folder, folder.partition("/")[0]))
         may_be_vendored = bool(dependency_folder(path))

@@ -65,6 +65,12 @@ _OPENS_A_LIST = _compile(r"(?:\benum\b[^;{}()]{0,200}|=\s{0,80})\{\Z")
 _GOES_ON = _compile(r"\s{0,200}+[{,;=(.<|&*?:)]")
 _A_NAME_FOLLOWS = _compile(rf"\s{{0,200}}+(?!{_KEYWORD}|break\b|{_MACRO})\w++\s{{0,80}}+[;=,\[(]")
 _ENUM = _compile(rf"^[ \t]*+(typedef ++{_MACRO}\([\w ]{{1,80}}+, *+)(\w++)\)(?=\s{{0,80}}+\{{)")
+# A function with a head on each side of an #else, and one body. Only the last head is left.
+_TWO_HEADS = _compile(
+    r"^(?P<first>#[ \t]*+if.{0,200}+\n(?=\w)[^#(]{0,200}?\b(?P<name>\w++) ?\([^#{}]{0,400}+\{?\s*+#[ \t]*+else\b.*+\n)"
+    r"(?=\w)[^#(]{0,200}?\b(?P=name) ?\([^#{};]{0,400}+(?P<brace>\{\s*+)?"
+    r"(?P<end>#[ \t]*+endif\b.*+)(?(brace)|(?=\s*+\{))"
+)
 
 
 def hide_macros(source: bytes) -> bytes:
@@ -77,6 +83,9 @@ def hide_macros(source: bytes) -> bytes:
     def before(found: re.Match[bytes]) -> bytes:
         return bytes(code[max(found.start() - _REACH, 0) : found.start()]).rstrip()
 
+    for found in _TWO_HEADS.finditer(source):
+        put(found.start("first"), blank(found["first"]))
+        put(found.start("end"), blank(found["end"]))
     for found in _ENUM.finditer(bytes(code)):  # typedef NS_ENUM(int, Color) {
         put(found.start(1), b"enum".ljust(len(found[1])) + found[2] + b" ")
     for found in _ALONE.finditer(bytes(code)):

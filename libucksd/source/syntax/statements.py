@@ -1,6 +1,5 @@
 """Where the statements are in formatted code, by brackets and indentation, so that any language can be cut cleanly."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -33,7 +32,7 @@ class Statement:
         return range(self.head.start, last.stop)
 
 
-def statements_in(lines: Sequence[str], numbers: range, most: float = math.inf) -> list[Statement]:
+def statements_in(lines: Sequence[str], numbers: range) -> list[Statement]:
     top = Statement(range(0), -1)
     around = [top]
     for group in _logical_lines(lines, numbers):
@@ -48,8 +47,6 @@ def statements_in(lines: Sequence[str], numbers: range, most: float = math.inf) 
             if _CLOSES.match(text) and not before.tail and not _REOPENS.search(lines[group[-1] - 1]):
                 before.tail = group
                 continue
-        if around[-1] is top and len(top.body) >= most:
-            break
         around[-1].body.append(Statement(group, indent))
         around.append(around[-1].body[-1])
     return top.body
