@@ -1,13 +1,14 @@
-"""Makes the tables of a repo's own source in the background, so that few questions have to wait for one."""
+"""Makes the tables of a repo's own source and tests in the background, so that few questions have to wait for one."""
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import anyio
+import numpy as np
 
 from libucksd.base.worker import Worker, WorkerDiedError
-from libucksd.graph.tables import batches_of, texts_of
+from libucksd.graph.tables import Tables, batches_of, texts_of
 from libucksd.index.index import File, Index
 from libucksd.index.store import Store
 from libucksd.source.files.roles import Role
@@ -18,6 +19,20 @@ from libucksd.source.syntax.languages import BY_NAME
 _LEAST_BYTES, _MOST_BYTES = 50_000, 20_000_000
 _BATCH_BYTES = 50_000
 _SECONDS = 120
+
+
+def is_begun(index: Index, tables: Tables) -> bool:
+    """Whether the first tables have been made, or are too few to be made ahead."""
+    first = next(batches_of(_wanted(index), _LEAST_BYTES), [])
+    return sum(len(file.parsed.text) for file in first) < _LEAST_BYTES or tables.has_any(first)
+
+
+def _wanted(index: Index) -> Iterator[File]:
+    for role in (Role.SOURCE, Role.TEST, Role.EXAMPLE):
+        for number in np.flatnonzero(index.live_files & (index.roles == role)):
+            file = index.files[number]
+            if BY_NAME[file.language].grammar and not file.parsed.fallback:
+                yield file
 
 
 class TableKeeper:
@@ -40,9 +55,7 @@ class TableKeeper:
                     await anyio.to_thread.run_sync(self._make, worker, batch, abandon_on_cancel=True)
 
     def _due(self, index: Index) -> list[File]:
-        files = [index.files[number] for number in index.live.values() if index.roles[number] == Role.SOURCE]
-        files = [file for file in files if BY_NAME[file.language].grammar and not file.parsed.fallback]
-        first = next(batches_of(files, _MOST_BYTES), [])
+        first = next(batches_of(_wanted(index), _MOST_BYTES), [])
         self._tried &= {file.key for file in first}
         untried = {file.key: file for file in first if file.key not in self._tried}
         self._tried |= self._store.tabulated(untried.keys())

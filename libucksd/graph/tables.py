@@ -3,7 +3,7 @@
 import threading
 import zlib
 from collections import OrderedDict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -58,6 +58,10 @@ class Tables:
             found |= loaded
         return {file.key: found.get(file.key, _UNREAD) for file in files}
 
+    def has_any(self, files: Collection[File]) -> bool:
+        keys = {file.key for file in files}
+        return any(key in self._loaded for key in keys) or bool(self._store.tabulated(keys))
+
     @property
     def has_many_unsaved(self) -> bool:
         return len(self._unsaved) > _MANY
@@ -96,7 +100,7 @@ def texts_of(files: Sequence[File]) -> list[tuple[bytes, str]]:
     return [(file.parsed.uncut or file.parsed.text, file.language) for file in files]
 
 
-def batches_of(files: Sequence[File], limit: float) -> Iterator[list[File]]:
+def batches_of(files: Iterable[File], limit: float) -> Iterator[list[File]]:
     batch, size = list[File](), 0
     for file in files:
         batch.append(file)

@@ -34,7 +34,7 @@ def ranked_leads(route: Route, quotes: Sequence[Quote], eagerness: float) -> lis
         covered.setdefault(int(index.file_of[quote.row]), set()).update(lines)
     rows = _likeliest(route, set(covered), LEAST_PROBABILITY / eagerness)
     leads = list(islice(_new_places(index, rows, covered), most))
-    if is_main and quotes:
+    if is_main and quotes and route.search.is_graph_begun:
         leads += islice(_new_places(index, _called_by(route.search, quotes[0]), covered), _MOST_USED)
     return leads
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from libucksd.graph.graph import Graph
+from libucksd.graph.keeper import is_begun
 from libucksd.index.index import Index
 from libucksd.notes.finder import NoteMatch
 from libucksd.search.corpus import Corpus
@@ -42,6 +43,11 @@ class Search:
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.index, self.corpus.tables)
+
+    @cached_property
+    def is_graph_begun(self) -> bool:
+        """Until it is, what a reply can do without does not wait for tables."""
+        return is_begun(self.index, self.corpus.tables)
 
     @property
     def max_hits(self) -> int:

@@ -122,7 +122,8 @@ def uses_of(search: Search, named: Named, spans: Sequence[Span]) -> list[Lead]:
     index = search.index
     chars = sum(len(index.excerpt(span.row).lines[number - 1]) for span in spans for number in span.lines)
     most = min(1 + chars // (CHARS_PER_TOKEN * _TOKENS_FOR_A_USE), _MOST_USES)
-    if set(rows_that_may_hold(index, named.symbols[0].name).tolist()) <= {span.row for span in spans}:
+    spelled = set(rows_that_may_hold(index, named.symbols[0].name).tolist())
+    if spelled <= {span.row for span in spans} or not search.is_graph_begun:
         return []
     graph, own = Graph(index, search.corpus.tables, _FILES_FOR_USES), spans[0]
     symbols = [symbol for symbol in named.symbols if (symbol.row, symbol.line) == (own.row, own.focus)]
