@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 from libucksd.graph.heirs import Heirs, meant_by
 from libucksd.graph.hierarchy import implementers, is_an_interface
 from libucksd.graph.links import Link, Target, one_a_line
+from libucksd.graph.outgoing import Site, call_sites, named_functions
 from libucksd.graph.resolution.resolver import Resolver
-from libucksd.graph.resolution.values import Function, Instance, Module, Name, Type
+from libucksd.graph.resolution.values import Instance, Module, Name, Type
 from libucksd.graph.source import Declaration, Source, Sources
 from libucksd.graph.tables import Tables
 from libucksd.graph.users import Users, module_names
@@ -103,21 +104,19 @@ class Graph:
     def callees(self, file: File, lines: range) -> Callees:
         if not BY_NAME[file.language].grammar:
             return Callees((), ())
-        source, resolver = self._sources.one(file), self._resolver
-        found, unresolved = dict[Declaration, None](), dict[str, None]()
-        for number in source.expressions_with("line", lines):
-            reference = source.expression(number)
-            is_bare = Rule.BARE_CALLS in source.rules and reference.use == Use.MENTION and reference.name
-            if reference.use != Use.CALL and not is_bare:
-                continue
-            referent, name = resolver.referent(source, number), source.table.names[reference.name]
-            called = [own.declaration for own in resolver.values_of(referent) if isinstance(own, Function | Type)]
-            called = [own for own in called or referent.declarations if not is_bare or own.bound == Bound.FUNCTION]
-            found |= dict.fromkeys(() if referent.is_guess else _one_of_each(called))
-            if (referent.is_guess or (referent.is_unknown and not called)) and resolver.names.symbols(name):
-                unresolved[name] = None
+        source = self._sources.one(file)
+        sites = list(call_sites(self._resolver, source, lines))
+        found = dict.fromkeys(own for site in sites for own in site.callees)
+        unresolved = dict.fromkeys(site.name for site in sites if site.is_unresolved)
         outside = [own for own in found if own.source is not source or own.binding.line not in lines]
         return Callees(list(filter(None, map(self.symbol, outside))), list(unresolved))
+
+    def sites(self, file: File, lines: range) -> list[Site]:
+        """Where those lines call a function, or name one."""
+        if not BY_NAME[file.language].grammar:
+            return []
+        source = self._sources.one(file)
+        return [*call_sites(self._resolver, source, lines), *named_functions(self._resolver, source, lines)]
 
     def subtypes(self, target: Target) -> list[Link]:
         """The direct ones first."""
@@ -199,8 +198,3 @@ class Graph:
         types = filter(None, openers) if openers else source.declarations_with("line", link.line)
         heirs = [own for one in types for own in meant_by(self._resolver, one)]
         return [own for own in heirs if own.bound in (Bound.TYPE, Bound.OBJECT, Bound.MODULE)]
-
-
-def _one_of_each(declarations: Sequence[Declaration]) -> list[Declaration]:
-    """Of overloads, the last, which is the one with a body."""
-    return list({own.identity: own for own in declarations}.values())

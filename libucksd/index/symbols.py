@@ -31,12 +31,24 @@ class Symbol(NamedTuple):
     def qualified_name(self) -> str:
         return qualified(self.scope, self.name)
 
+    @property
+    def short_name(self) -> str:
+        return qualified(last_part(self.scope), self.name)
+
 
 def symbol_at(index: Index, row: int) -> Symbol:
     """The definition that a chunk is part of."""
     chunk = index.chunk(row)
     first = index.row_at(index.file(row).path, chunk.line) if 0 < chunk.line < chunk.start else row
     return Symbol(first, chunk.line, chunk.name, chunk.scope, chunk.kind)
+
+
+def symbol_around(index: Index, path: str, line: int) -> Symbol:
+    """The outermost function that a line is in, or else its chunk's definition, which may have no name."""
+    row = index.row_at(path, line)
+    own = symbol_at(index, row)
+    functions = [one for one in symbols_at(index, row) if one.kind is Kind.FUNCTION and one.line <= line <= one.end]
+    return min(functions, key=lambda one: one.line) if functions and own.kind is not Kind.FUNCTION else own
 
 
 def symbols_named(index: Index, name: str) -> list[Symbol]:

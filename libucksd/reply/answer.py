@@ -1,6 +1,7 @@
 """A query from start to end. Each step takes frozen values and returns one."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import anyio
 
@@ -8,6 +9,7 @@ from libucks_client.calls import Query
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import DEFAULT_TOKENS, Answer, Match, Timings
 from libucksd.embeddings.keeper import Meaning
+from libucksd.embeddings.vectors import Closeness
 from libucksd.reply import translator
 from libucksd.reply.explanation import explain
 from libucksd.reply.prose import write_prose
@@ -15,7 +17,7 @@ from libucksd.reply.translator import Draft, Prose
 from libucksd.search import central_agent
 from libucksd.search.corpus import Corpus
 from libucksd.search.intents.findings import Backfill, Findings
-from libucksd.search.intents.table import findings_of
+from libucksd.search.intents.table import described_in, findings_of
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.thinking.context import ModelContext
@@ -33,7 +35,10 @@ async def answer(
     top_k, max_tokens = options.get("top_k") or config.routing.top_k, options.get("max_tokens", DEFAULT_TOKENS)
     strategy = STRATEGIES[options.get("strategy") or config.model.strategy]
 
-    search, findings = await anyio.to_thread.run_sync(_read, corpus, query.question, max_tokens, limiter=turn)
+    described = described_in(query.question)
+    closeness = (await meaning_of(described)).closeness if described else None
+    read = partial(_read, corpus, query.question, max_tokens, closeness)
+    search, findings = await anyio.to_thread.run_sync(read, limiter=turn)
     if findings.later:
         findings = await anyio.to_thread.run_sync(findings.later)
     meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
@@ -59,6 +64,6 @@ def matches_of(findings: Findings) -> list[Match] | None:
     return [Match(as_unicode(file.relative), line, sure, file.repo or None) for file, line, sure in findings.matches]
 
 
-def _read(corpus: Corpus, text: str, max_tokens: int) -> tuple[Search, Findings]:
-    search = Search(corpus, Question.parse(text), max_tokens)
+def _read(corpus: Corpus, text: str, max_tokens: int, closeness: Closeness | None) -> tuple[Search, Findings]:
+    search = Search(corpus, Question.parse(text), max_tokens, closeness=closeness)
     return search, findings_of(search)

@@ -24,6 +24,7 @@ _REPORT_WORDS, _REPORT_EAGERNESS = 40, 1.17
 _ROOM_FOR_LEADS = 0.1
 _WEAK_CHARS = 400  # Enough to see whether the best match is one after all.
 _LEAST_COPY_TOKENS = 60
+_ENTRY_CHARS = 300  # What is kept back for each line of a list, with its heading.
 
 
 class Packed(NamedTuple):
@@ -36,8 +37,8 @@ def pack(route: Route, budget: int) -> Packed:
     search, findings = route.search, route.findings
     builder = PageBuilder(search.corpus.registry)
     eagerness = _eagerness(search)
-    has_list = findings.hits or any(lead.depth is not None for lead in findings.leads)
-    offers, is_cut = add_spans(builder, search, findings.spans, budget / 2 if has_list else budget)
+    listed = len(findings.hits) + sum(lead.depth is not None for lead in findings.leads)
+    offers, is_cut = add_spans(builder, search, findings.spans, budget - min(_ENTRY_CHARS * listed, budget / 2))
     if route.ranking and route.buckets:
         limit = min(budget * (1 - _ROOM_FOR_LEADS), _WEAK_CHARS * eagerness if route.ranking.is_weak else math.inf)
         offers += _add_offers(builder, route, CUTOFF / eagerness, limit)

@@ -1,8 +1,9 @@
 """One question put to one corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from libucksd.embeddings.vectors import Closeness
 from libucksd.graph.graph import Graph
 from libucksd.graph.keeper import is_begun
 from libucksd.index.index import Index
@@ -22,6 +23,13 @@ class Search:
     question: Question
     max_tokens: int
     weights: Weights = SHIPPED
+    closeness: Closeness | None = None  # Only for an intent that ranks.
+
+    def about(self, text: str) -> "Search":
+        """For a part of the question, with what the graph has resolved so far."""
+        search = replace(self, question=Question.parse(text))
+        vars(search)["graph"] = self.graph
+        return search
 
     @property
     def index(self) -> Index:

@@ -136,7 +136,7 @@ def uses_of(search: Search, named: Named, spans: Sequence[Span]) -> list[Lead]:
 
 
 def symbol_lead(index: Index, symbol: Symbol, title: str) -> Lead:
-    return Lead(symbol.row, definition_range(index, symbol), ".".join(symbol.qualified_name.split(".")[-2:]), title)
+    return Lead(symbol.row, definition_range(index, symbol), symbol.short_name, title)
 
 
 def _is_overload(index: Index, symbol: Symbol, first: Symbol) -> bool:

@@ -11,11 +11,15 @@ NAME = rf"[$@]?[^\W\d]\w*(?:(?:{SEPARATOR})\$?\w+)*[?!]??"
 # Stylesheets, shells and Terraform have dashes in their names, and Ruby has setters.
 _DASHED = rf"(?:[.#%$]|--|@@)?[^\W\d][\w-]*+(?:(?:{SEPARATOR})[\w-]++)*=?"
 _WRITTEN = rf"(?:[\w./@-]+/[\w.@-]+:)?(?:{NAME}|{_DASHED})"
-_X = rf"(?:the )?(?:{_NOUN} )?`?(?P<name>{_WRITTEN})(?:\([\w\s,.<>\[\]*&]*\))?`?(?: {_NOUN})?"
 _WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
 _ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
 _GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # As in `(*Server).Run`.
 _MAX_CHARS = 300
+
+
+def subject(group: str) -> str:
+    """The pattern for a symbol in a question, with its name in that group."""
+    return rf"(?:the )?(?:{_NOUN} )?`?(?P<{group}>{_WRITTEN})(?:\([\w\s,.<>\[\]*&]*\))?`?(?: {_NOUN})?"
 
 
 def plain(text: str) -> str:
@@ -25,7 +29,8 @@ def plain(text: str) -> str:
 
 class Phrasings:
     def __init__(self, *patterns: str) -> None:
-        self._patterns = [rf"(?:{pattern.replace('X', _X)})(?: in (?:this|the) \w+)? ?[?.]?" for pattern in patterns]
+        filled = [pattern.replace("X", subject("name")) for pattern in patterns]
+        self._patterns = [rf"(?:{pattern})(?: in (?:this|the) \w+)? ?[?.]?" for pattern in filled]
 
     def __call__(self, text: str) -> list[str]:
         """The name that each phrasing which fits the whole question finds in it."""

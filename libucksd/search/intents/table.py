@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from libucksd.search.intents import (
     beyond,
+    call_paths,
     changes,
+    flows,
     frames,
     history,
     impact,
@@ -28,6 +30,7 @@ class QuestionKind(NamedTuple):
     recognize: Callable[[str], Sequence[str]]
     # None if the repo shows that the question was of another kind after all.
     resolve: Callable[[Search, Sequence[str]], Findings | None]
+    ranks: bool = False  # It looks for code by its first subject, and wants that one's meaning.
 
 
 KINDS = (
@@ -36,6 +39,8 @@ KINDS = (
     QuestionKind("changes", changes.recognize, changes.resolve),
     QuestionKind("history", history.recognize, history.resolve),
     QuestionKind("impact", impact.recognize, impact.resolve),
+    QuestionKind("call path", call_paths.recognize, call_paths.resolve),
+    QuestionKind("flow", flows.recognize, flows.resolve, ranks=True),
     QuestionKind("places", places.recognize, places.resolve),
     QuestionKind("frames", frames.recognize, frames.resolve),
     QuestionKind("outline", outline.recognize, outline.resolve),
@@ -64,6 +69,11 @@ def intents_of(text: str) -> Iterator[Intent]:
     for kind in KINDS:
         if subjects := kind.recognize(text):
             yield Intent(kind, subjects)
+
+
+def described_in(text: str) -> str:
+    """What an intent will look for by its meaning, if anything."""
+    return next((subjects[0] for kind in KINDS if kind.ranks and (subjects := kind.recognize(text))), "")
 
 
 def findings_of(search: Search) -> Findings:

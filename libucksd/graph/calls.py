@@ -1,0 +1,84 @@
+"""The steps that running a definition may take next: its calls, with constructors and overrides in their place."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from libucksd.graph.graph import Graph
+from libucksd.graph.links import Target
+from libucksd.graph.outgoing import Site
+from libucksd.graph.source import Declaration
+from libucksd.index.index import File, Index
+from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbols_named
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Bound
+from libucksd.source.syntax.languages import BY_NAME
+
+_MOST_GUESSES = 2
+_MOST_OVERRIDES = 40
+
+
+class How(Enum):
+    CALLED = auto()
+    PASSED = auto()  # As a callback.
+    OVERRIDE = auto()  # Of the method that is called.
+    GUESSED = auto()  # By its name alone.
+
+
+class Step(NamedTuple):
+    line: int
+    callee: Symbol
+    how: How
+
+
+class Calls:
+    def __init__(self, index: Index, graph: Graph) -> None:
+        self._index, self._graph = index, graph
+        self._steps: dict[Symbol, list[Step]] = {}
+        self._overrides: dict[Declaration, list[Symbol]] = {}
+
+    def of(self, symbol: Symbol) -> Sequence[Step]:
+        """In the order of its lines, each callee once. Definitions inside it are part of it."""
+        if symbol not in self._steps:
+            file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
+            steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(file, site)]
+            first: dict[Symbol, Step] = {}
+            for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
+                if self._index.file(step.callee.row) is not file or step.callee.line not in lines:
+                    first.setdefault(step.callee, step)
+            self._steps[symbol] = sorted(first.values(), key=lambda step: step.line)
+        return self._steps[symbol]
+
+    def _steps_at(self, file: File, site: Site) -> Iterator[Step]:
+        how = How.PASSED if site.is_passed else How.CALLED
+        for declaration in site.callees:
+            symbol = self._graph.symbol(declaration)
+            if symbol and declaration.bound == Bound.TYPE:
+                yield from (Step(site.line, own, how) for own in self._constructors(symbol, declaration))
+            elif symbol:
+                yield Step(site.line, symbol, how)
+                yield from (Step(site.line, own, How.OVERRIDE) for own in self._overriding(declaration, symbol))
+        if site.is_unresolved and len(namesakes := self._functions(site.name, file)) <= _MOST_GUESSES:
+            yield from (Step(site.line, own, How.GUESSED) for own in namesakes if own.scope)
+
+    def _constructors(self, symbol: Symbol, declaration: Declaration) -> list[Symbol]:
+        names = [*declaration.source.language.constructors.split(), symbol.name]
+        found = (own for name in names for own in self._graph.inherited([symbol], name))
+        return [own for own in found if own.kind is Kind.FUNCTION][:1]
+
+    def _overriding(self, declaration: Declaration, symbol: Symbol) -> list[Symbol]:
+        if declaration not in self._overrides:
+            index = self._index
+            namesakes = set(self._functions(symbol.name, declaration.source.file)) - {symbol} if symbol.scope else set()
+            links = self._graph.overrides(Target((declaration,))) if 0 < len(namesakes) <= _MOST_OVERRIDES else []
+            found = (symbol_around(index, link.file.path, link.line) for link in links)
+            self._overrides[declaration] = [own for own in found if own in namesakes]
+        return self._overrides[declaration]
+
+    def _functions(self, name: str, near: File) -> list[Symbol]:
+        """The implementation's, in the languages that the file can call."""
+        index, kin = self._index, BY_NAME[near.language].kin
+        functions = [own for own in symbols_named(index, name) if own.kind is Kind.FUNCTION]
+        functions = [own for own in functions if index.role_of[own.row] == Role.SOURCE]
+        return [own for own in functions if BY_NAME[index.file(own.row).language].kin == kin]

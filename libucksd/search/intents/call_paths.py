@@ -1,0 +1,157 @@
+"""The question "how does A reach B": the shortest chain of calls, with one call site for each step."""
+
+import heapq
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from libucks_client.words import counted
+from libucksd.graph.calls import Calls, How, Step
+from libucksd.index.symbols import Symbol, symbol_around
+from libucksd.search.intents.definitions import Named, look_up, symbol_lead
+from libucksd.search.intents.findings import Findings, Hit
+from libucksd.search.intents.listing import undefined
+from libucksd.search.intents.phrasings import plain, subject
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.names import looks_like_code, name_parts
+from libucksd.source.references.table import Use
+
+_A, _B = subject("a"), subject("b")
+_REACH = (
+    r"(?:ever |eventually |finally |indirectly )?(?:reach|call|invoke|trigger|(?:get|lead) to|end up (?:in|at|calling))"
+)
+_PATH = r"(?:(?:show(?: me)?|find|trace|what(?: is|'s)|is there) )?(?:the |an? )?(?:call |code |execution )?"
+_ASKS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:how )?(?:does|can|could|would) {_A} {_REACH} {_B}",
+        rf"{_PATH}(?:(?:path|chain|stack|trace|calls|flow) )?(?:from|between) {_A} (?:(?:down )?to|and) {_B}",
+        rf"how (?:do (?:i|we|you)|does (?:control|a request|execution)) (?:get|go) from {_A} to {_B}",
+        rf"(?:how )?is {_B} (?:ever )?(?:reached|called|reachable|triggered) (?:from|by) {_A}",
+        rf"(?:trace |path )?{_A} (?:->|→|=>) {_B}",
+        rf"trace {_A} to {_B}",
+    )
+]
+_COSTS = {How.CALLED: 2, How.PASSED: 3, How.OVERRIDE: 3, How.GUESSED: 6}
+_DOUBTS = {How.PASSED: "passed on", How.OVERRIDE: "an override", How.GUESSED: "possibly"}
+_SECONDS = 5
+_MOST_NAMESAKES, _MOST_CALLERS, _MOST_PATHS = 8, 4, 3
+
+
+class _Hop(NamedTuple):
+    caller: Symbol
+    step: Step
+
+
+class _Outcome(NamedTuple):
+    paths: Sequence[Sequence[_Hop]]
+    followed: int
+    is_whole: bool
+
+
+def recognize(text: str) -> list[str]:
+    question = plain(text)
+    match = next(filter(None, (pattern.fullmatch(question) for pattern in _ASKS)), None)
+    return [match["a"], match["b"]] if match else []
+
+
+def resolve(search: Search, names: Sequence[str]) -> Findings | None:
+    start, goal = (_runnable(search, look_up(search, name)) for name in names)
+    if missing := [own.name for own in (start, goal) if not own.symbols]:
+        return undefined(search, missing[0]) if all(map(_is_code, missing)) else None
+    last_steps = _last_steps(search, goal)
+    outcome = _search(search, start.symbols, last_steps)
+    if not outcome.paths:
+        return _no_path(search, start, goal, outcome, list(last_steps))
+    index, shortest = search.index, outcome.paths[0]
+    hops = dict.fromkeys(hop for path in outcome.paths for hop in path)
+    hits = [Hit(index.row_at(index.file(caller.row).path, step.line), step.line, "call path") for caller, step in hops]
+    verb = "may reach" if any(hop.step.how in (How.OVERRIDE, How.GUESSED) for hop in shortest) else "reaches"
+    remark = f"{start.name} {verb} {goal.name} in {counted(len(shortest), 'call')}; longer paths are not all listed"
+    ends = dict.fromkeys(path[-1].step.callee for path in outcome.paths)
+    leads = [symbol_lead(index, end, "Defined") for end in ends]
+    return Findings(remark, hits=hits, leads=leads, preface=list(map(_chain, outcome.paths)))
+
+
+def _is_code(name: str) -> bool:
+    return looks_like_code(name) or len(name_parts(name)) > 1
+
+
+def _runnable(search: Search, named: Named) -> Named:
+    symbols = [own for own in named.symbols if search.index.role_of[own.row] == Role.SOURCE] or named.symbols
+    return named._replace(
+        symbols=[own for own in symbols if own.kind is not Kind.VARIABLE][:_MOST_NAMESAKES] or symbols
+    )
+
+
+def _last_steps(search: Search, goal: Named) -> dict[Symbol, Step]:
+    """By caller. Asked from this side, the graph also knows the calls under another name or on an unknown receiver."""
+    graph, steps = search.graph, dict[Symbol, Step]()
+    for target in graph.targets(goal.symbols):
+        callee = graph.symbol(target.first) or goal.symbols[0]
+        for link in graph.users(target):
+            caller = symbol_around(search.index, link.file.path, link.line)
+            if link.use in (Use.CALL, Use.MENTION) and link.is_parsed and caller != callee:
+                step = Step(link.line, callee, How.CALLED if link.is_sure else How.GUESSED)
+                if caller not in steps or _COSTS[step.how] < _COSTS[steps[caller].how]:
+                    steps[caller] = step
+    return steps
+
+
+def _search(search: Search, starts: Sequence[Symbol], last_steps: Mapping[Symbol, Step]) -> _Outcome:
+    """The cheapest paths first. One that costs no more than the first, but ends otherwise, is given too."""
+    calls, order, deadline = Calls(search.index, search.graph), count(), time.monotonic() + _SECONDS
+    goals = {step.callee for step in last_steps.values()}
+    waiting: list[tuple[int, int, Symbol, tuple[_Hop, ...]]] = [(0, next(order), own, ()) for own in starts]
+    seen, paths, most = set[Symbol](), list[Sequence[_Hop]](), float("inf")
+    while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS and last_steps:
+        if time.monotonic() > deadline:
+            return _Outcome(paths, len(seen), False)
+        cost, _, symbol, path = heapq.heappop(waiting)
+        if path and symbol in goals:
+            paths.append(path)
+            most = min(most, cost + _COSTS[How.CALLED])
+        elif symbol not in seen:
+            seen.add(symbol)
+            for step in _steps_from(calls, symbol, last_steps):
+                heapq.heappush(
+                    waiting, (cost + _COSTS[step.how], next(order), step.callee, (*path, _Hop(symbol, step)))
+                )
+    return _Outcome(paths, len(seen), True)
+
+
+def _steps_from(calls: Calls, symbol: Symbol, last_steps: Mapping[Symbol, Step]) -> Iterator[Step]:
+    steps = calls.of(symbol)
+    yield from steps
+    if (last := last_steps.get(symbol)) and all(step.callee != last.callee for step in steps):
+        yield last
+
+
+def _chain(path: Sequence[_Hop]) -> str:
+    names = [path[0].caller.short_name]
+    for _, step in path:
+        doubt = _DOUBTS.get(step.how)
+        names.append(f"{step.callee.short_name} ({doubt})" if doubt else step.callee.short_name)
+    return " → ".join(names)
+
+
+def _no_path(search: Search, start: Named, goal: Named, outcome: _Outcome, callers: Sequence[Symbol]) -> Findings:
+    index = search.index
+    remark = f"No call path found from {start.name} to {goal.name}"
+    if not callers:
+        remark += f": no call of {goal.name} was found"
+    elif outcome.is_whole:
+        remark += f", through the {counted(outcome.followed, 'definition')} that it was seen to reach"
+    else:
+        remark += f" in {_SECONDS} s, through the nearest {counted(outcome.followed, 'definition')}"
+    remark += ". Events, reflection and calls by a library are not followed"
+    callers = [own for own in callers if index.role_of[own.row] == Role.SOURCE] or callers
+    nearest = callers[:_MOST_CALLERS]
+    title = f"Callers of {goal.name}" + (f", {len(nearest)} of {len(callers):,}" if callers[_MOST_CALLERS:] else "")
+    leads = [symbol_lead(index, own, title) for own in nearest]
+    leads += [symbol_lead(index, own.symbols[0], "Defined") for own in (start, goal)]
+    return Findings(remark, leads=leads)

@@ -1,0 +1,60 @@
+"""Where the code for an action that is described in words begins."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import islice
+
+from libucksd.graph.calls import Calls, How
+from libucksd.index.symbols import Symbol, symbol_around, symbol_at
+from libucksd.search.ranking import rank
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Use
+from libucksd.source.terms import split, term
+
+_CANDIDATES = 12
+_CLIMBED, _FEW_CALLERS = 3, 3
+_DEPTH, _DECAY = 3, 0.8
+_NAMED = 1.5  # What is added for a name that is all the question's words.
+_LEAST = 0.03
+
+
+def entry_points(search: Search, calls: Calls) -> list[Symbol]:
+    """The best first: a function is as good as it is likely, together with the likely functions that it leads to."""
+    index, ranking = search.index, rank(search, search.closeness)
+    if ranking.is_weak:
+        return []
+    likelihood: dict[Symbol, float] = defaultdict(float)
+    for row, probability in islice(ranking.of_rows.items(), 4 * _CANDIDATES):
+        if index.kinds[row] == Kind.FUNCTION and index.role_of[row] == Role.SOURCE:
+            likelihood[symbol_at(index, row)] += probability
+    candidates = list(likelihood)[:_CANDIDATES]
+    for symbol in candidates[:_CLIMBED]:
+        candidates += _callers(search, symbol)
+    scores = {own: _reach(calls, own, likelihood) * (1 + _NAMED * _name_share(search, own)) for own in candidates}
+    return sorted((own for own in scores if scores[own] >= _LEAST), key=lambda own: -scores[own])
+
+
+def _name_share(search: Search, symbol: Symbol) -> float:
+    words = split(symbol.name)
+    return sum(term(word) in search.question.terms for word in words) / max(len(words), 1)
+
+
+def _callers(search: Search, symbol: Symbol) -> list[Symbol]:
+    index, graph = search.index, search.graph
+    links = [link for target in graph.targets([symbol]) for link in graph.users(target) if link.use is Use.CALL]
+    callers = dict.fromkeys(symbol_around(index, link.file.path, link.line) for link in links if link.is_sure)
+    found = [own for own in callers if own.kind is Kind.FUNCTION and index.role_of[own.row] == Role.SOURCE]
+    return [own for own in found if search.corpus.allows(own.row)] if len(found) <= _FEW_CALLERS else []
+
+
+def _reach(calls: Calls, start: Symbol, likelihood: Mapping[Symbol, float]) -> float:
+    """Only likely functions are followed, or `main` would lead to them all."""
+    total, level, seen = likelihood.get(start, 0), [start], {start}
+    for depth in range(1, _DEPTH + 1):
+        steps = [step for own in level for step in calls.of(own) if step.how is not How.PASSED]
+        level = list(dict.fromkeys(step.callee for step in steps if step.callee in likelihood.keys() - seen))
+        seen.update(level)
+        total += _DECAY**depth * sum(likelihood[own] for own in level)
+    return total

@@ -1,0 +1,155 @@
+"""Call paths, and flows from an entry point."""
+
+import pytest
+
+from libucksd.search.intents.table import intents_of
+from tests.support import Repo
+
+SHOP = {
+    "shop/views.py": '''from shop.accounts import Accounts
+from shop.log import note
+
+
+def reset_password(request, accounts: Accounts):
+    """Handle the form with which a user resets a password."""
+    note("reset")
+    user = accounts.find_by_token(request.token)
+    accounts.change_password(user, request.password)
+    return "done"
+
+
+def show_prices(request):
+    note("prices")
+    return request.prices
+''',
+    "shop/accounts.py": """from shop.mail import Mailer
+
+
+class Accounts:
+    def __init__(self, mailer: Mailer):
+        self.mailer = mailer
+
+    def find_by_token(self, token):
+        return {"token": token}
+
+    def change_password(self, user, password):
+        user["password"] = password[::-1]
+        self.mailer.deliver(user, "Your password was changed")
+""",
+    "shop/mail.py": """class Mailer:
+    def deliver(self, user, text):
+        raise NotImplementedError
+
+
+class SmtpMailer(Mailer):
+    def deliver(self, user, text):
+        return open_socket(user, text)
+
+
+def open_socket(user, text):
+    return len(text)
+""",
+    "shop/log.py": "def note(text):\n    print(text)\n",
+    "shop/jobs.py": """from shop.accounts import Accounts
+from shop.mail import open_socket as connect
+
+
+def nightly(pool):
+    pool.submit(sweep)
+
+
+def sweep():
+    connect(None, "")
+    return Accounts(None)
+
+
+def guess(thing):
+    thing.change_password(None, "")
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return Repo.create(tmp_path_factory.mktemp("traces") / "shop", SHOP)
+
+
+def quoted(answer):
+    return {(own.path, line) for own in answer.passages for line in range(own.start_line, own.end_line + 1)}
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "subjects"),
+    [
+        ("How does main reach Store.save?", "call path", ["main", "Store.save"]),
+        ("does `run()` ever call close", "call path", ["run", "close"]),
+        ("call path from run to close", "call path", ["run", "close"]),
+        ("show me the chain between run and close", "call path", ["run", "close"]),
+        ("how do we get from run to close", "call path", ["run", "close"]),
+        ("is close reachable from run", "call path", ["run", "close"]),
+        ("run -> close", "call path", ["run", "close"]),
+        ("What happens when a user resets a password?", "flow", ["resets a password"]),
+        ("what happens on the server when an order is submitted", "flow", ["an order is submitted"]),
+        ("what happens when a webhook arrives", "flow", ["a webhook"]),
+        ("walk me through the checkout flow", "flow", ["the checkout"]),
+        ("trace how a page is exported, step by step", "flow", ["a page is exported"]),
+        ("what happens when Store.save is called", "flow", ["Store.save"]),
+        ("trace run", "flow", ["run"]),
+    ],
+)
+def test_wordings(question, kind, subjects):
+    first = next(intents_of(question))
+    assert (first.kind.name, list(first.subjects)) == (kind, subjects)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what happens when the token has expired",
+        "what happens when a user is not logged in",
+        "how does the cache decide to call the server",
+        "The login flow breaks\nwhat happens when a user signs in is that nothing loads",
+    ],
+)
+def test_a_condition_or_a_report_is_no_trace(question):
+    assert not {intent.kind.name for intent in intents_of(question)} & {"call path", "flow"}
+
+
+def test_a_path_has_one_call_site_for_each_step(libucks, shop):
+    answer = libucks.ask("how does reset_password reach open_socket", shop)
+    assert "reset_password → Accounts.change_password → SmtpMailer.deliver (an override) → open_socket" in answer.text
+    assert "may reach open_socket in 3 calls" in answer.text
+    assert quoted(answer) == {("shop/views.py", 9), ("shop/accounts.py", 13), ("shop/mail.py", 8)}
+
+
+@pytest.mark.parametrize(
+    ("question", "chain"),
+    [
+        ("how does nightly reach open_socket", "nightly → sweep (passed on) → open_socket"),
+        ("how does sweep reach Accounts.__init__", "sweep → Accounts.__init__"),
+        ("how does guess reach Mailer.deliver", "guess → Accounts.change_password (possibly) → Mailer.deliver"),
+    ],
+)
+def test_callbacks_aliases_constructors_and_guesses(libucks, shop, question, chain):
+    assert chain in libucks.ask(question, shop).text.split("\n")
+
+
+def test_no_path_says_what_was_followed(libucks, shop):
+    answer = libucks.ask("how does show_prices reach open_socket", shop)
+    assert "No call path found from show_prices to open_socket, through the 2 definitions" in answer.text
+    assert {lead.name for lead in answer.leads} == {"SmtpMailer.deliver", "sweep", "show_prices", "open_socket"}
+    assert "No such symbol" in libucks.ask("how does show_prices reach close_socket", shop).text
+
+
+def test_a_flow_begins_at_the_entry_point_and_follows_its_calls(libucks, shop):
+    answer = libucks.ask("what happens when a user resets a password", shop)
+    assert "From reset_password" in answer.text
+    assert {("shop/views.py", 9), ("shop/accounts.py", 13)} <= quoted(answer)
+    assert "SmtpMailer.deliver" in answer.text
+    assert "show_prices" not in answer.text
+
+
+@pytest.mark.parametrize("budget", [50, 120, 400])
+def test_a_small_budget_is_kept(libucks, shop, budget):
+    for question in ("trace reset_password", "reset_password -> open_socket"):
+        assert "reset_password" in libucks.ask(question, shop, max_tokens=budget).text
