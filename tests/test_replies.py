@@ -222,7 +222,7 @@ def test_a_frame_in_a_report_decides_between_equals(libucks, make_repo):
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        ("what changed?", "Cannot answer"),
+        ("what changed since v9.9?", "Cannot answer"),
         ("who wrote settle_ledger", "no commit found"),
         ("do the tests pass?", "does not run code"),
         ("how does the kafka consumer rebalance its total partitions", "Weak match"),

@@ -1,29 +1,136 @@
-"""Questions about what has changed."""
+"""Questions about what has changed, and about the tests to run for it."""
 
-import re
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
-from libucksd.search.intents.findings import Findings
-from libucksd.search.intents.phrasings import plain
+from libucksd.changes.edits import diff_of
+from libucksd.changes.patches import Patch, State, change_of
+from libucksd.changes.repository import CannotCompareError
+from libucksd.changes.scopes import Comparison, Extent, Scope, UnknownRevisionError, compare, is_under
+from libucksd.changes.versions import MOST_FILES, OVER_THE_LIMIT, FileChange, Versions
+from libucksd.search.globs import paths_matching
+from libucksd.search.intents import tests_to_run
+from libucksd.search.intents.change_report import Changes, report
+from libucksd.search.intents.change_wordings import Asked, Want, asked_in
+from libucksd.search.intents.findings import UNANSWERED, Findings
+from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
+from libucksd.source.files.roots import relative_path
 
-_WHEN = (
-    r"(?:recently|lately|last|today|yesterday|(?:this|last) \w+|since .+|(?:in|on) (?:this|the|my) (?:last |current )?"
-)
-_WHEN += r"(?:\d+ )?(?:branch|commits?|pr|pull request|working tree|week|days)|in (?:commit )?[0-9a-f]{7,40})"
-_FORMS = (
-    rf"(?:what|which \w+)(?:'s| has| have| was| were| did (?:i|we))? (?:changed?|modif(?:y|ied))(?: {_WHEN})?",
-    r"(?:show(?: me)? |what are |list |summari[sz]e |review )?(?:the |my )?"
-    r"(?:recent|latest|last|uncommitted|staged|local) (?:\d+ )?(?:changes|commits?)",
-    r"git (?:diff|log|status)(?: -\S+)*",
-    r"(?:which|what) tests (?:should|do|must) (?:i|we) (?:need to )?run(?: now| for (?:my|this|these) changes?)?",
-)
-_ASKS = re.compile("|".join(_FORMS), re.IGNORECASE)
+_NARROWED = "only in "
 
 
 def recognize(text: str) -> list[str]:
-    return [text] if _ASKS.fullmatch(plain(text)) else []
+    asked = asked_in(text)
+    return [text] if asked and not tests_to_run.is_about_a_symbol(asked, text) else []
 
 
-def resolve(_search: Search, _subjects: Sequence[str]) -> Findings:
-    return Findings("Cannot answer: libucks does not read changes. Use `git diff` or `git log`")
+def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
+    asked = asked_in(subjects[0])
+    assert asked
+    if asked.want is Want.TESTS and asked.subjects and asked.scope.extent is Extent.LATEST:
+        return tests_to_run.for_subjects(search, asked.subjects)
+    if asked.subjects and not any(_is_known(search, versions, asked) for versions in _versions(search)):
+        return None
+    return Findings(later=lambda: _answer(search, asked))
+
+
+def _answer(search: Search, asked: Asked) -> Findings:
+    try:
+        changes = _pasted(search, asked.patches) if asked.patches else _from_git(search, asked)
+    except CannotCompareError as error:
+        is_a_word = asked.is_tentative and isinstance(error, UnknownRevisionError)
+        return UNANSWERED if is_a_word else Findings(f"Cannot answer: {error}")
+    return tests_to_run.for_changes(search, changes) if asked.want is Want.TESTS else report(search, changes)
+
+
+def _is_known(search: Search, versions: Versions, asked: Asked) -> bool:
+    """Whether its subject is a path of this repo, or else a revision."""
+    if any(_paths(search, versions, written) for written in asked.subjects):
+        return True
+    return asked.scope.extent is Extent.LATEST and versions.git.exists and bool(versions.git.commit(asked.subjects[0]))
+
+
+def _versions(search: Search) -> Iterator[Versions]:
+    for prefix, snapshot in search.corpus.repos:
+        config = snapshot.settings.config.index
+        yield Versions(snapshot.root, prefix, snapshot.registry.index, config, search.corpus.tables.parsers)
+
+
+def _from_git(search: Search, asked: Asked) -> Changes:
+    """Of several repos, one that cannot answer does not keep the others from it."""
+    titles, commits, changes, errors = list[str](), list[str](), list[FileChange](), list[CannotCompareError]()
+    for versions in _versions(search):
+        if asked.subjects and not _is_known(search, versions, asked):
+            continue
+        try:
+            comparison = _compared(search, versions, asked)
+        except CannotCompareError as error:
+            errors.append(error)
+            titles.append(f"{versions.prefix}{error}")
+            continue
+        titles.append(versions.prefix + comparison.title)
+        commits += [versions.prefix + line for line in comparison.commits]
+        changes += _narrowed(search, versions, comparison)
+    if errors and len(errors) == len(titles):
+        raise errors[0]
+    return Changes("; ".join(titles), diff_of(changes), commits)
+
+
+def _compared(search: Search, versions: Versions, asked: Asked) -> Comparison:
+    git, scope = versions.git, asked.scope
+    paths = [path for written in asked.subjects for path in _paths(search, versions, written)]
+    if asked.subjects and not paths:
+        is_a_branch = git.commit(f"refs/heads/{asked.subjects[0]}") or git.commit(f"refs/remotes/{asked.subjects[0]}")
+        scope = Scope(Extent.BRANCH if is_a_branch else Extent.COMMIT, new=asked.subjects[0])
+    comparison = compare(git, scope, paths or _paths(search, versions, _narrowing(search)))
+    if not paths:
+        return comparison
+    deltas = [own for own in comparison.deltas if is_under(own.path, paths) or is_under(own.old_path, paths)]
+    return comparison._replace(title=f"{comparison.title}, in {' '.join(asked.subjects)}", deltas=deltas)
+
+
+def _paths(search: Search, versions: Versions, written: str) -> list[str]:
+    """What it names in one repo."""
+    if not written:
+        return []
+    path = relative_path(versions.git.root, written, search.corpus.caller)
+    if not path.startswith("..") and os.path.lexists(versions.git.root / path):
+        return [path]
+    alike = [own for own in paths_like(search.corpus, written) if own.startswith(versions.prefix)]
+    return [own.removeprefix(versions.prefix) for own in alike]
+
+
+def _narrowing(search: Search) -> str:
+    narrowing = search.corpus.narrowing
+    return narrowing.removeprefix(_NARROWED) if narrowing.startswith(_NARROWED) else ""
+
+
+def _narrowed(search: Search, versions: Versions, comparison: Comparison) -> Iterator[FileChange]:
+    """The corpus knows only the files that are indexed now, so its path is matched again against the others."""
+    deltas, index = comparison.deltas, search.index
+    if written := _narrowing(search):
+        paths = {own.path for own in deltas}
+        wanted = {*paths_matching(written, paths), *(own for own in paths if is_under(own, [written]))}
+        wanted |= {own for own in paths if search.corpus.within[index.live.get(versions.prefix + own, slice(0))].any()}
+        deltas = [own for own in deltas if own.path in wanted]
+    return versions.changes(deltas)
+
+
+def _pasted(search: Search, patches: Sequence[Patch]) -> Changes:
+    repos = list(_versions(search))
+    found: dict[str, tuple[FileChange, State]] = {}
+    for patch in patches[:MOST_FILES]:
+        tries = [change_of(patch, versions) for versions in repos]
+        change, state = next((own for own in tries if own[1] is not State.FOREIGN), tries[0])
+        found.setdefault(change.path, (change, state))
+    states = [state for _, state in found.values() if state is not State.FOREIGN]
+    state = max(states, key=states.count, default=State.FOREIGN)
+    changes = [
+        change if own in (state, State.FOREIGN) else FileChange(change.old_path, change.new_path, unread=own.value)
+        for change, own in found.values()
+    ]
+    changes += [FileChange(own.old_path, own.new_path, unread=OVER_THE_LIMIT) for own in patches[MOST_FILES:]]
+    return Changes(
+        f"The diff ({state.value})", diff_of(changes), is_applied=state is not State.UNAPPLIED, is_pasted=True
+    )

@@ -1,14 +1,154 @@
-"""The question "what breaks if I change X"."""
+"""The question "what breaks if I change X": what surely refers to it, then what refers to those, and so on."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
-from libucksd.search.intents.findings import Findings
-from libucksd.search.intents.phrasings import Phrasings
+from libucks_client.words import counted
+from libucksd.changes.definitions import definitions_in, short_name
+from libucksd.changes.reach import Node, Step, Visit, Walk
+from libucksd.graph.links import Link, one_a_line
+from libucksd.index.symbols import Symbol, definition_range
+from libucksd.search.intents.definitions import first_symbol, symbol_lead
+from libucksd.search.intents.findings import Findings, Hit, Lead
+from libucksd.search.intents.listing import allowed, of_links, symbols_meant
+from libucksd.search.intents.phrasings import Phrasings, plain
 from libucksd.search.intents.symbols import uses
+from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Bound, Use
+from libucksd.source.syntax.languages import BY_NAME
 
-recognize = Phrasings(r"what (?:would |will )?breaks? if (?:i|we) (?:change|rename|remove|delete) X")
+_ALTER = r"(?:change|rename|remove|delete|modify|edit|move|refactor|drop|touch)"
+_ALTERING = r"(?:changing|renaming|removing|deleting|modifying|editing|moving|refactoring|dropping)"
+_ALTERED = r"(?:changes|(?:is|was|were|gets) (?:changed|renamed|removed|deleted|modified|moved))"
+_BREAKS = (
+    r"(?:what|which \w+|who)(?: else| code)?(?:'s)? (?:(?:would|will|could|might) )?"
+    r"(?:breaks?|(?:is |are |be |gets? )?(?:affected|impacted)"
+    r"|(?:do i |else )?(?:needs?|ha(?:s|ve)) to (?:change|update))"
+)
+_PART = r"(?:the (?:signature|return (?:type|value)|type|name|behaviou?r|arguments|parameters) of )?"
+_THEN = r"(?:'s (?:signature|return type|type|name)| to \S+(?: \S+){0,3})?"
+_FORMS = (
+    rf"{_BREAKS} (?:if|when) (?:i|we|you) {_ALTER} {_PART}X{_THEN}",
+    rf"{_BREAKS} (?:if|when) (?:i|we|you) add an? (?:\w+ )?(?:argument|parameter|field) to X",
+    rf"{_BREAKS} (?:if|when) X {_ALTERED}",
+    rf"{_BREAKS} by (?:{_ALTERING} |(?:a )?changes? (?:to|in) ){_PART}X",
+    rf"if (?:i|we) {_ALTER} {_PART}X{_THEN},? {_BREAKS}",
+    rf"(?:what(?: is|'s) the )?(?:impact(?: analysis)?|blast radius) (?:of|for) (?:{_ALTERING} )?{_PART}X{_THEN}",
+    rf"what (?:does|would|will) {_ALTERING} {_PART}X (?:break|affect)",
+    rf"(?:is it safe to|can (?:i|we)(?: safely)?) (?:remove|delete|rename|drop) X{_THEN}",
+)
+_OF_A_SYMBOL = Phrasings(*_FORMS)
+_PATH = r"(?:the )?(?:file )?`?(?P<name>[^\s`]+[./]\w+)`?"
+_REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ ")
+_MOST_MEANT, _FEW_NAMES = 8, 4
+_TOKENS_FOR_A_LINE, _TOKENS_FOR_A_LEAD = 70, 140
+_FEW_IN_TESTS = 4
+
+
+def recognize(text: str) -> list[str]:
+    question = plain(text)
+    of_a_file = (re.fullmatch(form.replace("X", _PATH), question, re.IGNORECASE) for form in _FORMS)
+    return list(dict.fromkeys([*_OF_A_SYMBOL(text), *(match["name"] for match in of_a_file if match)]))
 
 
 def resolve(search: Search, names: Sequence[str]) -> Findings | None:
-    return uses(search, names)
+    index, graph = search.index, search.graph
+    if paths := [path for name in names if "." in name for path in paths_like(search.corpus, name)][:_MOST_MEANT]:
+        files = [index.files[index.live[path]] for path in paths]
+        symbols = [symbol for path in paths for symbol in definitions_in(index, path).values()]
+        imports = [link for file in files if BY_NAME[file.language].grammar for link in graph.importers(file)]
+        if not symbols and not imports:
+            return None
+        return _outward(search, ", ".join(paths), symbols, imports, inside=paths)
+    named = first_symbol(search, names)
+    targets = graph.targets(symbols_meant(search, named)[:_MOST_MEANT]) if named else []
+    if not named or len(targets) != 1:
+        # Namesakes are answered apart, so that the asker can choose one.
+        findings = uses(search, names)
+        return (
+            findings._replace(remark=f"{findings.remark} | name one to follow it outward")
+            if findings and targets
+            else findings
+        )
+    target = targets[0]
+    symbol = graph.symbol(target.first) or symbols_meant(search, named)[0]
+    heirs = graph.subtypes(target) if target.first.bound is Bound.TYPE else graph.overrides(target)
+    findings = _outward(search, short_name(symbol.qualified_name), [symbol], heirs)
+    return findings._replace(leads=[symbol_lead(index, symbol, "Defined"), *findings.leads])
+
+
+def _outward(
+    search: Search, title: str, seeds: Sequence[Symbol], extra: Sequence[Link], inside: Sequence[str] = ()
+) -> Findings:
+    """`extra` are lines that depend on the seeds without using them. What is `inside` those files changes with them."""
+    index, walk = search.index, Walk(search.index, search.graph)
+
+    def is_a_test(symbol: Symbol) -> bool:
+        return bool(index.role_of[symbol.row] == Role.TEST)
+
+    def onward(visit: Visit) -> Iterator[Step]:
+        links = [*visit.links, *(() if visit.node.depth else extra)]
+        for symbol in walk.referrers(link for link in links if link.is_sure):
+            if is_a_test(symbol):
+                in_tests.add(index.file(symbol.row).path)
+            else:
+                yield Step(symbol)
+
+    in_tests = set[str]()
+    visits = list(walk.outward(dict.fromkeys(seeds, 1), onward))
+    direct = one_a_line([*extra, *(link for visit in visits if not visit.node.depth for link in visit.links)])
+    direct = allowed(search, (link for link in direct if link.file.path not in inside))
+    further = [visit.node for visit in visits if visit.node.depth > 1 and search.corpus.allows(visit.node.symbol.row)]
+    in_tests.update(
+        link.file.path for visit in visits for link in visit.links if link.is_sure and _is_in_a_test(search, link)
+    )
+
+    findings = _direct(search, title, direct, [link for link in extra if link.use is Use.INHERIT])
+    # What only loses its name or its place breaks no further than the lines that name it.
+    most = _FEW_NAMES if _REMOVAL.search(search.question.text) else search.max_tokens // _TOKENS_FOR_A_LEAD
+    leads = [_lead(search, node, len(further), most) for node in further[:most]]
+    remarks = [findings.remark, *_counts(further, in_tests), *_unfollowed(walk)]
+    return findings._replace(remark=" | ".join(remarks), leads=leads)
+
+
+def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[Link]) -> Findings:
+    """Overrides first. Lines of tests are only counted where they would crowd out the rest."""
+    findings = of_links(search, f"{title}, direct uses", links)
+    most = max(search.max_tokens // _TOKENS_FOR_A_LINE, _FEW_IN_TESTS)
+    places = {(link.file.path, link.line) for link in heirs}
+    index, section = search.index, "Overrides, implementations and subtypes:"
+    own = [hit._replace(section=section) for hit in findings.hits if (index.file(hit.row).path, hit.line) in places]
+    hits = [hit for hit in findings.hits if (index.file(hit.row).path, hit.line) not in places]
+    in_code: list[Hit] = [hit for hit in hits if index.role_of[hit.row] != Role.TEST]
+    in_tests = [hit for hit in hits if index.role_of[hit.row] == Role.TEST]
+    shown = [*own[: most // 2], *in_code][:most]
+    shown += in_tests[: most - len(shown) if _REMOVAL.search(search.question.text) else _FEW_IN_TESTS]
+    shown.sort(key=lambda hit: (bool(hit.section), hit.section != section))
+    return findings._replace(hits=shown, is_partial=findings.is_partial or len(shown) < len(findings.hits))
+
+
+def _is_in_a_test(search: Search, link: Link) -> bool:
+    return bool(search.index.role_of[search.index.row_at(link.file.path, link.line)] == Role.TEST)
+
+
+def _lead(search: Search, node: Node, count: int, most: int) -> Lead:
+    assert node.via
+    title = f"Further out, nearest first ({most} of {count:,})" if count > most else "Further out, nearest first"
+    name = f"{short_name(node.symbol.qualified_name)} (uses {node.via.name})"
+    return Lead(node.symbol.row, definition_range(search.index, node.symbol), name, title)
+
+
+def _counts(further: Sequence[Node], test_paths: set[str]) -> Iterator[str]:
+    if further:
+        yield f"{counted(len(further), 'more definition')} through those, up to {further[-1].depth} steps away"
+    if test_paths:
+        yield f"{counted(len(test_paths), 'test file')} on the way"
+
+
+def _unfollowed(walk: Walk) -> Iterator[str]:
+    if nodes := walk.unfollowed:
+        names = ", ".join(short_name(node.symbol.qualified_name) for node in nodes[:_FEW_NAMES])
+        more = f" and {len(nodes) - _FEW_NAMES:,} more" if nodes[_FEW_NAMES:] else ""
+        yield f"there may be more, since the uses of {names}{more} were not followed"

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from libucks_client.words import counted
 from libucksd.graph.links import Link, Target, one_a_line
-from libucksd.index.symbols import definition_range, symbol_at
+from libucksd.index.symbols import definition_range
 from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
 from libucksd.search.intents.findings import Findings, Hit, Span
-from libucksd.search.intents.listing import allowed, listing, of_links, undefined
+from libucksd.search.intents.listing import allowed, listing, of_links, symbols_meant, undefined
+from libucksd.search.intents.tests_to_run import covering
 from libucksd.search.search import Search
-from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound, Use
 
@@ -84,27 +84,19 @@ def implementations(search: Search, names: Sequence[str]) -> Findings | None:
 
 
 def tests(search: Search, names: Sequence[str]) -> Findings | None:
-    index, graph = search.index, search.graph
+    index = search.index
 
-    def with_role(target: Target, role: Role) -> list[Link]:
-        links = [link for link in graph.users(target) if link.use is not Use.IMPORT]
-        return [link for link in links if index.role_of[index.row_at(link.file.path, link.line)] == role]
-
-    def through_callers(target: Target) -> list[Link]:
-        rows = [index.row_at(link.file.path, link.line) for link in with_role(target, Role.SOURCE) if link.is_sure]
-        its_callers = list(dict.fromkeys(symbol_at(index, row) for row in rows if index.kinds[row] == Kind.FUNCTION))
-        return one_a_line(link for own in graph.targets(its_callers) for link in with_role(own, Role.TEST))
+    def in_tests(target: Target) -> list[Link]:
+        links = [link for link in search.graph.users(target) if link.use is not Use.IMPORT]
+        return [link for link in links if index.role_of[index.row_at(link.file.path, link.line)] == Role.TEST]
 
     if not (named := first_symbol(search, names)):
         return None
-    direct = _answer(search, named, "uses in tests", lambda target: with_role(target, Role.TEST))
+    direct = _answer(search, named, "uses in tests", in_tests)
     if not named.symbols or any(match.is_sure for match in direct.matches or ()):
         return direct
-    indirect = _answer(search, named, "tests of its callers", through_callers)
-    if direct.matches and not indirect.matches:
-        return direct
     opening = "No test surely names it" if direct.matches else "No test names it"
-    return indirect._replace(remark=f"{opening}. {indirect.remark}")
+    return covering(search, f"{opening}. {named.name}", symbols_meant(search, named))
 
 
 def _answer(search: Search, named: Named, what: str, links_of: Callable[[Target], Sequence[Link]]) -> Findings:

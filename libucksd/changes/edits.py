@@ -1,0 +1,228 @@
+"""Sorts the changed lines of each file under the definitions that they are in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+import pygit2
+
+from libucksd.changes.definitions import definition_at, definitions_in
+from libucksd.changes.versions import FileChange
+from libucksd.index.index import File, Index, lines_of
+from libucksd.index.symbols import Symbol, definition_range
+from libucksd.source.chunk import Kind
+
+_CONTEXT = 2
+_ALIKE = 0.7  # The share of their words that two definitions must have in common to be one.
+_MOST_COMPARED = 60
+_SIGNATURE_LINES = 20
+_WORD = re.compile(r"\w+")
+
+
+class Verb(Enum):
+    CHANGED = "changed"
+    ADDED = "added"
+    REMOVED = "removed"
+    RENAMED = "renamed"
+    MOVED_IN = "moved from"
+    MOVED_OUT = "moved to"
+
+
+class Row(NamedTuple):
+    """A line of a diff. A side that lacks it has the number of the next line there."""
+
+    sign: str
+    text: str
+    old: int
+    new: int
+
+
+@dataclass
+class Edit:
+    """What became of one definition. With neither side, it is the lines outside every definition."""
+
+    verb: Verb = Verb.CHANGED
+    old: Symbol | None = None
+    new: Symbol | None = None
+    runs: list[list[Row]] = field(default_factory=list)  # Each of consecutive lines, with context.
+    other_path: str = ""  # Of a move.
+    is_signature: bool = False
+
+    @property
+    def name(self) -> str:
+        symbol = self.new or self.old
+        return symbol.qualified_name if symbol else ""
+
+    @property
+    def changed_rows(self) -> list[Row]:
+        return [row for run in self.runs for row in run if row.sign != " "]
+
+
+class FileEdits(NamedTuple):
+    change: FileChange
+    rows: Sequence[Row]
+    edits: Sequence[Edit]
+
+    def lines_with(self, sign: str) -> int:
+        return sum(row.sign == sign for row in self.rows)
+
+
+class Diff(NamedTuple):
+    """The symbols of its edits are those of its two indexes, which hold the changed files alone."""
+
+    old: Index
+    new: Index
+    files: Sequence[FileEdits]
+
+
+def diff_of(changes: Sequence[FileChange]) -> Diff:
+    old, new = Index([own.old for own in changes if own.old]), Index([own.new for own in changes if own.new])
+    files = []
+    for change in changes:
+        hunks = list(_hunks(change.old, change.new))
+        edits = _Sorter(old, new, change).edits(hunks) if hunks else []
+        files.append(FileEdits(change, [row for hunk in hunks for row in hunk], edits))
+    diff = Diff(old, new, files)
+    _mark_moves(diff)
+    return diff
+
+
+def carried(rows: Iterable[Row], line: int, *, is_forward: bool = True) -> int | None:
+    """The number that a line has on the other side, or None if it is not there."""
+    shift = 0
+    for row in rows:
+        own, other, sign = (row.old, row.new, "-") if is_forward else (row.new, row.old, "+")
+        if row.sign in (sign, " ") and own == line:
+            return None if row.sign == sign else other
+        if own > line:
+            break
+        if row.sign != " ":
+            shift += -1 if row.sign == sign else 1
+    return line + shift
+
+
+def _hunks(old: File | None, new: File | None) -> Iterator[list[Row]]:
+    old_text, new_text = (file.parsed.source() + b"\n" if file and file.parsed.chunks else b"" for file in (old, new))
+    flag = pygit2.enums.DiffOption.INDENT_HEURISTIC | pygit2.enums.DiffOption.FORCE_TEXT
+    for hunk in pygit2.Patch.create_from(old_text, new_text, flag=flag, context_lines=_CONTEXT).hunks:
+        old_line, new_line, rows = max(hunk.old_start, 1), max(hunk.new_start, 1), []
+        for line in hunk.lines:
+            rows.append(Row(line.origin, line.content.removesuffix("\n"), old_line, new_line))
+            old_line += line.origin != "+"
+            new_line += line.origin != "-"
+        yield rows
+
+
+class _Sorter:
+    def __init__(self, old: Index, new: Index, change: FileChange) -> None:
+        self._old, self._new, self._change = old, new, change
+        before, self._after = definitions_in(old, change.old_path), definitions_in(new, change.new_path)
+        self._renames = self._find_renames(before)
+        self._before = {self._renamed(name): symbol for name, symbol in before.items()}
+
+    def edits(self, hunks: Sequence[Sequence[Row]]) -> list[Edit]:
+        edits: dict[str, Edit] = {}
+        for hunk in hunks:
+            runs: dict[str, list[Row]] = {}
+            for row in hunk:
+                runs.setdefault(self._owner(row), []).append(row)
+            for name, run in runs.items():
+                if any(row.sign != " " and row.text.strip() for row in run):
+                    edits.setdefault(name, self._edit(name)).runs.append(run)
+        # A field that a constructor sets has no lines of its own.
+        for name in sorted(self._before.keys() ^ self._after.keys()):
+            edits.setdefault(self._outermost(name), self._edit(self._outermost(name)))
+        for edit in edits.values():
+            self._complete(edit)
+        return list(edits.values())
+
+    def _owner(self, row: Row) -> str:
+        if row.sign == "-":
+            symbol = definition_at(self._old, self._change.old_path, row.old)
+            return self._outermost(self._renamed(symbol.qualified_name)) if symbol else ""
+        symbol = definition_at(self._new, self._change.new_path, row.new)
+        return self._outermost(symbol.qualified_name) if symbol else ""
+
+    def _outermost(self, name: str) -> str:
+        """The members of a type that comes or goes are not listed."""
+        scope = name.rpartition(".")[0]
+        return self._outermost(scope) if (scope in self._before) != (scope in self._after) else name
+
+    def _edit(self, name: str) -> Edit:
+        old, new = self._before.get(name), self._after.get(name)
+        if old and new:
+            return Edit(Verb.RENAMED if old.qualified_name in self._renames else Verb.CHANGED, old, new)
+        return Edit(Verb.ADDED if new else Verb.REMOVED if old else Verb.CHANGED, old, new)
+
+    def _complete(self, edit: Edit) -> None:
+        if not (edit.old and edit.new and edit.runs):
+            return
+        # Of overloads, the one that was edited.
+        row = edit.changed_rows[0]
+        lines = (row.new, row.new - 1) if row.sign == "-" else (row.new,)
+        around = (definition_at(self._new, self._change.new_path, line) for line in lines)
+        edit.new = next((own for own in around if own and own.qualified_name == edit.name), edit.new)
+        if edit.new.kind is Kind.FUNCTION and edit.verb is Verb.CHANGED:
+            declared = _declaration(self._new, edit.new)
+            edit.is_signature = any(row.new in declared for row in edit.changed_rows if row.sign == "+") or any(
+                row.old in _declaration(self._old, edit.old) for row in edit.changed_rows if row.sign == "-"
+            )
+
+    def _find_renames(self, before: Mapping[str, Symbol]) -> dict[str, str]:
+        def only_in(index: Index, own: Mapping[str, Symbol], other: Mapping[str, Symbol]) -> dict[Symbol, Counter[str]]:
+            alone = [symbol for name, symbol in own.items() if name not in other]
+            outermost = [symbol for symbol in alone if symbol.scope not in own or symbol.scope in other]
+            return {symbol: _words(index, symbol) for symbol in outermost[:_MOST_COMPARED]}
+
+        gone, came = only_in(self._old, before, self._after), only_in(self._new, self._after, before)
+        pairs = [
+            (_likeness(gone[old], came[new]), old.qualified_name, new.qualified_name)
+            for old in gone
+            for new in came
+            if old.kind is new.kind and (old.scope == new.scope or old.name == new.name)
+        ]
+        renames: dict[str, str] = {}
+        for likeness, old_name, new_name in sorted(pairs, reverse=True):
+            if likeness >= _ALIKE and old_name not in renames and new_name not in renames.values():
+                renames[old_name] = new_name
+        return renames
+
+    def _renamed(self, name: str) -> str:
+        scope, dot, last = name.rpartition(".")
+        return self._renames.get(name) or (self._renamed(scope) + dot + last if scope else name)
+
+
+def _mark_moves(diff: Diff) -> None:
+    edits = [(file.change.path, edit) for file in diff.files for edit in file.edits]
+    added = {edit.new.name: (path, edit) for path, edit in edits if edit.new and edit.verb is Verb.ADDED}
+    for path, edit in edits:
+        if edit.old and edit.verb is Verb.REMOVED and edit.old.name in added:
+            new_path, arrival = added[edit.old.name]
+            assert arrival.new
+            if new_path != path and _likeness(_words(diff.old, edit.old), _words(diff.new, arrival.new)) >= _ALIKE:
+                edit.verb, edit.other_path = Verb.MOVED_OUT, new_path
+                arrival.verb, arrival.other_path = Verb.MOVED_IN, path
+
+
+def _declaration(index: Index, symbol: Symbol) -> range:
+    """From its name to the bracket that closes its parameters."""
+    depth = 0
+    lines = lines_of(index.file(symbol.row).parsed.text)[symbol.line - 1 : symbol.line + _SIGNATURE_LINES]
+    for number, line in enumerate(lines, symbol.line):
+        depth += line.count("(") - line.count(")")
+        if depth <= 0:
+            return range(symbol.line, number + 1)
+    return range(symbol.line, symbol.line + 1)
+
+
+def _words(index: Index, symbol: Symbol) -> Counter[str]:
+    lines, numbers = index.excerpt(symbol.row).lines, definition_range(index, symbol)
+    words = _WORD.findall("\n".join(lines[numbers.start - 1 : numbers.stop - 1]))
+    return Counter(word for word in words if word != symbol.name)
+
+
+def _likeness(one: Counter[str], other: Counter[str]) -> float:
+    return 2 * (one & other).total() / max(one.total() + other.total(), 1)

@@ -1,0 +1,90 @@
+"""Follows references outward from some definitions, nearest first, for a bounded amount of work."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from libucksd.changes.definitions import definition_at
+from libucksd.graph.graph import Graph
+from libucksd.graph.links import Link, one_a_line
+from libucksd.index.index import Index
+from libucksd.index.symbols import Symbol, rows_that_may_hold
+from libucksd.source.references.table import Use
+
+MOST_DEPTH = 6
+# Work is counted in the files that may spell a name, so that one question always has one answer.
+_FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
+_SECONDS = 10  # For a repo whose tables are still to be made.
+
+
+class Node(NamedTuple):
+    """A definition that was reached."""
+
+    symbol: Symbol
+    depth: int
+    weight: float  # How much of a change is likely to get this far, from 1 down.
+    origin: Symbol
+    via: Symbol | None = None  # What it refers to.
+    is_sure: bool = True  # Every step was.
+
+
+class Step(NamedTuple):
+    symbol: Symbol
+    share: float = 1  # Of the weight.
+    is_sure: bool = True
+
+
+class Visit(NamedTuple):
+    node: Node
+    links: list[Link]  # The lines that refer to it.
+
+
+Onward = Callable[[Visit], Iterable[Step]]
+
+
+class Walk:
+    def __init__(self, index: Index, graph: Graph) -> None:
+        self.index, self.graph = index, graph
+        self.unfollowed: list[Node] = []
+        self._files_left, self._deadline = _FILES_IN_ALL, time.monotonic() + _SECONDS
+
+    def outward(self, seeds: Mapping[Symbol, float], onward: Onward, least_weight: float = 0) -> Iterator[Visit]:
+        """Each definition once, at its least distance, and at one distance the weightiest first."""
+        level = {symbol: Node(symbol, 0, weight, symbol) for symbol, weight in seeds.items()}
+        seen = set[Symbol]()
+        while level:
+            seen.update(level)
+            nodes, level = sorted(level.values(), key=lambda node: -node.weight), {}
+            for node in nodes:
+                links = self.users(node.symbol, is_asked_for=not node.depth) if node.depth < MOST_DEPTH else None
+                if links is None:
+                    self.unfollowed.append(node)
+                visit = Visit(node, links or [])
+                yield visit
+                for symbol, share, is_sure in onward(visit):
+                    weight = node.weight * share
+                    known = level[symbol].weight if symbol in level else -math.inf
+                    if symbol not in seen and weight >= least_weight and weight > known:
+                        is_sure = is_sure and node.is_sure
+                        level[symbol] = Node(symbol, node.depth + 1, weight, node.origin, node.symbol, is_sure)
+
+    def users(self, symbol: Symbol, *, is_asked_for: bool = True) -> list[Link] | None:
+        """None if that would take too long. The first name may be as common as it likes."""
+        files = len(np.unique(self.index.file_of[rows_that_may_hold(self.index, symbol.name)]))
+        is_first = is_asked_for and self._files_left == _FILES_IN_ALL
+        most = self._files_left if is_asked_for else min(self._files_left, _FILES_FOR_A_NAME)
+        if not is_first and (files > most or time.monotonic() > self._deadline):
+            return None
+        self._files_left -= max(files, 1)
+        return one_a_line(link for target in self.graph.targets([symbol]) for link in self.graph.users(target))
+
+    def referrers(self, links: Iterable[Link]) -> dict[Symbol, Link]:
+        """The definitions that the lines are in, each with its first. An import passes nothing on."""
+        found: dict[Symbol, Link] = {}
+        for link in links:
+            if link.use is not Use.IMPORT and (symbol := definition_at(self.index, link.file.path, link.line)):
+                found.setdefault(symbol, link)
+        return found

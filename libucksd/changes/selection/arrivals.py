@@ -1,0 +1,107 @@
+"""The lines of tests that reach what was touched: by references, and through the code that names a changed file."""
+
+import math
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from libucksd.changes.definitions import definition_at, definitions_in, short_name
+from libucksd.changes.reach import Node, Step, Visit, Walk
+from libucksd.changes.selection.suite import test_files
+from libucksd.changes.touched import Touched
+from libucksd.graph.links import Link
+from libucksd.index.index import Index
+from libucksd.index.symbols import Symbol, rows_that_may_hold
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Use
+
+# The share of its weight that a change keeps at each step.
+_A_CALL, _A_POSSIBLE_CALL, _ITS_TYPE = 0.6, 0.3, 0.3
+_LEAST_WEIGHT = 0.01
+_MOST_POSSIBLE = 40  # More lines than this say only that the name is a common one.
+_NAMED_BY_PATH = (Role.TEMPLATE, Role.SQL, Role.CONFIG, Role.DATA)
+_PASS_IT_ON = (Role.SOURCE, Role.TEST)
+_MOST_INCLUDED = 3  # Templates that include each other.
+
+
+class Arrival(NamedTuple):
+    """A line of a test, and how it is reached."""
+
+    link: Link
+    node: Node
+    weight: float
+    url: str = ""
+
+    def how(self) -> str:
+        name, origin = short_name(self.node.symbol.qualified_name), short_name(self.node.origin.qualified_name)
+        use = f"{'uses' if self.link.is_sure else 'may use'} {name}"
+        first = f"requests {self.url}" if self.url else use
+        if not self.node.depth:
+            return first
+        return f"{first}, which {'leads' if self.node.is_sure else 'may lead'} to {origin}"
+
+
+def arrivals(walk: Walk, touched: Touched) -> dict[str, list[Arrival]]:
+    """By test file, the weightiest first."""
+    index, suite = walk.index, test_files(walk.index)
+
+    def is_in_a_test(link: Link) -> bool:
+        return link.file.path in suite and index.role_of[index.row_at(link.file.path, link.line)] == Role.TEST
+
+    def onward(visit: Visit) -> Iterator[Step]:
+        links = [link for link in _telling(visit.links) if not is_in_a_test(link)]
+        referrers = walk.referrers(link for link in links if index.roles[index.live[link.file.path]] in _PASS_IT_ON)
+        for symbol, link in referrers.items():
+            share = (_A_CALL if link.is_sure else _A_POSSIBLE_CALL) / math.sqrt(len(referrers))
+            yield Step(symbol, share, link.is_sure)
+        # A framework calls many methods, and reads many fields, that no line names.
+        symbol = visit.node.symbol
+        is_hidden = symbol.scope and not (referrers and visit.node.depth)
+        if is_hidden and (owner := definitions_in(index, index.file(symbol.row).path).get(symbol.scope)):
+            yield Step(owner, _ITS_TYPE if referrers else _A_CALL, False)
+
+    seeds = {symbol: _A_CALL for path in touched.lines for symbol in _namers(index, path)}
+    seeds |= dict.fromkeys(touched.symbols, 1.0)
+    found: dict[str, list[Arrival]] = defaultdict(list)
+    for node, links in walk.outward(seeds, onward, _LEAST_WEIGHT):
+        in_tests = [link for link in _telling(links) if is_in_a_test(link)]
+        # What many tests use says less about any of them.
+        spread = math.sqrt(len({link.file for link in in_tests}))
+        for link in in_tests:
+            weight = node.weight * (1 if link.is_sure else _A_POSSIBLE_CALL) / spread
+            found[link.file.path].append(Arrival(link, node, weight))
+    return {path: sorted(own, key=lambda arrival: -arrival.weight) for path, own in found.items()}
+
+
+def _telling(links: list[Link]) -> list[Link]:
+    is_common = sum(not link.is_sure for link in links) > _MOST_POSSIBLE
+    return [link for link in links if link.use is not Use.IMPORT and (link.is_sure or not is_common)]
+
+
+def _namers(index: Index, path: str) -> Iterator[Symbol]:
+    """The definitions that spell the path of a file such as a template, or of a template that includes it."""
+    if path not in index.live or index.roles[index.live[path]] not in _NAMED_BY_PATH:
+        return
+    level, seen = [path], {path}
+    for _ in range(_MOST_INCLUDED):
+        places = [place for own in level for place in _lines_that_name(index, own)]
+        for place in places:
+            if index.roles[index.live[place[0]]] == Role.SOURCE and (symbol := definition_at(index, *place)):
+                yield symbol
+        level = sorted({own for own, _ in places if index.roles[index.live[own]] == Role.TEMPLATE} - seen)
+        seen.update(level)
+
+
+def _lines_that_name(index: Index, path: str) -> Iterator[tuple[str, int]]:
+    """As "orders/list.html" or "orders.list" names `templates/orders/list.html`."""
+    stem = posixpath.basename(path).partition(".")[0].lstrip("_")
+    whole = re.sub(r"[./]_?", "/", f"/{path}") + "/"
+    quoted = re.compile(rf"""["']((?:[\w-]{{1,60}}[./]){{0,6}}{re.escape(stem)}(?:\.\w{{1,10}})?)["']""")
+    for row in rows_that_may_hold(index, stem).tolist() if stem else ():
+        own, chunk, lines = index.excerpt(row)
+        for number in range(chunk.start, chunk.end + 1):
+            names = quoted.findall(lines[number - 1]) if stem in lines[number - 1] else ()
+            if any(name != stem and f"/{name.replace('.', '/')}/" in whole for name in names):
+                yield own, number

@@ -1,0 +1,81 @@
+"""Chooses the tests to run: weighs what ties each test file to a change, and keeps the strongest."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from libucksd.changes.reach import Walk
+from libucksd.changes.repository import Repository
+from libucksd.changes.selection.arrivals import Arrival, arrivals
+from libucksd.changes.selection.hints import Hint, by_history, by_import, by_name, by_words
+from libucksd.changes.selection.suite import test_at, test_files
+from libucksd.changes.touched import Touched
+from libucksd.index.index import Index
+from libucksd.source.files.roles import Role
+
+WEIGHTS = {"edited": 10.0, "reach": 1.0, "name": 1.0, "history": 1.0, "words": 0.6, "import": 0.3}
+_LEAST_SCORE, _LEAST_SHARE = 0.15, 0.15  # The second is of the best file's score.
+_NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
+
+
+class Choice(NamedTuple):
+    path: str
+    score: float
+    hints: Mapping[str, Hint]
+    arrivals: Sequence[Arrival]
+
+    @property
+    def reason(self) -> str:
+        """A reference is the better reason, even where a hint is stronger."""
+        strongest = max(self.hints, key=lambda kind: WEIGHTS[kind] * self.hints[kind].strength)
+        return self.hints["reach" if self.arrivals and strongest != "edited" else strongest].reason
+
+    def tests(self, index: Index) -> list[str]:
+        """Those that are nearest to the change, or none if the whole file may be."""
+        nearest = min((own.node.depth for own in self.arrivals), default=0)
+        lines = {own.link.line for own in self.arrivals if own.node.depth == nearest}
+        names = [test_at(index, self.path, line) for line in sorted(lines)]
+        return list(dict.fromkeys(names)) if all(names) and "edited" not in self.hints else []
+
+
+def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository]) -> list[Choice]:
+    """Every test file with any tie to what was touched, the strongest first."""
+    index, suite = walk.index, test_files(walk.index)
+    if not suite:
+        return []
+    roles = {path: index.roles[index.live[path]] if path in index.live else Role.SOURCE for path in touched.lines}
+    edited = [path for path in touched.lines if path in suite]
+    paths = [
+        path for path, role in roles.items() if role not in _NOT_TESTED and (role != Role.TEST or path not in suite)
+    ]
+    symbols = [symbol for symbol in touched.symbols if index.file(symbol.row).path in paths]
+    touched = Touched({path: touched.lines[path] for path in paths}, symbols)
+    reached = arrivals(walk, touched)
+    hints = {
+        "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
+        "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},
+        "name": by_name(index, paths),
+        "history": by_history(index, repos, paths),
+        "words": by_words(index, touched),
+        "import": by_import(index, walk.graph, paths),
+    }
+    choices = []
+    for path in {path for own in hints.values() for path in own}:
+        its = {kind: own[path] for kind, own in hints.items() if path in own}
+        score = sum(WEIGHTS[kind] * hint.strength for kind, hint in its.items())
+        choices.append(Choice(path, score, its, reached.get(path, ())))
+    return sorted(choices, key=lambda choice: (-choice.score, choice.path))
+
+
+def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
+    """Edited tests do not count against `most`."""
+    edited = [choice for choice in choices if "edited" in choice.hints]
+    others = [choice for choice in choices if "edited" not in choice.hints]
+    least = max(_LEAST_SCORE, _LEAST_SHARE * others[0].score) if others else 0
+    return edited + [choice for choice in others if choice.score >= least][:most]
+
+
+def _strength(found: Sequence[Arrival]) -> float:
+    """Each changed definition counts by its best way there."""
+    best = {own.node.origin: own.weight for own in reversed(found)}
+    return math.sqrt(1 - math.prod(1 - weight for weight in best.values()))

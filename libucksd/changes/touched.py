@@ -1,0 +1,61 @@
+"""What a change touches, in the terms of the index as it is now."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from libucksd.changes.definitions import definitions_in
+from libucksd.changes.edits import Diff, Edit, FileEdits
+from libucksd.index.index import Index
+from libucksd.index.symbols import Symbol, definition_range
+
+
+class Touched(NamedTuple):
+    lines: Mapping[str, Sequence[str]]  # By path: the text of the lines that come or go.
+    symbols: Sequence[Symbol]
+
+
+class Placer:
+    """Finds a diff's definitions in the index. An old commit's may have moved, and an unapplied one's are the old."""
+
+    def __init__(self, index: Index, *, is_applied: bool) -> None:
+        self._index, self.is_applied = index, is_applied
+        self._definitions: dict[str, dict[str, Symbol]] = {}
+
+    def path(self, file: FileEdits) -> str:
+        return file.change.path if self.is_applied else file.change.old_path or file.change.path
+
+    def is_current(self, file: FileEdits) -> bool:
+        """Whether the diff's line numbers are those of the working tree."""
+        side, number = file.change.new if self.is_applied else file.change.old, self._index.live.get(self.path(file))
+        return bool(side and number is not None and self._index.files[number].key == side.key)
+
+    def symbol(self, file: FileEdits, edit: Edit) -> Symbol | None:
+        path, own = self.path(file), edit.new if self.is_applied else edit.old
+        if not own:
+            return None
+        if self.is_current(file):
+            return own._replace(row=self._index.row_at(path, own.line))
+        if path not in self._definitions:
+            self._definitions[path] = definitions_in(self._index, path)
+        return self._definitions[path].get(own.qualified_name)
+
+
+def touched_by(diff: Diff, placer: Placer) -> Touched:
+    files = [file for file in diff.files if file.rows or file.change.old_path != file.change.new_path]
+    files = [file for file in files if not file.change.unread]
+    lines = {placer.path(file): [row.text for row in file.rows if row.sign != " "] for file in files}
+    symbols = (placer.symbol(file, edit) for file in files for edit in file.edits)
+    return Touched(lines, list(dict.fromkeys(filter(None, symbols))))
+
+
+def touched_files(index: Index, paths: Sequence[str]) -> Touched:
+    symbols = [symbol for path in paths for symbol in definitions_in(index, path).values()]
+    return Touched({path: [own.name for own in definitions_in(index, path).values()] for path in paths}, symbols)
+
+
+def touched_symbols(index: Index, symbols: Sequence[Symbol]) -> Touched:
+    lines: dict[str, list[str]] = {}
+    for symbol in symbols:
+        path, _, text = index.excerpt(symbol.row)
+        lines.setdefault(path, []).extend(text[number - 1] for number in definition_range(index, symbol))
+    return Touched(lines, symbols)

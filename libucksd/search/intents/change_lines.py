@@ -1,0 +1,168 @@
+"""Writes a diff within a size: a line for each file, and as many of the changed lines as there is room for."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from libucks_client.words import counted
+from libucksd.changes.definitions import short_name
+from libucksd.changes.edits import Diff, Edit, FileEdits, Verb
+from libucksd.changes.touched import Placer
+from libucksd.changes.versions import EXCLUDED
+from libucksd.index.index import Index
+from libucksd.index.symbols import definition_range
+from libucksd.source.files.roles import Role
+
+_LINE_CHARS = 400
+_ROOM_FOR_THE_REST = 200
+_FEW_FILES = 3
+_NAMES_A_FILE = (40, 8, 3, 0)  # Each is tried until all files fit.
+_FOLDED = {Role.FOREIGN: "generated or vendored", Role.DATA: "data or translations"}
+_NEW_ROWS = 40  # A longer addition is one look away, and would crowd out what was altered.
+
+
+class Written(NamedTuple):
+    lines: list[str]
+    remarks: list[str]
+
+
+class Layout:
+    def __init__(self, index: Index, diff: Diff, placer: Placer) -> None:
+        self._index, self._placer, self._all = index, placer, diff.files
+        self.file_count = len(diff.files)
+        roles = Counter(file.change.role for file in diff.files)
+        self._listed, self._folded = list[FileEdits](), defaultdict[str, list[FileEdits]](list)
+        for file in diff.files:
+            role, change = file.change.role, file.change
+            if change.unread:
+                self._folded[change.unread].append(file)
+            elif role in _FOLDED and (role is Role.FOREIGN or roles[role] > _FEW_FILES):
+                self._folded[_FOLDED[role]].append(file)
+            elif not file.rows and change.old_path == change.new_path:
+                self._folded["only the mode, line ends or a redacted value"].append(file)
+            else:
+                self._listed.append(file)
+
+    def totals(self) -> str:
+        unread = sum(bool(file.change.unread) for file in self._all)
+        if unread == self.file_count:
+            return counted(self.file_count, "file")
+        sizes = _sizes(self._all) or "no lines"
+        return f"{counted(self.file_count, 'file')}, {sizes}{f' (not counting {unread:,})' if unread else ''}"
+
+    def lines(self, room: int, *, with_rows: bool) -> Written:
+        folded = [_folded_line(reason, files) for reason, files in self._folded.items()]
+        room -= _size(folded)
+        for most in _NAMES_A_FILE:
+            heads = [self._head(file, file.edits, most) for file in self._listed]
+            if _size(heads) <= room:
+                break
+        else:
+            return Written([*self._first_files(room), *folded], ["give a path for the rest, and for the lines"])
+        if not with_rows:
+            return Written([*heads, *folded], [])
+        shown = self._edits_that_fit(room - _size(heads))
+        lines = []
+        for file in self._listed:
+            lines.append(self._head(file, [edit for edit in file.edits if id(edit) not in shown], most))
+            lines += [line for edit in file.edits if id(edit) in shown for line in self._rows(file, edit)]
+        is_cut = any(edit.runs and id(edit) not in shown for file in self._listed for edit in file.edits)
+        remark = "for the lines that are not shown, give a path or raise max_tokens"
+        return Written([*lines, *folded], [remark] if is_cut else [])
+
+    def _edits_that_fit(self, room: int) -> set[int]:
+        """By their ids. What was altered comes before what is new or gone, and the implementation first."""
+        edits = [
+            (file, edit, _size(self._rows(file, edit))) for file in self._listed for edit in file.edits if edit.runs
+        ]
+        if sum(size for *_, size in edits) > room and len(self._listed) > 1:
+            edits = [own for own in edits if own[0].change.role is not Role.TEST and _is_worth_its_lines(*own[:2])]
+        edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, own[2]))
+        shown = set()
+        for _, edit, size in edits:
+            if size <= room:
+                room -= size
+                shown.add(id(edit))
+        return shown
+
+    def _first_files(self, room: int) -> list[str]:
+        lines = []
+        for file in self._listed:
+            line = self._head(file, file.edits, _FEW_FILES)
+            if (room := room - len(line) - 1) < _ROOM_FOR_THE_REST:
+                break
+            lines.append(line)
+        return [*lines, _folded_line("other files", self._listed[len(lines) :])]
+
+    def _head(self, file: FileEdits, edits: Sequence[Edit], most: int) -> str:
+        change = file.change
+        if not change.old_path or not change.new_path:
+            state = " (new)" if change.new_path else " (deleted)"
+        else:
+            state = f" (was {change.old_path})" if change.old_path != change.new_path else ""
+        named = sorted(
+            (edit for edit in edits if edit.name),
+            key=lambda edit: edit.verb in (Verb.CHANGED, Verb.ADDED) and not edit.is_signature,
+        )
+        labels = [self._label(file, edit, with_verb=bool(change.old_path and change.new_path)) for edit in named[:most]]
+        if most and named[most:]:
+            labels.append(f"{len(named) - most:,} more")
+        return f"{change.path}{state} {_sizes([file])}".rstrip() + (f": {', '.join(labels)}" if labels else "")
+
+    def _label(self, file: FileEdits, edit: Edit, *, with_verb: bool = True) -> str:
+        label, notes = short_name(edit.name), []
+        if symbol := self._placer.symbol(file, edit):
+            lines = definition_range(self._index, symbol)
+            label += f" {lines.start}-{lines[-1]}" if len(lines) > 1 else f" {lines.start}"
+        if edit.verb is Verb.RENAMED and edit.old:
+            notes.append(f"renamed from {short_name(edit.old.qualified_name)}")
+        elif edit.other_path or (with_verb and edit.verb is not Verb.CHANGED):
+            notes.append(f"{edit.verb.value} {edit.other_path}".rstrip())
+        elif edit.is_signature:
+            notes.append("signature")
+        if not symbol and edit.new and (edit.old or not self._placer.is_current(file)) and self._placer.is_applied:
+            notes.append("not there now")
+        return f"{label} ({', '.join(notes)})" if notes else label
+
+    def _rows(self, file: FileEdits, edit: Edit) -> Iterator[str]:
+        label = self._label(file, edit) if edit.name else ""
+        symbol = self._placer.symbol(file, edit)
+        start = definition_range(self._index, symbol).start if symbol else 0
+        for run in edit.runs:
+            filled = [at for at, row in enumerate(run) if row.text.strip()]
+            run = run[filled[0] : filled[-1] + 1]
+            has_a_place = self._placer.is_current(file) and run[0].new != start and (edit.new or not edit.name)
+            yield " ".join(filter(None, ("@@", label, f"at {run[0].new}" if has_a_place else "")))
+            yield from (row.sign + _cut(row.text) for row in run)
+            label = ""
+
+
+def _cut(text: str) -> str:
+    return text[:_LINE_CHARS] + ("…" if len(text) > _LINE_CHARS else "")
+
+
+def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
+    if edit.verb in (Verb.REMOVED, Verb.MOVED_IN, Verb.MOVED_OUT) or not file.change.new_path:
+        return False
+    return len(edit.changed_rows) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
+
+
+def _folded_line(reason: str, files: Sequence[FileEdits]) -> str:
+    title = f"{reason[:1].upper()}{reason[1:]}"
+    if reason == EXCLUDED:
+        return f"{title}: {counted(len(files), 'file')}"
+    if len(files) <= _FEW_FILES:
+        return f"{title}: {', '.join(file.change.path for file in files)} {_sizes(files)}".rstrip()
+    folders = Counter(posixpath.dirname(file.change.path) or "." for file in files).most_common()
+    places = [f"{folder}/ {count:,}" for folder, count in folders[:_FEW_FILES]] + ["…"] * bool(folders[_FEW_FILES:])
+    return f"{title}: {len(files):,} files ({', '.join(places)}) {_sizes(files)}".rstrip()
+
+
+def _sizes(files: Sequence[FileEdits]) -> str:
+    counts = {sign: sum(file.lines_with(sign) for file in files) for sign in "+-"}
+    return " ".join(f"{sign}{count:,}" for sign, count in counts.items() if count)
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(len(line) + 1 for line in lines)

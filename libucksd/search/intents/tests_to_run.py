@@ -1,0 +1,107 @@
+"""The reply to "which tests should I run": test files, the strongest tie first, each with the reason."""
+
+from collections.abc import Sequence
+
+from libucks_client.words import counted
+from libucksd.changes.reach import Walk
+from libucksd.changes.repository import Repository
+from libucksd.changes.selection.choice import Choice, ranked_tests, worth_running
+from libucksd.changes.selection.suite import test_files
+from libucksd.changes.touched import Placer, Touched, touched_by, touched_files, touched_symbols
+from libucksd.index.symbols import Symbol
+from libucksd.search.intents.change_report import Changes
+from libucksd.search.intents.change_wordings import Asked, Want
+from libucksd.search.intents.definitions import first_symbol
+from libucksd.search.intents.findings import Findings, Hit, Match
+from libucksd.search.intents.listing import symbols_meant
+from libucksd.search.intents.phrasings import TESTS
+from libucksd.search.paths import paths_like
+from libucksd.search.search import Search
+from libucksd.source.files.roots import relative_path
+from libucksd.source.syntax.languages import TEXT, language_of
+
+_TOKENS_FOR_A_FILE = 160
+_FEW_FILES, _FEW_TESTS, _FEW_QUOTED = 5, 4, 3
+_MOST_SUBJECT_FILES = 150
+
+
+def is_about_a_symbol(asked: Asked, text: str) -> bool:
+    """As in "which tests cover `send`", which asks for the lines."""
+    if asked.want is not Want.TESTS or len(asked.subjects) != 1 or not TESTS(text):
+        return False
+    return "/" not in asked.subjects[0] and language_of(asked.subjects[0]) is TEXT
+
+
+def for_changes(search: Search, changes: Changes) -> Findings:
+    files = changes.diff.files
+    if not files:
+        return Findings(f"{changes.title}: no changes, so no tests to run. Ask for those of a file or a symbol")
+    touched = touched_by(changes.diff, Placer(search.index, is_applied=changes.is_applied))
+    unread = sum(bool(file.change.unread) for file in files)
+    title = f"{changes.title}, {counted(len(files), 'file')}{f' of which {unread:,} not read' if unread else ''}"
+    return _listed(search, title, touched)
+
+
+def for_subjects(search: Search, subjects: Sequence[str]) -> Findings | None:
+    """None unless each is a file, a folder or a symbol."""
+    paths, symbols = list[str](), list[Symbol]()
+    for written in subjects:
+        if found := paths_like(search.corpus, written) or ("/" in written and _files_under(search, written)):
+            paths += found
+        elif (named := first_symbol(search, [written])) and named.symbols:
+            symbols += symbols_meant(search, named)
+        else:
+            return None
+    if len(paths) > _MOST_SUBJECT_FILES:
+        return Findings(f"Cannot answer: that is {len(paths):,} files. Ask about up to {_MOST_SUBJECT_FILES}")
+    of_files, of_symbols = touched_files(search.index, paths), touched_symbols(search.index, symbols)
+    touched = Touched({**of_symbols.lines, **of_files.lines}, [*of_symbols.symbols, *of_files.symbols])
+    return _listed(search, ", ".join(subjects), touched)
+
+
+def covering(search: Search, title: str, symbols: Sequence[Symbol]) -> Findings:
+    """With a line from each of the first files, to show how they reach it."""
+    return _listed(search, title, touched_symbols(search.index, symbols), quoted=_FEW_QUOTED)
+
+
+def _files_under(search: Search, written: str) -> list[str]:
+    corpus = search.corpus
+    folders = tuple(f"{prefix}{relative_path(own.root, written, corpus.caller)}/" for prefix, own in corpus.repos)
+    return sorted(path for path in search.index.live if path.startswith(folders))
+
+
+def _listed(search: Search, title: str, touched: Touched, *, quoted: int = 0) -> Findings:
+    walk, suite = Walk(search.index, search.graph), test_files(search.index)
+    if not suite:
+        return Findings(f"{title}: no test files were found in the repo", matches=[])
+    ranked = ranked_tests(walk, touched, {prefix: Repository(own.root) for prefix, own in search.corpus.repos})
+    chosen = worth_running(ranked, max(search.max_tokens // _TOKENS_FOR_A_FILE, _FEW_FILES))
+    remark = f"{title}: run {len(chosen):,} of {counted(len(suite), 'test file')}, nearest first"
+    if not chosen:
+        remark = f"{title}: no tie was found to any of {counted(len(suite), 'test file')}"
+    paths = {choice.path for choice in chosen}
+    if others := sum(bool(choice.arrivals) and choice.path not in paths for choice in ranked):
+        remark += f"; {others:,} more may reach it"
+    if walk.unfollowed:
+        remark += f"; {counted(len(walk.unfollowed), 'definition')} on the way not followed"
+    links = [choice.arrivals[0].link for choice in chosen if choice.arrivals][:quoted]
+    hits = [Hit(search.index.row_at(link.file.path, link.line), link.line, "test") for link in links]
+    return Findings(
+        remark, hits=hits, preface=[_line(search, choice) for choice in chosen], matches=_matches(search, chosen)
+    )
+
+
+def _line(search: Search, choice: Choice) -> str:
+    tests = choice.tests(search.index)
+    names = f": {', '.join(tests)}" if 0 < len(tests) <= _FEW_TESTS else ""
+    return f"{choice.path}{names} ({choice.reason})"
+
+
+def _matches(search: Search, chosen: Sequence[Choice]) -> list[Match]:
+    """A file that no line ties to the change is matched at its start."""
+    matches = []
+    for choice in chosen:
+        lines = {own.link.line: own.link.is_sure and not own.node.depth for own in reversed(choice.arrivals)}
+        file = search.index.files[search.index.live[choice.path]]
+        matches += [Match(file, line, is_sure) for line, is_sure in sorted(lines.items()) or [(1, False)]]
+    return matches

@@ -1,0 +1,323 @@
+"""What changed, which tests to run, and what breaks."""
+
+import pytest
+
+from libucksd.changes.scopes import Extent, Scope
+from libucksd.changes.versions import MOST_FILES
+from libucksd.search.intents.change_wordings import Want, asked_in
+from libucksd.search.intents.table import intents_of
+from tests.support import Repo, function
+
+CART = """class Cart:
+    def total(self, items):
+        amount = sum(item.price for item in items)
+        return round_money(amount)
+
+    def weigh_items(self, items):
+        grams = sum(item.grams for item in items)
+        return grams / 1000
+
+
+class GiftCart(Cart):
+    def total(self, items):
+        return 0
+
+
+def round_money(amount):
+    return round(amount, 2)
+"""
+TILL = """from shop.cart import Cart, round_money
+
+
+def pay(items):
+    return Cart().total(items)
+
+
+def ship(items):
+    return Cart().weigh_items(items)
+
+
+def tip(amount):
+    return round_money(amount / 10)
+"""
+SHOP = {
+    "shop/__init__.py": "",
+    "shop/cart.py": CART,
+    "shop/till.py": TILL,
+    "shop/day.py": "from shop.till import pay\n\n\ndef close_day(orders):\n    return [pay(own) for own in orders]\n",
+    "shop/mail.py": 'def send_receipt():\n    return render("mail/receipt.html")\n',
+    "shop/templates/mail/receipt.html": "<p>Thanks</p>\n",
+    "shop/settings.py": 'PASSWORD = "hunter2-Zx81-kq0P"\n',
+    "tests/test_paying.py": "from shop import till\n\n\n" + function("test_pays", "till.pay([])") + function("test_no"),
+    "tests/test_letters.py": "from shop.mail import send_receipt\n\n\n" + function("test_sent", "send_receipt()"),
+    "tests/test_other.py": function("test_nothing"),
+    "private/plans.py": function("take_over"),
+    "deploy.pem": "old key material\n",
+    "poetry.lock": "a = 1\n",
+    ".libucks/config.toml": '[index]\nexclude = ["private/"]\n',
+}
+DIFF = """--- a/shop/cart.py
++++ b/shop/cart.py
+@@ -90,2 +90,2 @@
+-def round_money(amount):
++def round_cents(amount):
+     return round(amount, 2)
+"""
+
+
+@pytest.fixture(scope="module")
+def origin(tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("changes") / "shop", SHOP)
+    repo.git("tag", "v1.0")
+    repo.write({"shop/till.py": TILL.replace("/ 10", "/ 5")})
+    repo.git("commit", "-am", "Tip more")
+    repo.git("tag", "start")
+    return repo
+
+
+@pytest.fixture
+def shop(origin):
+    origin.git("checkout", "--force", "-B", "main", "start")
+    origin.git("clean", "-fd")
+    return origin
+
+
+def opening(answer):
+    return answer.text.partition("\n")[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "want", "scope"),
+    [
+        ("What changed?", Want.CHANGES, Scope(Extent.LATEST)),
+        ("what have I changed so far", Want.CHANGES, Scope(Extent.LATEST)),
+        ("review my changes", Want.CHANGES, Scope(Extent.LATEST)),
+        ("uncommitted changes", Want.CHANGES, Scope(Extent.LATEST)),
+        ("what could my changes break", Want.CHANGES, Scope(Extent.LATEST)),
+        ("what's staged", Want.CHANGES, Scope(Extent.STAGED)),
+        ("git diff --cached", Want.CHANGES, Scope(Extent.STAGED)),
+        ("show the unstaged changes", Want.CHANGES, Scope(Extent.UNSTAGED)),
+        ("list untracked files", Want.CHANGES, Scope(Extent.UNTRACKED)),
+        ("which functions changed on this branch", Want.CHANGES, Scope(Extent.BRANCH)),
+        ("summarize this PR", Want.CHANGES, Scope(Extent.BRANCH)),
+        ("what changed compared to develop", Want.CHANGES, Scope(Extent.BRANCH, "develop")),
+        ("what changed on branch fix/tax", Want.CHANGES, Scope(Extent.BRANCH, new="fix/tax")),
+        ("git diff main...topic", Want.CHANGES, Scope(Extent.BRANCH, "main", "topic")),
+        ("what did commit 1a2b3c4 change", Want.CHANGES, Scope(Extent.COMMIT, new="1a2b3c4")),
+        ("what changed in `HEAD~2`", Want.CHANGES, Scope(Extent.COMMIT, new="HEAD~2")),
+        ("what changed in v1.0..v1.1", Want.CHANGES, Scope(Extent.RANGE, "v1.0", "v1.1")),
+        ("changes between v1.0 and v1.1", Want.CHANGES, Scope(Extent.RANGE, "v1.0", "v1.1")),
+        ("what's new since v2.3", Want.CHANGES, Scope(Extent.RANGE, "v2.3")),
+        ("what changed in the last three commits", Want.CHANGES, Scope(Extent.LAST_COMMITS, commits=3)),
+        ("what does the last commit do", Want.CHANGES, Scope(Extent.LAST_COMMITS, commits=1)),
+        ("git log -n 2", Want.CHANGES, Scope(Extent.LAST_COMMITS, commits=2)),
+        ("what changed since 2 weeks ago", Want.CHANGES, Scope(Extent.SINCE_DATE, "2 weeks ago")),
+        ("what changed since the last release", Want.CHANGES, Scope(Extent.SINCE_TAG)),
+        ("which tests should I run?", Want.TESTS, Scope(Extent.LATEST)),
+        ("what tests are affected by my changes", Want.TESTS, Scope(Extent.LATEST)),
+        ("which tests do I need to run for this branch", Want.TESTS, Scope(Extent.BRANCH)),
+        ("tests to run for commit 1a2b3c4", Want.TESTS, Scope(Extent.COMMIT, new="1a2b3c4")),
+        ("which tests cover the staged changes", Want.TESTS, Scope(Extent.STAGED)),
+        (DIFF, Want.CHANGES, Scope(Extent.LATEST)),
+        (f"Review this patch:\n```diff\n{DIFF}```", Want.CHANGES, Scope(Extent.LATEST)),
+        (f"what breaks if I apply this?\n{DIFF}", Want.CHANGES, Scope(Extent.LATEST)),
+        (f"{DIFF}\nWhich tests should I run for this diff?", Want.TESTS, Scope(Extent.LATEST)),
+    ],
+)
+def test_wordings_of_changes(question, want, scope):
+    assert next(intents_of(question)).kind.name == "changes"
+    assert asked_in(question)[:2] == (want, scope)
+
+
+@pytest.mark.parametrize(
+    ("question", "subject"),
+    [
+        ("what breaks if I change Cart.total", "Cart.total"),
+        ("What would break if we rename `pay` to `charge`?", "pay"),
+        ("what is affected if I change the signature of pay()", "pay"),
+        ("if I remove pay, what breaks", "pay"),
+        ("impact of changing Cart::total", "Cart::total"),
+        ("is it safe to delete shop/day.py", "shop/day.py"),
+    ],
+)
+def test_wordings_of_impact(question, subject):
+    kind, subjects = next(intents_of(question))
+    assert (kind.name, subjects[0]) == ("impact", subject)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how are changes to a cart saved",
+        "what changes when the user logs out",
+        "where is the diff computed",
+        "which tests cover parse_args",
+        "how do I run the tests",
+        "staged",
+        "today",
+        "what is the current branch",
+        "what is the working directory",
+        "show the patch",
+        "The total changed since yesterday and is now wrong",
+        "what breaks the line in a long label",
+        f"Totals are off by a cent\nThis seems to mend it:\n{DIFF}",
+    ],
+)
+def test_other_questions_are_not_taken_over(question):
+    assert not {"changes", "impact"} & {intent.kind.name for intent in intents_of(question)}
+
+
+def test_an_edit_is_shown_under_its_definition_with_its_callers(libucks, shop):
+    shop.write({"shop/cart.py": "\n" + CART.replace("weigh_items(self, items)", "weigh_items(self, items, unit)")})
+    answer = libucks.ask("what changed", shop)
+    assert "Uncommitted (1 unstaged): 1 file, +2 -1" in opening(answer)
+    assert "@@ Cart.weigh_items 7-9 (signature)\n-    def weigh_items(self, items):\n+" in answer.text
+    assert [(own.path, own.start_line) for own in answer.passages] == [("shop/till.py", 9)]
+
+
+def test_what_is_gone_and_still_referred_to_comes_first(libucks, shop):
+    shop.write({"shop/cart.py": "\n\n" + CART.replace("def round_money", "def round_cents")})
+    answer = libucks.ask("what changed", shop)
+    assert "Still referred to, though it is gone: round_money" in opening(answer)
+    assert "round_cents 18-19 (renamed from round_money)" in answer.text
+    assert {(own.path, own.line) for own in answer.matches} == {
+        ("shop/cart.py", 6),
+        ("shop/till.py", 1),
+        ("shop/till.py", 13),
+    }
+
+    shop.write({name: SHOP[name].replace("round_money", "round_cents") for name in ("shop/cart.py", "shop/till.py")})
+    assert "no reference found to what is gone" in opening(libucks.ask("what changed", shop))
+
+
+def test_a_moved_definition_is_missed_only_by_those_who_look_in_the_old_place(libucks, shop):
+    kept, _, moved = CART.partition("def round_money")
+    shop.write(
+        {"shop/money.py": f"def round_money{moved}", "shop/cart.py": f"from shop.money import round_money\n{kept}"}
+    )
+    answer = libucks.ask("what changed", shop)
+    assert "(moved to shop/money.py)" in answer.text
+    assert "no reference found" in opening(answer)
+
+    shop.git("checkout", "shop/cart.py")
+    (shop / "shop/till.py").rename(shop / "shop/desk.py")
+    answer = libucks.ask("what changed", shop)
+    assert "shop/desk.py (was shop/till.py)" in answer.text
+    assert ("shop/day.py", 1) in {(own.path, own.line) for own in answer.matches}
+
+
+def test_each_scope_has_its_own_changes(libucks, shop):
+    assert "Nothing is uncommitted. The last commit" in opening(libucks.ask("what changed", shop))
+    shop.git("checkout", "-B", "topic")
+    shop.write({"shop/a.py": function("on_the_branch")})
+    shop.commit()
+    shop.write({"shop/b.py": function("is_staged", "pass")})
+    shop.git("add", "shop/b.py")
+    shop.write(
+        {
+            "shop/b.py": function("is_staged", "pass") + "\n" * 5 + function("is_unstaged"),
+            "shop/c.py": function("is_untracked"),
+        }
+    )
+    names = {"tip", "on_the_branch", "is_staged", "is_unstaged", "is_untracked"}
+    for question, expected in {
+        "what changed": "is_staged is_unstaged is_untracked",
+        "staged changes": "is_staged",
+        "unstaged changes": "is_unstaged",
+        "untracked files": "is_untracked",
+        "what changed on this branch": "on_the_branch is_staged is_unstaged is_untracked",
+        "what changed in topic": "on_the_branch",
+        "what changed in HEAD~1": "tip",
+        "what changed in the last 2 commits": "tip on_the_branch",
+        "what changed in v1.0..main": "tip",
+        "what changed in shop/till.py": "tip",
+        "what changed in shop/a.py since v1.0": "on_the_branch",
+        "what changed since yesterday": " ".join(names),
+    }.items():
+        text = libucks.ask(question, shop).text
+        assert {name for name in names if f" {name} " in text} == set(expected.split()), text
+    assert "is_staged" not in libucks.ask("what changed", shop, path="shop/c.py").text
+
+
+def test_a_merge_is_compared_with_its_first_parent(libucks, shop):
+    shop.git("checkout", "-B", "side", "v1.0")
+    shop.write({"shop/a.py": function("from_the_side")})
+    shop.commit()
+    shop.git("checkout", "main")
+    shop.git("merge", "side", "-m", "Merge")
+    answer = libucks.ask("what changed in the last commit", shop)
+    assert "a merge, against its first parent): 1 file" in opening(answer)
+    assert "from_the_side" in answer.text
+
+
+def test_old_secrets_and_files_that_are_left_out_stay_unseen(libucks, shop):
+    shop.write({"shop/settings.py": "DEBUG = True\n", "poetry.lock": "a = 2\n"})
+    shop.git("rm", "-q", "deploy.pem")
+    shop.git("mv", "private/plans.py", "private/later.py")
+    text = libucks.ask("what changed", shop).text
+    assert '-PASSWORD = "[redacted]"' in text
+    assert "Lock file: poetry.lock" in text
+    assert "Left out of the index: 1 file" in text
+    assert not any(word in text for word in ("hunter2", "key material", "take_over", "plans", "later"))
+
+
+def test_nothing_that_the_config_or_the_question_names_is_run(libucks, make_repo, tmp_path):
+    repo, mark = make_repo({"a.py": function("first"), ".gitattributes": "* filter=x diff=x\n"}), tmp_path / "ran"
+    for key in ("filter.x.clean", "filter.x.process", "diff.x.textconv", "diff.external", "core.pager"):
+        repo.git("config", key, f"touch {mark}")
+    repo.write({"a.py": function("other")})
+    assert "other 1-2" in libucks.ask("what changed", repo).text
+    assert "Cannot answer" in libucks.ask(f"what changed in commit --output={mark}", repo).text
+    assert not mark.exists()
+
+
+def test_what_git_lacks_is_said(libucks, shop, tmp_path):
+    assert "knows no commit, branch or tag v9.9" in libucks.ask("what changed since v9.9", shop).text
+    shop.git("clone", "--depth=1", f"file://{shop.path}", tmp_path / "shallow")
+    assert "git fetch --unshallow" in libucks.ask("what changed in the last commit", tmp_path / "shallow").text
+    folder = Repo(tmp_path / "folder")
+    folder.write({"a.py": function("first")})
+    assert "not a git repository" in libucks.ask("what changed", folder).text
+    folder.git("init")
+    assert "No commits yet" in opening(libucks.ask("what changed on this branch", folder))
+
+
+def test_a_huge_change_says_what_was_not_read(libucks, shop):
+    shop.write({f"many/part_{number}.py": function(f"part_{number}") for number in range(MOST_FILES + 9)})
+    assert "Not read, being over the limit: 9 files" in libucks.ask("what changed", shop).text
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_pasted_diff_is_found_whether_or_not_it_is_applied(libucks, shop, line_end):
+    diff = DIFF.replace("\n", line_end)
+    answer = libucks.ask(diff, shop)
+    assert "(not applied)" in opening(answer)
+    assert ("shop/till.py", 13) in {(own.path, own.line) for own in answer.matches}
+    shop.write({"shop/cart.py": CART.replace("def round_money", "def round_cents").replace("\n", line_end)})
+    assert "(applied): 1 file, +1 -1 | Still referred to" in opening(libucks.ask(diff, shop))
+    assert "does not match" in opening(libucks.ask(diff.replace("amount", "sum"), shop))
+
+
+def test_the_tests_to_run_are_those_that_reach_the_change(libucks, shop):
+    def listed(question):
+        return libucks.ask(question, shop).text.splitlines()[1:]
+
+    shop.write({"shop/cart.py": CART.replace("item.price", "item.cost")})
+    expected = "tests/test_paying.py: test_pays (uses pay, which leads to Cart.total)"
+    for question in ("which tests should I run", "which tests should I run if I change Cart.total"):
+        assert listed(question)[0] == expected
+        assert "test_other" not in "".join(listed(question))
+    assert listed("which tests cover Cart.total")[0] == expected
+    assert listed("which tests cover shop/till.py")[0].startswith("tests/test_paying.py: test_pays")
+    assert listed("which tests should I run for shop/templates/mail/receipt.html")[0].startswith(
+        "tests/test_letters.py"
+    )
+
+
+def test_what_breaks_is_followed_outward(libucks, shop):
+    answer = libucks.ask("what breaks if I change Cart.total", shop)
+    assert [(own.path, own.start_line) for own in answer.passages] == [("shop/till.py", 5), ("shop/cart.py", 12)]
+    assert "1 more definition through those" in opening(answer)
+    assert "shop/day.py:4-5 close_day (uses pay)" in answer.text
+    of_a_file = libucks.ask("what breaks if I delete shop/till.py", shop)
+    assert {own.path for own in of_a_file.matches} == {"shop/day.py", "tests/test_paying.py"}
