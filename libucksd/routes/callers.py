@@ -1,0 +1,74 @@
+"""The lines of clients, templates and tests that spell a route, by its path or by its name."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from libucksd.graph.links import Link, one_a_line
+from libucksd.index.index import File, Index
+from libucksd.routes.candidates import files_with
+from libucksd.routes.paths import fit, fixed_segments
+from libucksd.routes.route import ANY, Route
+from libucksd.routes.table import RouteTable
+from libucksd.routes.urls import Spelled, spelled_in
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Use
+
+_CALLERS = (Role.SOURCE, Role.TEST, Role.EXAMPLE, Role.TEMPLATE)
+
+
+def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> list[Link]:
+    """A line is sure if it gives the whole path or the name, and no other route could be meant."""
+    wanted, links = set(routes), list[Link]()
+    for file in _files(index, routes):
+        for spelled in spelled_in(file):
+            if any(_may_mean(spelled, route) for route in wanted):
+                meant, is_sure = meant_by(table, file, spelled)
+                if wanted.intersection(meant):
+                    is_sure = is_sure and (_have_one_handler(meant) or wanted.issuperset(meant))
+                    links.append(Link(file, spelled.line, Use.CALL, is_sure, is_parsed=False))
+    return one_a_line(links)
+
+
+def requests_in(table: RouteTable, file: File, lines: range) -> Iterator[tuple[int, Route, bool]]:
+    """The other way round: each line with a route that it spells, and whether it surely means that one."""
+    for spelled in spelled_in(file) if table.routes else ():
+        if spelled.line in lines:
+            meant, is_sure = meant_by(table, file, spelled)
+            yield from ((spelled.line, route, is_sure and _have_one_handler(meant)) for route in meant)
+
+
+def meant_by(table: RouteTable, file: File, spelled: Spelled) -> tuple[list[Route], bool]:
+    """With whether nothing had to be assumed about a prefix."""
+    if table.is_registered_at(file, spelled.line):
+        return [], False
+    if spelled.is_a_name:
+        named = table.named(spelled.text) or _in_a_blueprint(table, file, spelled.text)
+        return [own for own in named if spelled.method and own.method in (spelled.method, ANY)] or named, True
+    fits = table.best(spelled.method, spelled.text, may_lack_prefix=True)
+    # A placeholder that takes any path would claim every string.
+    fits = [(found, route) for found, route in fits if found.fixed]
+    if not spelled.method and not spelled.is_rooted:
+        fits = [(found, route) for found, route in fits if found.is_exact or found.fixed > 1]
+    return [route for _, route in fits], bool(fits) and fits[0][0].is_exact and fits[0][0].is_whole
+
+
+def _in_a_blueprint(table: RouteTable, file: File, name: str) -> list[Route]:
+    """Flask's `.index` is the `index` of the blueprint that is serving."""
+    return [own for own in table.routes if own.file is file and own.name.endswith(name)] if name[0] == "." else []
+
+
+def _have_one_handler(routes: Sequence[Route]) -> bool:
+    return len({route.handler or (route.file, route.line) for route in routes}) == 1
+
+
+def _may_mean(spelled: Spelled, route: Route) -> bool:
+    if spelled.is_a_name:
+        return route.name.endswith(spelled.text)
+    return fit(route.path, spelled.text, may_lack_prefix=True) is not None
+
+
+def _files(index: Index, routes: Collection[Route]) -> list[File]:
+    words = {word for route in routes for word in (*fixed_segments(route.path)[-1:], route.name.rpartition(".")[2])}
+    # A name may be spelled with another ending, as Rails' are.
+    words = {word.removesuffix("_path").replace("_", " ") for word in words if word}
+    files = dict.fromkeys(file for word in sorted(words) for file in files_with(index, word))
+    return [file for file in files if index.roles[index.live[file.path]] in _CALLERS]

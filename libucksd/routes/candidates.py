@@ -1,0 +1,225 @@
+"""Which frameworks a repo uses, which of its files may register routes, and which of their functions."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from libucksd.graph.modules.layout import file_beside, folders_above
+from libucksd.graph.spelling import files_that_spell
+from libucksd.index.index import File, Index
+from libucksd.index.symbols import rows_that_may_hold, symbols_named
+from libucksd.routes.frameworks import FRAMEWORKS, Action, Framework, Habit
+from libucksd.routes.memo import Memo
+from libucksd.routes.syntax.shapes import SHAPES
+from libucksd.routes.syntax.tree import Assignment, Block, Class, Function, Node, spelling
+from libucksd.routes.syntax.trees import Trees
+from libucksd.source.files.roles import Role
+
+MOST_FILES = 3000
+_MAX_NAMESAKES, _MAX_CALLERS, _ROUNDS = 3, 12, 3  # Bounds on the search for who calls a function that registers.
+_MAX_HEIGHT = 8
+_MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "composer.json")
+_URLCONF = re.compile(r"""(?:ROOT_URLCONF\s*=|\burlconf\s*=)[^"'\n]{0,80}["']([\w.]+)["']""")
+# In a file that imports no framework, as `app.get("/…`, `app.use(…` and `@bp.route(…` do.
+_LOOSE_CALL = re.compile(
+    r"""(?i)(?:\.|->)(?:(?:map)?(?:get|post|put|patch|delete|all|use|group|handle|handlefunc)\(\s*["'`]/"""
+    r"""|(?:(?:api_)?route|mount|include_router|register_blueprint|add_url_rule|add_resource|MapGroup)\()"""
+    r"""|\b(?:app|router|server|fastify)\.(?:use|register)\(|@[\w.]{1,60}\.(?:get|post|put|patch|delete)\("""
+)
+_SCANS = Memo["_Scan"](100_000)
+
+
+class _Scan(NamedTuple):
+    frameworks: Sequence[Framework]  # Those that the file shows that it uses.
+    may_route: bool
+
+
+def files_with(index: Index, words: str) -> list[File]:
+    """Those that may have all of the words in one chunk."""
+    return [index.files[number] for number in np.unique(index.file_of[rows_that_may_hold(index, words)]).tolist()]
+
+
+def _scan(file: File) -> _Scan:
+    if (known := _SCANS.get(file.key)) is None:
+        text = file.parsed.whole_source().decode()
+        own = [one for one in FRAMEWORKS if file.language in one.languages.split() and one.pattern.search(text)]
+        may_route = any(one.annotations or one.any_word.search(text) for one in own) or _LOOSE_CALL.search(text)
+        known = _SCANS.put(file.key, _Scan(own, bool(may_route)))
+    return known
+
+
+class Candidates:
+    def __init__(self, index: Index, trees: Trees, roles: Collection[Role]) -> None:
+        """Only files and functions with one of the roles are looked through."""
+        self.index, self.trees, self._roles = index, trees, roles
+        self._heights: dict[str, int] = {}  # How many calls lie between each function's name and a registration.
+        self._by_function: dict[Node, int] = {}
+        self._in_use: dict[str, list[Framework]] = {}
+        for framework in FRAMEWORKS:
+            files = (file for clue in framework.clues.split("|") for file in files_with(index, clue))
+            languages = framework.languages.split()
+            if any(
+                framework in _scan(file).frameworks
+                for file in files
+                if file.language in languages and self._has_role(file)
+            ):
+                for language in languages:
+                    self._in_use.setdefault(language, []).append(framework)
+        live = (index.files[number] for number in index.live.values())
+        own = [
+            file for file in live if file.language in self._in_use and self._has_role(file) and _scan(file).may_route
+        ]
+        own.sort(key=lambda file: file.path)
+        self.unread = max(len(own) - MOST_FILES, 0)
+        self.files = dict.fromkeys(own[:MOST_FILES])
+        self._add_callers()
+
+    @property
+    def frameworks(self) -> list[Framework]:
+        return list(dict.fromkeys(own for frameworks in self._in_use.values() for own in frameworks))
+
+    def in_use(self, file: File) -> Sequence[Framework]:
+        """Those of its language anywhere in the repo, with its own first."""
+        return [*self.used_by(file), *self._in_use.get(file.language, ())]
+
+    def used_by(self, file: File) -> Sequence[Framework]:
+        own = _scan(file).frameworks
+        # C# can import for a whole project at once.
+        return self._in_use.get("csharp", ()) if file.language == "csharp" else own
+
+    def is_code(self, file: File) -> bool:
+        return file.language in SHAPES
+
+    def is_wanted(self, file: File, line: int) -> bool:
+        return self.index.role_of[self.index.row_at(file.path, line)] in self._roles
+
+    def router_type(self, file: File, name: str) -> tuple[Framework, bool] | None:
+        """The framework whose router a type or a constructor is, and whether that may stand at the root."""
+        for framework in self.used_by(file) if name else ():
+            package, _, last = name.rpartition(".")
+            may_be_qualified = file.language not in ("go", "csharp") and package.lower() in (
+                *framework.clues.split("|"),
+                "routers",
+                "web",
+                "routing",
+            )
+            for own in (
+                name,
+                *([last, ".".join(name.split(".")[-2:])] if may_be_qualified or name.count(".") > 1 else []),
+            ):
+                if own in framework.routers:
+                    return framework, framework.routers[own]
+        return None
+
+    def is_routing(self, file: File, word: str, count: int) -> bool:
+        """Whether a call of that name with that many arguments would do something to a router."""
+        return count >= self._least_arguments.get((file.language, word), count + 1)
+
+    def may_register(self, name: str) -> bool:
+        return name in self._heights
+
+    def height(self, function: Function) -> int:
+        """How many calls lie between it and a registration, or -1 if it leads to none."""
+        if function not in self._by_function:
+            self._by_function[function] = self._height(function)
+        return self._by_function[function]
+
+    def project_of(self, file: File) -> str:
+        folders = folders_above(file.relative)
+        own = (
+            one
+            for one in folders
+            if any(file_beside(self.index, file, posixpath.join(one, name)) for name in _MANIFESTS)
+        )
+        return f"{file.repo}/{next(own, '')}"
+
+    def is_root_urlconf(self, file: File) -> bool:
+        module = "." + file.relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        return any(module.endswith(f".{name}") for name in self._urlconfs)
+
+    @cached_property
+    def has_conventions(self) -> bool:
+        """Whether ASP.NET maps controllers by their names."""
+        return any(files_with(self.index, word) for word in ("MapControllerRoute", "MapDefaultControllerRoute"))
+
+    @cached_property
+    def _urlconfs(self) -> list[str]:
+        files = [
+            file for file in files_with(self.index, "urlconf") if file.language == "python" and self._has_role(file)
+        ]
+        return [name for file in files for name in _URLCONF.findall(file.parsed.source().decode())]
+
+    @cached_property
+    def _least_arguments(self) -> dict[tuple[str, str], int]:
+        least: dict[tuple[str, str], int] = {}
+        for language, frameworks in self._in_use.items():
+            for framework in frameworks:
+                for word, action in (*framework.actions.items(), *framework.free_actions.items()):
+                    needs_two = action in (Action.VERB, Action.ROUTE) and Habit.PATHLESS not in framework.habits
+                    if action not in (Action.METHODS, Action.NAME, Action.OPTION):
+                        key, count = (language, word.rpartition(".")[2]), 2 if needs_two and word != "route" else 1
+                        least[key] = min(least.get(key, count), count)
+        return least
+
+    @cached_property
+    def _words(self) -> dict[str, int]:
+        words: dict[str, int] = {}
+        for (_, word), count in self._least_arguments.items():
+            words[word] = min(words.get(word, count), count)
+        return words
+
+    def _has_role(self, file: File) -> bool:
+        return self.index.roles[self.index.live[file.path]] in self._roles
+
+    def _height(self, function: Function) -> int:
+        heights = [
+            self._heights[name] + 1 for name in function.calls if name in self._heights and name != function.name
+        ]
+        is_direct = any(count >= self._words.get(word, count + 1) for word, count in function.calls.items())
+        return min(max(heights, default=0 if is_direct else -1), _MAX_HEIGHT)
+
+    def _add_callers(self) -> None:
+        """A prefix may be given in a file that shows no sign of routes, to a function that has them."""
+        searched: set[str] = set()
+        for turn in range(_ROUNDS + 1):
+            self.trees.load(self.files)
+            functions = [own for file in self.files for own in _named_in(self.trees.of(file).body)]
+            for _ in range(_MAX_HEIGHT):
+                for function, name in functions:
+                    if (height := self._height(function)) > self._heights.get(name, -1):
+                        self._heights[name] = height
+            wanted = set(self._heights)
+            callers = self._callers(sorted(wanted - searched)) if turn < _ROUNDS else []
+            searched |= wanted
+            if not (new := [file for file in callers if file not in self.files]):
+                return
+            self.files |= dict.fromkeys(new)
+
+    def _callers(self, names: Iterable[str]) -> list[File]:
+        found: list[File] = []
+        for name in names:
+            if len(symbols_named(self.index, name)) <= _MAX_NAMESAKES:
+                files = [
+                    own
+                    for own in files_that_spell(self.index, name)
+                    if own.language in self._in_use and self._has_role(own)
+                ]
+                found += files if len(files) <= _MAX_CALLERS else []
+        return found
+
+
+def _named_in(node: Node) -> list[tuple[Function, str]]:
+    """The functions of a file or a class, each with the name that it is called by."""
+    if isinstance(node, Function):
+        return [(node, node.name)] if node.name else []
+    if isinstance(node, Class):
+        members = [own for member in node.members for own in _named_in(member)]
+        return [(own, node.name if name in ("constructor", "__init__") else name) for own, name in members]
+    if isinstance(node, Assignment) and isinstance(node.value, Function | Class):
+        name = spelling(node.target).rpartition(".")[2]
+        return _named_in(node.value) or ([(node.value, name)] if isinstance(node.value, Function) else [])
+    return [own for child in node.statements for own in _named_in(child)] if isinstance(node, Block) else []

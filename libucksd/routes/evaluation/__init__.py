@@ -1,0 +1,1 @@
+"""Follows the code that sets routers up, without running any of it."""

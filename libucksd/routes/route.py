@@ -1,0 +1,34 @@
+"""A route, as the rest of the daemon sees it."""
+
+from typing import NamedTuple
+
+from libucksd.index.index import File
+from libucksd.index.symbols import Symbol
+
+ANY = "ANY"  # The framework passes every method to the handler.
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+
+
+class Handler(NamedTuple):
+    file: File
+    lines: range
+    symbol: Symbol | None = None  # None for a function with no name, or a page that is a whole file.
+
+
+class Route(NamedTuple):
+    method: str
+    path: str  # In the one style of `paths.py`.
+    file: File  # With `line`, where it is registered.
+    line: int
+    handler: Handler | None  # None if it is a library's, or could not be resolved.
+    framework: str
+    name: str = ""  # What templates call it.
+    written: str = ""  # How the registration spells its handler.
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} {self.path}"
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return self.handler and self.handler.symbol

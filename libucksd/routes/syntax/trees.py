@@ -1,0 +1,61 @@
+"""Each content's tree, made in a worker when it is first needed, and kept while it is in use."""
+
+from collections.abc import Collection, Sequence
+
+from loguru import logger
+
+from libucksd.graph.tables import batches_of, texts_of
+from libucksd.index.index import File
+from libucksd.routes.memo import Memo
+from libucksd.routes.syntax.lowering import lower_batch
+from libucksd.routes.syntax.shapes import SHAPES
+from libucksd.routes.syntax.tree import NOTHING, Function
+from libucksd.source.pool import ParserPool
+
+_BATCH_BYTES = 100_000  # Compressed, as is the next.
+_MEMORY_BYTES = 3_000_000
+_KNOWN = Memo[Function](_MEMORY_BYTES)
+
+
+class Trees:
+    def __init__(self, parsers: ParserPool) -> None:
+        self._parsers = parsers
+        self._trees: dict[str, Function] = {}
+        self.unread: list[File] = []  # They defeated the parser, and are tried again for the next question.
+
+    def of(self, file: File) -> Function:
+        if file.path not in self._trees:
+            self.load([file])
+        return self._trees[file.path]
+
+    def load(self, files: Collection[File]) -> None:
+        missing = []
+        for file in files:
+            if file.language not in SHAPES:
+                self._trees[file.path] = _empty()
+            elif known := self._trees.get(file.path) or _KNOWN.get(file.key):
+                self._trees[file.path] = known
+            else:
+                missing.append(file)
+        for batch in batches_of(missing, _BATCH_BYTES):
+            self._make(batch)
+
+    def _make(self, files: Sequence[File]) -> None:
+        seconds = 10 + sum(len(file.parsed.text) for file in files) // 10_000
+        try:
+            trees = self._parsers.call(seconds, lower_batch, texts_of(files))
+        except Exception as error:
+            if len(files) > 1:
+                for file in files:
+                    self._make([file])
+                return
+            logger.warning("the {} parser failed to read routes ({})", files[0].language, type(error).__name__)
+            self.unread.append(files[0])
+            self._trees[files[0].path] = _empty()
+            return
+        for file, tree in zip(files, trees, strict=True):
+            self._trees[file.path] = _KNOWN.put(file.key, tree, len(file.parsed.text))
+
+
+def _empty() -> Function:
+    return Function("", 1, range(1, 2), (), NOTHING, {})

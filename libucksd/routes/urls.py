@@ -1,0 +1,119 @@
+"""Finds the paths and the names of routes that a file spells, in any language. They are not yet matched to routes."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from libucksd.index.index import File
+from libucksd.routes.memo import Memo
+from libucksd.routes.paths import of_url
+from libucksd.routes.route import METHODS
+from libucksd.source.syntax.comments import is_comment
+
+FILLED = "{value}"
+_BEFORE, _AFTER = 120, 240  # The characters around a path in which its method is looked for.
+_FILLING = (
+    r"\$\{(?:[^{}\n]|\{[^{}\n]*+\}){0,200}+\}|\{\{[^{}\n]{0,200}+\}\}|<%[^%\n]{0,200}+%>|\{%[^%\n]{0,200}+%\}"
+    r"|#?\{[^{}\n]{0,100}+\}|%(?:\(\w++\))?[sdv]|\$\w++(?:->\w++)*+"
+)
+_CODE = r"[\w$](?:[\w$]|\.(?=[\w$])|->|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\)|\[[^\[\]\n]{0,40}+\])*+"
+# A string that is joined to a value, and perhaps to another string after that.
+_JOINT = rf"""["'`]\s*+[+.]\s*+{_CODE}\s*+[+.]\s*+["'`]"""
+_PIECE = rf"{_FILLING}|{_JOINT}"
+_URL = re.compile(
+    rf"""(?:["'`]|@\{{)(?P<url>(?:{_PIECE}|[\w/.:~@=&?#,*+\[\]-]){{1,300}}+)(?:["'`(}}](?P<joined>\s*+[+.]\s*+[\w$])?)"""
+)
+_PIECES = re.compile(_PIECE)
+_NAMED = re.compile(
+    r"""(?:\{%-?\s*url\s+|\b(?:reverse(?:_lazy)?|redirect|resolve_url|url_for|url_path_for|route|to_route|path|url"""
+    r"""|generateUrl|generate|redirectToRoute|urlFor|Reverse|RouteUrl|CreatedAtRoute)\(\s*)["']([\w.:-]{1,100})["']"""
+    r"""|\b([a-z][a-z\d_]{0,80})_(?:path|url)\b"""
+)
+_VERBS = "|".join(METHODS)
+_CALL = re.compile(
+    rf"""(?i)(?:(?<![a-z])(?:http|Method)?({_VERBS}|del)(?:Json|Async|FromJsonAsync|AsJsonAsync|ForObject|ForEntity)?"""
+    r"""(?:<[^()\n]{0,80}>)?["']?\s*[(, ]\s*(?:(?:url|reverse|route|fmt\.Sprintf)\(|[\w.]+\s*[+.]\s*)?[fr$]?)$"""
+)
+_OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
+_LINK = re.compile(
+    r"""(?i)(?:\b(?:href|src|to)\s*=|\b(?:redirect\w*|goto|visit|navigate|location\.\w+)\s*[(=])[^<>\n]{0,20}$"""
+)
+_ATTRIBUTE = re.compile(rf"(?i)\b(?:hx-({_VERBS})|(?:form)?action)\s*=[^<>\n]{{0,20}}$")
+_FETCH = re.compile(r"\bfetch\(\s*$")
+_NO_REQUEST = re.compile(
+    r"(?:\b(?:from|import|require|include|describe|it|test|mock|render|view|template|extends)\s*\(?\s*)$"
+)
+_KNOWN = Memo[Sequence["Spelled"]](300_000)
+
+
+class Spelled(NamedTuple):
+    line: int
+    text: str  # A path in the style of `paths.py`, or a name.
+    method: str | None
+    is_a_name: bool = False
+    is_rooted: bool = True  # Otherwise it may be added to any base.
+
+
+def spelled_in(file: File) -> Sequence[Spelled]:
+    if (known := _KNOWN.get(file.key)) is None:
+        found = list(find(file.parsed.source().decode()))
+        known = _KNOWN.put(file.key, found, len(found) + 1)
+    return known
+
+
+def find(text: str) -> Iterator[Spelled]:
+    lines = text.split("\n")
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    for named in _NAMED.finditer(text):
+        line = bisect_right(starts, named.start())
+        if not is_comment(lines[line - 1][:_BEFORE]):
+            yield Spelled(line, named[1] or f"{named[2]}_path", _method(text, named), is_a_name=True)
+    at = 0
+    while found := _URL.search(text, at):
+        # The closing quote may open the next string, if this was only the code between two.
+        at, line = found.end("url"), bisect_right(starts, found.start())
+        written = _PIECES.sub(FILLED, found["url"])
+        if "/" not in written or is_comment(lines[line - 1][:_BEFORE]) or _NO_REQUEST.search(_before(text, found)):
+            continue
+        path = of_url(written + (FILLED if found["joined"] else ""))
+        is_rooted = path.startswith("/") and not _before(text, found).rstrip().endswith(("+", "."))
+        path = re.sub(r"(?<=/):\w+", FILLED, path.removeprefix(FILLED).removeprefix("./").removeprefix("~"))
+        method = _method(text, found)
+        if path.strip("/") and (path.startswith("/") or method or written.startswith(FILLED)):
+            yield Spelled(line, "/" + path.lstrip("/"), method, is_rooted=is_rooted)
+
+
+def _before(text: str, found: re.Match[str]) -> str:
+    return text[max(found.start() - _BEFORE, 0) : found.start()]
+
+
+def _method(text: str, found: re.Match[str]) -> str | None:
+    before, after = _before(text, found), text[found.end() : found.end() + _AFTER]
+    if call := _CALL.search(before):
+        return "DELETE" if call[1].lower() == "del" else call[1].upper()
+    if attribute := _ATTRIBUTE.search(before):
+        if attribute[1]:
+            return attribute[1].upper()
+        # A form may ask for another method in a hidden field, so the last that is named counts.
+        named = _OPTION.findall(before.rpartition("<")[2] + after.partition("</form")[0])
+        hidden = re.search(rf"""(?i)method_field\(["']({_VERBS})|_method["']\s+value=["']({_VERBS})""", after)
+        return (hidden[1] or hidden[2]).upper() if hidden else named[-1].upper() if named else None
+    if _LINK.search(before):
+        return "GET"
+    arguments = _rest_of_call(after)
+    option = _OPTION.search(arguments) or _OPTION.search(re.split(r"[{;]|\n\n", before)[-1])
+    if option:
+        return option[1].upper()
+    return "GET" if _FETCH.search(before) and "," not in arguments else None
+
+
+def _rest_of_call(text: str) -> str:
+    """Up to the bracket that closes what the text begins inside of."""
+    depth = 0
+    for mark in re.finditer(r"[({\[\]});]", text):
+        depth += 1 if mark[0] in "({[" else -1 if mark[0] != ";" else 0
+        if depth < 0 or (mark[0] == ";" and not depth):
+            return text[: mark.start()]
+    return "\n".join(text.split("\n")[:2])
