@@ -124,9 +124,21 @@ class ListNotes(Call[list[NoteStatus]]):
     target: Target
 
 
-class RemoveNote(Call[None]):
+class RemoveNote(Call[NoteStatus]):
     target: Target
     id: str
+
+
+class Replaced(Struct):
+    old: NoteStatus
+    new: NoteStatus
+
+
+class ReplaceNote(Call[Replaced]):
+    target: Target
+    id: str
+    text: str | None = None  # None keeps what it has, here and in `on`.
+    on: str | None = None
 
 
 class ExportNotes(Call[list[Note]]):

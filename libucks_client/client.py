@@ -77,14 +77,22 @@ class Client:
         return self._call(calls.Query(self._target(first), question, options, others, patience_s, prose_patience_s))
 
     def remember(self, text: str, on: str, repo: RepoPath = None) -> NoteStatus:
-        """`on` is a symbol, a path, `path:symbol` or `path:line`."""
+        """`on` is a symbol, a path, `path:symbol`, `path:line`, or "." for the whole repo."""
         return self._call(calls.AddNote(self._target(repo), as_unicode(text), as_unicode(on)))
 
     def notes(self, repo: RepoPath = None) -> list[NoteStatus]:
         return self._call(calls.ListNotes(self._target(repo)))
 
-    def remove_note(self, note_id: str, repo: RepoPath = None) -> None:
-        self._call(calls.RemoveNote(self._target(repo), as_unicode(note_id)))
+    def replace_note(
+        self, note_id: str, text: str | None = None, repo: RepoPath = None, *, on: str | None = None
+    ) -> calls.Replaced:
+        """Give a note another text, another place or both. It keeps its id."""
+        text, on = text and as_unicode(text), on and as_unicode(on)
+        return self._call(calls.ReplaceNote(self._target(repo), as_unicode(note_id), text, on))
+
+    def remove_note(self, note_id: str, repo: RepoPath = None) -> NoteStatus:
+        """Returns the note as it was."""
+        return self._call(calls.RemoveNote(self._target(repo), as_unicode(note_id)))
 
     def export_notes(self, repo: RepoPath = None) -> list[Note]:
         return self._call(calls.ExportNotes(self._target(repo)))

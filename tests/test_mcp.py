@@ -81,7 +81,7 @@ async def test_schemas_have_plain_types_and_calls_may_have_more_or_null(libucks,
     async with libucks.mcp(cwd=repo) as client:
         for tool in (await client.list_tools()).tools:
             assert "additionalProperties" not in tool.input_schema
-            assert {p["type"] for p in tool.input_schema["properties"].values()} <= {"string", "integer"}
+            assert {p["type"] for p in tool.input_schema["properties"].values()} <= {"string", "integer", "boolean"}
         plain = await call(client, query="invoice")
         nulls = dict.fromkeys(("repo", "path", "top_k", "max_tokens"))
         assert await call(client, query="invoice", wait_for_previous=True, **nulls) == plain

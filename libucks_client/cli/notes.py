@@ -1,5 +1,6 @@
 """Commands for notes."""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -14,13 +15,17 @@ from libucks_client.errors import LibucksError
 from libucks_client.protocol import Note, NoteFile
 from libucks_client.report import note_place, unclaimed_text
 
+_EXPORT_NAME = "notes.json"
+_ON = typer.Option(metavar="SYMBOL_OR_PATH", help="Or path:symbol, or path:line, or . for the whole repo.")
+_Id = Annotated[str, typer.Argument(metavar="ID", help="Or its first four characters or more.")]
+
 app = typer.Typer(help="Keep notes on code. They follow it, and say when it has changed.")
 
 
 @app.command()
 def add(
     text: str,
-    on: Annotated[str, typer.Option(metavar="SYMBOL_OR_PATH", help="Or path:symbol, or path:line.")],
+    on: Annotated[str, _ON],
     repo: Repo = None,
     json: Json = False,
 ) -> None:
@@ -53,16 +58,36 @@ def adopt(
 
 
 @app.command()
-def remove(note_id: Annotated[str, typer.Argument(metavar="ID")], repo: Repo = None) -> None:
-    """Remove a note."""
+def replace(
+    note_id: _Id,
+    text: Annotated[str | None, typer.Argument(help="Default: the text that it has.")] = None,
+    on: Annotated[str | None, _ON] = None,
+    repo: Repo = None,
+    json: Json = False,
+) -> None:
+    """Give a note another text or place, and print what it said."""
+    from libucks_client.notes import replaced_text
+
     with connect() as client:
-        client.remove_note(note_id, repo)
-    say(f"Removed note {note_id}")
+        replaced = client.replace_note(note_id, text, repo, on=on)
+    print_json(replaced) if json else say(replaced_text(replaced.old, replaced.new))
+
+
+@app.command()
+def remove(note_id: _Id, repo: Repo = None, json: Json = False) -> None:
+    """Remove a note, and print what it said."""
+    from libucks_client.notes import removed_text
+
+    with connect() as client:
+        note = client.remove_note(note_id, repo)
+    print_json(note) if json else say(removed_text(note))
 
 
 @app.command()
 def export(
-    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    name: Annotated[
+        str, typer.Argument(metavar="[FILE]", help=f"Or FOLDER/, for {_EXPORT_NAME} there. Default: standard output.")
+    ] = "-",
     repo: Repo = None,
     force: Force = False,
 ) -> None:
@@ -72,11 +97,18 @@ def export(
     with connect() as client:
         notes = client.export_notes(repo)
     content = encode_notes(NoteFile(1, notes))
-    if file and not is_standard_output(file):
+    file = _file_named(name)
+    if not is_standard_output(file):
         save(file, content, partial(_lost_by_export, notes), force=force)
         say(f"Wrote {len(notes):,} notes to {file}")
     else:
         sys.stdout.buffer.write(content)
+
+
+def _file_named(name: str) -> Path:
+    """It is taken as text, since a `Path` drops the slash that makes it a folder."""
+    is_folder = name.endswith((os.sep, f"{os.sep}."))
+    return Path(name, _EXPORT_NAME) if is_folder else Path(name)
 
 
 def _lost_by_export(notes: list[Note], present: bytes) -> str:
@@ -92,12 +124,14 @@ def _lost_by_export(notes: list[Note], present: bytes) -> str:
 
 @app.command("import")
 def import_notes(
-    file: Annotated[Path, typer.Argument(help="An export, or - for standard input.")], repo: Repo = None
+    name: Annotated[str, typer.Argument(metavar="FILE", help="An export, its FOLDER/, or - for standard input.")],
+    repo: Repo = None,
 ) -> None:
     """Add the notes of an export to those that the repo has."""
     from libucks_client.notes import decode_notes
 
-    notes = decode_notes(sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes(), file).notes
+    file = _file_named(name)
+    notes = decode_notes(sys.stdin.buffer.read() if name == "-" else file.read_bytes(), file).notes
     with connect() as client:
         new = client.import_notes(notes, repo)
     say(f"Imported {new:,} notes; {len(notes) - new:,} were there already")

@@ -1,4 +1,4 @@
-"""One repo's notes: adding, removing, importing and adopting them."""
+"""One repo's notes: adding, replacing, removing, importing and adopting them."""
 
 import contextlib
 import hashlib
@@ -11,14 +11,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from libucks_client.calls import Replaced
 from libucks_client.errors import LibucksError, as_unicode
+from libucks_client.notes import full_id
 from libucks_client.protocol import MAX_NOTE_CHARS, Anchor, Note, NoteStatus, Place, UnclaimedNotes
 from libucksd.index.index import Index
 from libucksd.index.symbols import find_symbols, symbol_at
 from libucksd.notes.anchors import anchor_to
 from libucksd.notes.notebook import Notebook
 from libucksd.notes.notebooks import Notebooks
-from libucksd.notes.subjects import Subject, Subjects
+from libucksd.notes.subjects import WHOLE_REPO, Subject, Subjects
 from libucksd.notes.tracker import NO_NOTES, Placed, Placements, Tracker
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roots import Caller, has_commit, main_worktree, relative_path
@@ -31,6 +33,7 @@ class Notes:
         self._notebooks, self._root, self._take_stored = notebooks, root, take_stored
         self._tracker = Tracker()
         self._placing = threading.Lock()
+        self._editing = notebooks.editing
 
     def all(self) -> Sequence[Note]:
         with self._notebooks.lock:
@@ -55,23 +58,34 @@ class Notes:
 
     def add(self, index: Index, text: str, on: str, caller: Caller) -> NoteStatus:
         """The same text on the same code again confirms it: it is then no longer stale."""
-        text = text.strip()
-        if not 0 < len(text) <= MAX_NOTE_CHARS:
-            raise LibucksError(f"a note must have from 1 to {MAX_NOTE_CHARS:,} characters")
-        subjects = Subjects(index)
+        text, subjects = _checked(text), Subjects(index)
         subject = self._subject(subjects, on.strip(), caller)
-        same = [
-            p.note.id for p in self.placed(index).by_id.values() if p.note.text == text and p.place == subject.place
-        ]
-        name = same[0] if same else _short_hash(repr((text, subject.place, subject.digest)))
-        note = Note(name, text, datetime.now(UTC).isoformat(timespec="seconds"), anchor_to(subjects, subject))
-        self._change(lambda notes: list(({old.id: old for old in notes} | {name: note}).values()))
-        return Placed(note, subject).status()
+        anchor = anchor_to(subjects, subject)
+        with self._editing:
+            placed = self.placed(index).by_id
+            same = [p.note.id for p in placed.values() if p.note.text == text and p.place == subject.place]
+            name = same[0] if same else _short_hash(repr((text, subject.place, subject.digest)))
+            while not same and name in placed:  # A note that once said this has kept the id.
+                name = _short_hash(name)
+            return self._save(Note(name, text, _now(), anchor), subject)
 
-    def remove(self, name: str) -> None:
-        if all(note.id != name for note in self.all()):
-            raise LibucksError(f"there is no note {name[:40]}; `libucks note list` shows their ids")
-        self._change(lambda notes: [note for note in notes if note.id != name])
+    def replace(self, index: Index, written_id: str, text: str | None, on: str | None, caller: Caller) -> Replaced:
+        """The note is then about its code as that is now, and so is not stale."""
+        if text is None and on is None:
+            raise LibucksError("give the note's new text, its new place, or both")
+        subjects = Subjects(index)
+        with self._editing:
+            old = self._find(index, written_id)
+            text = old.note.text if text is None else _checked(text)
+            subject = old.subject if on is None else self._subject(subjects, on.strip(), caller)
+            anchor = anchor_to(subjects, subject) if subject else old.note.anchor
+            return Replaced(old.status(), self._save(Note(old.note.id, text, _now(), anchor), subject))
+
+    def remove(self, index: Index, written_id: str) -> NoteStatus:
+        with self._editing:
+            old = self._find(index, written_id)
+            self._change(lambda notes: [note for note in notes if note.id != old.note.id])
+        return old.status()
 
     def merge(self, index: Index, incoming: list[Note]) -> int:
         """How many were new. One that has another's id but not its text is kept under a new id."""
@@ -100,6 +114,14 @@ class Notes:
                 book.write(replace(book.read(), handed_on=True))
         return new
 
+    def _find(self, index: Index, written_id: str) -> Placed:
+        placed = self.placed(index).by_id
+        return placed[full_id(written_id, placed)]
+
+    def _save(self, note: Note, subject: Subject | None) -> NoteStatus:
+        self._change(lambda notes: list(({old.id: old for old in notes} | {note.id: note}).values()))
+        return Placed(note, subject).status()
+
     def _change(self, edit: Callable[[list[Note]], list[Note]]) -> None:
         with self._notebooks.lock:
             book = self._notebooks.book_of(self._root, to_write=True)
@@ -107,7 +129,11 @@ class Notes:
             book.write(replace(book.read(), notes=edit(book.read().notes)))
 
     def _subject(self, subjects: Subjects, on: str, caller: Caller) -> Subject:
-        """`on` is a path, a symbol, `path:symbol` or `path:line`."""
+        """`on` is a path, a symbol, `path:symbol`, `path:line`, or "." for the whole repo."""
+        if on == ".":
+            return WHOLE_REPO
+        if not on:
+            raise LibucksError('no indexed symbol or path was given; "." is the whole repo')
         index, path = subjects.index, relative_path(self._root, on, caller)
         if whole := subjects.at(Place(as_unicode(path))) or subjects.at(Place(f"{path}/")):
             return whole[0]
@@ -152,8 +178,8 @@ def _may_belong_to(book: Notebook, root: Path) -> bool:
         return True
     if file.origin:
         return has_commit(root, file.origin)
-    paths = {note.anchor.places[-1].path for note in file.notes[:200]}
-    return 2 * sum(os.path.lexists(root / path) for path in paths) >= len(paths)
+    paths = {note.anchor.places[-1].path for note in file.notes[:200]} - {WHOLE_REPO.place.path}
+    return bool(paths) and 2 * sum(os.path.lexists(root / path) for path in paths) >= len(paths)
 
 
 def _with_anchors(notes: list[Note], anchors: dict[str, Anchor]) -> list[Note]:
@@ -164,6 +190,16 @@ def _with_anchors(notes: list[Note], anchors: dict[str, Anchor]) -> list[Note]:
         else note
         for note in notes
     ]
+
+
+def _checked(text: str) -> str:
+    if not 0 < len(text.strip()) <= MAX_NOTE_CHARS:
+        raise LibucksError(f"a note must have from 1 to {MAX_NOTE_CHARS:,} characters")
+    return text.strip()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _short_hash(text: str) -> str:

@@ -29,6 +29,11 @@ class Notebook:
         spelled = self.read().repo.encode()
         return Path(os.fsdecode(re.sub(rb"\\x([89a-f][\da-f])", lambda byte: bytes.fromhex(byte[1].decode()), spelled)))
 
+    @property
+    def is_known_by_id(self) -> bool:
+        """As it was last read. One that has an id never goes back to being known by its path."""
+        return bool(self._file.inode)
+
     def read(self) -> NoteFile:
         """The same object until the file changes."""
         try:

@@ -22,6 +22,7 @@ class Notebooks:
 
     def __init__(self, folder: Path) -> None:
         self.lock = threading.RLock()  # Held from finding a notebook until it is written.
+        self.editing = threading.Lock()  # Held from finding a note until it is changed. It is taken before `lock`.
         self._folder = folder
         self._books: dict[str, Notebook] = {}
         self._owners: dict[tuple[object, ...], bool] = {}
@@ -34,7 +35,7 @@ class Notebooks:
             if name and (book := self._book(name)).path.exists():
                 return self._after_any_move(book, main)
             self._book(lasting_name(main)).read()  # One that is damaged is reported, not passed over.
-            earlier = [book for book in self.readable() if self._is_at_its_path(book, main)]
+            earlier = [book for book in self._known_by_path() if self._is_at_its_path(book, main)]
             if not earlier and not to_write:
                 return None
             book = self._book(name or new_id(main) or lasting_name(main))
@@ -49,15 +50,23 @@ class Notebooks:
 
     def give_ids(self) -> None:
         """To every repo whose notes are known by path alone, before it is moved."""
-        for book in self.readable():
-            if not book.read().inode and os.path.isdir(book.folder):
+        for book in self._known_by_path():
+            if os.path.isdir(book.folder):
                 with contextlib.suppress(LibucksError):
                     self.book_of(Path(os.path.realpath(book.folder)))
 
     def readable(self) -> list[Notebook]:
         """`doctor` reports the others."""
+        return self._readable(self.books())
+
+    def _known_by_path(self) -> list[Notebook]:
+        """A repo with no notes asks at every step, so the other notebooks' files are not looked at again."""
+        unsettled = self._readable([book for book in self.books() if not book.is_known_by_id])
+        return [book for book in unsettled if not book.is_known_by_id]
+
+    def _readable(self, books: list[Notebook]) -> list[Notebook]:
         found = []
-        for book in self.books():
+        for book in books:
             with contextlib.suppress(LibucksError), self.lock:
                 if book.read().repo:
                     found.append(book)

@@ -1,4 +1,4 @@
-"""What a note can be on: the definitions, files and folders of one index."""
+"""What a note can be on: the definitions, files and folders of one index, or the whole repo."""
 
 import hashlib
 import re
@@ -34,12 +34,16 @@ class Subject(NamedTuple):
     words: list[str]
 
 
+# It has no text, so a note on it never turns stale.
+WHOLE_REPO = Subject(Place("./"), "", range(0), 0, "", [])
+
+
 class Subjects:
     """Each is worked out once, when it is first asked for."""
 
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._at: dict[Place, list[Subject]] = {}
+        self._at: dict[Place, list[Subject]] = {WHOLE_REPO.place: [WHOLE_REPO]}
         self._symbols: dict[str, dict[str, list[Symbol]]] = {}
         self._namesakes: dict[str, dict[tuple[str, ...], list[Place]]] = {}
         self._places: dict[int, list[Place]] = {}

@@ -30,9 +30,17 @@ async def list_all(call: calls.ListNotes, daemon: Daemon, job: Job) -> list[Note
 
 
 @handles(calls.RemoveNote)
-async def remove(call: calls.RemoveNote, daemon: Daemon, job: Job) -> None:
+async def remove(call: calls.RemoveNote, daemon: Daemon, job: Job) -> NoteStatus:
     async with daemon.repos.using(call.target, job) as repo:
-        await anyio.to_thread.run_sync(repo.notes.remove, call.id)
+        index = (await repo.writer.current()).registry.index
+        return await anyio.to_thread.run_sync(repo.notes.remove, index, call.id)
+
+
+@handles(calls.ReplaceNote)
+async def replace(call: calls.ReplaceNote, daemon: Daemon, job: Job) -> calls.Replaced:
+    async with daemon.repos.using(call.target, job) as repo:
+        index, caller = (await repo.writer.current()).registry.index, Caller.of(call.target)
+        return await anyio.to_thread.run_sync(repo.notes.replace, index, call.id, call.text, call.on, caller)
 
 
 @handles(calls.ExportNotes)
