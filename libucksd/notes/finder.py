@@ -1,22 +1,36 @@
 """Finds the few notes that a reply needs, without looking at the others."""
 
 import heapq
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from libucksd.index.index import Index
-from libucksd.notes.subjects import folders_of
+from libucksd.notes.subjects import WHOLE_REPO, folders_of
 from libucksd.notes.tracker import Placed, Placements
 
 _MAX_MATCHES = 50
+# The share of a question, by its words' rarity, that a note must have in one word or in several.
+_ENOUGH_IN_ONE, _ENOUGH = 0.5, 0.3
+_NEARLY_ALL = 0.8
+_FEW_RIVALS = 2
 
 
 class NoteMatch(NamedTuple):
     placed: Placed
-    row: int | None  # Its code's first.
-    match: float  # With the question, from 0 to 1.
+    row: int | None  # The chunk of its code that has most of the question.
+    match: float  # How surely that code is the answer, from 0 to 1.
+
+
+class Located(NamedTuple):
+    """A note in an index of one repo or several."""
+
+    placed: Placed
+    prefix: str  # Of its repo's paths.
+    rows: range  # A folder has none, and nor has code that is gone.
 
 
 @dataclass(frozen=True)
@@ -28,23 +42,49 @@ class NoteFinder:
     def has_any(self) -> bool:
         return any(placements.by_id for _, placements in self.repos)
 
+    def all(self) -> Iterator[Located]:
+        return (self._located(prefix, placed) for prefix, own in self.repos for placed in own.by_id.values())
+
+    def on_whole_repo(self) -> Iterator[Located]:
+        return self.on_path(WHOLE_REPO.place.path)
+
+    def on_path(self, path: str) -> Iterator[Located]:
+        """Those on a file or a folder itself, and not on what is in it."""
+        for prefix, own in self.repos:
+            yield from (self._located(prefix, p) for p in own.by_path.get(path, ()) if not p.place.symbol)
+
+    def on_name(self, name: str) -> Iterator[Located]:
+        return (self._located(prefix, placed) for prefix, own in self.repos for placed in own.by_name.get(name, ()))
+
+    def with_term(self, term: int) -> Iterator[Located]:
+        for prefix, own in self.repos:
+            yield from (self._located(prefix, own.by_id[name]) for name in own.listed.by_term.get(term, ()))
+
     def matching(self, words: list[int]) -> list[NoteMatch]:
-        """The notes whose text has enough of a question's words, best first."""
+        """The notes that say what a question asks and the code does not, best first.
+
+        Common words meet in a note by chance. So a note is weighed against its rivals: the other files that have as
+        much of the question in one chunk as the note and its code have together.
+        """
+        rarities = self.index.rarity(words) if self.has_any and words else None
+        if rarities is None or not rarities.any():
+            return []
+        weights = rarities.astype(float) / rarities.sum(dtype=float)
+        candidates = list(self._sharing(words, weights.tolist()))
+        if not candidates:
+            return []
+        which, rows, _ = self.index.find(words)
+        covered = np.bincount(rows, weights[which], len(self.index.alive))
         found = []
-        for prefix, placements in self.repos:
-            shares, counts = Counter[str](), Counter[str]()
-            rarities = self.index.rarity(words).tolist() if placements.by_id else []
-            total = sum(rarities)
-            for word, rarity in zip(words, rarities, strict=False):
-                names = placements.listed.by_term.get(word, ())
-                counts.update(names)
-                for name in names:
-                    shares[name] += rarity / total
-            enough = (name for name, share in shares.items() if share > (0.3 if counts[name] > 1 else 0.5))
-            for name in heapq.nlargest(_MAX_MATCHES, enough, shares.__getitem__):
-                found.append(
-                    NoteMatch(placements.by_id[name], self._first_row(prefix, placements.by_id[name]), shares[name])
-                )
+        for note, shared in candidates:
+            share, row, together = float(weights[shared].sum()), None, shared
+            if note.rows:
+                row = note.rows.start + int(covered[note.rows.start : note.rows.stop].argmax())
+                together = list({*shared, *which[rows == row].tolist()})
+            files = set(self.index.file_of[covered > weights[together].sum() - 1e-6].tolist())
+            rivals = len(files - {int(self.index.file_of[row])} if row is not None else files)
+            if rivals <= _FEW_RIVALS or (share >= _NEARLY_ALL and len(shared) > 1):
+                found.append(NoteMatch(note.placed, row, share / (1 + rivals)))
         return sorted(found, key=lambda note: -note.match)
 
     def beside(self, rows: Iterable[int]) -> Iterator[tuple[Placed, int]]:
@@ -58,10 +98,23 @@ class NoteFinder:
                 if path.startswith(prefix):
                     yield from _on_file(placements, path.removeprefix(prefix), quoted)
 
-    def _first_row(self, prefix: str, placed: Placed) -> int | None:
-        if not placed.subject or not placed.subject.chunks:
-            return None
-        return int(self.index.first_rows[self.index.live[prefix + placed.subject.path]]) + placed.subject.chunks[0]
+    def _sharing(self, words: list[int], weights: list[float]) -> Iterator[tuple[Located, list[int]]]:
+        """The notes whose text has enough of the words, each with those words' positions."""
+        for prefix, placements in self.repos:
+            shares, shared = defaultdict[str, float](float), dict[str, list[int]]()
+            for at, word in enumerate(words):
+                for name in placements.listed.by_term.get(word, ()):
+                    shares[name] += weights[at]
+                    shared.setdefault(name, []).append(at)
+            enough = (name for name in shares if shares[name] > (_ENOUGH if shared[name][1:] else _ENOUGH_IN_ONE))
+            for name in heapq.nlargest(_MAX_MATCHES, enough, shares.__getitem__):
+                yield self._located(prefix, placements.by_id[name]), shared[name]
+
+    def _located(self, prefix: str, placed: Placed) -> Located:
+        if not placed.subject or placed.place.path.endswith("/"):
+            return Located(placed, prefix, range(0))
+        first, chunks = int(self.index.first_rows[self.index.live[prefix + placed.subject.path]]), placed.subject.chunks
+        return Located(placed, prefix, range(first + chunks.start, first + chunks.stop))
 
 
 def _on_file(placements: Placements, path: str, quoted: dict[int, int]) -> Iterator[tuple[Placed, int]]:

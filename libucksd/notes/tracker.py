@@ -86,6 +86,15 @@ class Placements:
                 found[subject.place.path if subject.place.path.endswith("/") else subject.path].append(placed)
         return found
 
+    @cached_property
+    def by_name(self) -> Mapping[str, list[Placed]]:
+        """Those on definitions, by the definition's own name."""
+        found = defaultdict(list)
+        for placed in self.by_id.values():
+            if placed.place.symbol:
+                found[name_of(placed.place)].append(placed)
+        return found
+
 
 NO_NOTES = Placements({}, NoteIndex(()))
 

@@ -12,6 +12,7 @@ import anyio
 from libucks_client.errors import printable
 from libucksd.notes.lines import arrange, note_lines
 from libucksd.reply.librarian import Librarian, librarians_of
+from libucksd.reply.notes import notes_for
 from libucksd.reply.opening import BY_WORDS_ALONE, LEFT_OUT, file_remarks, opening_line, search_remarks
 from libucksd.reply.packing import Packed, pack
 from libucksd.reply.page import Page
@@ -111,8 +112,8 @@ def render(draft: Draft, prose: Prose) -> Rendered:
         said = said if len(said) <= room else said[: room - 1] + "…" if room > 1 else ""
     middle = draft.preface + (f"{said}\n" if said else "")
     room = budget - len(opening + middle)
-    rows = page.rows if search.corpus.notes.has_any else {}
-    notes = note_lines(search.corpus.notes, search.notes, rows, min(int(budget * _NOTES_SHARE), room))
+    wanted = notes_for(search, draft.route.findings, page, draft.preface)
+    notes = note_lines(wanted, min(int(budget * _NOTES_SHARE), room))
     room -= sum(len(note.text) for note in notes)
     shrunk = page.shrunk(room)
     is_exact = draft.route.findings.backfill is Backfill.NONE
