@@ -55,7 +55,7 @@ def _span_quote(search: Search, span: Span) -> Quote:
 
 def hit_quote(index: Index, hit: Hit) -> Quote:
     chunk, chars = index.chunk(hit.row), max(hit.column + _HIT_CHARS // 4, _HIT_CHARS)
-    if chunk.kind < Kind.VARIABLE:
-        return Quote(hit.row, [hit.line], hit.why, chars=chars, section=hit.section)
+    if chunk.kind < Kind.VARIABLE or hit.bare_chars:
+        return Quote(hit.row, [hit.line], hit.why, chars=hit.bare_chars or chars, section=hit.section)
     inside, line = (chunk.scope, chunk.scope_line) if hit.line == chunk.line else (chunk.qualified_name, chunk.line)
     return Quote(hit.row, [hit.line], hit.why, range(0), ".".join(inside.split(".")[-2:]), line, chars, hit.section)

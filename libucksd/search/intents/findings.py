@@ -28,6 +28,7 @@ class Hit(NamedTuple):
     why: str
     column: int = 0  # A long line is not cut before this.
     section: str = ""  # The title of the part of the reply that it goes in.
+    bare_chars: int = 0  # If given, the line is cut to this length and its definition is not named.
 
 
 class Match(NamedTuple):
