@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from libucks_client.words import counted, whole_word
+from libucksd.index.index import File
 from libucksd.index.symbols import find_symbols, rows_that_may_hold
+from libucksd.search.grep import lines_with, may_hold
 from libucksd.search.intents import messages
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Match, Span
 from libucksd.search.search import Search
@@ -47,11 +49,9 @@ def lines_with_text(search: Search, subjects: Sequence[str]) -> Findings:
     # Its first and last words may be parts of longer ones, which are other terms to the index.
     inner = _INNER_WORDS.search(literal)
     found = _occurrences(search, literal, inner[0] if inner else "", None)
-    unsearched = list(_unsearched(search))
+    left_out = list(unsearched(search))
     listing = (
-        _listing(found, unsearched)
-        if found.matches
-        else Findings(" | ".join(["No exact match", *unsearched]), matches=[])
+        _listing(found, left_out) if found.matches else Findings(" | ".join(["No exact match", *left_out]), matches=[])
     )
     if any(search.index.role_of[hit.row] == Role.SOURCE for hit in found.hits):
         return listing
@@ -90,21 +90,32 @@ def _listing(found: Occurrences, remarks: Sequence[str]) -> Findings:
 
 
 def _occurrences(search: Search, literal: str, whole_words: str, pattern: re.Pattern[str] | None) -> Occurrences:
-    index, hits, matches, files, wanted = search.index, list[Hit](), list[Match](), 0, literal.encode(errors="replace")
-    numbers = np.unique(index.file_of[rows_that_may_hold(index, whole_words)])
-    allowed = numbers[search.corpus.within[numbers]].tolist()
-    for _, path, number in sorted((index.roles[n], index.files[n].path, n) for n in allowed):
-        source = index.files[number].parsed.source()
-        lines = source.decode().split("\n") if wanted in source else []
-        found = [at for at, code in enumerate(lines, 1) if literal in code and (not pattern or pattern.search(code))]
-        for line in found[: search.max_hits - len(hits)]:
-            hits.append(Hit(index.row_at(path, line), line, "literal", lines[line - 1].index(literal) + len(literal)))
-        matches += [Match(index.files[number], line, True) for line in found]
-        files += min(len(found), 1)
+    index, hits, matches, files = search.index, list[Hit](), list[Match](), 0
+    spelled = re.compile(re.escape(literal))
+    for file in may_hold(files_to_search(search, whole_words), literal):
+        before, text = len(matches), file.parsed.source().decode()
+        for line, found in lines_with(spelled, text):
+            start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.start())
+            if pattern and not pattern.search(text, start, len(text) if end < 0 else end):
+                continue
+            matches.append(Match(file, line, True))
+            if len(hits) < search.max_hits:
+                hits.append(Hit(index.row_at(file.path, line), line, "literal", found.end() - start))
+        files += len(matches) > before
     return Occurrences(hits, matches, files)
 
 
-def _unsearched(search: Search) -> Iterator[str]:
+def files_to_search(search: Search, whole_words: str = "") -> list[File]:
+    """Those that may be quoted and have these words, the implementation first."""
+    index = search.index
+    numbers = np.unique(index.file_of[rows_that_may_hold(index, whole_words)])
+    allowed = numbers[search.corpus.within[numbers]]
+    files = [index.files[number] for number in allowed.tolist()]
+    in_order = sorted(zip(index.roles[allowed].tolist(), files, strict=True), key=lambda own: (own[0], own[1].path))
+    return [file for _, file in in_order]
+
+
+def unsearched(search: Search) -> Iterator[str]:
     """What a search of the files themselves would also read."""
     skipped = [reason for _, own in search.corpus.repos for reason in own.registry.skipped.values()]
     if count := sum(reason != "binary" for reason in skipped):
