@@ -83,8 +83,10 @@ class NoteFinder:
                 together = list({*shared, *which[rows == row].tolist()})
             files = set(self.index.file_of[covered > weights[together].sum() - 1e-6].tolist())
             rivals = len(files - {int(self.index.file_of[row])} if row is not None else files)
-            if rivals <= _FEW_RIVALS or (share >= _NEARLY_ALL and len(shared) > 1):
+            if rivals <= _FEW_RIVALS:
                 found.append(NoteMatch(note.placed, row, share / (1 + rivals)))
+            elif share >= _NEARLY_ALL and len(shared) > 1:  # It is worth showing, but does not single out its code.
+                found.append(NoteMatch(note.placed, row, 0))
         return sorted(found, key=lambda note: -note.match)
 
     def beside(self, rows: Iterable[int]) -> Iterator[tuple[Placed, int]]:

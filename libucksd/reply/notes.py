@@ -80,7 +80,7 @@ def _mentioning_names(search: Search) -> Iterator[Located]:
 
 def _passages(search: Search, page: Page) -> dict[str, set[int]]:
     """The lines that are quoted for their own sake, by path, the best file first."""
-    lines = defaultdict(set)
+    lines = defaultdict[str, set[int]](set)
     for quote in page.quotes:
         if quote.why not in _MENTIONS or len(quote.numbers) > 1:
             lines[search.index.file(quote.row).path].update(quote.numbers)
