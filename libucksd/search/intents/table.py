@@ -14,6 +14,7 @@ from libucksd.search.intents import (
     importers,
     literals,
     messages,
+    notes,
     outline,
     overview,
     phrasings,
@@ -35,6 +36,7 @@ class QuestionKind(NamedTuple):
 
 KINDS = (
     QuestionKind("overview", overview.recognize, overview.resolve),
+    QuestionKind("notes", notes.recognize, notes.resolve),
     QuestionKind("beyond", beyond.recognize, beyond.resolve),
     QuestionKind("changes", changes.recognize, changes.resolve),
     QuestionKind("history", history.recognize, history.resolve),
