@@ -185,13 +185,57 @@ class MappedBucket(Struct):
 
     bucket_id: str
     label: str
-    folder: str
+    folder: str  # The deepest that holds all of its files.
     role: str
     tokens: int
     prose: str = ""
     files: list[BucketFile] = []
-    links: list[str] = []  # The buckets whose definitions it uses most.
+    links: list[str] = []  # The buckets that it surely refers to, the most used first.
     notes: list[NoteStatus] = []
+    link_weights: list[int] = []  # The number of references behind each link.
+
+
+class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Or a heading of a document."""
+
+    name: str
+    scope: str
+    line: int
+    kind: str
+    signature: str = ""
+    summary: str = ""
+
+
+class Reference(Struct, array_like=True, order=True, gc=False):
+    """The lines of a file, within one bucket, that surely refer to one thing in another file."""
+
+    first_line: int
+    count: int
+    file: int  # Its place among the map's files.
+    line: int
+    definition: int  # Its place among that file's definitions, or -1 for the module or what is not listed.
+
+
+class MappedFile(Struct):
+    path: str
+    role: str
+    summary: str
+    definitions: list[Definition] | None  # None beyond the limit.
+    references: list[Reference] | None  # None if they were not looked for.
+    is_parsed: bool  # Its language has a parser, without which no reference is sure.
+
+
+class MappedNote(Struct):
+    note: NoteStatus
+    code: list[str]  # The start of its definition, from the note's line.
+    last_line: int  # Of that definition.
+
+
+class MapDetails(Struct):
+    files: list[MappedFile]
+    notes: list[MappedNote]
+    most_tokens: int  # Of code that references are looked for in.
+    most_definitions: int
 
 
 class Map(Struct):
@@ -199,6 +243,7 @@ class Map(Struct):
     branch: str
     buckets: list[MappedBucket]
     orphans: list[NoteStatus]
+    details: MapDetails | UnsetType = UNSET
 
 
 class Verdict(Struct):

@@ -55,7 +55,9 @@ def show(
     for file in found.files:
         lines += ["", f"{file.path}  ({file.tokens:,} tokens)"]
         lines += [f"  {start}-{end}  {name}".rstrip() for start, end, name in file.spans]
-    lines += ["", f"Uses buckets {', '.join(found.links)}"] if found.links else []
+    if found.links:
+        links = [f"{other} ({weight:,})" for other, weight in zip(found.links, found.link_weights, strict=True)]
+        lines += ["", f"Uses buckets {', '.join(links)}"]
     lines += [f"NOTE {note.id} ({note.state}) on {note_place(note)}: {note.text}" for note in found.notes]
     print("\n".join(map(printable, lines)))
 

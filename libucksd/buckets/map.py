@@ -1,6 +1,8 @@
 """A repo's buckets as people browse them."""
 
 import posixpath
+from collections import Counter
+from collections.abc import Callable, Mapping
 from itertools import groupby
 from pathlib import Path
 
@@ -8,32 +10,49 @@ import numpy as np
 from msgspec.structs import replace
 
 from libucks_client.errors import LibucksError, as_unicode
-from libucks_client.protocol import BucketFile, Map, MappedBucket
+from libucks_client.protocol import BucketFile, Map, MapDetails, MappedBucket, MappedNote, Progress
+from libucksd.buckets import map_files, map_links
 from libucksd.buckets.bucket import bucket_name
-from libucksd.buckets.registry import MainFile, Registry
-from libucksd.graph.graph import Graph
+from libucksd.buckets.registry import NO_BUCKET, MainFile, Registry
 from libucksd.graph.tables import Tables
+from libucksd.index.index import File, Index, lines_of
 from libucksd.index.postings import Ints
+from libucksd.index.symbols import definition_range, symbols_at
 from libucksd.notes.finder import NoteFinder
-from libucksd.notes.tracker import Placements
-from libucksd.source.chunk import Kind
+from libucksd.notes.tracker import Placed, Placements
 from libucksd.source.files.roles import Role
 from libucksd.source.files.roots import branch_of
 
-_LINKS = 6
-_SAMPLE_TOKENS = 1500
+_NOTED_LINES = 20
 
 
-def map_of(root: Path, registry: Registry, notes: Placements | None, tables: Tables) -> Map:
-    """Given the notes, it has every bucket's details."""
-    details = _Details(registry, notes, tables) if notes else None
-    buckets = [details.of(main) if details else _outline(registry, main) for main in registry.main_files]
-    buckets.sort(key=lambda bucket: (bucket.folder.split("/"), -bucket.tokens))
-    orphans = [note.status() for note in notes.by_id.values() if not note.subject] if notes else []
-    return Map(as_unicode(root), as_unicode(branch_of(root)), buckets, orphans)
+def map_of(root: Path, registry: Registry) -> Map:
+    return _map(root, [_outline(registry, main) for main in registry.main_files])
 
 
-def bucket_of(registry: Registry, notes: Placements, tables: Tables, name: str) -> MappedBucket:
+def detailed_map_of(
+    root: Path, registry: Registry, notes: Placements, tables: Tables, report: Callable[[Progress], None]
+) -> Map:
+    """All that the page shows."""
+    index = registry.index
+    uses = map_links.uses_of(index, tables, map_links.files_within(index, map_links.MOST_TOKENS), report)
+    described, buckets = _Details(registry, notes, uses), list[MappedBucket]()
+    for main in registry.main_files:
+        report(Progress("Describing buckets", len(buckets), len(registry.main_files)))
+        buckets.append(described.of(main))
+    details = MapDetails(
+        map_files.mapped_files(registry, uses, map_files.MOST_DEFINITIONS),
+        [_with_its_code(index, placed) for placed in notes.by_id.values()],
+        map_links.MOST_TOKENS,
+        map_files.MOST_DEFINITIONS,
+    )
+    orphans = [mapped.note for mapped in details.notes if mapped.note.state == "orphaned"]
+    return replace(_map(root, buckets), orphans=orphans, details=details)
+
+
+def bucket_of(
+    registry: Registry, notes: Placements, tables: Tables, name: str, report: Callable[[Progress], None]
+) -> MappedBucket:
     every, wanted = registry.main_files, name.strip().lower()
     found = [main for main in every if bucket_name(main.bucket).startswith(wanted)]
     found = found or [main for main in every if wanted == registry.bucket(main.bucket).label.lower()]
@@ -42,30 +61,53 @@ def bucket_of(registry: Registry, notes: Placements, tables: Tables, name: str) 
         some = ", ".join(f"{bucket_name(main.bucket)} ({registry.bucket(main.bucket).label})" for main in found[:3])
         problem = f"{len(found)} buckets fit {name!r}, such as {some}" if found else f"no bucket fits {name[:80]!r}"
         raise LibucksError(f"{problem}; give an id from `libucks map`")
-    return _Details(registry, notes, tables).of(found[0])
+    files = list(filter(map_links.has_references, _files_of(registry, found[0])))
+    return _Details(registry, notes, map_links.uses_of(registry.index, tables, files, report)).of(found[0])
+
+
+def _map(root: Path, buckets: list[MappedBucket]) -> Map:
+    in_order = sorted(buckets, key=lambda bucket: (bucket.folder.split("/"), -bucket.tokens))
+    return Map(as_unicode(root), as_unicode(branch_of(root)), in_order, [])
+
+
+def _files_of(registry: Registry, main: MainFile) -> list[File]:
+    index = registry.index
+    return [index.files[number] for number in np.unique(index.file_of[registry.members[main.bucket]]).tolist()]
 
 
 def _outline(registry: Registry, main: MainFile) -> MappedBucket:
-    folder, role = posixpath.dirname(registry.index.files[main.file].path), Role(registry.index.roles[main.file])
-    label = registry.bucket(main.bucket).label
+    folder = posixpath.commonpath([posixpath.dirname(file.path) for file in _files_of(registry, main)])
+    label, role = registry.bucket(main.bucket).label, Role(registry.index.roles[main.file])
     return MappedBucket(bucket_name(main.bucket), label, as_unicode(folder), role.name.lower(), main.tokens)
 
 
+def _with_its_code(index: Index, placed: Placed) -> MappedNote:
+    note, subject = placed.status(), placed.subject
+    if not subject or not note.symbol:
+        return MappedNote(note, [], 0)
+    symbols = symbols_at(index, index.row_at(subject.path, note.line))
+    last = max((definition_range(index, own)[-1] for own in symbols if own.line == note.line), default=note.line)
+    lines = lines_of(index.files[index.live[subject.path]].parsed.text)
+    return MappedNote(note, lines[note.line - 1 : last][:_NOTED_LINES], last)
+
+
 class _Details:
-    def __init__(self, registry: Registry, notes: Placements, tables: Tables) -> None:
+    def __init__(self, registry: Registry, notes: Placements, uses: Mapping[str, map_links.Uses]) -> None:
         self._registry = registry
         self._notes = NoteFinder(registry.index, [("", notes)])
-        self._tables = tables
+        self._links = _links_between_buckets(registry, uses)
 
     def of(self, main: MainFile) -> MappedBucket:
         registry = self._registry
         rows = registry.members[main.bucket]
         notes = {placed.note.id: placed for placed, _ in self._notes.beside(rows.tolist())}
+        links = self._links.get(main.bucket, Counter()).most_common()
         return replace(
             _outline(registry, main),
             prose=registry.bucket(main.bucket).prose,
             files=self._files(rows),
-            links=self._links(main.bucket, rows),
+            links=[bucket_name(other) for other, _ in links],
+            link_weights=[weight for _, weight in links],
             notes=[placed.status() for placed in notes.values()],
         )
 
@@ -77,14 +119,13 @@ class _Details:
             files.append(BucketFile(as_unicode(file.path), int(index.tokens[list(chunks)].sum()), spans))
         return files
 
-    def _links(self, bucket: int, rows: Ints) -> list[str]:
-        """The buckets that a sample of its functions call most."""
-        index, graph = self._registry.index, Graph(self._registry.index, self._tables)
-        code = rows[index.kinds[rows] == Kind.FUNCTION]
-        used: list[int] = []
-        for row in code[:: int(index.tokens[code].sum()) // _SAMPLE_TOKENS + 1].tolist():
-            chunk = index.chunk(row)
-            called = graph.callees(index.file(row), range(chunk.start, chunk.end + 1)).symbols
-            used += self._registry.bucket_of[[symbol.row for symbol in called]].tolist()
-        others, counts = np.unique([other for other in used if other != bucket], return_counts=True)
-        return [bucket_name(other) for other in others[np.argsort(-counts, kind="stable")[:_LINKS]].tolist()]
+
+def _links_between_buckets(registry: Registry, uses: Mapping[str, map_links.Uses]) -> dict[int, Counter[int]]:
+    links: dict[int, Counter[int]] = {}
+    for path, own in uses.items():
+        for referred, lines in own.items():
+            used = map_files.bucket_at(registry, referred.file.path, referred.line)
+            for user in (map_files.bucket_at(registry, path, line) for line in lines):
+                if used not in (user, NO_BUCKET):
+                    links.setdefault(user, Counter())[used] += 1
+    return links

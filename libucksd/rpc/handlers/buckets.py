@@ -1,11 +1,13 @@
 """Calls that show a repo's buckets."""
 
+from functools import partial
+
 import anyio
 
 from libucks_client import calls
-from libucks_client.protocol import Map, MappedBucket
+from libucks_client.protocol import Map, MappedBucket, Progress
 from libucksd.base.job import Job
-from libucksd.buckets.map import bucket_of, map_of
+from libucksd.buckets.map import bucket_of, detailed_map_of, map_of
 from libucksd.rpc.daemon import Daemon
 from libucksd.rpc.handlers.table import handles
 
@@ -14,8 +16,11 @@ from libucksd.rpc.handlers.table import handles
 async def get_map(call: calls.GetMap, daemon: Daemon, job: Job) -> Map:
     async with daemon.repos.using(call.target, job) as repo:
         registry = (await repo.writer.current()).registry
-        notes = await anyio.to_thread.run_sync(repo.notes.placed, registry.index) if call.detailed else None
-        return await anyio.to_thread.run_sync(map_of, repo.root, registry, notes, daemon.shared.tables)
+        if not call.detailed:
+            return await anyio.to_thread.run_sync(map_of, repo.root, registry)
+        notes = await anyio.to_thread.run_sync(repo.notes.placed, registry.index)
+        tables, report = daemon.shared.tables, partial(_report, job)
+        return await anyio.to_thread.run_sync(detailed_map_of, repo.root, registry, notes, tables, report)
 
 
 @handles(calls.GetBucket)
@@ -23,4 +28,11 @@ async def get_bucket(call: calls.GetBucket, daemon: Daemon, job: Job) -> MappedB
     async with daemon.repos.using(call.target, job) as repo:
         registry = (await repo.writer.current()).registry
         notes = await anyio.to_thread.run_sync(repo.notes.placed, registry.index)
-        return await anyio.to_thread.run_sync(bucket_of, registry, notes, daemon.shared.tables, call.name)
+        tables, report = daemon.shared.tables, partial(_report, job)
+        return await anyio.to_thread.run_sync(bucket_of, registry, notes, tables, call.name, report)
+
+
+def _report(job: Job, progress: Progress) -> None:
+    """From a thread, which ends here if its client has left."""
+    anyio.from_thread.check_cancelled()
+    job.report(progress)
