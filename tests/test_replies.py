@@ -223,7 +223,7 @@ def test_a_frame_in_a_report_decides_between_equals(libucks, make_repo):
     ("question", "words"),
     [
         ("what changed since v9.9?", "Cannot answer"),
-        ("who wrote settle_ledger", "no commit found"),
+        ("who wrote unheard_of_name", "no commit found"),
         ("do the tests pass?", "does not run code"),
         ("how does the kafka consumer rebalance its total partitions", "Weak match"),
         ('"no such words anywhere"', "No exact match"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import MARKDOWN
-from libucksd.source.terms import IDENTIFIER
+from libucksd.source.terms import IDENTIFIER, split
 
 _MAX_CHARS, _SUBJECT_CHARS = 10_000, 120
 _FEW_BULLETS, _SHORT_CHARS = 8, 60
@@ -18,10 +18,7 @@ _BOILERPLATE = re.compile(
 )
 _BULLET = re.compile(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) ")
-_REASON = re.compile(
-    r"(?i)\b(?:because|since|otherwise|so that|so it|in order|due to|instead|previously|used to|no longer|reason"
-    r"|avoid|prevent|caus|fix|clos|resolv|bug|broke|break|fail|crash|regress|workaround|problem|need|requir|revert)"
-)
+_CLOSES = re.compile(r"(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? [\w./-]{0,80}#\d++")
 _CHORE = re.compile(
     r"(?i)^(?:chore|style|docs?|ci)\b|\b(?:typos?|lint\w*|spelling|pep ?8|whitespace|docstrings?|(?:re)?formatting"
     r"|type (?:hints?|annotations?|errors?)|typing|mypy|flake8|eslint|prettier|gofmt|rubocop|clippy)\b"
@@ -38,28 +35,29 @@ class Message(NamedTuple):
 class _Paragraph(NamedTuple):
     text: str
     is_bullet: bool
+    bullets_above: int
 
 
 def telling_part(message: str, names: Collection[str], limit: int) -> Message:
-    """Up to `limit` characters, from the paragraph that has most of `names`, or else that gives a cause."""
+    """Up to `limit` characters, from the paragraph that has most of `names`, or else from the first in prose."""
     text = redact(message[:_MAX_CHARS].replace("\r\n", "\n"), MARKDOWN)
     if len(message) > _MAX_CHARS:  # Half of a secret may not look like one.
         text = text.rpartition("\n")[0] or text[: _MAX_CHARS // 2]
     text = _TRACKER_LINK.sub(r"\1#\2", _LONG_ID.sub(r"\1", text))
     subject, _, body = text.strip().partition("\n")
-    paragraphs = [
-        own for own in dict.fromkeys(_paragraphs(body)) if own.text.rstrip(".").lower() not in subject.lower()
-    ]
+    paragraphs = [own for own in _paragraphs(body) if not _repeats(own.text, subject)]
     mentions = {own: len(set(IDENTIFIER.findall(own.text)).intersection(names)) for own in paragraphs}
     # A squashed branch lists each of its steps, and few of those are about this code.
     if sum(own.is_bullet for own in paragraphs) > _FEW_BULLETS:
-        paragraphs = [own for own in paragraphs if not own.is_bullet or mentions[own]]
+        paragraphs = [own for own in paragraphs if mentions[own] or not (own.is_bullet or own.bullets_above > 1)]
     texts = [own.text if own.text[-1] in ".!?:;," else f"{own.text};" for own in paragraphs]
     start = 0
-    if len(" ".join(texts)) > limit and texts:
-        start = min(range(len(texts)), key=lambda at: (-mentions[paragraphs[at]], not _gives_a_cause(texts[at])))
-    reason = _whole_sentences(" ".join(texts[start:]).removesuffix(";"), limit)
-    return Message(shortened(subject, _SUBJECT_CHARS), f"… {reason}" if start else reason)
+    if texts and len(" ".join(texts)) > limit:
+        best = min(paragraphs, key=lambda own: (-mentions[own], own.is_bullet or len(own.text) < _SHORT_CHARS))
+        start = paragraphs.index(best)
+    reason = ("… " if start else "") + _whole_sentences(" ".join(texts[start:]).removesuffix(";"), limit)
+    closed = [own for own in _CLOSES.findall(" ".join(texts)) if own not in reason]
+    return Message(shortened(subject, _SUBJECT_CHARS), " ".join([reason, *closed[:1]]))
 
 
 def is_chore(message: str) -> bool:
@@ -72,9 +70,8 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
-def _gives_a_cause(paragraph: str) -> bool:
-    """A short one, such as "Fixes #12", only points to it."""
-    return len(paragraph) > _SHORT_CHARS and _REASON.search(paragraph) is not None
+def _repeats(paragraph: str, subject: str) -> bool:
+    return set(split(paragraph)) <= set(split(subject))
 
 
 def _whole_sentences(text: str, limit: int) -> str:
@@ -83,12 +80,12 @@ def _whole_sentences(text: str, limit: int) -> str:
 
 
 def _paragraphs(body: str) -> Iterator[_Paragraph]:
-    words, is_bullet = list[str](), False
+    words, is_bullet, bullets = list[str](), False, 0
     for line in map(str.strip, f"{_HIDDEN.sub('', body)}\n".split("\n")):
         is_break, bullet = not line or _BOILERPLATE.match(line), _BULLET.match(line)
         if is_break or bullet:
             if words:
-                yield _Paragraph(" ".join(words), is_bullet)
-            words, is_bullet = [], not is_break
+                yield _Paragraph(" ".join(words), is_bullet, bullets)
+            words, is_bullet, bullets = [], not is_break, bullets + is_bullet
         if not is_break:
             words += line[bullet.end() if bullet else 0 :].split()

@@ -11,13 +11,24 @@ from libucksd.history.step import Step, has_name
 _MOVED = 0.5  # The share of the text that must have been removed elsewhere...
 _LEAST_CHARS = 20  # ...of so much that it is no coincidence.
 _REWORDED = 0.8  # The share of its words that a line keeps if it is edited on the way.
-_HEAD_LINES = 3
+_HEAD_LINES, _AROUND = 3, 5
 
 
 def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
-    """For the step that seems to introduce the code."""
+    """For the step that seems to introduce the code. A few letters were moved if the lines around them were."""
+    if _size(step.after) >= _LEAST_CHARS:
+        return _moved(checkout, step, name)
+    numbers = range(step.after[0].number - _AROUND, step.after[-1].number + _AROUND + 1)
+    wider = _moved(checkout, step._replace(after=_read(checkout, step.commit, step.path, numbers)), "")
+    before = counterpart(wider.before, step.after) if wider else []
+    if not wider or _share(step.after, before) < 1:
+        return None
+    return wider._replace(before=before, after=_trimmed(step.after))
+
+
+def _moved(checkout: Checkout, step: Step, name: str) -> Step | None:
     words = re.findall(r"[A-Za-z0-9_]+", " ".join(line.text for line in step.after))
-    if not words or sum(len(key_of(line.text)) for line in step.after) < _LEAST_CHARS:
+    if not words or _size(step.after) < _LEAST_CHARS:
         return None
     # Only the files in which the commit touched one of these words are diffed.
     rare = sorted(set(words), key=lambda word: (word != name, -len(word), word))[:3]
@@ -31,11 +42,9 @@ def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
 
     path = max(removals, key=likelihood, default="")
     found = counterpart(removals[path], step.after) if path else []
-    old_file = checkout.blob(f"{step.commit}^", path).text.split("\n") if found else []
-    if not found or len(old_file) < found[-1].number:
+    if not found:
         return None
-    numbers = range(found[0].number, found[-1].number + 1)
-    before = [Line(number, old_file[number - 1].removesuffix("\r")) for number in numbers]
+    before = _read(checkout, f"{step.commit}^", path, range(found[0].number, found[-1].number + 1))
     if len(step.after) == 1:
         is_edited = path == step.path and are_alike(before, step.after, _REWORDED)
     else:
@@ -43,6 +52,15 @@ def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
     if not is_edited and _share(step.after, before) < _MOVED:
         return None
     return step._replace(old_path=path, before=before, after=_trimmed(step.after), is_moved=True)
+
+
+def _read(checkout: Checkout, commit: str, path: str, numbers: range) -> list[Line]:
+    lines = checkout.blob(commit, path).text.replace("\r\n", "\n").split("\n")
+    return [Line(number, lines[number - 1]) for number in numbers if 0 < number <= len(lines)]
+
+
+def _size(lines: Sequence[Line]) -> int:
+    return sum(len(key_of(line.text)) for line in lines)
 
 
 def _share(lines: Sequence[Line], old: Sequence[Line]) -> float:

@@ -37,6 +37,8 @@ def path_history(checkout: Checkout, path: str, *, with_blame: bool = True) -> S
     ]
     entries = with_lines(entries, blamed.owners, committed.same if committed else {})
     remarks = lacks(checkout, entries, walk.problem, blamed.problem)
+    if not entries and not remarks and (checkout.top / path).exists():
+        remarks.append("it is not committed yet")
     if old_path != path:
         remarks.append(f"its rename from {old_path} is not committed yet")
     uncommitted = list(committed.replaced) if committed and lines else []

@@ -49,7 +49,7 @@ def _walk(patches: Iterator[Patch], lines: Sequence[Line], name: str) -> Iterato
     for patch in patches:
         shown = [line for block in patch.blocks for line in block.new]
         after = known_stretch(shown, known) if any(known) else shown
-        before = _before(patch, after) if after else []
+        before = _before(patch, after, name) if after else []
         if [line.text for line in before] == [line.text for line in after]:
             continue
         is_new = not _is_earlier_form(before, after, name)
@@ -59,7 +59,7 @@ def _walk(patches: Iterator[Patch], lines: Sequence[Line], name: str) -> Iterato
         known.update(key_of(line.text) for line in (*before, *after))
 
 
-def _before(patch: Patch, after: Sequence[Line]) -> list[Line]:
+def _before(patch: Patch, after: Sequence[Line], name: str) -> list[Line]:
     first, last = after[0].number, after[-1].number
     before: list[Line] = []
     position = 0  # Of the last new line that has been passed.
@@ -68,12 +68,21 @@ def _before(patch: Patch, after: Sequence[Line]) -> list[Line]:
         end = block.new[-1].number if block.new else position
         if not block.is_changed:
             before += [old for old, own in zip(block.old, block.new, strict=True) if first <= own.number <= last]
-        elif (first <= position and end < last) or (new and new == block.new and len(block.old) <= len(new) + _SLACK):
+        elif first <= position and end < last:
             before += block.old
         elif new:
-            before += counterpart(block.old, new)
+            before += _at_an_end(block.old, new, name)
         position = end
     return before
+
+
+def _at_an_end(old: Sequence[Line], new: Sequence[Line], name: str) -> Sequence[Line]:
+    """The part of a change that is about the code, where the change may go on into its neighbours."""
+    old_text, new_text = ("".join(key_of(line.text) for line in lines) for lines in (old, new))
+    if len(old) <= len(new) or old_text == new_text:
+        return old
+    named = [line for line in old if has_name([line], name)] if has_name(new, name) else []
+    return counterpart(old, new) or named[:1] or (old if len(old) <= len(new) + _SLACK else [])
 
 
 def _is_earlier_form(before: Sequence[Line], after: Sequence[Line], name: str) -> bool:

@@ -24,7 +24,11 @@ _COMMITS = {Aspect.STORY: 8, Aspect.AUTHORS: 3, Aspect.ORIGIN: 2, Aspect.LATEST:
 _FEW_COMMITS, _REASON_CHARS, _REPORT_SHARE = 2, 280, 0.7
 _QUOTED_LINES, _FEW_LINES, _FEW_NOTES = 25, 4, 3
 # What someone who uses the program would ask of their own data: "why was my order deleted".
-_OF_A_USER = re.compile(r"(?i)\b(?:an?|my|their|his|her|each|every|after|before|when|while|if|but)\b|'s\b|[,:;] ")
+# Or the rest of a sentence that reports a fault: "history of orders is not shown".
+_NO_DESCRIPTION = re.compile(
+    r"(?i)\b(?:an?|my|their|his|her|each|every|after|before|when|while|if|but|is|are|was|were|does|do|has|have|not"
+    r"|no|should|can|cannot|shows|fails|crashes|returns|missing|broken|wrong|empty)\b|'[st]\b|[,:;] "
+)
 _REMOVAL = "remov|delet|drop"
 _FILLERS = frozenset(("support", "feature", "code", "logic", "handling", "functionality"))
 
@@ -49,7 +53,7 @@ def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:
 
 def _described(search: Search, asked: Asked) -> Subject | None:
     words = asked.subject
-    if not asked.may_be_described or (_OF_A_USER.search(words) and not asked.is_plainly_history):
+    if not asked.may_be_described or (_NO_DESCRIPTION.search(words) and not asked.is_plainly_history):
         return None
     if not asked.is_about_removal and (subject := described_subject(search, words)):
         return subject

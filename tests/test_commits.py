@@ -1,0 +1,355 @@
+"""Questions about history, put to real repos."""
+
+import os
+import re
+
+import pytest
+
+from libucksd.history.checkout import Checkout
+from libucksd.history.formatting import is_reformatted
+from libucksd.history.lines import line_history
+from libucksd.history.messages import telling_part
+from libucksd.history.patches import Line
+from libucksd.history.report import Aspect
+from libucksd.search.intents.history_wordings import asked_in
+from tests.support import Repo, function
+
+TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+TOTAL = """def order_total(items, coupon):
+    amount = sum(item.price for item in items)
+    if coupon.kind == 'percent':
+        amount -= amount * coupon.share
+    return round(amount)
+"""
+SHIPPING = "def shipping_fee(parcel):\n    return parcel.weight * RATE_PER_KILO\n\n\n"
+ROUNDING = """Keep the cents
+
+<!-- Describe your change. -->
+## Why
+The tax office rejects invoices
+that are rounded to whole units.
+
+- [x] I have added tests
+
+Signed-off-by: Bo <bo@example.invalid>
+"""
+
+
+class Shop(Repo):
+    def __init__(self, path):
+        super().__init__(path)
+        self.ids = {}
+
+    def record(self, key, author, message, files):
+        self.write(files)
+        self.git("add", "-A")
+        date = f"2020-01-{len(self.ids) + 1:02}T12:00:00Z"
+        self.git("commit", f"--author={author} <a@example.invalid>", f"--date={date}", "-m", message)
+        self.ids[key] = self.git("rev-parse", "--short=8", "HEAD").strip()
+
+    def clone(self, folder, *options):
+        self.git("clone", *options, f"file://{self.path}", folder)
+        return Repo(folder)
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    shop = Shop(tmp_path_factory.mktemp("shop"))
+    shop.git("init", "-b", "main")
+    shop.git("config", "uploadpack.allowFilter", "true")
+    settings = f'UPLOAD_TOKEN = "{TOKEN}"\nRETRY_SECONDS = 10\nLEGACY_EXPORT = True\n'
+    shop.record("start", "Al", "Start the shop", {"app/cart.py": SHIPPING, "app/settings.py": settings})
+    shop.record("add", "Al", "Add up an order", {"app/cart.py": SHIPPING + TOTAL})
+    total = TOTAL.replace("round(amount)", "round(amount, 2)")
+    shop.record("cents", "Bo", ROUNDING, {"app/cart.py": SHIPPING + total})
+    shipping = SHIPPING.replace("weight", "volume")
+    shop.record("volume", "Cy", "Charge by volume", {"app/cart.py": shipping + total})
+    total = total.replace("'", '"').replace("sum(item", "sum(\n        item").replace("items)\n", "items\n    )\n")
+    shop.record("format", "Di", "Run the formatter", {"app/cart.py": shipping + total})
+    shop.record("move", "Di", "Split the cart", {"app/cart.py": shipping, "app/totals.py": "import math\n\n\n" + total})
+    shop.git("mv", "app", "shop")
+    shop.record("rename", "Di", "Name the package", {})
+    settings = 'UPLOAD_TOKEN = environ["UPLOAD_TOKEN"]\nRETRY_SECONDS = 45\n'
+    message = f"Wait longer\n\nThe bank is slow at night. The old token {TOKEN} is revoked."
+    shop.record("wait", "Cy", message, {"shop/settings.py": settings})
+    return shop
+
+
+def line_of(text, commit):
+    return next(line for line in text.split("\n") if line.startswith(commit))
+
+
+@pytest.mark.parametrize(
+    ("question", "subject", "aspect"),
+    [
+        ("history of Cart.total", "Cart.total", Aspect.STORY),
+        ("What is the git history of src/cart.py?", "src/cart.py", Aspect.STORY),
+        ("show me the commit history for src/", "src/", Aspect.STORY),
+        ("git log -- cart.py", "cart.py", Aspect.STORY),
+        ("Cart.total history", "Cart.total", Aspect.STORY),
+        ("why is cart.py:10-20 like this?", "cart.py:10-20", Aspect.STORY),
+        ("why was the retry loop written this way", "retry loop", Aspect.STORY),
+        ("why does retry_later exist", "retry_later", Aspect.STORY),
+        ("why was MAX_TRIES set to 5", "MAX_TRIES", Aspect.STORY),
+        ("how has total() evolved", "total()", Aspect.STORY),
+        ("which commit changed `total`", "`total`", Aspect.STORY),
+        ("who changed total and why", "total", Aspect.STORY),
+        ("why did we remove the cache", "cache", Aspect.STORY),
+        ("who wrote total", "total", Aspect.AUTHORS),
+        ("git blame cart.py:7", "cart.py:7", Aspect.AUTHORS),
+        ("when was total added", "total", Aspect.ORIGIN),
+        ("why was the timeout added to send", "timeout to send", Aspect.ORIGIN),
+        ('which commit introduced "Try again"', '"Try again"', Aspect.ORIGIN),
+        ("in which commit was dark mode first implemented?", "dark mode", Aspect.ORIGIN),
+        ("who last touched cart.py", "cart.py", Aspect.LATEST),
+        ("when was total last modified", "total", Aspect.LATEST),
+    ],
+)
+def test_wordings(question, subject, aspect):
+    assert asked_in(question)[:2] == (subject, aspect)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "why does the login fail",
+        "why is the order total rounded",
+        "when is the coupon added",
+        "why was my order deleted",
+        "why was the order total changed after I added a coupon",
+        "when was the user's password last changed",
+        "who can change an order",
+        "where is the order history stored",
+        "order history",
+        "history of an order is empty",
+        "history of orders is not shown",
+        "history for the order page does not load",
+        "History of totals\nThe page is blank since the last update.",
+        "order_total",
+    ],
+)
+def test_other_questions_are_not_taken_over(libucks, shop, question):
+    text = libucks.ask(question, shop).text
+    assert "History of" not in text
+    assert "Messages with" not in text
+
+
+def test_a_function_is_followed_through_a_reformat_a_move_and_a_rename(libucks, shop):
+    ids, text = shop.ids, libucks.ask("why is order_total like this", shop).text
+    assert text.split("\n")[:6] == [
+        f"{shop.path} (main) | History of order_total, shop/totals.py:4-10: 4 commits",
+        f"{ids['cents']} 2020-01-03 Bo: Keep the cents [line 10]",
+        "  The tax office rejects invoices that are rounded to whole units.",
+        "  was: return round(amount)",
+        f"{ids['add']} 2020-01-02 Al: Add up an order [introduced it in app/cart.py; lines 4-9]",
+        f"Only reformatted or moved it: {ids['move']} (moved it from app/cart.py), {ids['format']}",
+    ]
+    assert "10\t    return round(amount, 2)" in text
+
+
+@pytest.mark.parametrize(
+    ("question", "commit", "words"),
+    [
+        ("who wrote totals.py:order_total", "add", "Lines by author: Al 6, Bo 1"),
+        ("history of shop/totals.py:10", "cents", "was: return round(amount)"),
+        ("who last changed lines 1-2 of cart.py", "volume", "[line 2]"),
+        ('when was "percent" added', "add", "introduced it"),
+        ("why was coupon.share added to order_total", "add", "History of shop/totals.py:9:"),
+        ("history of shop/cart.py", "start", "created it as app/cart.py"),
+        ("history of shop/", "rename", "renamed it from app"),
+        ("history of app/cart.py", "rename", "deleted or renamed it"),
+        ("who wrote this project", "start", "Commits by author: Di 3"),
+        ("when was LEGACY_EXPORT removed", "wait", "removed it from shop/settings.py"),
+        ("who wrote the parcel shipping fee", "start", 'taken as the best match for "parcel shipping fee"'),
+        ("which commit added the formatter", "format", "Messages with formatter: 1 commit"),
+    ],
+)
+def test_each_kind_of_subject(libucks, shop, question, commit, words):
+    text = libucks.ask(question, shop).text
+    assert words in text
+    assert line_of(text, shop.ids[commit])
+
+
+def test_what_does_not_fit_is_counted(libucks, shop):
+    text = libucks.ask("history of shop/", shop, max_tokens=170).text
+    listed = len(re.findall(r"(?m)^\w{8} 2020", text))
+    assert "8 commits" in text
+    assert f"Not listed: {8 - listed} commits" in text
+    assert "created it" in line_of(text, shop.ids["start"])
+
+
+def test_messages_and_old_code_are_redacted(libucks, shop):
+    text = libucks.ask("history of UPLOAD_TOKEN", shop).text
+    assert 'was: UPLOAD_TOKEN = "[redacted]"' in text
+    assert "The old token [redacted] is revoked" in text
+    assert TOKEN[4:] not in text
+
+
+def test_edits_and_a_rename_that_are_not_committed(libucks, shop, tmp_path):
+    copy = shop.clone(tmp_path / "copy")
+    code = "import os\n" + (copy / "shop/totals.py").read_text().replace("    if ", "    audit(items)\n    if ")
+    code += "\n\n" + function("brand_new")
+    copy.write({"shop/totals.py": "\ufeff" + code.replace("\n", "\r\n"), "shop/fresh.py": function("untracked")})
+    for _ in range(2):
+        text = libucks.ask("history of order_total", copy).text
+        assert "Not committed yet: line 9\n" in text
+        assert line_of(text, shop.ids["cents"]).endswith("[line 12]")
+        assert line_of(text, shop.ids["add"]).endswith("lines 5-8,10-11]")
+        if (copy / "shop/totals.py").exists():
+            (copy / "shop/totals.py").rename(copy / "shop/sums.py")
+    assert "rename from shop/totals.py is not committed yet" in text
+    assert "Not committed yet: lines 15-16" in libucks.ask("who wrote brand_new", copy).text
+    for subject in ("untracked", "shop/fresh.py"):
+        assert "not committed yet" in libucks.ask(f"history of {subject}", copy).text
+    copy.commit()
+    assert "ot committed" not in libucks.ask("history of order_total", copy).text
+
+
+def test_a_note_stands_beside_the_code(libucks, shop, tmp_path):
+    copy = shop.clone(tmp_path / "copy")
+    libucks.cli("note", "add", "--on", "order_total", "Finance signs off on this.", cwd=copy)
+    for question in ("when was order_total added", "history of shop/totals.py"):
+        assert re.search(r"NOTE .*Finance signs off on this.\n4\tdef order_total", libucks.ask(question, copy).text)
+
+
+def test_a_shallow_clone_claims_no_origin_until_it_is_deepened(libucks, shop, tmp_path):
+    copy = shop.clone(tmp_path / "copy", "--depth=2")
+    for subject in ("order_total", "shop/cart.py"):
+        text = libucks.ask(f"when was {subject} added", copy).text
+        assert "shallow clone" in text
+        assert not re.search("introduced it|created it", text)
+    copy.git("fetch", "--unshallow")
+    assert "introduced it" in line_of(libucks.ask("when was order_total added", copy).text, shop.ids["add"])
+
+
+def test_a_partial_clone_fetches_nothing_and_gives_the_commits_of_the_file(libucks, shop, tmp_path):
+    copy = shop.clone(tmp_path / "copy", "--filter=blob:none")
+    objects = copy.git("count-objects", "-v")
+    text = libucks.ask("history of RETRY_SECONDS", copy).text
+    assert "commits of the whole file | this partial clone lacks old versions" in text
+    assert line_of(text, shop.ids["wait"])
+    assert copy.git("count-objects", "-v") == objects
+
+
+def test_a_plain_folder_an_empty_repo_and_a_submodule(libucks, shop, tmp_path):
+    outer = Repo(tmp_path / "outer")
+    outer.write({"a.py": function("alone")})
+    text = libucks.ask("history of alone", outer).text
+    assert "not a git repository" in text
+    assert "1\tdef alone" in text
+    outer.git("init")
+    assert "no commits yet" in libucks.ask("history of alone", outer).text
+    outer.git("submodule", "add", shop.path, "inner")
+    text = libucks.ask("history of order_total", outer).text
+    assert "the commits are those of inner/" in text
+    assert line_of(text, shop.ids["cents"])
+
+
+def test_the_repos_config_runs_nothing_and_changes_nothing(libucks, shop, tmp_path):
+    copy, ran = shop.clone(tmp_path / "copy"), tmp_path / "ran"
+    (tmp_path / "tool").write_text(f"#!/bin/sh\ntouch {ran}\n")
+    (tmp_path / "tool").chmod(0o755)
+    signed = copy.git("cat-file", "commit", "HEAD").replace("\n\n", "\ngpgsig -----BEGIN PGP SIGNATURE-----\n x\n\n", 1)
+    (tmp_path / "signed").write_text(signed)
+    head = copy.git("hash-object", "-w", "-t", "commit", tmp_path / "signed").strip()
+    copy.git("update-ref", "HEAD", head)
+    commands = (
+        "core.pager pager.log pager.blame diff.external diff.x.command diff.x.textconv filter.x.clean gpg.program"
+    )
+    settings = dict.fromkeys(commands.split(), tmp_path / "tool")
+    settings |= dict.fromkeys(["blame.ignoreRevsFile", "diff.orderFile"], "missing")
+    settings |= dict.fromkeys(["log.showSignature", "log.follow", "diff.noprefix", "diff.suppressBlankEmpty"], "true")
+    settings |= {"color.ui": "always", "i18n.logOutputEncoding": "UTF-16", "format.pretty": "oneline"}
+    settings |= {"diff.renames": "false", "log.showRoot": "false", "grep.patternType": "fixed", "diff.context": "9"}
+    for key, value in settings.items():
+        copy.git("config", key, value)
+    copy.write({".git/info/attributes": "* diff=x filter=x\n"})
+    for subject in ("order_total", "RETRY_SECONDS", "shop/cart.py", "LEGACY_EXPORT", "shop/"):
+        own, clean = (libucks.ask(f"history of {subject}", repo).text.partition("|")[2] for repo in (copy, shop))
+        assert own == clean.replace(shop.ids["wait"], head[:8])
+    for subject in (f'"--output={ran}"', f"--output={ran}", f"cart.py --output={ran}"):
+        libucks.ask(f"git history of {subject}", copy)
+    assert not ran.exists()
+
+
+def test_odd_names_and_encodings(libucks, make_repo):
+    names = ["-x.py", ":(top)a*.py", 'sp ace "q".py', os.fsdecode(b"caf\xe9.py")]
+    files = {name: function(f"odd_{at}") for at, name in enumerate(names)}
+    repo = make_repo(files | {"wide.py": function("in_utf16").encode("utf-16")})
+    repo.write({name: code.replace("return 1", "return 2") for name, code in files.items()})
+    repo.commit()
+    for at in range(len(names)):
+        text = libucks.ask(f"history of odd_{at}", repo).text
+        assert "[line 2]\n  was: return 1\n" in text
+        assert "[introduced it; line 1]" in text
+    assert "1 commit of the whole file" in libucks.ask("history of in_utf16", repo).text
+
+
+def test_neighbours_are_left_out_after_a_change_to_the_whole_file(libucks, tmp_path):
+    repo = Shop(tmp_path)
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"a.py": SHIPPING})
+    repo.record("add", "Al", "Add", {"a.py": SHIPPING + TOTAL})
+    code = SHIPPING.replace("weight", "volume") + TOTAL
+    repo.record("neighbour", "Bo", "Charge by volume", {"a.py": code})
+    repo.record("crlf", "Bo", "Save on Windows", {"a.py": code.replace("\n", "\r\n").replace("    ", "\t")})
+    text = libucks.ask("history of order_total", repo).text
+    assert line_of(text, repo.ids["add"]).endswith("[introduced it; lines 5-9]")
+    assert f"Only reformatted or moved it: {repo.ids['crlf']}" in text
+    assert "2 commits" in text
+
+
+def test_long_code_is_blamed_past_a_reformat(libucks, tmp_path):
+    repo, code = Shop(tmp_path), "def long_one():\n" + "".join(f"    step_{n}('go')\n" for n in range(400))
+    repo.git("init")
+    repo.record("add", "Al", "Add", {"a.py": code})
+    repo.record("edit", "Bo", "Stop", {"a.py": (code := code.replace("step_399('go')", "halt()"))})
+    repo.record("format", "Di", "Quotes", {"a.py": code.replace("'", '"')})
+    for subject in ("long_one", "a.py"):
+        text = libucks.ask(f"who wrote {subject}", repo).text
+        assert "Lines by author: Al 400, Bo 1\n" in text
+        assert f"Only reformatted or moved it: {repo.ids['format']}" in text
+
+
+def test_a_deadline_is_reported_and_its_result_is_not_kept(shop, tmp_path):
+    copy = shop.clone(tmp_path / "copy")
+    os.mkfifo(copy / ".mailmap")  # git waits for it for ever.
+    checkout = Checkout.around(copy.path, "")
+    checkout.blob(checkout.head, "shop/totals.py")
+    story = line_history(checkout.anew(0.2), "shop/totals.py", range(4, 11))
+    assert story.remarks == ["Incomplete: git was stopped after 0.2 s"]
+    (copy / ".mailmap").unlink()
+    story = line_history(checkout.anew(60), "shop/totals.py", range(4, 11))
+    assert (len(story.entries), story.remarks) == (4, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "expected"),
+    [
+        ("a.js", "f('a', b)", 'f(\n  "a",\n  b,\n);', True),
+        ("a.py", "x = a + \\\n  b", "x = (\n    a + b\n)", True),
+        ("a.py", "if a:\n  b()", "if a:\n    b()", True),
+        ("a.py", "if a:\n    b()\n    c()", "if a:\n    b()\nc()", False),
+        ("a.py", "x = (a + b) * c", "x = a + b * c", False),
+        ("a.py", "x = (a,)", "x = (a)", False),
+        ("a.go", "if a < b {", "if a <= b {", False),
+        ("a.go", 'join(a, " ")', 'join(a, "")', False),
+    ],
+)
+def test_only_a_change_of_layout_is_a_reformat(path, before, after, expected):
+    old, new = ([Line(*line) for line in enumerate(text.split("\n"))] for text in (before, after))
+    assert is_reformatted(path, old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("Co-authored-by: A <a@example.invalid>\nChange-Id: I12\n(cherry picked from commit abc)", ""),
+        ("* fix the cart\n\n* Round last\n\n---------\n", "Round last"),
+        ("".join(f"* Step {n}\n" for n in range(20)) + "* Let order_total skip gifts", "Let order_total skip gifts"),
+        ("Other words. " * 20 + "\n\nIn order_total, gifts are free.", "… In order_total, gifts are free."),
+        ("It was slow on a large cart. " * 9 + "\n\nFixes #12", "It was slow on a large cart. " * 3 + "… Fixes #12"),
+    ],
+)
+def test_the_telling_part_of_a_message(body, reason):
+    assert telling_part(f"Fix the cart\n\n{body}", {"order_total"}, 100) == ("Fix the cart", reason)
