@@ -13,6 +13,7 @@ _LINE_END = re.compile(r"(?m)[;\\][ \t]*+$")
 # Brackets that only let an expression go on over several lines.
 _WRAPPED = re.compile(r"(?m)(?<= )\(\n((?:.*+\n){1,40}?)[ \t]*+\)(?=[:;,]?$)")
 _INDENTED = (".py", ".pyi", ".yaml", ".yml", ".sass", ".pug", ".haml", ".coffee", ".hs", ".nim", ".scala", ".fs")
+_ENDING = ")]},; \t\n"
 _MAX_LIST_BYTES = 1 << 20
 
 
@@ -23,6 +24,8 @@ def is_reformatted(path: str, before: Sequence[Line], after: Sequence[Line]) -> 
         return False
     if path.endswith(_INDENTED) and _nesting(old) != _nesting(new):
         return False
+    if _open_brackets(_TOKEN.findall(old)) != _open_brackets(_TOKEN.findall(new)):  # One stops short of its last line.
+        old, new = old.rstrip(_ENDING), new.rstrip(_ENDING)
     unwrapped = [_WRAPPED.sub(r"\1", text) for text in (old, new)]
     return _tokens(old) == _tokens(new) or _tokens(unwrapped[0]) == _tokens(unwrapped[1])
 
@@ -41,13 +44,16 @@ def _tokens(text: str) -> list[str]:
     return [token.replace("'", '"') for token in tokens]
 
 
+def _open_brackets(tokens: list[str]) -> int:
+    return sum(map(tokens.count, "([{")) - sum(map(tokens.count, ")]}"))
+
+
 def _nesting(text: str) -> list[int]:
     """How many levels deep each statement is, whatever the width of a level."""
     widths, brackets = [], 0
     for line in filter(str.strip, text.replace("\\\n", "").split("\n")):
         if brackets <= 0:
             widths.append(len(line.expandtabs()) - len(line.expandtabs().lstrip()))
-        tokens = _TOKEN.findall(line)
-        brackets = max(brackets + sum(map(tokens.count, "([{")) - sum(map(tokens.count, ")]}")), 0)
+        brackets = max(brackets + _open_brackets(_TOKEN.findall(line)), 0)
     levels = {width: level for level, width in enumerate(sorted(set(widths)))}
     return [levels[width] for width in widths]

@@ -82,7 +82,14 @@ def _at_an_end(old: Sequence[Line], new: Sequence[Line], name: str) -> Sequence[
     if len(old) <= len(new) or old_text == new_text:
         return old
     named = [line for line in old if has_name([line], name)] if has_name(new, name) else []
-    return counterpart(old, new) or named[:1] or (old if len(old) <= len(new) + _SLACK else [])
+    numbers = [line.number for line in counterpart(old, new)]
+    if named:
+        nearest = min(named, key=lambda line: abs(line.number - numbers[0]) if numbers else 0).number
+        is_near = numbers and abs(nearest - numbers[0]) <= len(new) + _SLACK
+        numbers = [nearest, *numbers] if is_near else numbers or [nearest]
+    if numbers:
+        return [line for line in old if min(numbers) <= line.number <= max(numbers)]
+    return old if len(old) <= len(new) + _SLACK else []
 
 
 def _is_earlier_form(before: Sequence[Line], after: Sequence[Line], name: str) -> bool:

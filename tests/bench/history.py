@@ -8,6 +8,7 @@ import re
 import tempfile
 import time
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -35,19 +36,30 @@ def has_name(repo, commit, name):
     return bool(repo.git("grep", "-lwF", "-e", name, commit, check=False))
 
 
+def letters(text):
+    return re.sub(r"\W", "", text)
+
+
+@cache
+def added_text(repo, commit):
+    return letters("".join(re.findall(r"(?m)^\+.*", repo.git("show", commit, check=False))))
+
+
 def check(repo, text, name, path, lines):
-    """The lines that blame gives to the same commit, and whether the name first appears where the reply says."""
+    """Whether blame or the diff bears out each line, and whether the name first appears where the reply says."""
     counts = Counter()
     blamed = repo.git("blame", "-wsl", "--root", f"-L{lines[0]},{lines[-1]}", "HEAD", "--", path).split("\n")
     owners = {number: line[:8] for number, line in zip(lines, blamed, strict=False)}
-    passed = set(re.findall(r"\b[0-9a-f]{8}", "".join(re.findall(r"(?m)^Only reformatted.*", text))))
-    passed |= {commit[:8] for commit, facts in LISTED.findall(text) if "moved it" in facts}
+    code = (repo / path).read_text(errors="replace").split("\n")
     for commit, facts in LISTED.findall(text):
         for part in "".join(re.findall(r"lines? ([\d,-]+)$", facts)).split(","):
             ends = [int(end) for end in re.findall(r"\d+", part)]
             for number in range(ends[0], ends[-1] + 1) if ends else ():
-                kind = "as blame" if owners[number] == commit[:8] else "past a move or reformat"
-                counts[kind if kind == "as blame" or owners[number] in passed else "otherwise"] += 1
+                if owners[number] == commit[:8]:
+                    counts["as blame"] += 1
+                else:
+                    is_added = letters(code[number - 1]) in added_text(repo, commit)
+                    counts["in its diff" if is_added else "otherwise"] += 1
     begun = [commit for commit, facts in LISTED.findall(text) if "introduced it" in facts or "first has" in facts]
     is_right = any(has_name(repo, commit, name) and not has_name(repo, f"{commit}^", name) for commit in begun)
     counts["origin right" if is_right else "origin not confirmed"] += 1
