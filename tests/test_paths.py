@@ -43,6 +43,7 @@ def test_roles(path, role):
         ("src/**.go", ["src/net/c.go"]),
         ("**/net", ["src/net/c.py", "src/net/c.go"]),
         ("**/test_*.py", ["tests/test_b.py"]),
+        ("test_*.py", ["tests/test_b.py"]),
         ("s?c/[a-b].py", ["src/b.py"]),
         ("#*", ["#a.py"]),
         ("!*", ["!b.md"]),

@@ -10,7 +10,7 @@ _STARS = re.compile(r"\*+")
 
 
 def paths_matching(pattern: str, paths: Iterable[str]) -> list[str]:
-    """The pattern counts from the root. A folder that matches brings its files."""
+    """It counts from the root, unless it is one name with wildcards. A folder that matches brings its files."""
     from pathspec import GitIgnoreSpec  # Slow to import and seldom needed.
 
     if len(_STARS.findall(pattern)) > _MAX_STARS:
@@ -18,6 +18,8 @@ def paths_matching(pattern: str, paths: Iterable[str]) -> list[str]:
     # As in git's pathspecs, `src/*.py` reaches into subfolders.
     parts = [part if part == "**" else _STARS.sub("*", part) for part in pattern.split("/")]
     deep = "".join(f"/**/{part}" if part.startswith("*") else f"/{part}" for part in parts)
+    if len(parts) == 1 and "*" in pattern:
+        deep = f"/**/{parts[0]}"
     try:
         spec = GitIgnoreSpec.from_lines([deep])
     except (ValueError, re.error):
