@@ -75,7 +75,12 @@ _COLLECTS = _words("list set frozenset sorted reversed iter tuple listOf mutable
 _PASSES_ON = _words(
     "cast new make append requireNonNull requireNotNull checkNotNull copy deepcopy freeze spy mock inject app resolve"
 )
-_FOLLOWED = _COLLECTS | _PASSES_ON | _WRAPPERS | _words("next min max enumerate")
+_FOLLOWED = _COLLECTS | _PASSES_ON | _WRAPPERS | _words("next min max enumerate get_object_or_404")
+_QUERY_SET = "QuerySet"
+_NARROWS_A_QUERY = _words(
+    "all exclude order_by select_related prefetch_related select_for_update annotate only defer using"
+)
+_GIVES_A_ROW = _words("create latest earliest aget afirst acreate")
 _PLAIN_VALUES = _words("str int float bool bytes open len repr range")
 _GLOBALS = _words("console window document process navigator location history localStorage sessionStorage crypto std")
 
@@ -141,8 +146,10 @@ def result(owner: Foreign, method: str) -> Values | None:
     """None if it is not one of the well-known methods."""
     if method in _GIVES_AN_ELEMENT and (owner.arguments or method not in UNWRAPPING):
         return element(owner)
-    if method in _GIVES_THE_SAME:
+    if method in _GIVES_THE_SAME or (owner.type == _QUERY_SET and method in _NARROWS_A_QUERY):
         return (owner,)
+    if owner.type == _QUERY_SET and method in _GIVES_A_ROW:
+        return element(owner)
     if method in _GIVES_THE_VALUES:
         return (Foreign(LIST, (element(owner),)),)
     if method in _GIVES_THE_PAIRS and owner.type in _MAPS:
@@ -150,6 +157,12 @@ def result(owner: Foreign, method: str) -> Values | None:
     if method == "enumerate":
         return _numbered(element(owner))
     return (LITERAL,) if owner == LITERAL else None
+
+
+def manager(owner: Type, ancestors: Values, name: str) -> Values:
+    """What Django gives each of its models."""
+    is_a_model = any(isinstance(own, Foreign) and own.type == "Model" for own in ancestors)
+    return (Foreign(_QUERY_SET, ((Instance(owner.declaration),),)),) if is_a_model and name == "objects" else ()
 
 
 def called(function: Foreign) -> Values:

@@ -152,6 +152,8 @@ class Members:
                 package = qualified(declaration.qualifier, declaration.name)
                 if inside := fitting(self._resolver.names.in_package(package, name, near), use, near):
                     return Referent(tuple(inside))
+        if isinstance(owner, Type) and (manager := library.manager(owner, ancestors, name)):
+            return Referent(values=manager)
         if isinstance(owner, Type) and name in ("new", "prototype", "class", "default"):
             made = Instance(owner.declaration)
             is_a_call = name in ("new", "default") and Rule.BARE_CALLS not in near.rules
