@@ -20,6 +20,7 @@ _ALIKE = 0.7  # The share of their words that two definitions must have in commo
 _MOST_COMPARED = 60
 _SIGNATURE_LINES = 20
 _WORD = re.compile(r"\w+")
+_TOKEN = re.compile(r"""^\s+|["'`].*|[^\s"'`]+""")
 
 
 class Verb(Enum):
@@ -39,6 +40,10 @@ class Row(NamedTuple):
     old: int
     new: int
 
+    @property
+    def is_a_change(self) -> bool:
+        return self.sign != " " and bool(self.text.strip())
+
 
 @dataclass
 class Edit:
@@ -47,7 +52,8 @@ class Edit:
     verb: Verb = Verb.CHANGED
     old: Symbol | None = None
     new: Symbol | None = None
-    runs: list[list[Row]] = field(default_factory=list)  # Each of consecutive lines, with context.
+    changed_rows: list[Row] = field(default_factory=list)  # Those that are its own, and not its fields'.
+    runs: list[list[Row]] = field(default_factory=list)  # What to show, with context. A field's are its type's.
     other_path: str = ""  # Of a move.
     is_signature: bool = False
 
@@ -57,8 +63,10 @@ class Edit:
         return symbol.qualified_name if symbol else ""
 
     @property
-    def changed_rows(self) -> list[Row]:
-        return [row for run in self.runs for row in run if row.sign != " "]
+    def is_altered(self) -> bool:
+        """Otherwise it only holds what changed, or a formatter has aligned it anew."""
+        old, new = ([_spaced(row.text) for row in self.changed_rows if row.sign == sign] for sign in "-+")
+        return self.verb is not Verb.CHANGED or old != new
 
 
 class FileEdits(NamedTuple):
@@ -125,26 +133,37 @@ class _Sorter:
 
     def edits(self, hunks: Sequence[Sequence[Row]]) -> list[Edit]:
         edits: dict[str, Edit] = {}
+
+        def edit_of(name: str) -> Edit:
+            return edits.setdefault(name, self._edit(name))
+
         for hunk in hunks:
             runs: dict[str, list[Row]] = {}
             for row in hunk:
-                runs.setdefault(self._owner(row), []).append(row)
+                owner, section = self._owner(row)
+                runs.setdefault(section, []).append(row)
+                if row.is_a_change:
+                    edit_of(owner).changed_rows.append(row)
             for name, run in runs.items():
-                if any(row.sign != " " and row.text.strip() for row in run):
-                    edits.setdefault(name, self._edit(name)).runs.append(run)
+                if any(row.is_a_change for row in run):
+                    edit_of(name).runs.append(run)
         # A field that a constructor sets has no lines of its own.
         for name in sorted(self._before.keys() ^ self._after.keys()):
-            edits.setdefault(self._outermost(name), self._edit(self._outermost(name)))
+            edit_of(self._outermost(name))
         for edit in edits.values():
             self._complete(edit)
         return list(edits.values())
 
-    def _owner(self, row: Row) -> str:
+    def _owner(self, row: Row) -> tuple[str, str]:
+        """The definition that it is in, and the one that it is shown under."""
         if row.sign == "-":
             symbol = definition_at(self._old, self._change.old_path, row.old)
-            return self._outermost(self._renamed(symbol.qualified_name)) if symbol else ""
-        symbol = definition_at(self._new, self._change.new_path, row.new)
-        return self._outermost(symbol.qualified_name) if symbol else ""
+            name = self._renamed(symbol.qualified_name) if symbol else ""
+        else:
+            symbol = definition_at(self._new, self._change.new_path, row.new)
+            name = symbol.qualified_name if symbol else ""
+        is_small = symbol and symbol.end and symbol.kind is Kind.VARIABLE
+        return self._outermost(name), self._outermost(name.rpartition(".")[0] if is_small else name)
 
     def _outermost(self, name: str) -> str:
         """The members of a type that comes or goes are not listed."""
@@ -158,7 +177,7 @@ class _Sorter:
         return Edit(Verb.ADDED if new else Verb.REMOVED if old else Verb.CHANGED, old, new)
 
     def _complete(self, edit: Edit) -> None:
-        if not (edit.old and edit.new and edit.runs):
+        if not (edit.old and edit.new and edit.changed_rows):
             return
         # Of overloads, the one that was edited.
         row = edit.changed_rows[0]
@@ -216,6 +235,11 @@ def _declaration(index: Index, symbol: Symbol) -> range:
         if depth <= 0:
             return range(symbol.line, number + 1)
     return range(symbol.line, symbol.line + 1)
+
+
+def _spaced(line: str) -> list[str]:
+    """Its indentation counts, and so does all that may be in a string."""
+    return _TOKEN.findall(line)
 
 
 def _words(index: Index, symbol: Symbol) -> Counter[str]:

@@ -17,7 +17,7 @@ from libucksd.source.references.table import Use
 MOST_DEPTH = 6
 # Work is counted in the files that may spell a name, so that one question always has one answer.
 _FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
-_SECONDS = 10  # For a repo whose tables are still to be made.
+_CPU_SECONDS = 4  # For names that are few but slow to resolve.
 
 
 class Node(NamedTuple):
@@ -49,7 +49,7 @@ class Walk:
     def __init__(self, index: Index, graph: Graph) -> None:
         self.index, self.graph = index, graph
         self.unfollowed: list[Node] = []
-        self._files_left, self._deadline = _FILES_IN_ALL, time.monotonic() + _SECONDS
+        self._files_left, self._deadline = _FILES_IN_ALL, time.thread_time() + _CPU_SECONDS
 
     def outward(self, seeds: Mapping[Symbol, float], onward: Onward, least_weight: float = 0) -> Iterator[Visit]:
         """Each definition once, at its least distance, and at one distance the weightiest first."""
@@ -76,7 +76,7 @@ class Walk:
         files = len(np.unique(self.index.file_of[rows_that_may_hold(self.index, symbol.name)]))
         is_first = is_asked_for and self._files_left == _FILES_IN_ALL
         most = self._files_left if is_asked_for else min(self._files_left, _FILES_FOR_A_NAME)
-        if not is_first and (files > most or time.monotonic() > self._deadline):
+        if not is_first and (files > most or time.thread_time() > self._deadline):
             return None
         self._files_left -= max(files, 1)
         return one_a_line(link for target in self.graph.targets([symbol]) for link in self.graph.users(target))

@@ -44,7 +44,7 @@ def touched_by(diff: Diff, placer: Placer) -> Touched:
     files = [file for file in diff.files if file.rows or file.change.old_path != file.change.new_path]
     files = [file for file in files if not file.change.unread]
     lines = {placer.path(file): [row.text for row in file.rows if row.sign != " "] for file in files}
-    symbols = (placer.symbol(file, edit) for file in files for edit in file.edits)
+    symbols = (placer.symbol(file, edit) for file in files for edit in file.edits if edit.is_altered)
     return Touched(lines, list(dict.fromkeys(filter(None, symbols))))
 
 

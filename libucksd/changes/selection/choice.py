@@ -7,13 +7,13 @@ from typing import NamedTuple
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
 from libucksd.changes.selection.arrivals import Arrival, arrivals
-from libucksd.changes.selection.hints import Hint, by_history, by_import, by_name, by_words
+from libucksd.changes.selection.hints import Hint, by_folder, by_history, by_import, by_name, by_words
 from libucksd.changes.selection.suite import test_at, test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
 from libucksd.source.files.roles import Role
 
-WEIGHTS = {"edited": 10.0, "reach": 1.0, "name": 1.0, "history": 1.0, "words": 0.6, "import": 0.3}
+WEIGHTS = {"edited": 10.0, "reach": 1.0, "name": 1.0, "history": 1.0, "words": 0.6, "import": 0.3, "folder": 0.5}
 _LEAST_SCORE, _LEAST_SHARE = 0.15, 0.15  # The second is of the best file's score.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
@@ -26,16 +26,20 @@ class Choice(NamedTuple):
 
     @property
     def reason(self) -> str:
-        """A reference is the better reason, even where a hint is stronger."""
+        """A sure reference is the better reason, even where a hint is stronger."""
         strongest = max(self.hints, key=lambda kind: WEIGHTS[kind] * self.hints[kind].strength)
-        return self.hints["reach" if self.arrivals and strongest != "edited" else strongest].reason
+        return self.hints["reach" if self._is_reached and strongest != "edited" else strongest].reason
+
+    @property
+    def _is_reached(self) -> bool:
+        return bool(self.arrivals) and self.arrivals[0].node.is_sure
 
     def tests(self, index: Index) -> list[str]:
-        """Those that are nearest to the change, or none if the whole file may be."""
-        nearest = min((own.node.depth for own in self.arrivals), default=0)
-        lines = {own.link.line for own in self.arrivals if own.node.depth == nearest}
+        """Those that are nearest to each changed definition, or none if the whole file may be."""
+        nearest = {own.node.origin: own.node.depth for own in reversed(self.arrivals)}
+        lines = {own.link.line for own in self.arrivals if own.node.depth <= nearest[own.node.origin]}
         names = [test_at(index, self.path, line) for line in sorted(lines)]
-        return list(dict.fromkeys(names)) if all(names) and "edited" not in self.hints else []
+        return list(dict.fromkeys(names)) if self._is_reached and all(names) and "edited" not in self.hints else []
 
 
 def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository]) -> list[Choice]:
@@ -54,7 +58,8 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository]) 
     hints = {
         "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
         "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},
-        "name": by_name(index, paths),
+        "name": by_name(index, touched),
+        "folder": by_folder(index, paths),
         "history": by_history(index, repos, paths),
         "words": by_words(index, touched),
         "import": by_import(index, walk.graph, paths),

@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from libucksd.changes.repository import Repository
 from libucksd.changes.selection.suite import subject_words, test_files
 from libucksd.changes.touched import Touched
 from libucksd.graph.graph import Graph
 from libucksd.index.index import Index
+from libucksd.index.postings import Floats
 from libucksd.source.files.roles import Role
-from libucksd.source.syntax.languages import BY_NAME
+from libucksd.source.syntax.languages import BY_NAME, language_of
 from libucksd.source.terms import count_terms, split
 
 RECENT_COMMITS = 1500
 _SWEEPING = 30  # A commit of more files ties none of them together.
-_MOST_TERMS, _MOST_IMPORTED = 400, 20
+_MOST_TERMS, _MOST_NAMES, _MOST_FILES = 400, 100, 20
+_OTHER_LANGUAGE = 0.3
 _CLEAR_MATCH = 5  # A sum of rarities that leaves little doubt.
 
 
@@ -30,26 +33,29 @@ class Hint(NamedTuple):
     reason: str
 
 
-def by_name(index: Index, paths: Sequence[str]) -> dict[str, Hint]:
-    """As `test_cart.py` goes with `cart.py`. Of namesakes, the one in a like folder counts most."""
-    tests = {test: set(subject_words(test)) for test in test_files(index)}
-    counts = Counter(word for words in tests.values() for word in words)
+def by_name(index: Index, touched: Touched) -> dict[str, Hint]:
+    """As `test_cart.py` goes with `cart.py` or with `Cart`. Of namesakes, the one in a like folder counts most."""
+    tests = {test: (set(subject_words(test)), _folder_words(test)) for test in test_files(index)}
+    counts = Counter(word for words, _ in tests.values() for word in words)
 
-    def rarity(words: set[str]) -> float:
-        return sum(math.log(2 + len(tests) / (counts[word] + 1)) for word in words)
+    def share(words: set[str], others: set[str]) -> float:
+        rarities = {word: math.log(2 + len(tests) / (counts[word] + 1)) for word in words}
+        return sum(rarities[word] for word in words & others) / sum(rarities.values())
 
+    subjects = {(path, posixpath.basename(path)): set(subject_words(path)) for path in touched.lines}
+    for symbol in touched.symbols[:_MOST_NAMES]:
+        for name in symbol.qualified_name.split("."):
+            subjects[index.file(symbol.row).path, name] = set(subject_words(name))
     hints: dict[str, Hint] = {}
-    for path in paths:
-        words, folders = set(subject_words(path)), _folder_words(path)
-        for test, own in tests.items():
-            if own & words:
-                others = _folder_words(test)
-                likeness = (
-                    rarity(own & (words | folders)) / rarity(own) * rarity(words & (own | others)) / rarity(words)
+    for (path, name), words in subjects.items():
+        folders = _folder_words(path)
+        for test, (its_words, its_folders) in tests.items():
+            if its_words & words:
+                likeness = share(its_words, words | folders) * share(words, its_words | its_folders)
+                nearness = (len(folders & its_folders) + 1) / (len(folders | its_folders) + 1)
+                _keep_best(
+                    hints, test, Hint(likeness**2 * (1 + nearness) / 2 * _kinship(path, test), f"named like {name}")
                 )
-                nearness = (len(folders & others) + 1) / (len(folders | others) + 1)
-                hint = Hint(likeness**2 * (1 + nearness) / 2, f"named like {posixpath.basename(path)}")
-                hints[test] = max(hint, hints.get(test, hint))
     return hints
 
 
@@ -57,34 +63,68 @@ def _folder_words(path: str) -> set[str]:
     return {word.removesuffix("s") for word in split(posixpath.dirname(path))} - {"test", "spec", "src", "main", "app"}
 
 
+def by_folder(index: Index, paths: Sequence[str]) -> dict[str, Hint]:
+    """The tests in the innermost folder around a file that has any."""
+    hints: dict[str, Hint] = {}
+    for folder in {posixpath.dirname(path) for path in paths}:
+        while folder.strip("/") and not (tests := [own for own in test_files(index) if own.startswith(f"{folder}/")]):
+            folder = posixpath.dirname(folder)
+        for test in tests if folder.strip("/") else ():
+            _keep_best(hints, test, Hint(1 / math.sqrt(len(tests)), "in the same folder"))
+    return hints
+
+
+def _kinship(path: str, test: str) -> float:
+    """A front end's tests are seldom those of the back end, though they use the same words."""
+    own, other = language_of(path), language_of(test)
+    return _OTHER_LANGUAGE if own.is_code and own.kin != other.kin else 1
+
+
+def _keep_best(hints: dict[str, Hint], test: str, hint: Hint) -> None:
+    hints[test] = max(hint, hints.get(test, hint))
+
+
 def by_import(index: Index, graph: Graph, paths: Sequence[str]) -> dict[str, Hint]:
     hints: dict[str, Hint] = {}
     files = [index.files[index.live[path]] for path in paths if path in index.live]
-    for file in [own for own in files if BY_NAME[own.language].grammar][:_MOST_IMPORTED]:
+    for file in [own for own in files if BY_NAME[own.language].grammar][:_MOST_FILES]:
         tests = {link.file.path for link in graph.importers(file)} & test_files(index)
         for test in tests:
             hint = Hint(1 / math.sqrt(len(tests)), f"imports {posixpath.basename(file.path)}")
-            hints[test] = max(hint, hints.get(test, hint))
+            _keep_best(hints, test, hint)
     return hints
 
 
 def by_words(index: Index, touched: Touched) -> dict[str, Hint]:
     """A test spells the messages, keys and names that it checks."""
-    suite = test_files(index)
-    names = [symbol.qualified_name for symbol in touched.symbols]
-    terms = np.array(list(count_terms("\n".join([*names, *(line for own in touched.lines.values() for line in own)]))))
-    if not suite or not len(terms):
-        return {}
+    is_a_test = np.isin(index.file_of, [index.live[path] for path in test_files(index)]) & (index.role_of == Role.TEST)
+    hints: dict[str, Hint] = {}
+    for path, lines in list(touched.lines.items())[:_MOST_FILES]:
+        names = [symbol.qualified_name for symbol in touched.symbols if index.file(symbol.row).path == path]
+        strengths = _word_strengths(index, is_a_test, "\n".join([*names, *lines]))
+        for number in np.flatnonzero(strengths).tolist():
+            hint = Hint(
+                float(strengths[number]) * _kinship(path, index.files[number].path),
+                f"shares rare words with {posixpath.basename(path)}",
+            )
+            _keep_best(hints, index.files[number].path, hint)
+    return hints
+
+
+def _word_strengths(index: Index, is_a_test: NDArray[np.bool], text: str) -> Floats:
+    """For each file of the index."""
+    terms = np.array(list(count_terms(text)), np.uint32)
     terms = terms[np.argsort(index.frequencies(terms), kind="stable")[:_MOST_TERMS]]
     which, rows, _ = index.find(terms)
-    is_a_test = np.isin(index.file_of[rows], [index.live[path] for path in suite]) & (index.role_of[rows] == Role.TEST)
-    which, files = np.unique(np.stack([which[is_a_test], index.file_of[rows[is_a_test]]]), axis=1)
-    rarity = np.log((len(suite) + 1) / np.bincount(which)[which])
-    sums = np.bincount(files, rarity**2, len(index.files)) / np.log(len(suite) + 1)
+    if not is_a_test[rows].any():
+        return np.zeros(len(index.files), np.float32)
+    which, files = np.unique(np.stack([which, index.file_of[rows]])[:, is_a_test[rows]], axis=1)
+    count = len(test_files(index)) + 1
+    rarity = np.log(count / np.bincount(which)[which])
+    sums = np.bincount(files, rarity**2, len(index.files)) / np.log(count)
     # A long file has many words by chance.
-    sums /= 0.5 + 0.5 * np.sqrt(index.file_words / np.mean(index.file_words[files])) if len(files) else 1
-    best = max(float(sums.max()), _CLEAR_MATCH)
-    return {index.files[own].path: Hint(sums[own] / best, "shares rare words with it") for own in set(files.tolist())}
+    sums /= 0.5 + 0.5 * np.sqrt(index.file_words / np.mean(index.file_words[files]))
+    return np.asarray(sums / max(sums.max(), _CLEAR_MATCH), np.float32)
 
 
 def by_history(index: Index, repos: Mapping[str, Repository], paths: Sequence[str]) -> dict[str, Hint]:
@@ -98,9 +138,13 @@ def by_history(index: Index, repos: Mapping[str, Repository], paths: Sequence[st
                 for files in commits.get(path.removeprefix(prefix), ())
             ]
             with_tests = [own for own in with_tests if own]
-            for test, count in Counter(test for own in with_tests for test in own).items():
-                hint = Hint(count / (len(with_tests) + 1), f"changed with {posixpath.basename(path)} before")
-                hints[test] = max(hint, hints.get(test, hint))
+            shares: dict[str, float] = defaultdict(float)
+            for tests in with_tests:
+                for test in tests:
+                    shares[test] += 1 / math.sqrt(len(tests))
+            for test, share in shares.items():
+                hint = Hint(share / (len(with_tests) + 1), f"changed with {posixpath.basename(path)} before")
+                _keep_best(hints, test, hint)
     return hints
 
 

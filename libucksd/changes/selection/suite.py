@@ -12,7 +12,7 @@ from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.terms import split
 
-_NAMED_AS_A_TEST = re.compile(r"^test[_-]|(?:[._-](?:test|spec|cy)|[a-z\d](?:Tests?|Spec|IT))\.\w+$")
+_NAMED_AS_A_TEST = re.compile(r"^test_.*\.py$|(?:[._-](?:test|spec|cy)|[a-z\d](?:Tests?|Spec|IT))\.\w+$")
 _BY_TITLE = re.compile(
     r"""(?P<indent>[ \t]*+)(?:RSpec\.)?(?:[Ii]t|test|specify|scenario|[Dd]escribe|DescribeTable|[Cc]ontext|TEST_CASE)"""
     r"""(?:\.\w+)?[( ]\s*(?P<quote>["'`])(?P<title>.{1,200}?)(?P=quote)"""

@@ -12,12 +12,15 @@ from libucksd.changes.touched import Placer
 from libucksd.changes.versions import EXCLUDED
 from libucksd.index.index import Index
 from libucksd.index.symbols import definition_range
+from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
 _LINE_CHARS = 400
-_ROOM_FOR_THE_REST = 200
+_ROOM_FOR_THE_REST = 400
+_LARGE = 3  # Times the room.
+_MANY_FOLDERS = 12
 _FEW_FILES = 3
-_NAMES_A_FILE = (40, 8, 3, 0)  # Each is tried until all files fit.
+_NAMES_A_FILE = (40, 8, 3)  # Each is tried until all files fit.
 _FOLDED = {Role.FOREIGN: "generated or vendored", Role.DATA: "data or translations"}
 _NEW_ROWS = 40  # A longer addition is one look away, and would crowd out what was altered.
 
@@ -59,7 +62,7 @@ class Layout:
             if _size(heads) <= room:
                 break
         else:
-            return Written([*self._first_files(room), *folded], ["give a path for the rest, and for the lines"])
+            return Written([*self._largest_files(room), *folded], ["give a path for the rest, and for the lines"])
         if not with_rows:
             return Written([*heads, *folded], [])
         shown = self._edits_that_fit(room - _size(heads))
@@ -72,28 +75,31 @@ class Layout:
         return Written([*lines, *folded], [remark] if is_cut else [])
 
     def _edits_that_fit(self, room: int) -> set[int]:
-        """By their ids. What was altered comes before what is new or gone, and the implementation first."""
-        edits = [
-            (file, edit, _size(self._rows(file, edit))) for file in self._listed for edit in file.edits if edit.runs
-        ]
-        if sum(size for *_, size in edits) > room and len(self._listed) > 1:
-            edits = [own for own in edits if own[0].change.role is not Role.TEST and _is_worth_its_lines(*own[:2])]
-        edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, own[2]))
+        """By their ids. A few scattered lines of a large change would say little, so it gets none."""
+        sizes = {id(edit): _size(self._rows(file, edit)) for file in self._listed for edit in file.edits}
+        edits = [(file, edit) for file in self._listed for edit in file.edits if edit.runs]
+        if sum(sizes.values()) > room and len(self._listed) > 1:
+            edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
+            if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
+                return set()
+        edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, not own[1].is_signature))
         shown = set()
-        for _, edit, size in edits:
-            if size <= room:
-                room -= size
+        for _, edit in edits:
+            if sizes[id(edit)] <= room:
+                room -= sizes[id(edit)]
                 shown.add(id(edit))
         return shown
 
-    def _first_files(self, room: int) -> list[str]:
+    def _largest_files(self, room: int) -> list[str]:
+        """The rest are counted by folder."""
+        by_size = sorted(self._listed, key=lambda file: (file.change.role, -len(file.rows)))
         lines = []
-        for file in self._listed:
+        for file in by_size:
             line = self._head(file, file.edits, _FEW_FILES)
             if (room := room - len(line) - 1) < _ROOM_FOR_THE_REST:
                 break
             lines.append(line)
-        return [*lines, _folded_line("other files", self._listed[len(lines) :])]
+        return [*sorted(lines), _folded_line("smaller changes", by_size[len(lines) :], _MANY_FOLDERS)]
 
     def _head(self, file: FileEdits, edits: Sequence[Edit], most: int) -> str:
         change = file.change
@@ -101,12 +107,9 @@ class Layout:
             state = " (new)" if change.new_path else " (deleted)"
         else:
             state = f" (was {change.old_path})" if change.old_path != change.new_path else ""
-        named = sorted(
-            (edit for edit in edits if edit.name),
-            key=lambda edit: edit.verb in (Verb.CHANGED, Verb.ADDED) and not edit.is_signature,
-        )
+        named = sorted((edit for edit in edits if edit.name and edit.is_altered), key=_urgency)
         labels = [self._label(file, edit, with_verb=bool(change.old_path and change.new_path)) for edit in named[:most]]
-        if most and named[most:]:
+        if named[most:]:
             labels.append(f"{len(named) - most:,} more")
         return f"{change.path}{state} {_sizes([file])}".rstrip() + (f": {', '.join(labels)}" if labels else "")
 
@@ -126,7 +129,7 @@ class Layout:
         return f"{label} ({', '.join(notes)})" if notes else label
 
     def _rows(self, file: FileEdits, edit: Edit) -> Iterator[str]:
-        label = self._label(file, edit) if edit.name else ""
+        label = self._label(file, edit) if edit.name and edit.runs else ""
         symbol = self._placer.symbol(file, edit)
         start = definition_range(self._index, symbol).start if symbol else 0
         for run in edit.runs:
@@ -138,24 +141,36 @@ class Layout:
             label = ""
 
 
+def _urgency(edit: Edit) -> tuple[bool, bool]:
+    """What may break other code comes first, and variables last."""
+    symbol = edit.new or edit.old
+    is_contained = edit.verb in (Verb.CHANGED, Verb.ADDED, Verb.MOVED_IN) and not edit.is_signature
+    return is_contained, bool(symbol and symbol.kind is Kind.VARIABLE)
+
+
 def _cut(text: str) -> str:
     return text[:_LINE_CHARS] + ("…" if len(text) > _LINE_CHARS else "")
 
 
 def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
+    is_outside = not edit.name and not any(own.kind is Kind.VARIABLE for other in file.edits if (own := other.new))
+    if file.change.role is Role.TEST or (file.change.role is Role.SOURCE and is_outside):  # Mostly imports.
+        return False
     if edit.verb in (Verb.REMOVED, Verb.MOVED_IN, Verb.MOVED_OUT) or not file.change.new_path:
         return False
-    return len(edit.changed_rows) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
+    return sum(map(len, edit.runs)) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
 
 
-def _folded_line(reason: str, files: Sequence[FileEdits]) -> str:
+def _folded_line(reason: str, files: Sequence[FileEdits], most: int = _FEW_FILES) -> str:
     title = f"{reason[:1].upper()}{reason[1:]}"
     if reason == EXCLUDED:
         return f"{title}: {counted(len(files), 'file')}"
     if len(files) <= _FEW_FILES:
         return f"{title}: {', '.join(file.change.path for file in files)} {_sizes(files)}".rstrip()
     folders = Counter(posixpath.dirname(file.change.path) or "." for file in files).most_common()
-    places = [f"{folder}/ {count:,}" for folder, count in folders[:_FEW_FILES]] + ["…"] * bool(folders[_FEW_FILES:])
+    places = [f"{folder}/ {count:,}" for folder, count in folders[:most]]
+    if folders[most:]:
+        places.append("…")
     return f"{title}: {len(files):,} files ({', '.join(places)}) {_sizes(files)}".rstrip()
 
 

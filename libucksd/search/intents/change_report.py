@@ -9,6 +9,7 @@ from libucksd.changes.definitions import definition_at, short_name
 from libucksd.changes.edits import Diff, Verb
 from libucksd.changes.reach import Walk
 from libucksd.changes.touched import Placer
+from libucksd.changes.versions import OVER_THE_LIMIT
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.symbols import Symbol
 from libucksd.search.intents.change_lines import Layout
@@ -18,7 +19,7 @@ from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
-_SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.62, 0.12  # Of the budget. The rest is for quoted lines.
+_SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.58, 0.11  # Of the budget. The rest is for quoted lines.
 _MOST_FOLLOWED = 30
 _FEW_LINES, _FEW_NAMES = 6, 3
 _TOKENS_FOR_A_HIT = 160
@@ -48,7 +49,9 @@ def report(search: Search, changes: Changes) -> Findings:
         return Findings(f"{changes.title}: no changes", preface=changes.commits)
     loose = dangling(diff, search.index, search.corpus.tables, is_applied=changes.is_applied)
     used, unfollowed = _users(search, diff, placer, is_applied=changes.is_applied)
-    files = layout.lines(int(budget * _SHARE_FOR_FILES), with_rows=not changes.is_pasted)
+    files = layout.lines(
+        int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits)), with_rows=not changes.is_pasted
+    )
 
     most = max(search.max_tokens // _TOKENS_FOR_A_HIT, _FEW_LINES)
     are_few = sum(len(_sure_in_code(search, own.links)) for own in used) <= _FEW_LINES
@@ -70,7 +73,8 @@ def _users(search: Search, diff: Diff, placer: Placer, *, is_applied: bool) -> t
         (symbol, edit.is_signature)
         for file in diff.files
         for edit in file.edits
-        if file.change.role is Role.SOURCE and edit.verb is Verb.CHANGED and (symbol := placer.symbol(file, edit))
+        if file.change.role is Role.SOURCE and edit.verb is Verb.CHANGED and edit.is_altered
+        if (symbol := placer.symbol(file, edit))
     ]
     edits.sort(key=lambda own: not own[1])
     changed = {
@@ -110,7 +114,9 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
     lines = []
     for own in used:
         links = _sure_in_code(search, own.links)[:_FEW_NAMES]
-        places = [_place(search, link) for link in links] + _others(search, own.links, len(links))
+        places = _places(search, links) + _others(search, own.links, len(links))
+        if len(own.links) <= _FEW_NAMES and not any(link.is_sure for link in own.links):
+            places = [f"possibly {place}" for place in _places(search, own.links)]
         line = f"{short_name(own.symbol.qualified_name)}: {', '.join(places)}"
         if places and (room := room - len(line)) > 0:
             lines.append(line)
@@ -123,9 +129,12 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
     return ["", "Unchanged uses:", *lines] if lines else []
 
 
-def _place(search: Search, link: Link) -> str:
-    around = definition_at(search.index, link.file.path, link.line)
-    return f"{link.file.path}:{link.line} {around.name if around else ''}".rstrip()
+def _places(search: Search, links: Sequence[Link]) -> list[str]:
+    lines: dict[tuple[str, str], list[str]] = {}
+    for link in links:
+        around = definition_at(search.index, link.file.path, link.line)
+        lines.setdefault((link.file.path, around.name if around else ""), []).append(str(link.line))
+    return [f"{path}:{','.join(own)} {name}".rstrip() for (path, name), own in lines.items()]
 
 
 def _loose_hits(search: Search, loose: Dangling, most: int) -> Iterator[Hit]:
@@ -139,14 +148,15 @@ def _loose_hits(search: Search, loose: Dangling, most: int) -> Iterator[Hit]:
 
 def _loose_remarks(loose: Dangling, changes: Changes) -> Iterator[str]:
     gone = "is gone" if changes.is_applied else "would be gone"
+    is_partial = loose.is_partial or any(file.change.unread == OVER_THE_LIMIT for file in changes.diff.files)
     if loose.found:
         is_sure = any(link.is_sure for own in loose.found for link in own.links)
         names = ", ".join(own.name for own in loose.found[:_FEW_LINES]) + (", …" if loose.found[_FEW_LINES:] else "")
         yield f"{'Still' if is_sure else 'Possibly still'} referred to, though it {gone}: {names}"
-    elif loose.checked:
+    elif loose.checked and not is_partial:
         yield f"no reference found to what {gone}"
-    if loose.is_partial:
-        yield f"not all that {gone} was looked for"
+    if is_partial:
+        yield f"references to what {gone} were looked for only in part"
 
 
 def _hits(search: Search, links: Sequence[Link], section: str) -> list[Hit]:

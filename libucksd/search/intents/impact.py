@@ -115,7 +115,7 @@ def _outward(
 
 def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[Link]) -> Findings:
     """Overrides first. Lines of tests are only counted where they would crowd out the rest."""
-    findings = of_links(search, f"{title}, direct uses", links)
+    findings = of_links(search, f"{title}, direct uses{' and overrides or subtypes' if heirs else ''}", links)
     most = max(search.max_tokens // _TOKENS_FOR_A_LINE, _FEW_IN_TESTS)
     places = {(link.file.path, link.line) for link in heirs}
     index, section = search.index, "Overrides, implementations and subtypes:"
