@@ -49,8 +49,8 @@ def dangling(diff: Diff, index: Index, tables: Tables, *, is_applied: bool) -> D
     if not is_applied:
         after = index.changed([file.change.old_path for file in diff.files], diff.new.files)
     finder = _Finder(after, losers, tables)
-    lost = [(file, symbol) for file in losers for symbol in _lost(file)]
-    found = [finder.of_symbol(file, symbol) for file, symbol in lost[:MOST_CHECKED]]
+    lost = [(file, own.old, own.verb) for file in losers for own in file.edits if own.old and own.verb in _LEAVES_A_GAP]
+    found = [finder.of_symbol(*own) for own in lost[:MOST_CHECKED]]
     gone = [file.change.old for file in losers if file.change.old and _is_gone(file)]
     listed = {link for own in found for link in own.links}
     for file in gone[:MOST_CHECKED]:
@@ -63,10 +63,6 @@ def dangling(diff: Diff, index: Index, tables: Tables, *, is_applied: bool) -> D
 
 def _is_gone(file: FileEdits) -> bool:
     return file.change.old_path not in ("", file.change.new_path)
-
-
-def _lost(file: FileEdits) -> list[Symbol]:
-    return [edit.old for edit in file.edits if edit.old and edit.verb in _LEAVES_A_GAP]
 
 
 def _before_applying(links: Iterable[Link], diff: Diff, index: Index) -> Iterator[Link]:
@@ -87,17 +83,20 @@ class _Finder:
         self._old_resolver = Resolver(Sources(self._before, tables))
         self.graph = Graph(self._before, tables, _FILES_FOR_A_NAME)
 
-    def of_symbol(self, file: FileEdits, old: Symbol) -> Loose:
-        symbol = definitions_in(self._before, file.change.old_path)[old.qualified_name]
-        targets = self.graph.targets([symbol])
+    def of_symbol(self, file: FileEdits, old: Symbol, verb: Verb) -> Loose:
+        targets = self.graph.targets([definitions_in(self._before, file.change.old_path)[old.qualified_name]])
         links = [*self._carried(link for target in targets for link in self.graph.users(target))]
-        links += self._on_new_lines(file, old.name)
-        # A line that only may mean it more likely means a namesake, or a library's if the name is a plain word.
-        is_distinct = not symbols_named(self._after, old.name) and (looks_like_code(old.name) or bool(old.scope))
-        links = [link for link in links if (link.is_sure or is_distinct) and self._is_unresolved(link, old.name)]
-        if any(self._may_be_inherited(target.first) for target in targets):
-            links = [link._replace(is_sure=False) for link in links]
-        return Loose(short_name(old.qualified_name), one_a_line(links))
+        # A line that only may mean it more likely means something else, if the name is a plain word.
+        is_distinct = looks_like_code(old.name) or (bool(old.scope) and not symbols_named(self._after, old.name))
+        may_be_inherited = verb is Verb.REMOVED and any(self._has_a_foreign_base(own.first) for own in targets)
+        found = []
+        for link in [*links, *self._on_new_lines(file, old.name)]:
+            if self._is_unresolved(link, old.name):
+                if link.is_sure or is_distinct:
+                    found.append(link._replace(is_sure=link.is_sure and not may_be_inherited))
+            elif link.is_sure and old.scope and verb is not Verb.MOVED_OUT:  # It now gets what that overrode.
+                found.append(link._replace(is_sure=False))
+        return Loose(short_name(old.qualified_name), one_a_line(found))
 
     def of_file(self, file: File) -> list[Link]:
         return [link for link in self._carried(self.graph.importers(file)) if self._imports_nothing(link)]
@@ -143,8 +142,8 @@ class _Finder:
             not own.declarations and not any(isinstance(value, Module) for value in own.values) for own in imports
         )
 
-    def _may_be_inherited(self, member: Declaration) -> bool:
-        """From a library's type, whose members are not known."""
+    def _has_a_foreign_base(self, member: Declaration) -> bool:
+        """Whether it is a method that a library's type may have too."""
         types = self._old_resolver.types
         owners = [own for own in types.owners(member) if isinstance(own, Instance)]
         is_a_method = member.bound == Bound.FUNCTION

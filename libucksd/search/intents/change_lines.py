@@ -70,14 +70,15 @@ class Layout:
         for file in self._listed:
             lines.append(self._head(file, [edit for edit in file.edits if id(edit) not in shown], most))
             lines += [line for edit in file.edits if id(edit) in shown for line in self._rows(file, edit)]
-        is_cut = any(edit.runs and id(edit) not in shown for file in self._listed for edit in file.edits)
+        kept = (file for file in self._listed if file.change.new_path)
+        is_cut = any(edit.runs and id(edit) not in shown for file in kept for edit in file.edits)
         remark = "for the lines that are not shown, give a path or raise max_tokens"
         return Written([*lines, *folded], [remark] if is_cut else [])
 
     def _edits_that_fit(self, room: int) -> set[int]:
         """By their ids. A few scattered lines of a large change would say little, so it gets none."""
-        sizes = {id(edit): _size(self._rows(file, edit)) for file in self._listed for edit in file.edits}
-        edits = [(file, edit) for file in self._listed for edit in file.edits if edit.runs]
+        edits = [(file, edit) for file in self._listed if file.change.new_path for edit in file.edits if edit.runs]
+        sizes = {id(edit): _size(self._rows(file, edit)) for file, edit in edits}
         if sum(sizes.values()) > room and len(self._listed) > 1:
             edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
             if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
@@ -156,7 +157,7 @@ def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
     is_outside = not edit.name and not any(own.kind is Kind.VARIABLE for other in file.edits if (own := other.new))
     if file.change.role is Role.TEST or (file.change.role is Role.SOURCE and is_outside):  # Mostly imports.
         return False
-    if edit.verb in (Verb.REMOVED, Verb.MOVED_IN, Verb.MOVED_OUT) or not file.change.new_path:
+    if edit.verb in (Verb.REMOVED, Verb.MOVED_IN, Verb.MOVED_OUT):
         return False
     return sum(map(len, edit.runs)) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
 

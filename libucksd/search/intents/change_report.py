@@ -138,10 +138,13 @@ def _places(search: Search, links: Sequence[Link]) -> list[str]:
 
 
 def _loose_hits(search: Search, loose: Dangling, most: int) -> Iterator[Hit]:
-    for name, links in loose.found:
-        for is_sure, title in ((True, "Still refers to"), (False, "May still refer to")):
+    """The sure lines of all come before the possible lines of any."""
+    index, share = search.index, max(2 * most // max(len(loose.found), 1), 2)
+    for is_sure, title in ((True, "Still refers to"), (False, "May still refer to")):
+        for name, links in loose.found:
             own = [link for link in links if link.is_sure == is_sure]
-            shown = own[: most if is_sure else _FEW_NAMES]
+            own.sort(key=lambda link: index.roles[index.live[link.file.path]] == Role.TEST)
+            shown = own[: share if is_sure else (share + 1) // 2]
             count = f" ({len(shown)} of {len(own):,} lines)" if len(own) > len(shown) else ""
             yield from _hits(search, shown, f"{title} {name}{count}:")
 
@@ -150,9 +153,12 @@ def _loose_remarks(loose: Dangling, changes: Changes) -> Iterator[str]:
     gone = "is gone" if changes.is_applied else "would be gone"
     is_partial = loose.is_partial or any(file.change.unread == OVER_THE_LIMIT for file in changes.diff.files)
     if loose.found:
-        is_sure = any(link.is_sure for own in loose.found for link in own.links)
-        names = ", ".join(own.name for own in loose.found[:_FEW_LINES]) + (", …" if loose.found[_FEW_LINES:] else "")
-        yield f"{'Still' if is_sure else 'Possibly still'} referred to, though it {gone}: {names}"
+        sure = [own.name for own in loose.found if any(link.is_sure for link in own.links)]
+        possible = [own.name for own in loose.found if own.name not in sure]
+        for lead_in, names in (("Still", sure), ("Possibly still", possible)):
+            if names:
+                more = f" and {len(names) - _FEW_LINES:,} more" if names[_FEW_LINES:] else ""
+                yield f"{lead_in} referred to, though it {gone}: {', '.join(names[:_FEW_LINES])}{more}"
     elif loose.checked and not is_partial:
         yield f"no reference found to what {gone}"
     if is_partial:
