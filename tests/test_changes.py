@@ -40,6 +40,15 @@ def ship(items):
 def tip(amount):
     return round_money(amount / 10)
 """
+WEB = """from flask import Flask
+
+app = Flask(__name__)
+
+
+@app.get("/orders/<number>")
+def show_order(number):
+    return number
+"""
 SHOP = {
     "shop/__init__.py": "",
     "shop/cart.py": CART,
@@ -51,6 +60,8 @@ SHOP = {
     "tests/test_paying.py": "from shop import till\n\n\n" + function("test_pays", "till.pay([])") + function("test_no"),
     "tests/test_letters.py": "from shop.mail import send_receipt\n\n\n" + function("test_sent", "send_receipt()"),
     "tests/test_other.py": function("test_nothing"),
+    "shop/web.py": WEB,
+    "tests/test_site.py": function("test_finds", 'client.get("/orders/7")'),
     "private/plans.py": function("take_over"),
     "deploy.pem": "old key material\n",
     "poetry.lock": "a = 1\n",
@@ -118,6 +129,9 @@ def opening(answer):
         ("which tests do I need to run for this branch", Want.TESTS, Scope(Extent.BRANCH)),
         ("tests to run for commit 1a2b3c4", Want.TESTS, Scope(Extent.COMMIT, new="1a2b3c4")),
         ("which tests cover the staged changes", Want.TESTS, Scope(Extent.STAGED)),
+        ("what changes were made in commit 1a2b3c4", Want.CHANGES, Scope(Extent.COMMIT, new="1a2b3c4")),
+        ("what changed on this branch, and who calls it?", Want.CHANGES, Scope(Extent.BRANCH)),
+        ("what changed and which tests should I run", Want.BOTH, Scope(Extent.LATEST)),
         (DIFF, Want.CHANGES, Scope(Extent.LATEST)),
         (f"Review this patch:\n```diff\n{DIFF}```", Want.CHANGES, Scope(Extent.LATEST)),
         (f"what breaks if I apply this?\n{DIFF}", Want.CHANGES, Scope(Extent.LATEST)),
@@ -307,7 +321,9 @@ def test_the_tests_to_run_are_those_that_reach_the_change(libucks, shop):
     for question in ("which tests should I run", "which tests should I run if I change Cart.total"):
         assert listed(question)[0] == expected
         assert "test_other" not in "".join(listed(question))
+    assert expected in listed("what changed, and which tests should I run?")
     assert listed("which tests cover Cart.total")[0] == expected
+    assert listed("which tests cover show_order")[0] == "tests/test_site.py: test_finds (requests GET /orders/{number})"
     assert listed("which tests cover shop/till.py")[0].startswith("tests/test_paying.py: test_pays")
     assert listed("which tests should I run for shop/templates/mail/receipt.html")[0].startswith(
         "tests/test_letters.py"

@@ -100,8 +100,8 @@ class Repository:
                 return found
         return []
 
-    def last_tag(self) -> str | None:
-        return self._attempt("describe", "--tags", "--abbrev=0")
+    def last_tag(self, commit: str) -> str | None:
+        return self._attempt("describe", "--tags", "--abbrev=0", commit)
 
     @cached_property
     def status(self) -> Status:
@@ -146,6 +146,9 @@ class Repository:
                 git.kill()
                 return data
             return None if git.wait() else data
+
+    def is_committed(self, path: str) -> bool:
+        return bool(self.head) and self._attempt("cat-file", "-e", f"{self.head}:{path}") is not None
 
     def is_ignored(self, path: str) -> bool:
         return self._attempt(*self._on_disk, "check-ignore", "--no-index", "--", f"./{path}") is not None

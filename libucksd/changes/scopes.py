@@ -67,11 +67,24 @@ def compare(git: Repository, scope: Scope, paths: Sequence[str] = ()) -> Compari
         case Extent.SINCE_DATE:
             return _since_date(git, git.head, scope.old)
         case Extent.SINCE_TAG:
-            if not (tag := git.last_tag()):
+            if not (tag := git.last_tag(git.head)):
                 raise CannotCompareError(_lacking(git, "no tag comes before HEAD"))
             return _range(git, f"Since {tag}", _known(git, f"refs/tags/{tag}"), "")
-    title = f"From {scope.old} to {scope.new}" if scope.new else f"Since {scope.old}"
-    return _range(git, title, _known(git, scope.old), scope.new and _known(git, scope.new))
+    old = _known(git, scope.old)
+    if scope.new:
+        return _range(git, f"From {scope.old} to {scope.new}", old, _known(git, scope.new))
+    # What another branch has gained since they parted is no change of this one's.
+    fork = git.merge_base(old, git.head) or old
+    return _range(git, f"Since {scope.old}" if fork == old else f"Since it left {scope.old}", fork, "")
+
+
+def scope_named(git: Repository, revision: str) -> Scope:
+    """What is "in" a branch is its own commits, and in a tag those since the tag before."""
+    if git.commit(f"refs/heads/{revision}") or git.commit(f"refs/remotes/{revision}"):
+        return Scope(Extent.BRANCH, new=revision)
+    if (tagged := git.commit(f"refs/tags/{revision}")) and (earlier := git.last_tag(f"{tagged}^")):
+        return Scope(Extent.RANGE, earlier, revision)
+    return Scope(Extent.COMMIT, new=revision)
 
 
 def is_under(path: str, folders: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from libucksd.index.symbols import Symbol, definition_range
 class Touched(NamedTuple):
     lines: Mapping[str, Sequence[str]]  # By path: the text of the lines that come or go.
     symbols: Sequence[Symbol]
+    places: Sequence[tuple[str, int]] = ()  # Changed lines that are in no definition, as in a handler with no name.
 
 
 class Placer:
@@ -45,7 +46,14 @@ def touched_by(diff: Diff, placer: Placer) -> Touched:
     files = [file for file in files if not file.change.unread]
     lines = {placer.path(file): [row.text for row in file.rows if row.sign != " "] for file in files}
     symbols = (placer.symbol(file, edit) for file in files for edit in file.edits if edit.is_altered)
-    return Touched(lines, list(dict.fromkeys(filter(None, symbols))))
+    places = [
+        (placer.path(file), row.new if placer.is_applied else row.old)
+        for file in filter(placer.is_current, files)
+        for edit in file.edits
+        for row in edit.changed_rows
+        if not edit.name
+    ]
+    return Touched(lines, list(dict.fromkeys(filter(None, symbols))), places)
 
 
 def touched_files(index: Index, paths: Sequence[str]) -> Touched:

@@ -1,10 +1,10 @@
-"""The lines of tests that reach what was touched: by references, and through the code that names a changed file."""
+"""The lines of tests that reach what was touched: by references, by routes, and through code that names a file."""
 
 import math
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from libucksd.changes.definitions import definition_at, definitions_in, short_name
@@ -26,24 +26,35 @@ _PASS_IT_ON = (Role.SOURCE, Role.TEST)
 _MOST_INCLUDED = 3  # Templates that include each other.
 
 
+class Request(NamedTuple):
+    """A line that spells a route."""
+
+    link: Link
+    route: str
+
+
+# For a path and a line: the requests for the routes whose handlers hold that line.
+Requests = Callable[[str, int], list[Request]]
+
+
 class Arrival(NamedTuple):
     """A line of a test, and how it is reached."""
 
     link: Link
     node: Node
     weight: float
-    url: str = ""
+    route: str = ""
 
     def how(self) -> str:
         name, origin = short_name(self.node.symbol.qualified_name), short_name(self.node.origin.qualified_name)
         use = f"{'uses' if self.link.is_sure else 'may use'} {name}"
-        first = f"requests {self.url}" if self.url else use
+        first = f"{'requests' if self.link.is_sure else 'may request'} {self.route}" if self.route else use
         if not self.node.depth:
             return first
         return f"{first}, which {'leads' if self.node.is_sure else 'may lead'} to {origin}"
 
 
-def arrivals(walk: Walk, touched: Touched) -> dict[str, list[Arrival]]:
+def arrivals(walk: Walk, touched: Touched, requests: Requests) -> dict[str, list[Arrival]]:
     """By test file, the weightiest first."""
     index, suite = walk.index, test_files(walk.index)
 
@@ -66,12 +77,17 @@ def arrivals(walk: Walk, touched: Touched) -> dict[str, list[Arrival]]:
     seeds |= dict.fromkeys(touched.symbols, 1.0)
     found: dict[str, list[Arrival]] = defaultdict(list)
     for node, links in walk.outward(seeds, onward, _LEAST_WEIGHT):
-        in_tests = [link for link in _telling(links) if is_in_a_test(link)]
+        # A handler with no name is no definition, so the walk does not come to it.
+        places = [(link.file.path, link.line) for link in _telling(links)]
+        handlers = [place for place in places if not definition_at(index, *place)]
+        handlers.append((index.file(node.symbol.row).path, node.symbol.line))
+        ways = [Request(link, "") for link in _telling(links)] + [own for place in handlers for own in requests(*place)]
+        in_tests = [way for way in ways if is_in_a_test(way.link)]
         # What many tests use says less about any of them.
-        spread = math.sqrt(len({link.file for link in in_tests}))
-        for link in in_tests:
+        spread = math.sqrt(len({way.link.file for way in in_tests}))
+        for link, route in in_tests:
             weight = node.weight * (1 if link.is_sure else _A_POSSIBLE_CALL) / spread
-            found[link.file.path].append(Arrival(link, node, weight))
+            found[link.file.path].append(Arrival(link, node, weight, route))
     return {path: sorted(own, key=lambda arrival: -arrival.weight) for path, own in found.items()}
 
 

@@ -6,14 +6,23 @@ from typing import NamedTuple
 
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
-from libucksd.changes.selection.arrivals import Arrival, arrivals
-from libucksd.changes.selection.hints import Hint, by_folder, by_history, by_import, by_name, by_words
+from libucksd.changes.selection.arrivals import Arrival, Requests, arrivals
+from libucksd.changes.selection.hints import Hint, by_folder, by_history, by_import, by_name, by_route, by_words
 from libucksd.changes.selection.suite import test_at, test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
 from libucksd.source.files.roles import Role
 
-WEIGHTS = {"edited": 10.0, "reach": 1.0, "name": 1.0, "history": 1.0, "words": 0.6, "import": 0.3, "folder": 0.5}
+WEIGHTS = {
+    "edited": 10.0,
+    "reach": 1.0,
+    "route": 1.0,
+    "name": 1.0,
+    "history": 1.0,
+    "words": 0.6,
+    "import": 0.3,
+    "folder": 0.5,
+}
 _LEAST_SCORE, _LEAST_SHARE = 0.15, 0.15  # The second is of the best file's score.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
@@ -42,7 +51,7 @@ class Choice(NamedTuple):
         return list(dict.fromkeys(names)) if self._is_reached and all(names) and "edited" not in self.hints else []
 
 
-def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository]) -> list[Choice]:
+def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], requests: Requests) -> list[Choice]:
     """Every test file with any tie to what was touched, the strongest first."""
     index, suite = walk.index, test_files(walk.index)
     if not suite:
@@ -53,11 +62,12 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository]) 
         path for path, role in roles.items() if role not in _NOT_TESTED and (role != Role.TEST or path not in suite)
     ]
     symbols = [symbol for symbol in touched.symbols if index.file(symbol.row).path in paths]
-    touched = Touched({path: touched.lines[path] for path in paths}, symbols)
-    reached = arrivals(walk, touched)
+    touched = Touched({path: touched.lines[path] for path in paths}, symbols, touched.places)
+    reached = arrivals(walk, touched, requests)
     hints = {
         "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
         "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},
+        "route": by_route(index, touched, requests),
         "name": by_name(index, touched),
         "folder": by_folder(index, paths),
         "history": by_history(index, repos, paths),

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from libucksd.changes.repository import Repository
+from libucksd.changes.selection.arrivals import Requests
 from libucksd.changes.selection.suite import subject_words, test_files
 from libucksd.changes.touched import Touched
 from libucksd.graph.graph import Graph
@@ -23,7 +24,7 @@ from libucksd.source.terms import count_terms, split
 
 RECENT_COMMITS = 1500
 _SWEEPING = 30  # A commit of more files ties none of them together.
-_MOST_TERMS, _MOST_NAMES, _MOST_FILES = 400, 100, 20
+_MOST_TERMS, _MOST_NAMES, _MOST_PLACES, _MOST_FILES = 400, 100, 400, 20
 _OTHER_LANGUAGE = 0.3
 _CLEAR_MATCH = 5  # A sum of rarities that leaves little doubt.
 
@@ -82,6 +83,14 @@ def _kinship(path: str, test: str) -> float:
 
 def _keep_best(hints: dict[str, Hint], test: str, hint: Hint) -> None:
     hints[test] = max(hint, hints.get(test, hint))
+
+
+def by_route(index: Index, touched: Touched, requests: Requests) -> dict[str, Hint]:
+    """For the lines that are in no definition."""
+    found = {own for place in touched.places[:_MOST_PLACES] for own in requests(*place)}
+    routes = {own.link.file.path: own.route for own in sorted(found, key=lambda own: own.route)}
+    tests = routes.keys() & test_files(index)
+    return {test: Hint(len(tests) ** -0.25, f"requests {routes[test]}") for test in tests}
 
 
 def by_import(index: Index, graph: Graph, paths: Sequence[str]) -> dict[str, Hint]:

@@ -13,6 +13,7 @@ from libucksd.search.intents.phrasings import plain
 class Want(Enum):
     CHANGES = auto()
     TESTS = auto()
+    BOTH = auto()
 
 
 class Asked(NamedTuple):
@@ -50,6 +51,7 @@ _MIGHT = r"(?:could|might|would|will)"
 _REST = r"(?: (?P<rest>.+))?"
 
 _OF_TESTS = (
+    rf"(?:which|what) {_TESTS} (?:needs? (?:updating|to be updated)|{_SHOULD}update){_REST}",
     rf"(?:which|what) {_TESTS} (?:{_SHOULD}|to |needs? to (?:be )?|should (?:be )?)(?:re-?)?run{_REST}",
     rf"(?:(?:which|what) )?{_TESTS} (?:(?:are|is) )?(?:affected|impacted|relevant|to (?:re-?)?run)(?: to)?{_REST}",
     rf"(?:which|what) {_TESTS} (?:{_MIGHT} (?:break|fail)|covers?|exercises?|reach(?:es)?) (?P<rest>.+)",
@@ -58,12 +60,14 @@ _OF_TESTS = (
     rf"what (?:should|do) {_WE} (?:need to )?(?:re-?)?test{_REST}",
 )
 _OF_CHANGES = (
+    rf"what changes (?:(?:did|have) {_WE} ma[kd]e|(?:were|have been) (?:made|introduced)|are there){_REST}",
     rf"(?:{_SHOW} )?(?:what|which)(?: {_THINGS})?(?:'s| (?:has|have|was|were|is|are|got))?"
     rf"(?: been| (?:did )?{_WE}(?:'ve| have)?)?(?: just)? (?:{_CHANGED}|different){_REST}",
     rf"(?:{_SHOW} )?(?:the )?(?:changed|modified) {_THINGS}{_REST}",
 )
 # These say nothing of changes themselves, so what follows must.
 _OF_A_SCOPE = (
+    r"what changes (?:are|were) (?P<rest>.+)",
     rf"(?:what|which {_THINGS}) (?:did|does|do) (?P<rest>.+) (?:change|touch|modify|affect|break)",
     rf"what {_MIGHT} (?P<rest>.+) (?:affect|break)",
     r"what (?:did|does) (?P<rest>(?:.+ )?(?:commit|diff|patch|branch|pr)\b.*) do",
@@ -76,6 +80,10 @@ _OF_A_SCOPE = (
     rf"(?=.* )(?=.*\b(?:changes|edits|diff|commits?|files|this (?:pr|branch))\b)(?:{_SHOW} )?(?P<rest>.+)",
 )
 _ASKS = {Want.TESTS: _OF_TESTS, Want.CHANGES: (*_OF_CHANGES, *_OF_A_SCOPE)}
+_ASIDE = re.compile(r" \([^()]*\)")
+_AND_MORE = re.compile(
+    r"(?i)(?P<first>.+?)[,?]? and (?P<more>(?:who|what|which|their|its)\b.*\b(?:call|affect|impact|break|use|test).*)"
+)
 _GIT = re.compile(r"git (diff|log|status|show)((?: \S+)*)")
 _ABOUT_A_PASTE = re.compile(
     rf"(?i)(?:(?:please |can you )?(?:{_SHOW}|check|here is|here's) )?"
@@ -101,7 +109,8 @@ _SCOPES: tuple[_Rule, ...] = (
         rf"{_OWN}(?:uncommitted|local|current|pending)(?: {_CHANGES})?"
         r"|(?:my|our|this|these|the) (?:changes?|edits?|diff|patch)"
         rf"|{_OWN}work(?:ing)? ?(?:tree|copy|directory)(?: {_CHANGES})?|locally|so far|now|here|this (?:repo|project)"
-        rf"|since {_OWN}last commit|before (?:committing|pushing|{_WE} (?:commit|push))|what {_WE} (?:just )?changed",
+        rf"|since {_OWN}last commit|since {_WE} last committed"
+        rf"|before (?:committing|pushing|{_WE} (?:commit|push))|what {_WE} (?:just )?changed",
         lambda _: Scope(Extent.LATEST),
     ),
     (
@@ -165,6 +174,9 @@ def asked_in(text: str) -> Asked | None:
         return want and Asked(want, patches=tuple(pasted.patches))
     question = plain(text).replace("`", "").replace("\u2019", "'")
     question = re.sub(r"(?i)^(?:please|can you|could you) |,? please$", "", question)
+    question = _ASIDE.sub("", question)
+    if (both := _AND_MORE.fullmatch(question)) and (asked := asked_in(both["first"])):
+        return asked._replace(want=Want.BOTH) if "test" in both["more"] and asked.want is Want.CHANGES else asked
     if command := _GIT.fullmatch(question):
         return _git_command(command[1], command[2].split())
     for want, forms in _ASKS.items():
@@ -195,7 +207,7 @@ def _about(want: Want, rest: str, *, needs_a_scope: bool) -> Asked | None:
 
 
 def _scope_in(text: str) -> Scope | None:
-    shorter = re.sub(rf"(?i)^(?:{_IN}|after |to )(?:{_OWN}changes (?:{_IN})?)?", "", text)
+    shorter = re.sub(rf"(?i)^(?:{_IN}|after |to )?(?:{_OWN}changes (?:{_IN})?)?", "", text)
     for own in dict.fromkeys((text, shorter)):
         for pattern, scope_of in _SCOPES:
             if own and (match := re.fullmatch(pattern, own, re.IGNORECASE)):

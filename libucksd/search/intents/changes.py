@@ -2,22 +2,25 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from libucksd.changes.edits import diff_of
 from libucksd.changes.patches import Patch, State, change_of
 from libucksd.changes.repository import CannotCompareError
-from libucksd.changes.scopes import Comparison, Extent, Scope, UnknownRevisionError, compare, is_under
+from libucksd.changes.scopes import Comparison, Extent, UnknownRevisionError, compare, is_under, scope_named
 from libucksd.changes.versions import MOST_FILES, OVER_THE_LIMIT, FileChange, Versions
 from libucksd.search.globs import paths_matching
-from libucksd.search.intents import tests_to_run
+from libucksd.search.intents import history, tests_to_run
 from libucksd.search.intents.change_report import Changes, report
 from libucksd.search.intents.change_wordings import Asked, Want, asked_in
+from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import UNANSWERED, Findings
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
 _NARROWED = "only in "
+_SHARE_BESIDE_TESTS = 0.75
 
 
 def recognize(text: str) -> list[str]:
@@ -31,7 +34,9 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     if asked.want is Want.TESTS and asked.subjects and asked.scope.extent is Extent.LATEST:
         return tests_to_run.for_subjects(search, asked.subjects)
     if asked.subjects and not any(_is_known(search, versions, asked) for versions in _versions(search)):
-        return None
+        # Of one definition, its history says what changed.
+        named = history.recognize(f"history of {asked.subjects[0]}") if asked.scope.extent is Extent.LATEST else ()
+        return history.resolve(search, named) if named and first_symbol(search, asked.subjects) else None
     return Findings(later=lambda: _answer(search, asked))
 
 
@@ -41,7 +46,14 @@ def _answer(search: Search, asked: Asked) -> Findings:
     except CannotCompareError as error:
         is_a_word = asked.is_tentative and isinstance(error, UnknownRevisionError)
         return UNANSWERED if is_a_word else Findings(f"Cannot answer: {error}")
-    return tests_to_run.for_changes(search, changes) if asked.want is Want.TESTS else report(search, changes)
+    if asked.want is Want.CHANGES:
+        return report(search, changes)
+    tests = tests_to_run.for_changes(search, changes)
+    if asked.want is Want.TESTS:
+        return tests
+    both = report(replace(search, max_tokens=int(search.max_tokens * _SHARE_BESIDE_TESTS)), changes)
+    title = "Tests" + tests.remark.removeprefix(changes.title)
+    return both._replace(preface=[*both.preface, "", title, *tests.preface])
 
 
 def _is_known(search: Search, versions: Versions, asked: Asked) -> bool:
@@ -81,8 +93,7 @@ def _compared(search: Search, versions: Versions, asked: Asked) -> Comparison:
     git, scope = versions.git, asked.scope
     paths = [path for written in asked.subjects for path in _paths(search, versions, written)]
     if asked.subjects and not paths:
-        is_a_branch = git.commit(f"refs/heads/{asked.subjects[0]}") or git.commit(f"refs/remotes/{asked.subjects[0]}")
-        scope = Scope(Extent.BRANCH if is_a_branch else Extent.COMMIT, new=asked.subjects[0])
+        scope = scope_named(git, asked.subjects[0])
     comparison = compare(git, scope, paths or _paths(search, versions, _narrowing(search)))
     if not paths:
         return comparison
@@ -96,6 +107,8 @@ def _paths(search: Search, versions: Versions, written: str) -> list[str]:
         return []
     path = relative_path(versions.git.root, written, search.corpus.caller)
     if not path.startswith("..") and os.path.lexists(versions.git.root / path):
+        return [path]
+    if "/" in path and versions.git.exists and versions.git.is_committed(path):
         return [path]
     alike = [own for own in paths_like(search.corpus, written) if own.startswith(versions.prefix)]
     return [own.removeprefix(versions.prefix) for own in alike]

@@ -19,7 +19,7 @@ from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound, Use
 from libucksd.source.syntax.languages import BY_NAME
 
-_ALTER = r"(?:change|rename|remove|delete|modify|edit|move|refactor|drop|touch)"
+_ALTER = r"(?:(?:change|rename|remove|delete|move)d?|(?:edit|refactor|touch)(?:ed)?|modif(?:y|ied)|drop(?:ped)?|make)"
 _ALTERING = r"(?:changing|renaming|removing|deleting|modifying|editing|moving|refactoring|dropping)"
 _ALTERED = r"(?:changes|(?:is|was|were|gets) (?:changed|renamed|removed|deleted|modified|moved))"
 _BREAKS = (
@@ -27,12 +27,16 @@ _BREAKS = (
     r"(?:breaks?|(?:is |are |be |gets? )?(?:affected|impacted)"
     r"|(?:do i |else )?(?:needs?|ha(?:s|ve)) to (?:change|update))"
 )
-_PART = r"(?:the (?:signature|return (?:type|value)|type|name|behaviou?r|arguments|parameters) of )?"
-_THEN = r"(?:'s (?:signature|return type|type|name)| to \S+(?: \S+){0,3})?"
+_PART = (
+    r"(?:the (?:signature|return (?:type|value)|type|name|behaviou?r|arguments|parameters) of )?"
+    r"(?:(?:the )?(?:field|column|property|attribute|setting) )?"
+)
+_THEN = r"(?:'s (?:signature|return type|type|name)| (?:field|property|async|private|optional)| to \S+(?: \S+){0,5})?"
 _FORMS = (
     rf"{_BREAKS} (?:if|when) (?:i|we|you) {_ALTER} {_PART}X{_THEN}",
     rf"{_BREAKS} (?:if|when) (?:i|we|you) add an? (?:\w+ )?(?:argument|parameter|field) to X",
     rf"{_BREAKS} (?:if|when) X {_ALTERED}",
+    rf"{_BREAKS} if X (?:now )?(?:returns|returned|raises|throws|takes) .+",
     rf"{_BREAKS} by (?:{_ALTERING} |(?:a )?changes? (?:to|in) ){_PART}X",
     rf"if (?:i|we) {_ALTER} {_PART}X{_THEN},? {_BREAKS}",
     rf"(?:what(?: is|'s) the )?(?:impact(?: analysis)?|blast radius) (?:of|for) (?:{_ALTERING} )?{_PART}X{_THEN}",

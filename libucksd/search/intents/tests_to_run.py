@@ -1,14 +1,19 @@
 """The reply to "which tests should I run": test files, the strongest tie first, each with the reason."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from libucks_client.words import counted
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
+from libucksd.changes.selection.arrivals import Request, Requests
 from libucksd.changes.selection.choice import Choice, ranked_tests, worth_running
 from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Placer, Touched, touched_by, touched_files, touched_symbols
 from libucksd.index.symbols import Symbol
+from libucksd.routes.callers import callers_of
+from libucksd.routes.route import Route
+from libucksd.routes.table import routes_of
 from libucksd.search.intents.change_report import Changes
 from libucksd.search.intents.change_wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
@@ -74,7 +79,8 @@ def _listed(search: Search, title: str, touched: Touched, *, quoted: int = 0) ->
     walk, suite = Walk(search.index, search.graph), test_files(search.index)
     if not suite:
         return Findings(f"{title}: no test files were found in the repo", matches=[])
-    ranked = ranked_tests(walk, touched, {prefix: Repository(own.root) for prefix, own in search.corpus.repos})
+    repos = {prefix: Repository(own.root) for prefix, own in search.corpus.repos}
+    ranked = ranked_tests(walk, touched, repos, _requests(search))
     chosen = worth_running(ranked, max(search.max_tokens // _TOKENS_FOR_A_FILE, _FEW_FILES))
     remark = f"{title}: run {len(chosen):,} of {counted(len(suite), 'test file')}, nearest first"
     if not chosen:
@@ -89,6 +95,19 @@ def _listed(search: Search, title: str, touched: Touched, *, quoted: int = 0) ->
     return Findings(
         remark, hits=hits, preface=[_line(search, choice) for choice in chosen], matches=_matches(search, chosen)
     )
+
+
+def _requests(search: Search) -> Requests:
+    index, table = search.index, routes_of(search.index, search.corpus.tables)
+
+    @cache
+    def of_route(route: Route) -> list[Request]:
+        return [Request(link, route.label) for link in callers_of(index, table, [route])]
+
+    def at(path: str, line: int) -> list[Request]:
+        return [own for route in table.serving(index.files[index.live[path]], line) for own in of_route(route)]
+
+    return at
 
 
 def _line(search: Search, choice: Choice) -> str:
