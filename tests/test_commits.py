@@ -12,6 +12,7 @@ from libucksd.history.messages import telling_part
 from libucksd.history.patches import Line
 from libucksd.history.report import Aspect
 from libucksd.search.intents.history_wordings import asked_in
+from libucksd.search.intents.table import intents_of
 from tests.support import Repo, function
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -107,6 +108,7 @@ def line_of(text, commit):
 )
 def test_wordings(question, subject, aspect):
     assert asked_in(question)[:2] == (subject, aspect)
+    assert next(intents_of(question)).kind.name == "history"
 
 
 @pytest.mark.parametrize(
@@ -210,6 +212,8 @@ def test_a_note_stands_beside_the_code(libucks, shop, tmp_path):
     libucks.cli("note", "add", "--on", "order_total", "Finance signs off on this.", cwd=copy)
     for question in ("when was order_total added", "history of shop/totals.py"):
         assert re.search(r"NOTE .*Finance signs off on this.\n4\tdef order_total", libucks.ask(question, copy).text)
+    libucks.cli("note", "add", "--on", "shop/", "All prices are in euros.", cwd=copy)
+    assert "All prices are in euros." in libucks.ask("history of shop/", copy).text
 
 
 def test_a_shallow_clone_claims_no_origin_until_it_is_deepened(libucks, shop, tmp_path):
@@ -243,6 +247,28 @@ def test_a_plain_folder_an_empty_repo_and_a_submodule(libucks, shop, tmp_path):
     text = libucks.ask("history of order_total", outer).text
     assert "the commits are those of inner/" in text
     assert line_of(text, shop.ids["cents"])
+    (outer / "link").symlink_to(shop.path)
+    assert shop.ids["wait"] not in libucks.ask("history of link/", outer).text
+
+
+def test_two_repos_asked_together(libucks, shop, repo):
+    text = libucks.query("history of order_total", [repo, shop]).text
+    assert line_of(text, shop.ids["cents"])
+    assert "only the commits of [repo] were read" in libucks.query("history of LEGACY_EXPORT", [repo, shop]).text
+
+
+def test_a_definition_is_followed_through_a_new_name_and_a_rewrapped_signature(libucks, tmp_path):
+    repo = Shop(tmp_path)
+    repo.git("init")
+    repo.record("add", "Al", "Add", {"a.py": TOTAL.replace("order_total", "add_up")})
+    repo.record("name", "Bo", "Name it", {"a.py": TOTAL})
+    repo.record(
+        "wrap", "Cy", "Annotate", {"a.py": TOTAL.replace("(items, coupon)", "(\n    items: List[Item], coupon\n)")}
+    )
+    repo.record("join", "Cy", "Shorten", {"a.py": TOTAL.replace("(items, coupon)", "(basket, code)")})
+    text = libucks.ask("when was order_total added", repo).text
+    assert line_of(text, repo.ids["name"]).endswith("[first has `order_total`]")
+    assert line_of(text, repo.ids["add"]).endswith("[introduced it; lines 2-5]")
 
 
 def test_the_repos_config_runs_nothing_and_changes_nothing(libucks, shop, tmp_path):

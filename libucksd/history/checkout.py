@@ -73,9 +73,10 @@ class Checkout(NamedTuple):
 
     @classmethod
     def around(cls, root: Path, path: str, seconds: float = DEADLINE_S) -> "Checkout":
-        """The repo that holds a path under `root`, which may be a submodule."""
+        """The repo that holds a path, which may be a submodule. A link may lead to one outside `root`."""
         folders = [root / folder for folder in (Path(path), *Path(path).parents)]
-        top = next((folder for folder in folders if os.path.exists(folder / ".git")), None)
+        inside = (folder for folder in folders if os.path.realpath(folder) == str(folder) or folder == root)
+        top = next((folder for folder in inside if os.path.exists(folder / ".git")), None)
         if top is None:
             raise NoHistoryError("No history: this folder is not a git repository")
         checkout = cls(top, seconds, time.monotonic() + seconds)

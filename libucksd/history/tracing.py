@@ -73,7 +73,8 @@ def _before(patch: Patch, after: Sequence[Line], name: str) -> list[Line]:
         elif new:
             before += _at_an_end(block.old, new, name)
         position = end
-    return before
+    numbers = range(before[0].number, before[-1].number + 1) if before else ()
+    return [line for block in patch.blocks for line in block.old if line.number in numbers]
 
 
 def _at_an_end(old: Sequence[Line], new: Sequence[Line], name: str) -> Sequence[Line]:

@@ -76,6 +76,8 @@ def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
             mentions = pool.submit(_mentions, search, checkout, subject, asked)
             remarks, preface = _told(search, checkout, path, subject, aspect)
             preface += [line for line in mentions.result() if line not in preface or not line.startswith(" ")]
+        if prefix and (subject.form in (Form.GONE, Form.UNKNOWN) or relative == "."):
+            remarks.append(f"only the commits of {prefix}were read")
         if checkout.top != snapshot.root:
             remarks.append(f"the commits are those of {checkout.top.relative_to(snapshot.root)}/")
     except NoHistoryError as error:
@@ -146,12 +148,12 @@ def _quoted(search: Search, subject: Subject, aspect: Aspect) -> Findings:
     elif not rows:
         folder = "" if path == "." else f"{path}/"
         rows = next((index.rows_of(own).tolist()[:1] for own in index.live if own.startswith(folder)), [])
-    noted: dict[str, int] = {}
-    for placed, row in sorted(search.corpus.notes.beside(rows), key=lambda pair: rows.index(pair[1])):
-        if subject.lines or path in index.live or f"{path}/".startswith(placed.place.path.rstrip("/") + "/"):
-            noted.setdefault(placed.note.id, row)
-    hits = {rows[0]: Hit(rows[0], subject.declaration, "history")} if subject.lines else {}
-    for row in list(noted.values())[:_FEW_NOTES]:
-        chunk = index.chunk(row)
-        hits.setdefault(row, Hit(row, max(chunk.line, chunk.start), "note"))
-    return Findings(hits=list(hits.values()), leads=subject.others)
+    hits = [Hit(rows[0], subject.declaration, "history")] if subject.lines else []
+    noted: dict[str, Hit] = {}
+    for placed, row in search.corpus.notes.beside(rows):
+        # Not those on the folders around it.
+        if placed.subject and path.endswith(placed.place.path.rstrip("/")):
+            chunk = index.chunk(row)
+            line = placed.subject.line if chunk.start <= placed.subject.line <= chunk.end else chunk.start
+            noted.setdefault(placed.note.id, Hit(row, line, "note"))
+    return Findings(hits=[*hits, *list(noted.values())[:_FEW_NOTES]], leads=subject.others)

@@ -15,7 +15,7 @@ from libucksd.search.intents import places
 from libucksd.search.intents.definitions import look_up, symbol_lead
 from libucksd.search.intents.findings import Hit, Lead
 from libucksd.search.intents.literals import lines_that_spell, lines_with_text
-from libucksd.search.paths import paths_like
+from libucksd.search.paths import absence, paths_like
 from libucksd.search.question import Question
 from libucksd.search.ranking import rank
 from libucksd.search.search import Search
@@ -88,7 +88,7 @@ def named_subject(search: Search, written: str, *, is_gone: bool = False) -> Sub
 
 def described_subject(search: Search, words: str) -> Subject | None:
     """The ranker's best passage, unless the repo most likely has nothing of the kind."""
-    index, ranking = search.index, rank(Search(search.corpus, Question.parse(words), search.max_tokens))
+    index, ranking = search.index, rank(replace(search, question=Question.parse(words)), search.closeness)
     if ranking.is_weak:
         return None
     rows = list(dict.fromkeys([ranking.best_row(next(iter(ranking.of_files))), *list(ranking.of_rows)[:10]]))
@@ -147,6 +147,8 @@ def _of_path(search: Search, written: str) -> Subject | None:
         return None
     for prefix, snapshot in corpus.repos:
         path = relative_path(snapshot.root, written.removeprefix(prefix), corpus.caller)
+        if prefix + path in index.live and not corpus.within[index.live[prefix + path]]:
+            return Subject(Form.UNKNOWN, "", remark=absence(corpus, written))
         if path.split("/")[0] not in ("..", ".git") and os.path.lexists(snapshot.root / path):
             is_folder = os.path.isdir(snapshot.root / path)
             return Subject(Form.PATH, prefix + path + ("/" if is_folder else ""), prefix + path)
@@ -190,7 +192,9 @@ def _of_hits(search: Search, text: str, hits: Sequence[Hit], count: int) -> Subj
             if count
             else "no indexed line has it now"
         )
-        return Subject(Form.GONE, f'"{text}"', narrowed_path(search), name=text, remark=remark)
+        path = narrowed_path(search)
+        title = f'"{text}" in {path}' if search.corpus.narrowing else f'"{text}"'
+        return Subject(Form.GONE, title, path, name=text, remark=remark)
     leads = [Lead(own.row, range(own.line, own.line + 1), "", "Also in") for own in hits[1 : _FEW_OTHERS + 1]]
     subject = _at(index.file(hits[0].row).path, range(hits[0].line, hits[0].line + 1))
     remark = f"{counted(count - 1, 'other line')} with that text not answered" if count > 1 else ""

@@ -41,7 +41,7 @@ KINDS = (
     QuestionKind("notes", notes.recognize, notes.resolve),
     QuestionKind("beyond", beyond.recognize, beyond.resolve),
     QuestionKind("changes", changes.recognize, changes.resolve),
-    QuestionKind("history", history.recognize, history.resolve),
+    QuestionKind("history", history.recognize, history.resolve, ranks=True),
     QuestionKind("impact", impact.recognize, impact.resolve),
     QuestionKind("call path", call_paths.recognize, call_paths.resolve),
     QuestionKind("flow", flows.recognize, flows.resolve, ranks=True),
