@@ -57,10 +57,12 @@ def _of_the_file(checkout: Checkout, path: str, reason: str) -> Story:
 def _of_long_code(checkout: Checkout, of_its_head: Sequence[Entry], blamed: Blame) -> list[Entry]:
     """The rest of it may have been changed by a commit that only moved its head, and may be older than its head."""
     commits = read_commits(checkout, [*filter(None, blamed.owners.values()), *(own.commit for own in of_its_head)])
-    oldest = min((commit.time for commit in commits.values()), default=0)
+    oldest = min(commits, key=lambda own: commits[own].time, default="")
     deeds = {}
     for entry in of_its_head:
-        is_late = entry.is_origin and commits[entry.commit].time > oldest
+        is_late = entry.is_origin and commits[entry.commit].time > commits[oldest].time
+        if is_late:
+            deeds[oldest] = origin(checkout, oldest, "wrote its oldest line")
         deed = "declared it here, with older code" if is_late else entry.deed
         if deed:
             deeds[entry.commit] = Entry(entry.commit, deed, is_origin=entry.is_origin)

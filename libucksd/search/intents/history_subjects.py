@@ -26,6 +26,7 @@ from libucksd.source.names import last_part, looks_like_code
 from libucksd.source.syntax.languages import TEXT, language_of
 
 _FEW_OTHERS = 3
+_NOT_CODE = ("..", ".git")
 _NOUN = (
     "(?:function|method|class|type|interface|struct|module|constant|variable|field|file|folder|directory|package"
     "|component|string|text|message|literal|flag|option|setting|parameter|param|argument|column|key)"
@@ -76,12 +77,12 @@ def named_subject(search: Search, written: str, *, is_gone: bool = False) -> Sub
     if subject := (_of_lines(search, bare) if _LINES.fullmatch(bare) else None) or _of_path(search, bare):
         return subject
     if " " in bare:
-        return _of_part(search, written, is_gone=is_gone)
+        return _of_first(search, bare) or _of_part(search, written, is_gone=is_gone)
     is_code = bare != name or looks_like_code(bare) or bare.startswith("--")
     symbols = [own for own in look_up(search, bare).symbols if search.corpus.allows(own.row)]
     if symbols and (is_code or name != written or symbols[0].kind is not Kind.VARIABLE):
         return _of_symbols(search, symbols)
-    if "/" in bare or language_of(bare) is not TEXT:
+    if "/" in bare or language_of(bare.partition(":")[0]) is not TEXT:
         return _of_absent(search, bare, is_gone=is_gone)
     return _of_word(search, bare, is_gone=is_gone) if is_code else None
 
@@ -149,7 +150,7 @@ def _of_path(search: Search, written: str) -> Subject | None:
         path = relative_path(snapshot.root, written.removeprefix(prefix), corpus.caller)
         if prefix + path in index.live and not corpus.within[index.live[prefix + path]]:
             return Subject(Form.UNKNOWN, "", remark=absence(corpus, written))
-        if path.split("/")[0] not in ("..", ".git") and os.path.lexists(snapshot.root / path):
+        if path.split("/")[0] not in _NOT_CODE and os.path.lexists(snapshot.root / path):
             is_folder = os.path.isdir(snapshot.root / path)
             return Subject(Form.PATH, prefix + path + ("/" if is_folder else ""), prefix + path)
     return None
@@ -162,7 +163,7 @@ def _of_absent(search: Search, written: str, *, is_gone: bool) -> Subject:
         return _of_word(_inside(search, paths[0]), name.lstrip(":"), is_gone=is_gone)
     prefix, snapshot = search.corpus.repos[0]
     path = relative_path(snapshot.root, written, search.corpus.caller)
-    if path.split("/")[0] == ".." or lines_with_text(search, [written]).matches:
+    if path.split("/")[0] in _NOT_CODE or lines_with_text(search, [written]).matches:
         return _of_text(search, written, is_gone=is_gone)
     return Subject(Form.PATH, written, prefix + path, remark="there is no such path now")
 
@@ -171,7 +172,8 @@ def _of_word(search: Search, written: str, *, is_gone: bool) -> Subject:
     hits, matches, _ = lines_that_spell(search, written)
     subject = _of_hits(search, written, [] if is_gone else hits, len(matches))
     # A member's declaration does not spell its owner.
-    is_member = subject.form is Form.GONE and "." in written and not matches
+    owner = written.rpartition(".")[0]
+    is_member = subject.form is Form.GONE and owner and (not matches or look_up(search, owner).symbols)
     return _of_hits(search, last_part(written), [], -1) if is_member else subject
 
 
@@ -199,6 +201,15 @@ def _of_hits(search: Search, text: str, hits: Sequence[Hit], count: int) -> Subj
     subject = _at(index.file(hits[0].row).path, range(hits[0].line, hits[0].line + 1))
     remark = f"{counted(count - 1, 'other line')} with that text not answered" if count > 1 else ""
     return subject._replace(name=text, remark=remark, others=leads)
+
+
+def _of_first(search: Search, written: str) -> Subject | None:
+    """Of a list of names or paths."""
+    first, *others = items = re.split(r", (?:and )?| and ", written)
+    if not others or any(" " in item or not (looks_like_code(item) or "/" in item) for item in items):
+        return None
+    subject = named_subject(search, first)
+    return subject and subject._replace(remark=" | ".join(filter(None, [subject.remark, "ask about the others apart"])))
 
 
 def _of_part(search: Search, written: str, *, is_gone: bool) -> Subject | None:
