@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.support import eventually, function, topic
+from tests.support import AUTH, BILLING, eventually, function, topic
 
 GARDEN = "garden flower seed soil water bloom"
 ENGINE = "engine piston valve fuel spark exhaust"
@@ -121,3 +121,57 @@ def test_ids_survive_renames_restarts_and_new_worktrees(own, repo, tmp_path):
     assert homes(own, repo) == expected
     repo.git("worktree", "add", tmp_path / "second")
     assert homes(own, type(repo)(tmp_path / "second")) == expected
+
+
+def test_unlike_files_stay_apart_however_they_arrive(libucks, make_repo):
+    script = "export function water(seed, soil) { return garden.flower(seed, soil); }\n"
+    repo = make_repo(
+        {
+            "examples/one/LICENSE": GARDEN,
+            "examples/one/Makefile": f"all:\n\techo {GARDEN}\n",
+            "api/beds/soil.py": topic(GARDEN, 3),
+            "api/pots/clay.py": topic(GARDEN, 4),
+            "api/water.js": script,
+            "jobs/soil.py": topic(GARDEN, 5),
+        }
+    )
+
+    def groups():
+        libucks.init(repo)
+        return sorted(sorted({c["source_file"] for c in bucket["chunks"]}) for bucket in repo.buckets().values())
+
+    apart = [["api/water.js"], ["examples/one/LICENSE"], ["examples/one/Makefile"]]
+    assert groups() == [["api/beds/soil.py", "api/pots/clay.py"], *apart, ["jobs/soil.py"]]
+    repo.write({"tests/test_soil.py": topic(GARDEN, 2), "jobs/__init__.py": "x = 1"})
+    repo.git("mv", "api/pots/clay.py", "jobs/clay.py")
+    jobs = ["jobs/__init__.py", "jobs/clay.py", "jobs/soil.py"]
+    assert groups() == [["api/beds/soil.py"], *apart, jobs, ["tests/test_soil.py"]]
+    before = repo.buckets().keys()
+    repo.git("mv", "jobs", "tasks")
+    libucks.init(repo)
+    assert repo.buckets().keys() == before
+
+
+def test_code_goes_with_what_it_calls_though_their_words_differ(libucks, make_repo):
+    def source(words, name, called):
+        body = "".join(f"\t{word}.{word}({word})\n" for word in words.split() * 12)
+        return f"package app\n\nfunc {name}() {{\n\t{called}()\n{body}}}\n"
+
+    files = {
+        "a.go": source(GARDEN, "plantBed", "startMotor"),
+        "b.go": source(VIOLIN, "playTune", "bakeLoaf"),
+        "c.go": source(ENGINE, "startMotor", "panic"),
+        "d.go": source("oven flour yeast dough crust salt", "bakeLoaf", "print"),
+    }
+    found = homes(libucks, make_repo(files | {".libucks/config.toml": "[routing]\ninit_bucket_size = 1000\n"}))
+    assert found["a.go"] == found["c.go"] != found["b.go"] == found["d.go"]
+
+
+def test_a_label_names_the_place_and_its_central_definitions(libucks, make_repo):
+    zones = "ZONES = [\n" + '    "Atlantic/Azores", "Asia/Ashkhabad",\n' * 40 + "]\n"
+    repo = make_repo({"migrations/0001_zones.py": zones, "auth/tokens.py": AUTH, "src/billing.py": BILLING})
+    assert sorted(bucket.label for bucket in libucks.map(repo).buckets) == [
+        "Billing: compute_invoice_total - Add up an invoice, with tax",
+        "Migrations: 0001_zones.py",
+        "Tokens: TokenValidator - Validates signed session tokens",
+    ]

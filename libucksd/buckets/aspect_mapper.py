@@ -1,18 +1,20 @@
 """The first grouping of chunks into buckets."""
 
 import importlib
-import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from libucksd.buckets.links import imports_among, uses_among
+from libucksd.buckets.neighbourhoods import Neighbourhoods
 from libucksd.buckets.topics import topic_vectors
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
 
 _SAME_FILE = 0.4
-_IMPORT_LINK = 0.2
-# The affinity matrix is quadratic, so only neighbours in the tree are compared.
+_LINKED_FILES = 0.2
+_USE = 0.3
+# The affinity matrix is quadratic, so a large folder is compared a part at a time.
 _GROUP_CHUNKS = 400
 _UNRELATED = 0.06
 
@@ -28,42 +30,38 @@ class AspectMapper:
 
     def cluster(self, paths: Iterable[str]) -> Iterator[Ints]:
         """The rows of each bucket that these files make."""
-        for rows in self._groups(paths):
-            if len(rows) > 1:
-                yield from (rows[members] for members in self._cut(self.affinity(rows), self._index.tokens[rows]))
-            elif len(rows):
-                yield rows
+        for neighbours in Neighbourhoods(self._index).of(paths, self._bucket_tokens // 8):
+            for rows in self._batches(neighbours):
+                tokens = self._index.tokens[rows]
+                if len(rows) == 1 or tokens.sum() <= self._bucket_tokens // 2:
+                    yield rows
+                else:
+                    yield from (rows[members] for members in self._cut(self.affinity(rows), tokens))
 
     def affinity(self, rows: Ints) -> Floats:
         index = self._index
         numbers, file_of = np.unique(index.file_of[rows], return_inverse=True)
-        files = [index.files[number] for number in numbers]
-        by_stem: dict[str, list[int]] = {}
-        for position, file in enumerate(files):
-            by_stem.setdefault(posixpath.basename(file.path).partition(".")[0].lower(), []).append(position)
-        bonus = np.zeros((len(files), len(files)), np.float32)
-        for position, file in enumerate(files):
-            imported = [other for stem in by_stem.keys() & file.parsed.imports for other in by_stem[stem]]
-            bonus[position, imported] = bonus[imported, position] = _IMPORT_LINK
+        uses = uses_among(index, rows)
+        between_files = imports_among([index.files[number] for number in numbers])
+        users, used = np.nonzero(uses)
+        np.maximum.at(between_files, (file_of[users], file_of[used]), uses[users, used])
+        bonus = _LINKED_FILES * np.maximum(between_files, between_files.T)
         np.fill_diagonal(bonus, _SAME_FILE)
         vectors = topic_vectors(index, rows)
-        return np.clip(vectors @ vectors.T + bonus[file_of][:, file_of], 0, 1)
+        return np.clip(vectors @ vectors.T + bonus[file_of][:, file_of] + _USE * np.maximum(uses, uses.T), 0, 1)
 
-    def _groups(self, paths: Iterable[str]) -> Iterator[Ints]:
-        """Runs of files with one role, ending with a folder where they can."""
-        index = self._index
-        group: list[Ints] = []
-        size, previous = 0, (-1, "")
-        for role, folder, path in sorted((index.roles[index.live[p]], posixpath.dirname(p), p) for p in paths):
-            rows = index.rows_of(path)
-            limit = _GROUP_CHUNKS if folder == previous[1] else _GROUP_CHUNKS // 4
-            if group and (role != previous[0] or size + len(rows) > _GROUP_CHUNKS or size > limit):
-                yield from _bounded(group)
-                group, size = [], 0
-            group.append(rows)
-            size, previous = size + len(rows), (role, folder)
-        if group:
-            yield from _bounded(group)
+    def _batches(self, paths: Sequence[str]) -> Iterator[Ints]:
+        """Runs of whole files, unless one is very long."""
+        batch: list[Ints] = []
+        size = 0
+        for rows in filter(len, map(self._index.rows_of, paths)):
+            if batch and size + len(rows) > _GROUP_CHUNKS:
+                yield from _bounded(batch)
+                batch, size = [], 0
+            batch.append(rows)
+            size += len(rows)
+        if batch:
+            yield from _bounded(batch)
 
     def _cut(self, affinity: Floats, tokens: Ints) -> list[list[int]]:
         """Follow average linkage for as long as buckets stay related and within their size."""

@@ -32,7 +32,7 @@ def assign_buckets(
     left = {path: before.index.files[before.index.live[path]] for path in removed if path in before.index.live}
     renamed = {file.key: path for path, file in left.items()}
     shrunk = {bucket for path in left for bucket in np.frombuffer(before.assignments[path], np.uint32).tolist()}
-    strangers = []
+    strangers, moved = [], []
     for file in added:
         rows = index.rows_of(file.path)
         former = file.path if file.path in left else renamed.get(file.key)
@@ -40,10 +40,13 @@ def assign_buckets(
             continue
         if former and before.assignments[former]:
             layout.assign(rows, _beside_neighbours(file, left[former], before.assignments[former]))
+            if posixpath.dirname(former) != posixpath.dirname(file.path):
+                moved.append(file.path)
         elif (row := relative.get(file.path)) and row.key == file.key and len(row.buckets) == 4 * len(rows):
             layout.assign(rows, np.frombuffer(row.buckets, np.uint32))
         else:
             strangers.append(file.path)
+    strangers += _leave_unlike_buckets(layout, moved)
 
     mapper = AspectMapper(index, min(routing.init_bucket_size, routing.mitosis_threshold * 4 // 5))
     if len(strangers) > _BULK_FILES or not layout.bucket_of.any():
@@ -53,15 +56,25 @@ def assign_buckets(
         for path in sorted(strangers):
             rows = index.rows_of(path)
             bucket, novelty = layout.nearest(rows)
-            if layout.tokens(rows) < _TOO_SHORT_FOR_A_TOPIC:
-                layout.assign(rows, bucket or _bucket_of_closest_file(layout, path))
-            elif bucket != NO_BUCKET and novelty <= routing.novelty_threshold:
+            is_familiar = novelty <= routing.novelty_threshold or layout.tokens(rows) < _TOO_SHORT_FOR_A_TOPIC
+            if bucket != NO_BUCKET and is_familiar:
                 layout.assign(rows, bucket)
             else:
                 shrunk.add(layout.create(rows))
     layout.touched |= shrunk
     split_large(layout, routing)
     merge_small(layout, shrunk, routing)
+
+
+def _leave_unlike_buckets(layout: Layout, moved: Sequence[str]) -> list[str]:
+    """The files that were moved away from the rest of a bucket. Buckets that moved as a whole stay as they are."""
+    rows = {path: layout.index.rows_of(path) for path in moved}
+    buckets = {path: set(layout.bucket_of[own].tolist()) for path, own in rows.items()}
+    mixed = {bucket for bucket in set[int]().union(*buckets.values()) if not layout.is_uniform(layout.rows(bucket))}
+    leaving = [path for path in moved if buckets[path] & mixed]
+    for path in leaving:
+        layout.assign(rows[path], NO_BUCKET)
+    return leaving
 
 
 def _beside_neighbours(file: File, former: File, former_buckets: bytes) -> Ints:
@@ -74,10 +87,3 @@ def _beside_neighbours(file: File, former: File, former_buckets: bytes) -> Ints:
         previous = by_content.get(key) or by_name.get((chunk.scope, chunk.name)) or previous
         assigned.append(previous)
     return np.array(assigned, np.uint32)
-
-
-def _bucket_of_closest_file(layout: Layout, path: str) -> int:
-    rows = np.flatnonzero(layout.bucket_of)
-    numbers, firsts = np.unique(layout.index.file_of[rows], return_index=True)
-    shared = [len(posixpath.commonprefix([path, layout.index.files[number].path])) for number in numbers]
-    return int(layout.bucket_of[rows[firsts[np.argmax(shared)]]])

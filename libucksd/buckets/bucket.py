@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from libucksd.buckets.condenser import ContextCondenser
+from libucksd.buckets.labels import label_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 
@@ -26,6 +27,5 @@ def describe(index: Index, number: int, rows: Ints) -> Bucket:
     """The label and prose come from the current chunks, so they cannot go stale."""
     sample = rows[np.unique(np.linspace(0, len(rows) - 1, _SAMPLE).astype(int))]
     excerpts = [index.excerpt(row) for row in sample]
-    condenser = ContextCondenser(lambda terms: index.rarity(terms).tolist())
     tokens = int(index.tokens[rows].sum())
-    return Bucket(bucket_name(number), condenser.label(excerpts), condenser.condense(excerpts), tokens)
+    return Bucket(bucket_name(number), label_of(index, rows), ContextCondenser().condense(excerpts), tokens)

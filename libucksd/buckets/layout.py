@@ -3,10 +3,12 @@
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from libucksd.buckets.bucket import describe
+from libucksd.buckets.labels import label_of
+from libucksd.buckets.neighbourhoods import Neighbourhoods
 from libucksd.buckets.registry import NO_BUCKET, bucket_array
 from libucksd.buckets.topics import topic_centroid, topic_vectors, weighted_terms
 from libucksd.index.index import Index
@@ -14,6 +16,7 @@ from libucksd.index.postings import Ints
 
 _PROBE_TERMS = 40
 _SHORTLIST = 4
+_MOST_TRIED = 40
 
 
 class Layout:
@@ -53,33 +56,50 @@ class Layout:
     def _numbers(self) -> set[int]:
         return {NO_BUCKET, *np.unique(self.bucket_of).tolist()}
 
+    def is_uniform(self, rows: Ints) -> bool:
+        """Whether their files may share a bucket."""
+        return Neighbourhoods(self.index).are_alike(np.unique(self.index.file_of[rows]).tolist())
+
     def nearest(self, rows: Ints, max_tokens: float = np.inf) -> tuple[int, float]:
-        """The other bucket with the closest centroid, and how novel `rows` are to it, from 0 to 1."""
+        """Of the other buckets that may take `rows`, that with the closest centroid, and how novel they are to it."""
         index = self.index
         _, terms, weights = weighted_terms(index, rows)
         terms, inverse = np.unique(terms, return_inverse=True)
-        # Computing every centroid would cost as much as the repo is large: shortlist by the weightiest terms.
+        # Computing every centroid would cost as much as the folder is large: shortlist by the weightiest terms.
         totals = np.bincount(inverse, weights, len(terms))
         shared = np.flatnonzero(index.rarity(terms) < np.log1p(len(index.alive) / (np.bincount(inverse) + 1.5)))
         probe = shared[np.argsort(-totals[shared])[:_PROBE_TERMS]]
         found = index.find(terms[probe])
         pairs = np.unique(self.bucket_of[found.rows].astype(np.int64) * _PROBE_TERMS + found.which)
         buckets, of_pair = np.unique(pairs // _PROBE_TERMS, return_inverse=True)
-        overlap = np.bincount(of_pair, totals[probe][pairs % _PROBE_TERMS], len(buckets))
+        overlap = dict(zip(buckets.tolist(), np.bincount(of_pair, totals[probe][pairs % _PROBE_TERMS]), strict=True))
+        nearby = sorted(self._nearby(rows), key=lambda bucket: -overlap.get(bucket, 0))[:_MOST_TRIED]
+        others = ((bucket, self.rows(bucket)) for bucket in nearby)
+        fitting = (
+            (bucket, members)
+            for bucket, members in others
+            if self.tokens(members) <= max_tokens and self.is_uniform(np.r_[rows, members])
+        )
         own = topic_vectors(index, rows).mean(axis=0)
         best, best_rows, best_likeness = NO_BUCKET, rows[:0], -np.inf
-        others = [b for b in buckets[np.argsort(-overlap)].tolist() if b not in (NO_BUCKET, self.bucket_of[rows[0]])]
-        for bucket in others[:_SHORTLIST]:
-            members = self.rows(bucket)
-            if self.tokens(members) <= max_tokens:
-                likeness = float(own @ topic_centroid(index, members, describe(index, bucket, members).label))
-                if likeness > best_likeness:
-                    best, best_rows, best_likeness = bucket, members, likeness
+        for bucket, members in islice(fitting, _SHORTLIST):
+            likeness = float(own @ topic_centroid(index, members, label_of(index, members)))
+            if likeness > best_likeness:
+                best, best_rows, best_likeness = bucket, members, likeness
         # Novelty is the share of what they say in words that the bucket never uses.
         _, said, counts = index.terms_of(rows)
         is_word = np.isin(said, terms)
         unheard = is_word & ~np.isin(said, index.terms_of(best_rows)[1])
         return best, float(counts[unheard].sum() / max(counts[is_word].sum(), 1))
+
+    def _nearby(self, rows: Ints) -> list[int]:
+        """The other buckets of their role in their folder, or else in their top folder."""
+        index, file = self.index, self.index.file_of[rows[0]]
+        is_near = (index.top_folders == index.top_folders[file]) & (index.roles == index.roles[file])
+        buckets = np.unique(self.bucket_of[is_near[index.file_of]]).tolist()
+        beside = set(self.bucket_of[(index.folders == index.folders[file])[index.file_of]].tolist())
+        others = [bucket for bucket in buckets if bucket not in (NO_BUCKET, self.bucket_of[rows[0]])]
+        return [bucket for bucket in others if bucket in beside] or others
 
     def moved(self) -> dict[str, bytes]:
         """The buckets of each file that had chunks assigned."""

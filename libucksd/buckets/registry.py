@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from libucksd.buckets.bucket import Bucket, describe
+from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.buckets.topics import topic_centroid
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
@@ -72,6 +73,11 @@ class Registry:
             sizes = np.bincount(inverse, self.index.tokens[rows])
             found.append(MainFile(bucket, int(files[sizes.argmax()]), int(sizes.sum())))
         return found
+
+    def folder(self, bucket: int) -> str:
+        """The deepest that holds all of its files."""
+        files = np.unique(self.index.file_of[self.members[bucket]]).tolist()
+        return common_folder(self.index.files[number].path for number in files)
 
     def centroid(self, bucket: int) -> Floats:
         """From its words, not from embeddings."""

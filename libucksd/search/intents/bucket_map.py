@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from libucksd.buckets.bucket import bucket_name
 from libucksd.buckets.registry import MainFile, Registry
-from libucksd.index.index import Index
 from libucksd.search.corpus import Corpus
 from libucksd.source.files.roles import Role
 
@@ -18,7 +17,7 @@ def bucket_map(corpus: Corpus, limit: int) -> list[str]:
     """Every folder that there is room for, each with its largest buckets. The implementation gets most of the room."""
     registry, index = corpus.registry, corpus.index
     mains = [main for main in registry.main_files if corpus.within[main.file]]
-    folders = _by_folder(index, sorted(mains, key=lambda main: -main.tokens), limit // (2 * _LINE_CHARS))
+    folders = _by_folder(registry, sorted(mains, key=lambda main: -main.tokens), limit // (2 * _LINE_CHARS))
 
     def worth(main: MainFile) -> float:
         return main.tokens * (1 if index.roles[main.file] == Role.SOURCE else 0.1)
@@ -36,14 +35,15 @@ def bucket_map(corpus: Corpus, limit: int) -> list[str]:
     return [lines[key] for key in sorted(lines)]
 
 
-def _by_folder(index: Index, mains: Sequence[MainFile], most: int) -> dict[str, list[MainFile]]:
+def _by_folder(registry: Registry, mains: Sequence[MainFile], most: int) -> dict[str, list[MainFile]]:
     """As deep in the tree as gives no more than `most` folders."""
     folders: dict[str, list[MainFile]] = {}
+    index, homes = registry.index, {main.bucket: registry.folder(main.bucket) for main in mains}
     for depth in range(1, 9):
         deeper = defaultdict(list)
         for main in mains:
             cut = depth if index.roles[main.file] == Role.SOURCE else min(depth, 2)
-            deeper["/".join(posixpath.dirname(index.files[main.file].path).split("/")[:cut])].append(main)
+            deeper["/".join(homes[main.bucket].split("/")[:cut])].append(main)
         if folders and len(deeper) > most:
             break
         folders = deeper
