@@ -174,9 +174,9 @@ def test_a_literal_needs_no_words(libucks, repo):
     assert "in pad_frame:\n6\t" in libucks.ask('"=> ~"', repo).text
 
 
-@pytest.mark.parametrize("question", ["What is this project?", "how is it laid out", "give me an overview of the repo"])
+@pytest.mark.parametrize("question", ["bucket map", "show me the buckets"])
 @pytest.mark.parametrize("budget", [100, 2000])
-def test_an_overview_is_the_bucket_map(libucks, repo, question, budget):
+def test_the_bucket_map_fits_the_budget(libucks, repo, question, budget):
     text = libucks.ask(question, repo, max_tokens=budget).text
     assert "\nnet/ (" in text
     if budget > 100:

@@ -1,15 +1,20 @@
 """A path alone: the file's definitions with their ranges, or its start if it has none."""
 
+import posixpath
 import re
 from collections.abc import Sequence
+
+import numpy as np
 
 from libucks_client.words import counted
 from libucksd.index.index import Index
 from libucksd.index.symbols import definition_range, line_range, parts_of, symbols_at
+from libucksd.search.corpus import Corpus
 from libucksd.search.intents.findings import Findings, Lead, Span
 from libucksd.search.paths import absence, paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
 
 _MAX_PATH_CHARS = 300
 _MAX_FILES = 60
@@ -45,11 +50,39 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
 
 def _folder(search: Search, written: str) -> Findings | None:
     """The files nearest to its top come first."""
-    index, prefix = search.index, written.removeprefix("./").rstrip("/") + "/"
-    paths = [path for path, number in index.live.items() if path.startswith(prefix) and search.corpus.within[number]]
+    index, folder = search.index, folder_named(search.corpus, written, may_be_an_ending=written.endswith(("/", "/*")))
+    if folder is None and written != "./*":
+        return None
+    is_direct = written.endswith("/*")
+    paths = [
+        path
+        for path, number in index.live.items()
+        if search.corpus.within[number] and _is_in(index.files[number].relative, folder or "", is_direct=is_direct)
+    ]
     nearest = sorted(paths, key=lambda path: (path.count("/"), path))[:_MAX_FILES]
     leads = [_whole_file(index, path, "Files") for path in nearest if len(index.rows_of(path))]
     return Findings(f"A folder with {counted(len(paths), 'indexed file')}", leads=leads) if paths else None
+
+
+def _is_in(path: str, folder: str, *, is_direct: bool) -> bool:
+    return posixpath.dirname(path) == folder if is_direct else path.startswith(f"{folder}/")
+
+
+def folder_named(corpus: Corpus, written: str, *, may_be_an_ending: bool = True) -> str | None:
+    """The one with that path, or else the only one, or the only one with source, whose path ends so."""
+    index, wanted = corpus.index, written.removesuffix("*")
+    for _, snapshot in corpus.repos:
+        wanted = wanted.removeprefix(f"{snapshot.root}/")
+    wanted = f"/{wanted.removeprefix('./').rstrip('/')}/"
+    found: dict[str, bool] = {}
+    for number in np.flatnonzero(corpus.within).tolist():
+        before, is_in, _ = f"/{index.files[number].relative}".partition(wanted)
+        if is_in and (may_be_an_ending or not before):
+            folder = (before + wanted).strip("/")
+            found[folder] = found.get(folder, False) or index.roles[number] == Role.SOURCE
+    with_source = [folder for folder, has_source in found.items() if has_source]
+    choices = ([wanted.strip("/")] if wanted.strip("/") in found else [], list(found), with_source)
+    return next((own[0] for own in choices if len(own) == 1), None)
 
 
 def _whole_file(index: Index, path: str, title: str) -> Lead:

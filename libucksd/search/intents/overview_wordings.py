@@ -1,0 +1,123 @@
+"""The ways in which people ask about a whole project or a folder of it."""
+
+import re
+from typing import NamedTuple
+
+from libucksd.search.intents.phrasings import plain
+from libucksd.search.overview.command import Purpose
+from libucksd.search.overview.survey import Topic, Topics
+
+_NOUN = (
+    r"(?:project|repo|repositor(?:y|ie)|code ?base|code|package|library|app|application|monorepo|folder|directory)s?"
+)
+_IT = rf"(?:(?:this|the|our|these|my) (?:whole |entire )?{_NOUN}|it|this|here)"
+_FOLDER = r"(?:the )?`?(?P<folder>[\w.@()\[\]/*-]+)`?(?P<noun> (?:folder|directory|package|module))?"
+_OF = rf"(?: (?:of|for|in|to) {_IT}| here)?"
+_WHAT = r"(?:(?:give|show|tell)(?: me)? |(?:what|where)(?: is|'s| are) |describe |explain |list |find )?"
+_WHAT += "(?:an? |the |its )?"
+_SHAPE = rf"(?:(?:overall|high.level|top.level|quick|brief|short|general|file|{_NOUN}) )*"
+_HOW = r"(?:how (?:do|can|should|would|does) (?:i|we|you|one)|how to|(?:what(?: is|'s| are) the )?commands? to"
+_HOW += r"|(?:what|which) (?:command|script)s?(?: (?:do|should) (?:i|we|you) (?:use|run) to)?)"
+_TESTS = r"(?:all )?(?:the |its |our )?(?:unit )?(?:tests|test suite|specs)"
+_TARGET = rf"(?: (?:{_IT}|the (?:dev(?:elopment)? )?server))?"
+_PLACE = rf"(?: locally| from source| in development| for development)?{_OF}(?: locally)?"
+_VERBS = {
+    Purpose.TEST: rf"(?:runs?|execute) (?:{_TESTS}|an? (?:single )?test|one test)|test{_TARGET}",
+    Purpose.LINT: rf"(?:lints?|format|type.?check){_TARGET}|runs? (?:the )?(?:linters?|lint|formatter|type.?checker)",
+    Purpose.BUILD: rf"(?:builds?|compiles?){_TARGET}",
+    Purpose.RUN: rf"(?:runs?|starts?|launch|serve){_TARGET}",
+    Purpose.INSTALL: rf"(?:install|set ?up)(?:{_TARGET}| (?:the |its )?dependencies"
+    rf"| (?:a |the |my )?dev\w* environment)|set {_IT} up",
+}
+_PASSIVE = {Purpose.TEST: "tested", Purpose.BUILD: "built|compiled", Purpose.RUN: "run|started", Purpose.LINT: "linted"}
+_STACK = r"(?:tech(?:nology)? )?stack|technologies|(?:programming )?languages?|frameworks?|(?:main )?dependencies"
+_STACK += "|libraries"
+_CLAUSES: dict[Topic | Purpose, str] = {
+    Topic.ALL: rf"what(?: is|'s| are| does| do) (?:in )?{_IT}(?: about| for| do| contain)?"
+    rf"|{_WHAT}{_SHAPE}(?:overview|tour|orientation)(?: of {_IT})?|{_WHAT}{_SHAPE}(?:summary|purpose) of {_IT}"
+    rf"|(?:describe|summari[sz]e|explain|introduce|tell me about|help me understand|walk me through) {_IT}(?: to me)?"
+    rf"|orient me{_OF}|where (?:do|should) i (?:start|begin)(?: reading)?{_OF}|i(?:'m| am) new (?:to {_IT}|here)"
+    rf"|{_NOUN} summary|what am i looking at",
+    Topic.PARTS: rf"how is {_IT} (?:laid out|organi[sz]ed|structured|arranged)"
+    rf"|{_WHAT}{_SHAPE}(?:layout|structure|architecture){_OF}"
+    rf"|{_WHAT}(?:main|major|key|core) (?:parts|components|modules|packages){_OF}",
+    Topic.STACK: rf"{_WHAT}(?:(?:tech(?:nology)? )stack|main dependencies){_OF}"
+    rf"|(?:what(?: is|'s| are)) (?:the|its|{_IT}'s) (?:{_STACK}){_OF}|{_WHAT}(?:{_STACK}) (?:of|for) {_IT}"
+    rf"|(?:what|which) (?:{_STACK})(?: (?:and|or) (?:{_STACK}))?"
+    rf" (?:(?:does|do) (?:{_IT}|we) (?:use|have)|is {_IT}(?: (?:written|built))?(?: (?:in|with|on|using))?"
+    rf"|(?:is|are) used{_OF})|what is {_IT} (?:written in|built (?:with|on))",
+    Topic.ENTRIES: rf"{_WHAT}(?:main |{_NOUN}(?:'s)? )?entry[ -]?points?{_OF}"
+    rf"|where does (?:{_IT}|execution|the program) (?:start|begin)",
+}
+for _purpose, _verbs in _VERBS.items():
+    _CLAUSES[_purpose] = rf"{_HOW} (?:{_verbs}){_PLACE}|{_WHAT}{_purpose} (?:commands|instructions){_OF}"
+    _CLAUSES[_purpose] += rf"|what(?: is|'s) the {_purpose} command{_OF}"
+for _purpose, _participles in _PASSIVE.items():
+    _CLAUSES[_purpose] += rf"|how is {_IT} (?:{_participles})"
+_CLAUSES[Purpose.TEST] += rf"|how are {_TESTS} run|run {_TESTS}|test command"
+
+_PATTERNS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _CLAUSES.items()}
+_BETWEEN = re.compile(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
+_POLITE = re.compile(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
+_MAP = re.compile(rf"{_WHAT}(?:{_SHAPE}(?:buckets? )?map|buckets){_OF}|what buckets are there", re.IGNORECASE)
+_ABOUT_A_FOLDER = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}",
+        rf"what(?: is|'s| does) {_FOLDER}(?: about| for| do| contain)?",
+        rf"{_WHAT}{_SHAPE}(?:overview|tour|summary|layout|structure|main parts) of {_FOLDER}",
+        rf"(?:describe|summari[sz]e|explain|tell me about) {_FOLDER}",
+        rf"how is {_FOLDER} (?:laid out|organi[sz]ed|structured)",
+    )
+)
+_IN_A_FOLDER = re.compile(rf"(?P<question>.+) (?:of|for|in) {_FOLDER}", re.IGNORECASE)
+_ITS_TESTS = re.compile(rf"{_HOW} run {_FOLDER} tests", re.IGNORECASE)
+
+
+class Asked(NamedTuple):
+    topics: Topics
+    folder: str = ""
+    may_be_a_name: bool = False  # The folder is one bare word, which may as well be a definition's.
+
+
+def asks_for_the_map(text: str) -> bool:
+    return _MAP.fullmatch(plain(text)) is not None
+
+
+def asked_in(text: str) -> Asked | None:
+    question = _POLITE.sub("", plain(text).replace("\u2019", "'"))
+    if topics := _topics(question):
+        return Asked(topics)
+    for at, pattern in enumerate(_ABOUT_A_FOLDER):
+        if match := pattern.fullmatch(question):
+            return _in_folder(frozenset({Topic.ALL}), match, is_surely_a_place=at == 0)
+    if match := _ITS_TESTS.fullmatch(question):
+        return Asked(frozenset({Purpose.TEST}), match["folder"])
+    match = _IN_A_FOLDER.fullmatch(question)
+    if match and (topics := _topics(match["question"])):
+        return _in_folder(topics, match, is_surely_a_place=False)
+    return None
+
+
+def _in_folder(topics: Topics, match: re.Match[str], *, is_surely_a_place: bool) -> Asked:
+    folder = match["folder"]
+    return Asked(topics, folder, not (is_surely_a_place or match["noun"] or "/" in folder))
+
+
+def _topics(question: str) -> Topics:
+    """Every clause must be about the project, or else the question is about something else."""
+    if topic := _topic(question):
+        return frozenset({topic})
+    found = set[Topic | Purpose]()
+    for clause in _BETWEEN.split(question):
+        # "How do I build and test it" goes on without its opening words.
+        readings = (clause, f"how do i {clause}", f"what is the {clause.removeprefix('its ')}") if found else (clause,)
+        topic = next(filter(None, map(_topic, readings)), None)
+        if topic is None:
+            return frozenset()
+        found.add(topic)
+    return frozenset(found)
+
+
+def _topic(clause: str) -> Topic | Purpose | None:
+    return next((topic for topic, pattern in _PATTERNS.items() if pattern.fullmatch(clause)), None)

@@ -1,0 +1,65 @@
+"""How to install, build, run, test and lint: the most telling of the commands that a project has."""
+
+import posixpath
+from collections.abc import Sequence
+
+from libucksd.search.overview.area import Area
+from libucksd.search.overview.command import Command, Origin, Purpose
+from libucksd.search.overview.manifests import Manifest
+from libucksd.search.overview.tasks import tasks_in
+from libucksd.search.overview.written import written_in
+
+_NODE_TOOLS = ("npm", "npx", "pnpm", "yarn", "bun", "jest", "vitest", "mocha", "eslint")
+_MOST_PACKAGES = 4
+_LEAST_SHARE = 0.1  # Of the code, for a package's own commands to count.
+
+
+def commands_of(area: Area, manifests: Sequence[Manifest]) -> list[Command]:
+    """The best first. A part of a repo has its own, and then those of the folders above it."""
+    inner = [folder for folder in dict.fromkeys(own.folder for own in manifests) if folder != area.folder]
+    packages = [folder for folder in inner[:_MOST_PACKAGES] if area.share(area.code_in(folder)) >= _LEAST_SHARE]
+    above = list(area.at_or_above(area.folder))
+    folders = [area.folder, *packages, *above[1:]]
+    found = [command for folder in folders for command in tasks_in(area, folder)]
+    found += [command for folder in dict.fromkeys([area.folder, *packages, ""]) for command in written_in(area, folder)]
+    found = [command for command in found if command.folder in folders]
+    # A workspace's tool builds its members too.
+    at_the_top = {_tool(command) for command in found if command.folder == area.folder}
+    found = [
+        own
+        for own in found
+        if not (own.origin is Origin.IMPLIED and own.folder in packages and _tool(own) in at_the_top)
+    ]
+    found.sort(key=lambda own: (folders.index(own.folder), own.origin, _is_special(own)))
+    unique: dict[tuple[str, str], Command] = {}
+    for command in found:
+        unique.setdefault((command.folder, command.text.replace(" run ", " ").removeprefix("./")), command)
+    return list(unique.values())
+
+
+def main_commands(commands: Sequence[Command], purpose: Purpose, most: int) -> list[Command]:
+    """The best of each folder and tool."""
+    best: dict[tuple[str, str], Command] = {}
+    for command in (own for own in commands if own.purpose is purpose):
+        best.setdefault((command.folder, _tool(command)), command)
+    if not best:
+        return []
+    first, *others = best.values()
+    # Another package's command says more than another way to run the same.
+    others.sort(key=lambda own: not is_for_other_code(own, first))
+    return [first, *others][:most]
+
+
+def is_for_other_code(command: Command, other: Command) -> bool:
+    """A front end has a folder of its own, or else Node's tools beside the back end's."""
+    return command.folder != other.folder or (_tool(command) in _NODE_TOOLS) != (_tool(other) in _NODE_TOOLS)
+
+
+def _tool(command: Command) -> str:
+    words = [word for word in command.text.split() if "=" not in word]
+    return posixpath.basename(words[0])
+
+
+def _is_special(command: Command) -> bool:
+    """With many options, it is for one case."""
+    return command.text.count(" ") > 4

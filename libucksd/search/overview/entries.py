@@ -1,0 +1,127 @@
+"""Where a project's code starts: what its manifests declare, `main` functions, and the files that frameworks load."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from libucksd.graph.modules.layout import files_ending
+from libucksd.index.symbols import definition_range, symbols_in, symbols_named
+from libucksd.search.overview.area import Area
+from libucksd.search.overview.manifests import Manifest
+from libucksd.source.chunk import Kind
+
+_BUILT = re.compile(r"^(?:dist|build|lib|out)/(?:(?:esm?|cjs)/)?")
+_SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs")
+# By their paths from the folder of a manifest.
+_BY_CONVENTION = {
+    "command line": r"manage\.py|artisan|bin/(?:rails|console)|(?:src/)?\w+/__main__\.py|__main__\.py",
+    "web server": r"(?:\w+/){0,2}[aw]sgi\.py|public/index\.php|config\.ru",
+    "start": r"(?:src/|app/|resources/js/)?(?:main|server|app|Program)\.(?:py|[jt]sx?|cs)|lib/main\.dart"
+    r"|src/index\.[jt]sx|lib/\w+/application\.ex|plugin/[\w-]+\.(?:lua|vim)",
+    "root layout": r"(?:src/)?(?:app/layout|pages/_app|routes/\+layout|app/root)\.\w+",
+    "routes": r"\w+/urls\.py|routes/(?:web|api)\.php|config/routes\.rb|lib/\w+/router\.ex",
+    "package": r"(?:src/)?\w+/__init__\.py|lib/\w+\.(?:rb|ex|dart)|include/\w+\.h(?:pp)?|lua/[\w-]+/init\.lua",
+}
+_CONVENTIONS = {role: re.compile(pattern) for role, pattern in _BY_CONVENTION.items()}
+_HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?)/|build\.rs$|setup\.py$)|^bin/")
+_STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
+_MAX_START_CHARS = 120
+
+
+class Entry(NamedTuple):
+    path: str
+    role: str
+    lines: range = range(0)
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.lines.start}-{self.lines[-1]}" if self.lines else self.path
+        return f"{place} {self.role}"
+
+
+def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
+    """The surest first, and one for each file."""
+    mains = sorted(_mains(area), key=lambda entry: (entry.path.count("/"), -area.share([entry.path]), entry.path))
+    found = [entry for manifest in manifests for entry in _programs(area, manifest)]
+    found += [entry for entry in mains if not _is_a_helper(area, entry.path)]
+    conventional = list(_conventional(area, manifests))
+    found += [entry for entry in conventional if entry.role != "package"]
+    is_an_application = any(entry.role in ("web server", "root layout") for entry in conventional)
+    if not is_an_application:
+        found += [entry for manifest in manifests for entry in _exports(area, manifest)]
+        found += [entry for entry in conventional if entry.role == "package"]
+    unique: dict[str, Entry] = {}
+    for entry in [own for own in found if not area.is_aside(own.path)] or found or mains:
+        first = unique.setdefault(entry.path, entry)
+        if entry.lines and not first.lines:  # The `main` of a declared program.
+            unique[entry.path] = entry._replace(role=f"{entry.role}, {first.role}")
+    # What stands at the top of a workspace comes before the tools of its packages.
+    order = {manifest.folder: at for at, manifest in reversed(list(enumerate(manifests)))}
+    owners = {path: next((order[own] for own in area.at_or_above(path) if own in order), 0) for path in unique}
+    return [*sorted(unique.values(), key=lambda entry: owners[entry.path]), *_containers(area)]
+
+
+def _is_a_helper(area: Area, path: str) -> bool:
+    return area.is_aside(path) or _HELPERS.search(path, len(area.folder)) is not None
+
+
+def _programs(area: Area, manifest: Manifest) -> Iterator[Entry]:
+    for name, target in manifest.programs.items():
+        module, _, function = target.partition(":")
+        role = f"command `{name}`"
+        if not function:
+            yield from (Entry(path, role) for path in _source_of(area, manifest, target))
+            continue
+        endings = (module.replace(".", "/") + ending for ending in (".py", "/__init__.py"))
+        files = [file for ending in endings for file in files_ending(area.index, area.file(manifest.path), ending)]
+        if files and files[0].path in area.paths:
+            symbols = [own for own in symbols_in(area.index, files[0].path) if own.qualified_name == function]
+            lines = definition_range(area.index, symbols[0]) if symbols else range(0)
+            yield Entry(files[0].path, f"{function}, {role}", lines)
+
+
+def _exports(area: Area, manifest: Manifest) -> Iterator[Entry]:
+    for path in _source_of(area, manifest, manifest.exports) if manifest.exports else ():
+        yield Entry(path, f"package {manifest.name}".strip())
+
+
+def _source_of(area: Area, manifest: Manifest, target: str) -> list[str]:
+    """A manifest may name what is built. The repo has what that is built from."""
+    target = posixpath.normpath(target)
+    stem = _BUILT.sub("", posixpath.splitext(target)[0])
+    tried = [target, *(f"{home}{stem}{suffix}" for home in ("src/", "") for suffix in _SCRIPT_SUFFIXES)]
+    code = set(area.code)
+    return [path for path in (posixpath.join(manifest.folder, own) for own in tried) if path in code][:1]
+
+
+def _mains(area: Area) -> Iterator[Entry]:
+    index, code = area.index, set(area.code)
+    for symbol in (*symbols_named(index, "main"), *symbols_named(index, "Main")):
+        file = index.file(symbol.row)
+        is_own = file.path in code and index.role_of[symbol.row] == area.code_role
+        may_be_a_method = file.language in ("java", "csharp", "kotlin", "scala")
+        # Python does not call it, and a `main` deep in a package is mostly that module's own demo.
+        is_a_demo = file.language == "python" and file.path.removeprefix(f"{area.folder}/").count("/") > 1
+        if is_own and symbol.kind is Kind.FUNCTION and (may_be_a_method or not symbol.scope) and not is_a_demo:
+            yield Entry(file.path, symbol.qualified_name, definition_range(index, symbol))
+
+
+def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
+    starts = {posixpath.join(folder, "") for folder in (area.folder, *(own.folder for own in manifests))}
+    by_role: dict[str, list[Entry]] = {role: [] for role in _CONVENTIONS}
+    for path in area.code:
+        inner = path[max(len(start) for start in starts if path.startswith(start)) :]
+        role = next((role for role, pattern in _CONVENTIONS.items() if pattern.fullmatch(inner)), None)
+        if role and area.file(path).parsed.chunks and not (role == "package" and _is_a_helper(area, path)):
+            by_role[role].append(Entry(path, role))
+    return (entry for entries in by_role.values() for entry in entries)
+
+
+def _containers(area: Area) -> Iterator[Entry]:
+    for name in ("Dockerfile", "docker/Dockerfile", "Procfile"):
+        path = posixpath.join(area.folder, name)
+        lines = area.lines(path) if path in area.paths else ()
+        starts = [
+            (n, line) for n, line in enumerate(lines, 1) if len(line) <= _MAX_START_CHARS and _STARTS.fullmatch(line)
+        ]
+        yield from (Entry(f"{path}:{number}", line) for number, line in starts[-2:])

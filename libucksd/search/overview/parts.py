@@ -1,0 +1,192 @@
+"""A project's main parts: its largest folders or files, each with its central definitions."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from libucksd.buckets.central import Centrality, Definition, summary_of
+from libucksd.buckets.labels import shortened
+from libucksd.buckets.neighbourhoods import common_folder
+from libucksd.index.symbols import find_symbols
+from libucksd.search.overview.area import Area
+from libucksd.search.overview.manifests import Manifest
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+
+LEAST_SHARE = 0.01  # Of the code, for a part to have a line of its own.
+# With more of the code than this, a folder gives way to what it holds.
+_SHARE_WITH_ROOM = 0.3  # If parts are few, or it holds packages or only a few things.
+_FEW = 5
+_MANY_TOKENS = 15_000
+_SHARE_AT_THE_TOP, _SHARE_BELOW = 0.35, 0.5
+_SHARE_OF_A_UNIT = 0.7  # A package, plain files, or a crowd of small folders, which people know as one thing.
+_SHARE_WITH_FOLDERS = 0.1
+_LONG_FOLDER = 24
+_LEAST_WORTH = 0.06  # Of a definition, beside its part's best.
+_SUMMARY_CHARS = 70
+_PACKAGE_DOCS = ("__init__.py", "doc.go", "lib.rs", "mod.rs", "package-info.java")
+_OTHER_ROLES = {
+    Role.TEST: "tests",
+    Role.TEMPLATE: "templates",
+    Role.STYLE: "styles",
+    Role.SQL: "SQL and migrations",
+    Role.DOCS: "docs",
+    Role.EXAMPLE: "examples",
+}
+
+
+class Part(NamedTuple):
+    place: str  # A file, a folder with its slash, or `folder/*` for the files directly in one.
+    paths: Sequence[str]
+    share: float
+
+
+def parts_of(area: Area, manifests: Sequence[Manifest], most: int) -> list[Part]:
+    """The largest first, from as near the top as tells something."""
+    code = [path for path in area.code if area.file(path).parsed.chunks]
+    packages = {own.folder for own in manifests} - {area.folder}
+    parts = _opened(area, _part(area, code)) if code else []
+    at_the_top, closed = {part.place for part in parts}, set[str]()
+    while waiting := [part for part in parts if part.place not in closed and len(part.paths) > 1]:
+        largest = max(waiting, key=lambda part: part.share)
+        inner = _opened(area, largest)
+        wider = [*(part for part in parts if part is not largest), *inner]
+        folder, is_a_crowd = largest.place.rstrip("/"), max(part.share for part in inner) < largest.share / 5
+        is_scant = sum(part.share >= LEAST_SHARE for part in parts) < _FEW and _tokens(area, largest) > _MANY_TOKENS
+        if is_scant or (folder in map(posixpath.dirname, packages) and folder not in packages):
+            least = _SHARE_WITH_ROOM
+        elif folder in packages or is_a_crowd or all(len(part.paths) == 1 for part in inner):
+            least = _SHARE_OF_A_UNIT
+        elif len(inner) <= _FEW and sum(part.share >= LEAST_SHARE for part in wider) <= most:
+            least = _SHARE_WITH_ROOM
+        else:
+            least = _SHARE_AT_THE_TOP if largest.place in at_the_top else _SHARE_BELOW
+        if largest.share > least:
+            parts = wider
+        else:
+            closed.add(largest.place)
+    return sorted(parts, key=lambda part: (-part.share, part.place))
+
+
+def _part(area: Area, paths: Sequence[str], *, is_loose: bool = False) -> Part:
+    place = paths[0] if len(paths) == 1 else posixpath.join(common_folder(paths) or ".", "*" if is_loose else "")
+    return Part(place, paths, area.share(paths))
+
+
+def _tokens(area: Area, part: Part) -> int:
+    return int(area.file_tokens[[area.paths[path] for path in part.paths]].sum())
+
+
+def _opened(area: Area, part: Part) -> list[Part]:
+    """Its folders and the files beside them, or else each of its files."""
+    start, groups = len(posixpath.join(common_folder(part.paths), "")), defaultdict(list)
+    for path in part.paths:
+        folder, slash, _ = path[start:].partition("/")
+        groups[folder if slash else ""].append(path)
+    if len(groups) == 1:
+        return [_part(area, [path]) for path in part.paths]
+    return [_part(area, paths, is_loose=not folder) for folder, paths in groups.items()]
+
+
+def shared_start(parts: Sequence[Part]) -> str:
+    """A long folder that holds them all, as a Java package does, which is said only once."""
+    start = posixpath.join(common_folder(part.place for part in parts), "")
+    return start if len(start) > _LONG_FOLDER and len(parts) > 1 else ""
+
+
+def part_lines(area: Area, manifests: Sequence[Manifest], parts: Sequence[Part]) -> Iterator[str]:
+    centrality = Centrality(area.index)
+    inner = [own for own in manifests if own.description and own.folder != area.folder]
+    described = {f"{own.folder}/{below}": own.description for own in inner for below in ("", "src/", "lib/")}
+    for part in parts:
+        most = 8 if part.share > _SHARE_BELOW else 6 if part.share > 2 * _SHARE_WITH_FOLDERS else 4
+        central = _central(area, centrality, part)[:most]
+        names = [_askable(area, own) for own in central] or _largest_files(area, part, most)
+        if len(central) == 1 and (said := summary_of(area.index, central[0].row)):
+            names = [f'{names[0]} "{shortened(said, _SUMMARY_CHARS)}"']
+        summary = shortened((described.get(part.place) or _own_summary(area, part)).rstrip("."), _SUMMARY_CHARS)
+        line = part.place + _contents(area, part, most) + (f' "{summary}"' if summary else "")
+        yield f"{line}: {', '.join(names)}" if names else line
+
+
+def _contents(area: Area, part: Part, most: int) -> str:
+    """The number of its files, and of a large part its main folders."""
+    if len(part.paths) == 1:
+        return ""
+    inner = sorted(_opened(area, part), key=lambda own: -own.share) if part.share > _SHARE_WITH_FOLDERS else []
+    while inner and inner[0].share > 0.8 * part.share and inner[0].place.endswith("/"):  # Such as `src/`.
+        inner = sorted(_opened(area, inner[0]), key=lambda own: -own.share)
+    folders = [own.place.removeprefix(part.place) for own in inner if own.place.endswith("/")]
+    more = " …" if len(folders) > most else ""
+    return f" ({len(part.paths)}: {' '.join(folders[:most])}{more})" if len(folders) > 1 else f" ({len(part.paths)})"
+
+
+def _central(area: Area, centrality: Centrality, part: Part) -> list[Definition]:
+    """A component is its file, so a part that is mostly components has none."""
+    index, plain = area.index, [path for path in part.paths if area.file(path).language != "component"]
+    if area.share(plain) <= part.share / 2:
+        return []
+    rows = np.concatenate([index.rows_of(path) for path in plain])
+    best = centrality.best(rows[index.role_of[rows] == area.code_role])
+    distinct = {own.name: own for own in reversed(best)}
+    return [own for own in best if distinct[own.name] is own and own.worth >= _LEAST_WORTH * best[0].worth]
+
+
+def _askable(area: Area, definition: Definition) -> str:
+    """With its file, if the name alone would bring another definition."""
+    first = next(iter(find_symbols(area.index, definition.name)), None)
+    if first is None or first.row == definition.row:
+        return definition.name
+    return f"{_short_path(area, area.index.file(definition.row).path)}:{definition.name}"
+
+
+def _short_path(area: Area, path: str) -> str:
+    """Its shortest ending that no other file has."""
+    parts, others = path.split("/"), [own for own in area.named(posixpath.basename(path)) if own != path]
+    endings = ("/".join(parts[-count:]) for count in range(1, len(parts)))
+    return next((ending for ending in endings if not any(f"/{own}".endswith(f"/{ending}") for own in others)), path)
+
+
+def _largest_files(area: Area, part: Part, most: int) -> list[str]:
+    largest = sorted(part.paths, key=lambda path: -area.share([path]))[:most]
+    return [_short_path(area, path) for path in largest] if len(part.paths) > 1 else []
+
+
+def _own_summary(area: Area, part: Part) -> str:
+    """What a file or a package says of itself."""
+    paths = part.paths if len(part.paths) == 1 else [part.place.rstrip("*") + name for name in _PACKAGE_DOCS]
+    rows = [int(row) for path in paths if path in area.paths for row in area.index.rows_of(path)[:1]]
+    return next((summary_of(area.index, row) for row in rows if area.index.kinds[row] == Kind.MODULE), "")
+
+
+def other_files(area: Area) -> list[str]:
+    """Where most of the tests, templates, docs and so on are."""
+    found = []
+    for role, title in _OTHER_ROLES.items():
+        if role is not area.code_role and (paths := area.with_role(role)):
+            found.append(f"{title} {_where(area, paths)}")
+    return found
+
+
+def _where(area: Area, paths: Sequence[str]) -> str:
+    if len(paths) == 1:
+        return paths[0]
+    start, groups = len(posixpath.join(area.folder, "")), defaultdict(list)
+    for path in paths:
+        groups[path[start:].partition("/")[0] if "/" in path[start:] else ""].append(path)
+    sizes = Counter({key: len(own) for key, own in groups.items()})
+    main = [key for key, count in sizes.most_common(2) if count >= len(paths) / 5] or [sizes.most_common(1)[0][0]]
+    places = [_pattern_of(groups[key]) for key in main]
+    elsewhere = " and elsewhere" if len(main) < len(groups) else ""
+    return f"in {', '.join(places)}{elsewhere} ({len(paths):,})"
+
+
+def _pattern_of(paths: Sequence[str]) -> str:
+    """Their folder, and the name of those below it that hold nearly all, such as `app/**/tests/`."""
+    folder = posixpath.join(common_folder(paths), "")
+    below = Counter(name for path in paths for name in dict.fromkeys(path[len(folder) :].split("/")[:-1]))
+    shared = [name for name, count in below.items() if count >= 0.9 * len(paths)]
+    return f"{folder}**/{shared[-1]}/" if shared else folder or "./"

@@ -1,0 +1,72 @@
+"""Where a README says what its project is."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from libucksd.search.overview.area import Area
+from libucksd.search.overview.written import README
+
+_MOST_LINES = 200  # That are looked through.
+_MOST_CHARS = 400
+_MARKUP = re.compile(r"!\[[^\[\]]*+\]|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
+_NOT_PROSE = re.compile(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
+_WORD = re.compile(r"[^\W\d_]+")
+_ASIDE = re.compile(r"(?i)sponsor|donat|\bnote\b|warning|looking for|ukraine|translat|this branch|discord")
+_DEFINES = re.compile(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|library|framework|tool)\b")
+
+
+def introduction(area: Area) -> tuple[str, range] | None:
+    """Its path, and the lines of the paragraph. Badges, logos and notices come first in most."""
+    folders = [posixpath.join(area.folder, own) for own in ("", ".github/", "docs/")]
+    paths = [
+        path
+        for start in folders
+        for path in area.paths
+        if path.startswith(start) and README.fullmatch(path, len(start))
+    ]
+    if not paths:
+        return None
+    lines = area.lines(paths[0])[:_MOST_LINES]
+    texts = {own: _MARKUP.sub("", " ".join(lines[own.start - 1 : own[-1]])) for own in _paragraphs(lines)}
+    prose = [own for own, text in texts.items() if _is_prose(text)]
+    plain = [own for own in prose if not _ASIDE.search(texts[own][:200])]
+    defining = [own for own in plain[:3] if _DEFINES.search(texts[own][:150])]
+    # Any other paragraph introduces the project only if nothing but a title or a notice comes before it.
+    opening = [own for own in plain[:1] if not texts[own].lstrip().startswith("See ") and own in prose[:2]]
+    chosen = next(iter(defining + opening), None)
+    return (paths[0], _start_of(lines, chosen)) if chosen else None
+
+
+def _is_prose(text: str) -> bool:
+    words = _WORD.findall(text)
+    is_unspaced = not text.isascii() and sum(map(len, words)) > 15
+    return is_unspaced or (
+        len(words) >= 3 and sum(word.islower() for word in words) >= 2 and text.count("[") < len(words) / 3
+    )
+
+
+def _paragraphs(lines: Sequence[str]) -> Iterator[range]:
+    start, is_fenced = 0, False
+    for number, line in enumerate([*lines, ""], 1):
+        is_a_fence = line.lstrip().startswith("```")
+        is_fenced ^= is_a_fence
+        is_a_title = number < len(lines) and lines[number].startswith(("===", "---"))
+        is_text = not (is_fenced or is_a_fence or is_a_title or _NOT_PROSE.match(line))
+        if is_text and _WORD.search(_MARKUP.sub("", line)):
+            start = start or number
+        elif start:
+            yield range(start, number)
+            start = 0
+
+
+def _start_of(lines: Sequence[str], paragraph: range) -> range:
+    """As many lines as fit, up to the last that ends a sentence if there is one."""
+    size, fitting = 0, list[int]()
+    for number in paragraph:
+        size += len(lines[number - 1])
+        if fitting and size > _MOST_CHARS:
+            fitting = [own for own in fitting if lines[own - 1].rstrip().endswith(".")] or fitting
+            break
+        fitting.append(number)
+    return range(paragraph.start, fitting[-1] + 1)

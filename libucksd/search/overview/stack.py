@@ -1,0 +1,111 @@
+"""The languages, the runtimes, and the dependencies that the code leans on most."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from libucks_client.words import counted
+from libucksd.index.symbols import rows_that_may_hold
+from libucksd.search.overview.area import Area
+from libucksd.search.overview.manifests import Manifest
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+
+_LEAST_SHARE = 0.02
+_MOST_WEIGHED = 150  # Of one manifest's dependencies.
+_TITLES = {
+    "javascript": "JavaScript",
+    "typescript": "TypeScript",
+    "tsx": "TypeScript",
+    "csharp": "C#",
+    "cpp": "C++",
+    "objc": "Objective-C",
+    "php": "PHP",
+    "bash": "Shell",
+}
+# Frameworks, database drivers and build tools shape a project however few of its files import them.
+_FRAMEWORK = re.compile(
+    r"(?i)django|flask|fastapi|react|react-native|next|vue|nuxt|svelte|@sveltejs/kit|@angular/core|astro|electron"
+    r"|express|fastify|@nestjs/core|rails|sinatra|laravel/framework|symfony/framework-bundle|phoenix|tokio|axum"
+    r"|actix-web|spring-boot-starter-web\w*|.*/(?:gin|echo|chi|fiber)(?:/v\d+)?"
+)
+_FOUNDATION = re.compile(
+    r"(?i)celery|sqlalchemy|sqlmodel|psycopg.*|pg|postgresql|mysql.*|redis|mongo(?:db|ose)|sqlite3|prisma|typeorm"
+    r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|esbuild|turbo|jest|vitest|mocha|cypress"
+    r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?"
+)
+_FRAMEWORK_STANDING = 2
+# Other manifests are told apart by their suffixes.
+_KINDS = {"pom.xml": "gradle", "composer.json": "composer", "Cargo.toml": "cargo", "setup.py": "toml"}
+_COMPOSE_FILES = ("docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml")
+_IMAGE = re.compile(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
+
+
+def languages(area: Area) -> str:
+    """Their shares of the code, by size."""
+    sizes: Counter[str] = Counter()
+    has_cpp = any(path.endswith((".cc", ".cpp", ".cxx", ".hpp")) for path in area.code)
+    for path in area.code:
+        language, suffix = area.file(path).language, posixpath.splitext(path)[1]
+        if language in ("component", "code"):
+            language = suffix[1:] or "other"
+        elif suffix == ".h" and not has_cpp and language == "cpp":
+            language = "c"
+        sizes[_TITLES.get(language, language.capitalize())] += int(area.file_tokens[area.paths[path]])
+    total = max(sizes.total(), 1)
+    main = [(name, size / total) for name, size in sizes.most_common(5) if size / total >= _LEAST_SHARE]
+    shares = ", ".join(name if len(main) == 1 else f"{name} {share:.0%}" for name, share in main)
+    return f"{shares} ({counted(len(area.code), f'{area.code_role.name.lower()} file')})" if main else ""
+
+
+def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int, most_names: int) -> list[str]:
+    """One for each manifest of a new kind, or with a new framework. The repo's own packages are not dependencies."""
+    said, kinds, lines = {manifest.name for manifest in manifests}, set[str](), list[str]()
+    for manifest in [own for own in manifests if not area.is_aside(own.path)]:
+        needs = {name: version for name, version in manifest.dependencies.items() if name not in said}
+        tools = [name for name in manifest.tools if _standing(name) and name not in said and name not in needs]
+        runtime = [manifest.runtime] if manifest.runtime and manifest.runtime not in said else []
+        kind = _KINDS.get(posixpath.basename(manifest.path), posixpath.basename(manifest.path).rpartition(".")[2])
+        is_new = kind not in kinds or _FRAMEWORK_STANDING in map(_standing, needs)
+        if len(lines) < most_lines and is_new and (needs or tools or runtime):
+            names = _by_weight(area, manifest, needs)[:most_names]
+            shown = [_written(name, needs[name] if _standing(name) == _FRAMEWORK_STANDING else "") for name in names]
+            more = f" and {len(needs) - len(names)} more" if len(needs) > len(names) else ""
+            parts = [", ".join(runtime + shown) + more, f"dev: {', '.join(tools[:4])}" if tools else ""]
+            lines.append(f"{manifest.path}: {'; '.join(filter(None, parts))}")
+            said |= {*names, *runtime, *tools}
+            kinds |= {kind} if needs else set()
+    return lines
+
+
+def services(area: Area) -> list[str]:
+    for path in (posixpath.join(area.folder, name) for name in _COMPOSE_FILES):
+        images = [match[1] for line in area.lines(path) if (match := _IMAGE.match(line))] if path in area.paths else []
+        if images:
+            return [f"{path}: {', '.join(list(dict.fromkeys(images))[:6])}"]
+    return []
+
+
+def _standing(name: str) -> int:
+    return _FRAMEWORK_STANDING if _FRAMEWORK.fullmatch(name) else 1 if _FOUNDATION.fullmatch(name) else 0
+
+
+def _written(name: str, version: str) -> str:
+    return f"{name.removeprefix('github.com/')} {version}".strip()[:60]
+
+
+def _by_weight(area: Area, manifest: Manifest, needs: Mapping[str, str]) -> list[str]:
+    """After frameworks, by how many files name each outside their definitions, where imports are."""
+    index, inside = area.index, np.zeros(len(area.within), bool)
+    inside[[area.paths[path] for path in area.code_in(manifest.folder)]] = True
+    may_import = inside[index.file_of] & (index.kinds == Kind.MODULE) & (index.role_of != Role.FOREIGN)
+
+    def importers(name: str) -> int:
+        rows = rows_that_may_hold(index, " ".join(re.split(r"[\W_]+", name.removeprefix("github.com/"))))
+        return len(np.unique(index.file_of[rows[may_import[rows]]]))
+
+    names = sorted(needs, key=lambda name: -_standing(name))[:_MOST_WEIGHED]
+    return sorted(names, key=lambda name: (-_standing(name), -importers(name)))

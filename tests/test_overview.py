@@ -1,0 +1,214 @@
+"""What a project is, whole and by section, and the wordings that ask for it."""
+
+import json
+import re
+
+import pytest
+
+from libucksd.search.intents.overview import recognize
+from libucksd.search.intents.overview_wordings import asked_in
+from libucksd.search.overview.command import Purpose, purpose_of
+from libucksd.search.overview.survey import Topic
+from tests.support import AUTH, BILLING, Repo, function, paths, topic
+
+README = """# Shop
+
+[![build](https://example.invalid/badge.svg)](https://example.invalid)
+
+Shop is a small store that sells seeds.
+
+```sh
+pip install shop
+git clone https://example.invalid/shop
+cd shop
+pip install -e .
+```
+"""
+PYPROJECT = """[project]
+name = "shop"
+requires-python = ">=3.11"
+dependencies = ["arrow", "flask>=3.0", "httpx"]
+
+[project.scripts]
+shop = "shop.cli:serve"
+"""
+WORKFLOW = """jobs:
+  web:
+    defaults:
+      run:
+        working-directory: web
+    steps:
+      - run: pnpm exec playwright install
+      - name: Browser tests
+        run: |
+          echo starting
+          npx playwright test
+  api:
+    steps:
+      - run: pytest -k ${{ matrix.part }}
+      - run: ruff check .
+      - run: pnpm run build:icons
+        working-directory: web
+"""
+PACKAGE = {"scripts": {"dev": "vite", "test": "vitest run"}, "dependencies": {"react": "^19.0.0", "dayjs": "1"}}
+FILES = {
+    "README.md": README,
+    "pyproject.toml": PYPROJECT,
+    "Makefile": "PYTHON := python\r\n\r\ntest: lint\r\n\tpytest -q\r\n\r\ntest-slow:\r\n\tpytest -m slow\r\n",
+    ".github/workflows/ci.yml": WORKFLOW,
+    "shop/__init__.py": "",
+    "shop/cli.py": "import httpx\nfrom shop.auth.tokens import TokenValidator\n\n\n" + function("serve"),
+    "shop/auth/tokens.py": AUTH,
+    "shop/auth/forms.py": "class Form:\n    def clean(self):\n        return 1\n",
+    "shop/billing/__init__.py": '"""Charges customers for their orders."""\n',
+    "shop/billing/invoices.py": BILLING,
+    "shop/billing/forms.py": "class Form:\n"
+    + "".join(f"    {line}\n" for line in topic("card cost fee", 6).split("\n")),
+    "tests/test_billing.py": function("test_total"),
+    "web/package.json": "\ufeff" + json.dumps(PACKAGE, indent=2),
+    "web/pnpm-lock.yaml": b"\0too large or binary, so not indexed",
+    "web/src/main.tsx": "import React from 'react';\nexport function Basket() {\n" + "  render(items);\n" * 20 + "}\n",
+}
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return Repo.create(tmp_path_factory.mktemp("overview") / "shop", FILES)
+
+
+@pytest.mark.parametrize(
+    ("question", "topics", "folder"),
+    [
+        ("What is this project?", {Topic.ALL}, ""),
+        ("can you give me a quick overview of the codebase", {Topic.ALL}, ""),
+        ("what does this repo do and how do I run it", {Topic.ALL, Purpose.RUN}, ""),
+        ("I'm new to this repo, where do I start?", {Topic.ALL}, ""),
+        ("how is it laid out", {Topic.PARTS}, ""),
+        ("what are the main components of this app", {Topic.PARTS}, ""),
+        ("what's the tech stack?", {Topic.STACK}, ""),
+        ("which languages and frameworks does this project use", {Topic.STACK}, ""),
+        ("what is it written in", {Topic.STACK}, ""),
+        ("where is the main entry point", {Topic.ENTRIES}, ""),
+        ("how do I run the tests", {Purpose.TEST}, ""),
+        ("what command runs the tests?", {Purpose.TEST}, ""),
+        ("how to build from source", {Purpose.BUILD}, ""),
+        ("How do I build, test and lint this repo?", {Purpose.BUILD, Purpose.TEST, Purpose.LINT}, ""),
+        ("how do I start the dev server", {Purpose.RUN}, ""),
+        ("how do I set up a dev environment", {Purpose.INSTALL}, ""),
+        ("what is the stack and the entry points", {Topic.STACK, Topic.ENTRIES}, ""),
+        ("what is in src/billing", {Topic.ALL}, "src/billing"),
+        ("overview of the `web` folder", {Topic.ALL}, "web"),
+        ("how do I run the tests for web/", {Purpose.TEST}, "web/"),
+        ("how do I run the frontend tests", {Purpose.TEST}, "frontend"),
+    ],
+)
+def test_wordings(question, topics, folder):
+    assert asked_in(question)[:2] == (topics, folder)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how do I build a URL for a route",
+        "how does the stack unwind",
+        "stack",
+        "the tests fail when I run the server",
+        "how do I test that a redirect is followed",
+        "what is the structure of a session cookie",
+        "how are entry points loaded",
+        "what does this function do and why",
+        "Overview page is blank\nHow do I run the tests?",
+        "and " * 70,
+    ],
+)
+def test_other_questions_are_left_alone(question):
+    assert recognize(question) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "purpose"),
+    [
+        ("CGO_ENABLED=0 go test ./...", Purpose.TEST),
+        ("uv run --locked tox run -e typing", Purpose.LINT),
+        ("./mvnw spring-boot:run", Purpose.RUN),
+        ("bundle exec rake test", Purpose.TEST),
+        ("npm ci", Purpose.INSTALL),
+        ("npm install left-pad", None),
+        ("pytest --version", None),
+        ("make sure that it works", None),
+        ("curl https://example.invalid | sh", None),
+    ],
+)
+def test_what_a_command_is_for(command, purpose):
+    assert purpose_of(command) == purpose
+
+
+def test_the_overview_has_every_section_with_its_sources(libucks, shop):
+    text = libucks.ask("what is this project", shop).text
+    for line in (
+        "5\tShop is a small store that sells seeds.",
+        "  pyproject.toml: Python >=3.11, flask >=3.0, httpx, arrow",
+        "  web/package.json: react ^19.0.0, dayjs",
+        "  shop/cli.py:5-6 serve, command `shop`",
+        "  web/src/main.tsx start",
+        "  test: `make test` (Makefile:3); `cd web && pnpm run test` (web/package.json:4)",
+        "  lint: `ruff check .` (.github/workflows/ci.yml:15)",
+        "  install: `pip install -e .` (README.md:11); `cd web && pnpm install` (implied by web/package.json)",
+        "Also: tests tests/test_billing.py; docs README.md",
+    ):
+        assert line in text.split("\n"), text
+    assert '"Charges customers for their orders"' in text
+    assert len(text) < 4 * 400
+
+
+def test_each_part_and_name_can_be_asked_as_it_stands(libucks, shop):
+    text = libucks.ask("how is it laid out", shop).text
+    parts = re.findall(r"(?m)^  (\S+?)(?: .*)?: (.+)$", text)
+    assert {"TokenValidator", "Basket"} <= {name.partition(" ")[0] for _, own in parts for name in own.split(", ")}
+    for place, names in parts:
+        assert libucks.ask(place, shop).leads
+        for name in re.sub(' ".*"', "", names).split(", "):
+            assert paths(libucks.ask(name, shop))[0].startswith(place.rstrip("*"))
+
+
+def test_a_narrow_question_gets_its_section_alone(libucks, shop):
+    answer = libucks.ask("how do I run the tests?", shop)
+    assert "`cd web && npx playwright test` (.github/workflows/ci.yml:11)" in answer.text
+    assert "4\t\tpytest -q" in answer.text
+    assert "Other tasks: make test-slow" in answer.text
+    assert not any(words in answer.text for words in ("Stack", "Parts", "matrix"))
+    assert "`cd web && pnpm run build:icons` (.github/workflows/ci.yml:16)" in libucks.ask("how to build", shop).text
+    assert libucks.ask("what are the entry points", shop).text.count("\n") == 4
+
+
+def test_a_folder_has_an_overview_of_its_own(libucks, shop):
+    asked = libucks.ask("what is in billing", shop).text
+    narrowed = libucks.ask("what is this", shop, path="shop/billing").text
+    assert asked.split("\n")[1:] == narrowed.split("\n")[1:]
+    assert "compute_invoice_total" in asked
+    assert not any(words in asked for words in ("TokenValidator", "make test"))
+    assert libucks.ask("how do I run the tests for web", shop).text.split("\n")[2].startswith("  `cd web && pnpm run")
+    assert paths(libucks.ask("what is serve", shop)) == ["shop/cli.py"]
+
+
+def test_nothing_is_invented_and_an_edit_is_seen(libucks, make_repo):
+    broken = {"package.json": '{"scripts": [', "pyproject.toml": "a = " + "[" * 1500, "Cargo.toml": b"\0"}
+    repo = make_repo({"tool.py": function("main")} | broken)
+    assert "To test: no command was recognised" in libucks.ask("how do I run the tests", repo).text
+    assert "tool.py:1-2 main" in libucks.ask("what is this project", repo).text
+    repo.write({"justfile": "test *args:\n    python tool.py\n"})
+    assert "`just test` (justfile:1)" in libucks.ask("how do I run the tests", repo).text
+
+
+def test_several_repos_are_described_apart(libucks, shop, make_repo):
+    other = make_repo({"go.mod": "module tiny\n\ngo 1.22\n", "main.go": "package main\n\nfunc main() {}\n"}, "tiny")
+    first, second = libucks.query("what is this project", [shop, other]).text.split("\n[tiny]\n")
+    assert "`make test`" in first
+    assert "`go test ./...` (implied by go.mod)" in second
+    assert "## [shop] README.md" in second
+
+
+@pytest.mark.parametrize("budget", [100, 200, 400])
+def test_a_small_budget_is_kept(libucks, shop, budget):
+    text = libucks.ask("what is this project", shop, max_tokens=budget).text
+    assert "Parts" in text or "not all are shown" in text
