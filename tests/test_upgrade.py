@@ -90,7 +90,7 @@ def test_an_upgrade_that_ends_as_the_index_is_replaced_leaves_no_old_text(own, r
     assert SECRET not in own.everything_kept(released)
 
 
-def test_notes_summaries_and_cartridges_follow_files_that_are_now_cut_otherwise(own, make_repo, stand_in, tmp_path):
+def test_notes_summaries_and_cartridges_follow_files_that_are_now_cut_otherwise(own, make_repo, stand_in):
     tab = "<template>\n  <p>Tab</p>\n</template>\n<script>\nfunction settleTab() {\n  return 1;\n}\n</script>\n"
     hive = "class Hive\n  LIMIT = 3\n  def queen=(bee)\n    @queen = bee\n  end\nend\n"
     repo = make_repo({"Tab.vue": tab, "hive.rb": hive})
@@ -105,7 +105,8 @@ def test_notes_summaries_and_cartridges_follow_files_that_are_now_cut_otherwise(
     assert [(note.symbol, note.line, note.state) for note in own.notes(repo)] == [("Hive.queen=", 3, "current")]
     assert [bucket.prose[:11] for bucket in own.map(repo, detailed=True).buckets] == ["It adds tax"]
     assert stand_in.requests == []
-    registry = InProcess(tmp_path).registry(repo.path)
+    own.stop()
+    registry = InProcess(own.home.folder).registry(repo.path)
     assert not cartridge.exists()
     assert [cartridge_file(own.home, Config(), registry.fingerprint(n)).read_text() for n in registry.members] == [
         "trained"
