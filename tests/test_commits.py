@@ -203,6 +203,8 @@ def test_edits_and_a_rename_that_are_not_committed(libucks, shop, tmp_path):
             (copy / "shop/totals.py").rename(copy / "shop/sums.py")
     assert "rename from shop/totals.py is not committed yet" in text
     assert "Not committed yet: lines 15-16" in libucks.ask("who wrote brand_new", copy).text
+    copy.write({"shop/cart.py": function("stand_in")})
+    assert "no commit found\nNot committed yet: lines 1-2\n" in libucks.ask("history of stand_in", copy).text
     for subject in ("untracked", "shop/fresh.py"):
         assert "not committed yet" in libucks.ask(f"history of {subject}", copy).text
     copy.commit()

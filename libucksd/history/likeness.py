@@ -13,6 +13,7 @@ _ALIKE = 0.5
 _MAX_COMPARISONS = 20_000  # Beyond this, lines are matched only if they are equal.
 
 
+@lru_cache(maxsize=4096)  # Each version repeats most lines of the last.
 def key_of(text: str) -> str:
     """What a formatter leaves of a line."""
     return _LAYOUT.sub("", text)

@@ -26,8 +26,9 @@ def line_history(checkout: Checkout, path: str, numbers: range, name: str = "", 
     today = {number: committed.same[number] for number in numbers if number in committed.same}
     uncommitted = [number for number in numbers if number not in today]
     lines = committed.lines_for(numbers)
-    if not lines:
-        return Story(checkout, uncommitted=uncommitted)
+    # A diff pairs a new definition with whatever stood in its place.
+    if not lines or (name and not has_name(lines, name) and len(uncommitted) > len(today) and len(numbers) > 1):
+        return Story(checkout, uncommitted=list(numbers))
     is_long = len(lines) > MAX_TRACED_LINES
     followed = committed.lines_for(range(declaration, declaration + _HEAD_LINES)) if is_long else lines
     with ThreadPoolExecutor(1) as pool:
