@@ -45,6 +45,9 @@ FILES = SAMPLE | {
     "go/fee.go": "package shop\n\n// Fee is what a payment costs.\nfunc Fee() int { return 1 }\n",
     "go/checks.go": "package shop\n\nvar _ = 1\n",
     "go/pay_test.go": "package shop\n\nfunc onlyInTests() {}\n",
+    "web/package.json": '{\n  "name": "web",\n  "description": "The shop window.",\n  "private": true\n}\n',
+    "web/Window.java": "/*\n * Copyright us.\n *\n * Use it freely.\n */\n\nimport a.B;\n\n"
+    "/**\n * Shows the\n * seeds.\n * @since 1\n */\nclass Window {\n  void open() {}\n}\n",
     "web/page.html": "<p>Seeds</p>\n",
     f"{MARKUP}/{MARKUP} #&=%.py": '"""Then </script><script>alert(2)</script> plays."""\n' + topic("violin bow", 9),
     **{f"plugins/p{n // 20}/part_{n}.py": function(f"plugin_hook_{n}") for n in range(200)},
@@ -57,6 +60,7 @@ def repo(running, tmp_path_factory):
     repo = Repo.create(tmp_path_factory.mktemp("map") / "shop", FILES | {"old.py": function("retired")})
     running.remember(f"Water daily. {MARKUP}", "price_seeds", repo)
     running.remember("Beds are raised.", "garden/beds/", repo)
+    running.remember("Prices are in pence.", ".", repo)
     running.remember("Nobody calls it.", "retired", repo)
     (repo / "old.py").unlink()
     return repo
@@ -147,6 +151,14 @@ def test_links_are_sure_references_and_buckets_hold_their_folders_files(libucks,
     assert all(
         f"/{file.path}".startswith(f"/{own.folder}/".replace("//", "/")) for own in found.buckets for file in own.files
     )
+
+
+def test_summaries_are_whole_sentences_and_no_licence_or_code(libucks, repo):
+    files = {file.path: file for file in libucks.map(repo, detailed=True).details.files}
+    assert files["web/package.json"].summary == "The shop window."
+    assert files["web/Window.java"].summary == "Shows the seeds."
+    assert files["src/till.py"].summary == ""
+    assert [own.summary for own in files["go/fee.go"].definitions] == ["Fee is what a payment costs."]
 
 
 def test_a_folder_has_a_summary_and_weighted_links(page):
@@ -272,9 +284,9 @@ def test_a_file_is_drawn_only_inside_its_own_folders(page, tiles):
 
 
 def test_notes_link_to_their_code_and_text_stays_text(page):
-    notes = section(page, "Notes")
+    notes, places = section(page, "Notes"), ["the whole repo", "garden/beds/", "price_seeds · garden/beds/soil.py:4"]
     expect(notes.locator("li").last).to_have_text("retired · old.pyits code is goneNobody calls it.")
-    expect(notes.get_by_role("link")).to_have_text(["garden/beds/", "price_seeds · garden/beds/soil.py:4"])
+    expect(notes.get_by_role("link")).to_have_text(places)
     notes.get_by_role("link").last.click()
     expect(page.locator("pre")).to_contain_text("7    return till.charge([], 1)")
     expect(page.locator(".note p")).to_have_text(f"Water daily. {MARKUP}")

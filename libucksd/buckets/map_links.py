@@ -1,5 +1,7 @@
 """The map's links: the graph's sure references from one file to another, within a limit on the work."""
 
+import contextlib
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -54,11 +56,23 @@ def uses_of(index: Index, tables: Tables, files: Sequence[File], report: Callabl
     found: dict[str, Uses] = {}
     for batch in batches_of(files, _BATCH_BYTES):
         resolver = Resolver(Sources(index, tables))
-        for source in resolver.sources.of(batch):
-            report(Progress("Finding links", len(found), len(files)))
-            if source.table.is_read:
-                found[source.file.path] = _uses(resolver, source)
+        sources = resolver.sources.of(batch)
+        with _collector_paused():
+            for source in sources:
+                report(Progress("Finding links", len(found), len(files)))
+                if source.table.is_read:
+                    found[source.file.path] = _uses(resolver, source)
     return found
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A resolver's many objects live as long as it does. Looking for garbage in them takes a third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _uses(resolver: Resolver, source: Source) -> Uses:
@@ -94,8 +108,10 @@ def _surely(referent: Referent, *, is_an_owner: bool) -> Iterator[Referred]:
 
 def _is_out_of_reach(index: Index, source: Source, other: File) -> bool:
     """Where files share names with no import, a test's names resolve in code that is built without that test."""
+    if Rule.SHARED_NAMES not in source.rules:
+        return False
     own_role, other_role = (index.roles[index.live[file.path]] for file in (source.file, other))
-    return bool(own_role == Role.SOURCE and other_role == Role.TEST and Rule.SHARED_NAMES in source.rules)
+    return bool(own_role == Role.SOURCE and other_role == Role.TEST)
 
 
 def _candidates(index: Index, source: Source) -> list[int]:

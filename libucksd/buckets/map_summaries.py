@@ -9,6 +9,7 @@ from itertools import groupby
 from libucksd.index.index import Index
 from libucksd.source.chunk import Kind
 from libucksd.source.excerpt import Excerpt
+from libucksd.source.files.roles import Role
 from libucksd.source.syntax.comments import documentation_in
 
 _MOST_LINES, _MOST_CHARS = 40, 180
@@ -19,13 +20,17 @@ _HEADING = re.compile(r"[=~^-]{3,}$|<h\d")  # Its underline, or its tag.
 _INTRODUCES = re.compile(r"(?i)about|overview|intro|what")
 _LINK = re.compile(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])")
 _MARKUP = re.compile(r"\*\*|`|</?(?:p|i|b|a|em|strong|br|img|div)\b[^<>]*>")
+_DESCRIPTION = re.compile(r'\s{0,4}"?description"? ?[:=] ?"(.*)",?')
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s")
 
 
 def file_summary(index: Index, path: str) -> str:
-    """From its opening comment or paragraph, or else from the definition that it is named after."""
+    """From its opening comment or paragraph, a manifest's description, or the definition that it is named after."""
     rows, stem = index.rows_of(path).tolist(), posixpath.basename(path).partition(".")[0]
     opening = [index.excerpt(row) for row in rows[:_OPENING_CHUNKS]]
+    if opening and index.roles[index.live[path]] == Role.MANIFEST:
+        found = filter(None, map(_DESCRIPTION.fullmatch, opening[0].lines[:_MOST_LINES]))
+        return next((_first_sentence([description[1]]) for description in found), "")
     if opening and opening[0].chunk.kind is Kind.SECTION:
         introductions = [own for own in opening if not own.chunk.scope or _INTRODUCES.match(own.chunk.name)]
         return next(filter(None, (_first_sentence(own.body) for own in introductions)), "")

@@ -102,8 +102,13 @@ function contentsOf(folder) {
   return implementationFirst([...folder.folders.map(innermost), ...folder.own]);
 }
 
-// A folder is described by its README, or by the comment that opens its package.
+// A folder is described by its manifest, its README, or the comment that opens its package.
 function describerOf(folder) {
-  const patterns = [/^readme(\.|$)/i, /^(__init__\.py|doc\.go|mod\.rs|lib\.rs|package-info\.java)$/];
-  return patterns.flatMap((pattern) => folder.own.filter((file) => file.summary && pattern.test(file.name)))[0];
+  const tests = [
+    (file) => file.role === "manifest",
+    (file) => /^readme(\.|$)/i.test(file.name),
+    (file) => /^(__init__\.py|mod\.rs|lib\.rs|package-info\.java)$/.test(file.name),
+    (file) => file.name.endsWith(".go") && file.summary.startsWith("Package "),
+  ];
+  return tests.flatMap((test) => folder.own.filter((file) => file.summary && test(file)))[0];
 }
