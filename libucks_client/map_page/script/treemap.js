@@ -72,7 +72,9 @@ function hasNotes(tile) {
 function drawTile(tile, place) {
   const { x, y, width, height } = tile.box;
   const isFolder = tile.thing?.type === "folder";
-  const href = tile.rest ? folderAddress(tile.home, tile.skipped) : addressTo(tile.thing, place);
+  // The rest of an inner folder opens that whole folder, which then has room for more of it.
+  const skipped = tile.home === innermost(place.folder) ? tile.skipped : 0;
+  const href = tile.rest ? folderAddress(tile.home, skipped) : addressTo(tile.thing, place);
   const size = isFolder ? counted(tile.thing.files.length, "file") : "";
   const title = visible([nameOf(tile), size, counted(tokensOf(tile), "token")].filter(Boolean).join(" · "));
   const link = element("a", { href, title, tabIndex: -1 }, element("b", {}, breakable(nameOf(tile))));
