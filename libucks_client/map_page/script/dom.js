@@ -57,7 +57,10 @@ function section(title, items, rowOf, first = 8) {
     more.hidden = list.children.length === items.length;
     return rows;
   };
-  more.onclick = () => extend(list.children.length + 100)[0].querySelector("a")?.focus();
+  more.onclick = () =>
+    extend(list.children.length + 100)[0]
+      .querySelector("a")
+      ?.focus();
   extend(items.length <= first + 2 ? items.length : first);
   return element("section", {}, element("h3", {}, title, " ", element("span", {}, figure(items.length))), list, more);
 }

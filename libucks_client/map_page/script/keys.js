@@ -1,6 +1,5 @@
 // The keyboard. The map is one stop for Tab, and the arrow keys move within the map and the panel.
 const search = byId("search");
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function panelStops() {
   return [...panel.querySelectorAll("a, button:not([hidden])")];
@@ -10,18 +9,28 @@ function focusMap() {
   map.querySelector("a[tabindex='0']")?.focus();
 }
 
-// The nearest tile that lies wholly on that side, counting distance across the direction threefold.
-function neighbour(link, [dx, dy]) {
+// How far one box lies from another in a direction. Being off to the side counts threefold.
+function distanceBetween(from, to, key) {
+  const gaps = {
+    ArrowLeft: from.left - to.right,
+    ArrowRight: to.left - from.right,
+    ArrowUp: from.top - to.bottom,
+    ArrowDown: to.top - from.bottom,
+  };
+  const isSideways = key === "ArrowLeft" || key === "ArrowRight";
+  const aside = isSideways ? Math.max(gaps.ArrowUp, gaps.ArrowDown) : Math.max(gaps.ArrowLeft, gaps.ArrowRight);
+  if (gaps[key] < -1 || (isSideways && aside > -1)) return Infinity;
+  const misalignment = Math.abs(isSideways ? to.top - from.top : to.left - from.left); // It settles ties.
+  return gaps[key] + 3 * Math.max(aside + 5, 0) + misalignment / 100;
+}
+
+function neighbour(link, key) {
   const from = link.getBoundingClientRect();
-  const apart = (a, b, low, high) => Math.max(a[low] - b[high], b[low] - a[high]);
-  const distances = drawn.tiles.map((tile) => {
-    const to = tile.link.getBoundingClientRect();
-    const ahead = dx ? (dx > 0 ? to.left - from.right : from.left - to.right) : dy > 0 ? to.top - from.bottom : from.top - to.bottom;
-    const across = dx ? apart(from, to, "top", "bottom") : apart(from, to, "left", "right");
-    const offset = Math.abs(dx ? to.top - from.top : to.left - from.left) / 100;
-    return { link: tile.link, distance: ahead < -1 || (dx && across > -1) ? Infinity : ahead + 3 * Math.max(across + 5, 0) + offset };
-  });
-  return distances.filter((own) => own.distance < Infinity).sort((a, b) => a.distance - b.distance)[0]?.link;
+  const others = drawn.tiles.map((tile) => ({
+    tile,
+    distance: distanceBetween(from, tile.link.getBoundingClientRect(), key),
+  }));
+  return others.filter((own) => own.distance < Infinity).sort((a, b) => a.distance - b.distance)[0]?.tile.link;
 }
 
 function keyInSearch(key) {
@@ -32,8 +41,8 @@ function keyInSearch(key) {
 }
 
 function keyInMap(key) {
-  if (!(key in DIRECTIONS)) return false;
-  const next = neighbour(document.activeElement, DIRECTIONS[key]);
+  if (!key.startsWith("Arrow")) return false;
+  const next = neighbour(document.activeElement, key);
   if (next) {
     for (const tile of drawn.tiles) tile.link.tabIndex = tile.link === next ? 0 : -1;
     next.focus();
@@ -46,9 +55,11 @@ function keyInPanel(key) {
   const stops = panelStops();
   const at = stops.indexOf(document.activeElement);
   const own = stops[at]?.closest("section");
-  if (key === "ArrowDown" && stops[at + 1]) stops[at + 1].focus(); // Past the last, the key scrolls.
+  if (key === "ArrowDown" && stops[at + 1])
+    stops[at + 1].focus(); // Past the last, the key scrolls.
   else if (key === "ArrowUp") (stops[at - 1] ?? search).focus();
-  else if (key === "ArrowRight") (stops.slice(at + 1).find((stop) => stop.closest("section") !== own) ?? stops[0])?.focus();
+  else if (key === "ArrowRight")
+    (stops.slice(at + 1).find((stop) => stop.closest("section") !== own) ?? stops[0])?.focus();
   else if (key === "ArrowLeft") focusMap();
   else return false;
   return true;

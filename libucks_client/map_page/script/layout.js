@@ -21,14 +21,24 @@ function sizerFor(place) {
 // A bucket has a tile in each folder that it has files in, and that tile stands for those files only.
 function leavesOf(folder, place) {
   if (!place.showsBuckets) return folder.own.map((file) => ({ thing: file, parts: file.parts }));
-  const byBucket = grouped(folder.own.flatMap((file) => file.parts), (part) => part.bucket);
+  const byBucket = grouped(
+    folder.own.flatMap((file) => file.parts),
+    (part) => part.bucket,
+  );
   return [...byBucket].map(([bucket, parts]) => ({ thing: bucket, parts }));
 }
 
 function entriesOf(folder, place, sizeOf) {
   const inner = folder.folders.map(innermost).map((own) => ({ thing: own, parts: own.parts }));
-  const entries = [...inner, ...leavesOf(folder, place)].map((entry) => ({ ...entry, home: folder, size: sum(entry.parts, sizeOf) }));
-  return largestFirst(entries.filter((entry) => entry.size > 0), (entry) => entry.size);
+  const entries = [...inner, ...leavesOf(folder, place)].map((entry) => ({
+    ...entry,
+    home: folder,
+    size: sum(entry.parts, sizeOf),
+  }));
+  return largestFirst(
+    entries.filter((entry) => entry.size > 0),
+    (entry) => entry.size,
+  );
 }
 
 // A squarified treemap: fill the shorter side with a row for as long as that makes its tiles squarer.
@@ -51,7 +61,9 @@ function squarified(entries, whole) {
     let along = 0;
     for (const entry of entries.slice(start, end)) {
       const length = (entry.size * scale) / depth;
-      const box = isColumn ? { x, y: y + along, width: depth, height: length } : { x: x + along, y, width: length, height: depth };
+      const box = isColumn
+        ? { x, y: y + along, width: depth, height: length }
+        : { x: x + along, y, width: length, height: depth };
       placed.push({ ...entry, box: { ...box, x: box.x * STRETCH, width: box.width * STRETCH } });
       along += length;
     }
@@ -67,9 +79,15 @@ function isLegible({ box }) {
 
 // A small entry is enlarged to hold its label, and again if it comes out as a sliver.
 function legibly(entries, box, least) {
-  let placed = squarified(entries.map((entry) => ({ ...entry, size: Math.max(entry.size, least) })), box);
+  let placed = squarified(
+    entries.map((entry) => ({ ...entry, size: Math.max(entry.size, least) })),
+    box,
+  );
   for (let tries = 0; tries < 8 && !placed.every(isLegible); tries++) {
-    placed = squarified(placed.map((tile) => (isLegible(tile) ? tile : { ...tile, size: tile.size * 1.3 })), box);
+    placed = squarified(
+      placed.map((tile) => (isLegible(tile) ? tile : { ...tile, size: tile.size * 1.3 })),
+      box,
+    );
   }
   return placed;
 }
@@ -85,8 +103,17 @@ function fitted(entries, box, skipped) {
   // Up to a quarter of the room goes to enlarging.
   for (let count = Math.max(Math.min(worthy, atLeast(least) + Math.floor(room / 4)), 1); ; count--) {
     const rest = entries.slice(count);
-    const size = Math.min(sum(rest, (own) => own.size), total / 4);
-    const merged = { rest, size, skipped: skipped + count, home: entries[0].home, parts: rest.flatMap((own) => own.parts) };
+    const size = Math.min(
+      sum(rest, (own) => own.size),
+      total / 4,
+    );
+    const merged = {
+      rest,
+      size,
+      skipped: skipped + count,
+      home: entries[0].home,
+      parts: rest.flatMap((own) => own.parts),
+    };
     const placed = legibly([...entries.slice(0, count), ...(rest.length > 1 ? [merged] : rest)], box, least);
     if (count === 1 || placed.every(isLegible)) return placed;
   }
@@ -102,11 +129,19 @@ function layOut(place, whole) {
     const share = (box.width * box.height) / (whole.width * whole.height);
     if (thing?.type !== "folder" || box.width < 110 || box.height < 70) return [];
     if (favoursImplementation && !implementationSize(thing) && share < 0.25) return [];
-    const inner = { x: box.x + PADDING, y: box.y + HEADER, width: box.width - 2 * PADDING, height: box.height - HEADER - PADDING };
+    const inner = {
+      x: box.x + PADDING,
+      y: box.y + HEADER,
+      width: box.width - 2 * PADDING,
+      height: box.height - HEADER - PADDING,
+    };
     const tiles = fitted(entriesOf(thing, place, sizeOf), inner, 0);
     const shareOf = (test) => sum(tiles.filter(test), (tile) => sum(tile.parts, sizeOf)) / sum(thing.parts, sizeOf);
-    const isWanted = leaves <= FEW_LEAVES || share > 0.25 || (share > 0.06 && shareOf((tile) => tile.thing?.type === "folder") > 0.5);
-    return isWanted && tiles.every(isLegible) && (share > 0.25 || shareOf((tile) => tile.rest) < 0.4) ? tiles.flatMap(withInside) : [];
+    const isWanted =
+      leaves <= FEW_LEAVES || share > 0.25 || (share > 0.06 && shareOf((tile) => tile.thing?.type === "folder") > 0.5);
+    return isWanted && tiles.every(isLegible) && (share > 0.25 || shareOf((tile) => tile.rest) < 0.4)
+      ? tiles.flatMap(withInside)
+      : [];
   };
   const withInside = (tile) => {
     const inner = inside(tile);

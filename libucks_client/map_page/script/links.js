@@ -2,7 +2,13 @@
 for (const file of fileList) {
   for (const [line, count, number, targetLine, place] of file.references ?? []) {
     const target = fileList[number];
-    const reference = { from: partAt(file, line), to: partAt(target, targetLine), line, count, definition: target.definitions[place] };
+    const reference = {
+      from: partAt(file, line),
+      to: partAt(target, targetLine),
+      line,
+      count,
+      definition: target.definitions[place],
+    };
     reference.from.outgoing.push(reference);
     reference.to.incoming.push(reference);
     reference.definition?.incoming.push(reference);
@@ -33,8 +39,15 @@ function referencesOf(thing) {
 
 // One link for each thing at the other end, the heaviest first.
 function linksBy(references, otherOf) {
-  const links = [...grouped(references, otherOf)].map(([other, own]) => ({ other, references: own, weight: weightOf(own) }));
-  return largestFirst(links.filter((link) => link.other), (link) => link.weight);
+  const links = [...grouped(references, otherOf)].map(([other, own]) => ({
+    other,
+    references: own,
+    weight: weightOf(own),
+  }));
+  return largestFirst(
+    links.filter((link) => link.other),
+    (link) => link.weight,
+  );
 }
 
 function mostUsed(references) {

@@ -2,10 +2,17 @@
 let shown = null;
 
 function drawHeader(place) {
-  const steps = outward(place.folder).reverse().map((folder) => linkTo(folder, folder.name));
+  const steps = outward(place.folder)
+    .reverse()
+    .map((folder) => linkTo(folder, folder.name));
   const rest = place.skipped > 0 && element("span", {}, `past the ${figure(place.skipped)} largest`);
   byId("trail").replaceChildren(...[...steps, rest].filter(Boolean));
-  const settings = { files: ["tiles", null], buckets: ["tiles", "buckets"], implementation: ["sizes", null], tokens: ["sizes", "true"] };
+  const settings = {
+    files: ["tiles", null],
+    buckets: ["tiles", "buckets"],
+    implementation: ["sizes", null],
+    tokens: ["sizes", "true"],
+  };
   for (const [id, [key, value]] of Object.entries(settings)) {
     const current = currentFields();
     byId(id).href = addressOf({ ...current, skip: null, [key]: value });

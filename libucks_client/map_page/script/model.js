@@ -21,7 +21,16 @@ function folderAt(path) {
   if (!folders.has(path)) {
     const [above, name] = splitPath(path);
     const parent = path ? folderAt(above) : null;
-    const folder = { type: "folder", path, name: name || data.repo, parent, folders: [], own: [], files: [], parts: [] };
+    const folder = {
+      type: "folder",
+      path,
+      name: name || data.repo,
+      parent,
+      folders: [],
+      own: [],
+      files: [],
+      parts: [],
+    };
     parent?.folders.push(folder);
     folders.set(path, folder);
   }
@@ -71,7 +80,9 @@ function bucketOf(given) {
 
 // An empty module is in no bucket, and gets a part when something imports it.
 function partAt(file, line) {
-  const holder = file.parts.length > 1 && file.parts.find((part) => part.spans.some(([first, last]) => first <= line && line <= last));
+  const holder =
+    file.parts.length > 1 &&
+    file.parts.find((part) => part.spans.some(([first, last]) => first <= line && line <= last));
   return holder || file.parts[0] || addPart(file, null, 0, []);
 }
 
@@ -79,9 +90,18 @@ function partAt(file, line) {
 function noteOf({ note, code, last_line: lastLine }) {
   const path = note.path.replace(/\/$/, "").replace(/^\.$/, "");
   const holder = note.state === "orphaned" ? null : (files.get(path) ?? folders.get(path));
-  const definition = note.symbol && holder?.definitions.find((own) => own.line === note.line && own.label === note.symbol);
+  const definition =
+    note.symbol && holder?.definitions.find((own) => own.line === note.line && own.label === note.symbol);
   const file = holder?.type === "file" ? holder : null;
-  return { ...note, type: "note", code, lastLine, file, target: definition || holder, folder: file?.folder ?? holder ?? root };
+  return {
+    ...note,
+    type: "note",
+    code,
+    lastLine,
+    file,
+    target: definition || holder,
+    folder: file?.folder ?? holder ?? root,
+  };
 }
 
 function tokensOf(thing) {

@@ -26,7 +26,9 @@ function limitsOf(own) {
   const isUnread = (file) => file.is_parsed && !file.references && file.role !== "foreign";
   const unread = fileList.filter(isUnread);
   if (!unread.length) return null;
-  const kinds = [...grouped(unread, (file) => ROLES[file.role])].map(([role, some]) => `${role}: ${figure(some.length)}`);
+  const kinds = [...grouped(unread, (file) => ROLES[file.role])].map(
+    ([role, some]) => `${role}: ${figure(some.length)}`,
+  );
   const here = own.length < fileList.length && own.filter(isUnread).length;
   return caveat(
     `Links are read from at most ${figure(data.details.most_tokens)} tokens of code. ` +
@@ -38,7 +40,10 @@ function limitsOf(own) {
 function unlistedIn(own) {
   const unlisted = own.filter((file) => !file.isListed).length;
   const limit = figure(data.details.most_definitions);
-  return unlisted > 0 && caveat(`The map lists at most ${limit} definitions, and leaves out those of ${counted(unlisted, "file")}.`);
+  return (
+    unlisted > 0 &&
+    caveat(`The map lists at most ${limit} definitions, and leaves out those of ${counted(unlisted, "file")}.`)
+  );
 }
 
 // `otherOf` says which folder, file or bucket stands for the part at a link's other end.
@@ -46,9 +51,18 @@ function linkSections(thing, otherOf) {
   const { outgoing, incoming } = referencesOf(thing);
   const users = (references) => linksBy(references, (reference) => otherOf(reference.from));
   return [
-    linkSection("Uses", linksBy(outgoing, (reference) => otherOf(reference.to)), withNames),
+    linkSection(
+      "Uses",
+      linksBy(outgoing, (reference) => otherOf(reference.to)),
+      withNames,
+    ),
     linkSection("Used by", users(incoming.filter(isByImplementation)), withNames),
-    linkSection("Used by tests and other code", users(incoming.filter((own) => !isByImplementation(own))), withNames, 3),
+    linkSection(
+      "Used by tests and other code",
+      users(incoming.filter((own) => !isByImplementation(own))),
+      withNames,
+      3,
+    ),
   ];
 }
 
@@ -61,8 +75,10 @@ function linkSummary(folder) {
   const users = incoming.filter(isByImplementation);
   if (!outgoing.length && !users.length) return null;
   const among = (references, end) => counted(new Set(references.map((own) => own[end].file)).size, "file");
-  const uses = outgoing.length > 0 && `${counted(weightOf(outgoing), "reference")} to ${among(outgoing, "to")} outside it`;
-  const used = users.length > 0 && `${counted(weightOf(users), "reference")} from ${among(users, "from")} of the implementation`;
+  const uses =
+    outgoing.length > 0 && `${counted(weightOf(outgoing), "reference")} to ${among(outgoing, "to")} outside it`;
+  const used =
+    users.length > 0 && `${counted(weightOf(users), "reference")} from ${among(users, "from")} of the implementation`;
   return soft([uses, used].filter(Boolean).join(" · "));
 }
 
@@ -74,16 +90,32 @@ function describeFolder(folder) {
   const depth = (note) => (note.target ? outward(note.folder).length + Boolean(note.file) : Infinity);
   const noted = notes.filter((note) => outward(note.folder).includes(folder)).sort((a, b) => depth(a) - depth(b));
   return [
-    heading(labelOf(folder), folder === root && data.branch, counted(folder.files.length, "file"), counted(own.length, "bucket"), counted(tokensOf(folder), "token")),
+    heading(
+      labelOf(folder),
+      folder === root && data.branch,
+      counted(folder.files.length, "file"),
+      counted(own.length, "bucket"),
+      counted(tokensOf(folder), "token"),
+    ),
     describer && element("p", { className: "summary" }, describer.summary, " ", element("small", {}, describer.name)),
     linkSummary(folder),
     limitsOf(folder.files),
     noteSection(noted),
     linkSections(folder, (part) => seenFrom(folder, part.file)),
     linkSection("Links inside", linksInside(folder), (link) => withBothEnds(link, folder)),
-    linkSection("Most used", centralDefinitions(folder), ({ other }) => [linkTo(other), detail(shortPath(placeOf(other)))], 5),
+    linkSection(
+      "Most used",
+      centralDefinitions(folder),
+      ({ other }) => [linkTo(other), detail(shortPath(placeOf(other)))],
+      5,
+    ),
     section("Buckets", own, (share) => row(linkTo(share.bucket), counted(tokensOf(share), "token")), 5),
-    section("Contents", contentsOf(inner), (thing) => row(linkTo(thing, pathFrom(folder, thing)), counted(tokensOf(thing), "token")), 5),
+    section(
+      "Contents",
+      contentsOf(inner),
+      (thing) => row(linkTo(thing, pathFrom(folder, thing)), counted(tokensOf(thing), "token")),
+      5,
+    ),
   ];
 }
 
@@ -97,7 +129,10 @@ function rangesOf(part) {
     if (previous?.place === places.get(first) - 1) Object.assign(previous, { last, place: previous.place + 1 });
     else ranges.push({ first, last, place: places.get(first) });
   }
-  return `lines ${someOf(ranges.map(({ first, last }) => `${first}–${last}`), 3)}`;
+  return `lines ${someOf(
+    ranges.map(({ first, last }) => (first < last ? `${first}–${last}` : `${first}`)),
+    3,
+  )}`;
 }
 
 function describeFile(file) {
@@ -118,9 +153,13 @@ function describeFile(file) {
 
 function notedCode(note) {
   const shown = note.line + note.code.length - 1;
-  const indent = note.code[0].search(/\S/);
-  const lines = note.code.map((line, place) => [element("i", {}, `${note.line + place}`), `${line.replace(new RegExp(`^\\s{0,${indent}}`), "")}\n`]);
-  return [element("pre", { className: "code" }, lines), shown < note.lastLine && soft(`It goes on to line ${note.lastLine}.`)];
+  const indent = note.code[0].match(/^\s*/)[0];
+  const dedented = (line) => element("span", {}, line.startsWith(indent) ? line.slice(indent.length) : line);
+  const lines = note.code.map((line, place) => [element("i", {}, `${note.line + place}`), dedented(line)]);
+  return [
+    element("pre", { className: "code" }, lines),
+    shown < note.lastLine && soft(`It goes on to line ${note.lastLine}.`),
+  ];
 }
 
 function describeDefinition(definition) {
@@ -128,17 +167,25 @@ function describeDefinition(definition) {
   const quoted = own.find((note) => note.code.length);
   const { bucket } = partAt(definition.file, definition.line);
   const users = (references) => linksBy(references, (reference) => reference.from.file);
-  const withLine = (link) => [linkTo(link.other), detail(`first at line ${Math.min(...link.references.map((one) => one.line))}`)];
+  const withLine = (link) => [
+    linkTo(link.other),
+    detail(`first at line ${Math.min(...link.references.map((one) => one.line))}`),
+  ];
   return [
     heading(definition.label, definition.kind, placeOf(definition)),
+    noteSection(own),
     quoted ? notedCode(quoted) : definition.signature && element("pre", {}, definition.signature),
     definition.summary && element("p", { className: "summary" }, definition.summary),
-    noteSection(own),
     section("In", [definition.file, bucket], (thing) => row(linkTo(thing), thing.type)),
     limitsOf([]),
     linkSection("Used by", users(definition.incoming.filter(isByImplementation)), withLine),
-    linkSection("Used by tests and other code", users(definition.incoming.filter((one) => !isByImplementation(one))), withLine),
-    definition.kind !== "section" && soft("Only sure references from other files are counted. A query for its callers gives the possible ones too."),
+    linkSection(
+      "Used by tests and other code",
+      users(definition.incoming.filter((one) => !isByImplementation(one))),
+      withLine,
+    ),
+    definition.kind !== "section" &&
+      soft("Only sure references from other files are counted. A query for its callers gives the possible ones too."),
   ];
 }
 
@@ -148,7 +195,9 @@ function describeBucket(bucket) {
     heading(bucket.label, `bucket ${bucket.id}`, ROLES[bucket.role], counted(tokensOf(bucket), "token")),
     limitsOf(parts.map((part) => part.file)),
     noteSection(notes.filter((note) => bucket.noteIds.has(note.id))),
-    section("Files", parts, (part) => row(linkTo(part.file), counted(part.tokens, "token"), part.file.parts.length > 1 && detail(rangesOf(part)))),
+    section("Files", parts, (part) =>
+      row(linkTo(part.file), counted(part.tokens, "token"), part.file.parts.length > 1 && detail(rangesOf(part))),
+    ),
     linkSections(bucket, (part) => part.bucket),
     bucket.prose && element("section", {}, element("h3", {}, "Prose"), element("pre", {}, bucket.prose)),
   ];

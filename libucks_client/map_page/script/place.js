@@ -11,7 +11,12 @@ function readPlace() {
   const missing = { in: folder, file, bucket, name: definition };
   const lost = Object.keys(missing).find((key) => given.has(key) && !missing[key]);
   const typed = given.get("q") ?? "";
-  const settings = { typed, query: typed.trim(), showsBuckets: given.get("tiles") === "buckets", isToScale: given.get("sizes") === "true" };
+  const settings = {
+    typed,
+    query: typed.trim(),
+    showsBuckets: given.get("tiles") === "buckets",
+    isToScale: given.get("sizes") === "true",
+  };
   // A search is of the whole repo. Its address keeps the place that it was begun in.
   if (settings.query) return { ...settings, folder: root, skipped: 0 };
   return {
@@ -25,7 +30,9 @@ function readPlace() {
 }
 
 function addressOf(fields) {
-  const given = new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined));
+  const given = new URLSearchParams(
+    Object.entries(fields).filter(([, value]) => value !== null && value !== undefined),
+  );
   return `#${given.toString().replaceAll("%2F", "/")}`;
 }
 

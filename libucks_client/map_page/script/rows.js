@@ -89,12 +89,20 @@ function noteRow(note, query = "") {
   const title = [note.symbol, place].filter(Boolean).join(" · ");
   const state = { stale: "its code has changed", orphaned: "its code is gone" }[note.state];
   const text = element("p", {}, marked(note.text, query));
-  return element("div", { className: "note" }, row(note.target ? linkTo(note.target, title) : element("span", {}, title), state), text);
+  return element(
+    "div",
+    { className: "note" },
+    row(note.target ? linkTo(note.target, title) : element("span", {}, title), state),
+    text,
+  );
 }
 
 function matchRow(thing, query) {
   if (thing.type === "note") return noteRow(thing, query);
-  const below = thing.type === "definition" ? [thing.signature && code(marked(thing.signature, query)), detail(marked(placeOf(thing), query))] : [];
+  const below =
+    thing.type === "definition"
+      ? [thing.signature && code(marked(thing.signature, query)), detail(marked(placeOf(thing), query))]
+      : [];
   const summary = thing.summary && detail(marked(thing.summary, query));
   return row(linkTo(thing, marked(labelOf(thing), query)), thing.kind ?? thing.type, below, summary);
 }

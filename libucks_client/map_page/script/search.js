@@ -19,15 +19,25 @@ function groupOf(own) {
 
 // A thing matches by its `name` or its `text`. The words of its `context` only narrow a search.
 function searchEntries() {
-  const entry = (thing, group, name, text, context = "") => ({ thing, group, name: folded(name), text: folded(text), context });
+  const entry = (thing, group, name, text, context = "") => ({
+    thing,
+    group,
+    name: folded(name),
+    text: folded(text),
+    context,
+  });
   const ofFile = (file) => {
     const [group, path] = [groupOf([file]), folded(file.path)];
-    const definitions = file.definitions.map((own) => entry(own, group, own.name, own.summary, `${path} ${folded(own.label)}`));
+    const definitions = file.definitions.map((own) =>
+      entry(own, group, own.name, own.summary, `${path} ${folded(own.label)}`),
+    );
     return [entry(file, group, file.name, file.summary, path), ...definitions];
   };
   return [
     ...fileList.flatMap(ofFile),
-    ...root.folders.flatMap(descendants).map((own) => entry(own, groupOf(own.files), own.name, "", `${folded(own.path)}/`)),
+    ...root.folders
+      .flatMap(descendants)
+      .map((own) => entry(own, groupOf(own.files), own.name, "", `${folded(own.path)}/`)),
     ...[...buckets.values()].map((own) => entry(own, groupOf([own]), "", `${own.label} ${own.id}`)),
     ...notes.map((own) => entry(own, 1, "", `${own.text} ${own.symbol}`, folded(own.path))),
   ];
@@ -71,5 +81,7 @@ function marked(text, query) {
   const escaped = (letter) => letter.replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
   const patterns = wordsOf(query).map((word) => [...word].map(escaped).join("[_-]?"));
   if (!patterns.length) return text;
-  return text.split(new RegExp(`(${patterns.join("|")})`, "i")).map((piece, place) => (place % 2 ? element("mark", {}, piece) : piece));
+  return text
+    .split(new RegExp(`(${patterns.join("|")})`, "i"))
+    .map((piece, place) => (place % 2 ? element("mark", {}, piece) : piece));
 }

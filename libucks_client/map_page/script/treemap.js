@@ -1,15 +1,28 @@
 // Draws the tiles, and marks on them a choice, its links, or a search's matches.
 const map = byId("map");
 const ROLES = {
-  source: "source", template: "templates", test: "tests", example: "examples", style: "styles", sql: "SQL",
-  manifest: "build", config: "config", docs: "docs", data: "data", history: "changelogs",
-  foreign: "vendored or generated", declarations: "declarations",
+  source: "source",
+  template: "templates",
+  test: "tests",
+  example: "examples",
+  style: "styles",
+  sql: "SQL",
+  manifest: "build",
+  config: "config",
+  docs: "docs",
+  data: "data",
+  history: "changelogs",
+  foreign: "vendored or generated",
+  declarations: "declarations",
 };
 const LEAST_FONT = 9;
 let drawn = { tiles: [], tileOf: new Map() };
 
 function mainRole(parts, sizeOf) {
-  return largestFirst(grouped(parts, (part) => part.file.role), ([, own]) => sum(own, sizeOf))[0][0];
+  return largestFirst(
+    grouped(parts, (part) => part.file.role),
+    ([, own]) => sum(own, sizeOf),
+  )[0][0];
 }
 
 function nameOf(tile) {
@@ -24,17 +37,24 @@ function someNames(names) {
 // By what other code uses most, with each member under its type's name. A file adds those that nothing else uses.
 function mainNames(thing) {
   const stem = thing.type === "file" && thing.name.split(".")[0];
-  const outermost = ({ label, name, kind }) => (kind === "section" ? name : label.split(".").find((part) => part !== stem));
+  const outermost = ({ label, name, kind }) =>
+    kind === "section" ? name : label.split(".").find((part) => part !== stem);
   const used = centralDefinitions(thing).flatMap((link) => link.references);
   const others = thing.definitions?.filter((own) => own.kind !== "variable") ?? [];
-  return [...new Set([...linksBy(used, (own) => outermost(own.definition)).map((link) => link.other), ...others.map(outermost)])].filter(Boolean);
+  return [
+    ...new Set([
+      ...linksBy(used, (own) => outermost(own.definition)).map((link) => link.other),
+      ...others.map(outermost),
+    ]),
+  ].filter(Boolean);
 }
 
 // The paragraphs below the name of a closed tile, of which it shows what fits.
 function captionsOf(tile) {
   if (tile.rest) return [someNames(tile.rest.map(nameOf))];
   const { thing } = tile;
-  if (thing.type === "bucket") return [someNames(largestFirst(tile.parts, (part) => part.tokens).map((part) => part.file.name))];
+  if (thing.type === "bucket")
+    return [someNames(largestFirst(tile.parts, (part) => part.tokens).map((part) => part.file.name))];
   const names = someNames(mainNames(thing));
   if (thing.type === "file") return [thing.summary, names];
   const contents = someNames(contentsOf(thing).map((own) => pathFrom(thing, own)));
@@ -45,10 +65,15 @@ function captionsOf(tile) {
 // Each step reads all the tiles before it writes to any, so the browser lays them out only twice.
 function fitText(tiles) {
   const names = tiles.map(({ link }) => link.firstChild);
-  const sizes = names.map((name) => (parseFloat(getComputedStyle(name).fontSize) * name.clientWidth) / name.scrollWidth);
+  const sizes = names.map(
+    (name) => (parseFloat(getComputedStyle(name).fontSize) * name.clientWidth) / name.scrollWidth,
+  );
   names.forEach((name, place) => (name.style.fontSize = `${Math.max(Math.floor(sizes[place] * 2) / 2, LEAST_FONT)}px`));
-  const linesOf = (node) => (node.parentNode.clientHeight - node.offsetTop) / parseFloat(getComputedStyle(node).lineHeight);
-  const cuts = tiles.flatMap(({ link }) => [...link.children].map((node) => ({ node, lines: Math.floor(linesOf(node)) })));
+  const linesOf = (node) =>
+    (node.parentNode.clientHeight - node.offsetTop) / parseFloat(getComputedStyle(node).lineHeight);
+  const cuts = tiles.flatMap(({ link }) =>
+    [...link.children].map((node) => ({ node, lines: Math.floor(linesOf(node)) })),
+  );
   for (const { node, lines } of cuts) {
     if (lines < 1 && node.previousSibling) node.remove();
     else node.style.webkitLineClamp = Math.max(lines, 1);
@@ -57,10 +82,13 @@ function fitText(tiles) {
 
 // Long names wrap where their words meet.
 function breakable(name) {
-  return name.split(/(?<=[^_][/_-])(?=[^_])|(?<=\w)(?=\.\w)|(?<=[a-z])(?=[A-Z])/).map((word) => [word, element("wbr", {})]);
+  return name
+    .split(/(?<=[^_][/_-])(?=[^_])|(?<=\w)(?=\.\w)|(?<=[a-z])(?=[A-Z])/)
+    .map((word) => [word, element("wbr", {})]);
 }
 
 function hasNotes(tile) {
+  if (tile.isOpen) return notes.some((note) => note.target === tile.thing);
   const parts = new Set(tile.parts);
   return notes.some((note) => {
     if (note.file) return parts.has(partAt(note.file, note.line));
@@ -81,11 +109,16 @@ function drawTile(tile, place) {
   if (size) link.append(element("small", {}, size));
   const captions = tile.isOpen || width < 100 || height < 56 ? [] : captionsOf(tile);
   link.append(...captions.filter(Boolean).map((caption) => element("span", {}, caption)));
-  const node = element("div", { className: `tile ${tile.thing?.type ?? "rest"}` }, link, element("div", { className: "badges" }));
+  const node = element(
+    "div",
+    { className: `tile ${tile.thing?.type ?? "rest"}` },
+    link,
+    element("div", { className: "badges" }),
+  );
   node.dataset.role = tile.role;
   node.classList.toggle("open", tile.isOpen);
   node.classList.toggle("narrow", width < 84);
-  node.classList.toggle("noted", !tile.isOpen && hasNotes(tile));
+  node.classList.toggle("noted", hasNotes(tile));
   Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
   return { ...tile, node, link };
 }
@@ -136,8 +169,10 @@ function markLinks(thing) {
   clearBadges();
   if (!thing) return;
   const { outgoing = [], incoming } = thing.type === "definition" ? thing : referencesOf(thing);
-  for (const link of linksBy(outgoing, (own) => drawn.tileOf.get(own.to))) addBadge(link.other, "uses", `→${figure(link.weight)}`);
-  for (const link of linksBy(incoming, (own) => drawn.tileOf.get(own.from))) addBadge(link.other, "used", `←${figure(link.weight)}`);
+  for (const link of linksBy(outgoing, (own) => drawn.tileOf.get(own.to)))
+    addBadge(link.other, "uses", `→${figure(link.weight)}`);
+  for (const link of linksBy(incoming, (own) => drawn.tileOf.get(own.from)))
+    addBadge(link.other, "used", `←${figure(link.weight)}`);
 }
 
 function markMatches(matches) {
