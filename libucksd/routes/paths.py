@@ -90,6 +90,15 @@ def fixed_segments(path: str) -> list[str]:
     return [segment for segment in segments_of(path) if is_fixed(segment)]
 
 
+def is_under(path: str, prefix: str) -> bool:
+    """A placeholder is like any other, and a prefix that is not known is passed over."""
+    ours, theirs = (
+        [own if is_fixed(own) else "" for own in segments_of(one.removeprefix(HOLE))] for one in (path, prefix)
+    )
+    theirs = theirs[:-1] if prefix.endswith("...}") else theirs
+    return ours[: len(theirs)] == theirs
+
+
 class Fit(NamedTuple):
     """The greater is the better."""
 

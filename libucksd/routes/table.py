@@ -13,7 +13,7 @@ from libucksd.routes.candidates import Candidates
 from libucksd.routes.evaluation.composing import Composer
 from libucksd.routes.evaluation.evaluator import Evaluator
 from libucksd.routes.evaluation.names import Names
-from libucksd.routes.paths import Fit, fit, fixed_segments, segments_of
+from libucksd.routes.paths import Fit, fit, fixed_segments, is_under, segments_of
 from libucksd.routes.route import ANY, Route
 from libucksd.routes.syntax.trees import Trees
 from libucksd.source.files.roles import Role
@@ -41,6 +41,9 @@ class RouteTable:
 
     def named(self, name: str) -> list[Route]:
         return self._by_name.get(name, [])
+
+    def has_prefix(self, prefix: str) -> bool:
+        return any(is_under(own.path, prefix) for own in self.routes)
 
     def is_registered_at(self, file: File, line: int) -> bool:
         return (file.path, line) in self._lines

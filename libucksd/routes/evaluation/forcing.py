@@ -203,6 +203,14 @@ class Forcing:
         return UNKNOWN
 
     def _result(self, callee: Value, call: Call) -> Value:
+        result = self._returned(callee, call)
+        if call.scope.file.language != "go" or isinstance(self.force(result), Router | Collection | String):
+            return result
+        # Go's middleware takes a router, and gives a handler that leads to it.
+        wrapped = [own for own in call.arguments.listed if isinstance(own, Router)]
+        return Collection(list(wrapped)) if wrapped else result
+
+    def _returned(self, callee: Value, call: Call) -> Value:
         owner = callee.owner if isinstance(callee, Reference) else None
         if isinstance(callee, Reference) and (built_in := self._built_in(spelled(callee), owner, call)):
             return built_in

@@ -115,12 +115,12 @@ class Handlers:
         found = self._names.referent(reference.scope.file, reference.name)
         if isinstance(found, Declaration) and found.bound in (Bound.FUNCTION, Bound.TYPE):
             return found
-        if isinstance(found, Declaration) and (function := self._names.function_in(found)):
-            return function
         held = self._forcing.behind(reference)
         if isinstance(held, Module):
             held = self._evaluator.module(held.file).variables.get(DEFAULT_EXPORT, UNKNOWN)
         code = self._code_in(held, room - 1)
+        if not code and isinstance(found, Declaration) and (function := self._names.function_in(found)):
+            return function
         is_a_definition = isinstance(found, Declaration) and self._names.symbol(found)
         is_made = isinstance(held, Application) and not self._wraps(held)
         return found if isinstance(found, Declaration) and is_a_definition and (is_made or not code) else code

@@ -369,7 +369,7 @@ class Registrar:
             held = [own for key, own in forced.keyed.items() if isinstance(own, Router) or key in ("Handler", "router")]
             for own in (*forced.listed, *held):
                 yield from self._groups_in(own, call, room - 1)
-        elif isinstance(value, Application) and room:
+        elif isinstance(value, Application) and value.call.scope.file.language in ("go", "rust") and room:
             owner = value.callee.call.arguments if isinstance(value.callee, Application) else Collection()
             for own in (*value.call.arguments.listed, *owner.listed):
                 yield from self._groups_in(own, None, room - 2 if room > 1 else 0)

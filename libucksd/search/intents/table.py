@@ -21,6 +21,9 @@ from libucksd.search.intents import (
     overview,
     phrasings,
     places,
+    route_list,
+    route_wordings,
+    routes,
     symbols,
 )
 from libucksd.search.intents.findings import UNANSWERED, Findings
@@ -40,6 +43,11 @@ KINDS = (
     QuestionKind("overview", overview.recognize, overview.resolve),
     QuestionKind("notes", notes.recognize, notes.resolve),
     QuestionKind("beyond", beyond.recognize, beyond.resolve),
+    QuestionKind("route", route_wordings.handler, routes.handler),
+    QuestionKind("route callers", route_wordings.callers, routes.callers),
+    QuestionKind("route tests", route_wordings.tests, routes.tests),
+    QuestionKind("routes to", route_wordings.TO_A_SYMBOL, route_list.leading_to),
+    QuestionKind("routes", route_wordings.listing, route_list.resolve),
     QuestionKind("changes", changes.recognize, changes.resolve),
     QuestionKind("history", history.recognize, history.resolve, ranks=True),
     QuestionKind("impact", impact.recognize, impact.resolve),

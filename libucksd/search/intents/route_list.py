@@ -1,0 +1,152 @@
+"""The questions "list the routes" and "which route leads to this function"."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from libucks_client.words import counted
+from libucksd.changes.reach import Node, Step, Visit, Walk
+from libucksd.index.index import File
+from libucksd.index.symbols import Symbol, definition_range
+from libucksd.routes.paths import is_under
+from libucksd.routes.route import ANY, Route
+from libucksd.routes.table import RouteTable, routes_of
+from libucksd.search.intents.definitions import first_symbol, symbol_lead
+from libucksd.search.intents.findings import Backfill, Findings, Match
+from libucksd.search.intents.route_lines import by_file, caveats, labels, looked_at, one_line, prefix_counts
+from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Use
+from libucksd.source.terms import count_terms, is_searchable, split, term
+
+_OPENING_CHARS = 450
+_MOST_NAMESAKES = 4
+_MOST_REACHING = 25
+
+
+def is_allowed(search: Search, route: Route) -> bool:
+    """By where it is registered, or by where its handler is."""
+    return any(search.corpus.within[search.index.live[file.path]] for file in _files_of(route))
+
+
+def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
+    method, prefix, file, words = subjects
+    terms = {term(word) for word in split(words) if is_searchable(word)}
+
+    def is_wanted(route: Route) -> bool:
+        is_there = is_under(route.path, prefix) and (not file or any(file in own.path for own in _files_of(route)))
+        return is_there and (not method or route.method in (method, ANY)) and is_allowed(search, route)
+
+    def chosen(table: RouteTable) -> list[Route]:
+        routes = list(filter(is_wanted, table.routes))
+        by_path = [own for own in routes if terms <= count_terms(own.path).keys()]
+        return by_path or [own for own in routes if terms <= count_terms(one_line(own)).keys()]
+
+    table = routes_of(search.index, search.corpus.tables)
+    narrowing = " ".join(
+        filter(None, (method, prefix and f"under {prefix}", file and f"in {file}", words and f"with “{words}”"))
+    )
+    if routes := chosen(table):
+        title = (
+            f"{len(routes):,} of {len(table.routes):,} routes"
+            if len(routes) < len(table.routes)
+            else counted(len(routes), "route")
+        )
+        return _listed(search, table, routes, f"{title} ({', '.join(table.frameworks)}){narrowing and ', '}{narrowing}")
+    if words:  # It was a search in words after all.
+        return None
+    aside = routes_of(search.index, search.corpus.tables, aside=True)
+    if routes := chosen(aside):
+        return _listed(search, aside, routes, f"No such routes are served; {len(routes):,} are in tests and examples")
+    remark = " | ".join([f"No routes {narrowing or 'found'}: {looked_at(table)}", *caveats(table, ())])
+    preface = [f"By prefix: {prefix_counts(table.routes)}"] if table.routes else []
+    return Findings(remark, preface=preface, backfill=Backfill.NONE if preface else Backfill.LEADS, matches=[])
+
+
+def _files_of(route: Route) -> list[File]:
+    return [route.file, *([route.handler.file] if route.handler else [])]
+
+
+def _listed(search: Search, table: RouteTable, routes: Sequence[Route], title: str) -> Findings:
+    """In full if that fits, or else without handlers, or else as many as fit below a count for each prefix."""
+    room, remarks = CHARS_PER_TOKEN * search.max_tokens - _OPENING_CHARS, [title]
+    lines = list(by_file(routes))
+    if _fitting(lines, room) < len(lines):
+        lines = labels(sorted(routes, key=lambda route: route.path))
+        if _fitting(lines, room) < len(lines):
+            counts = f"By prefix: {prefix_counts(routes)}"
+            total, lines = len(lines), [counts, *lines[: _fitting(lines, room - len(counts))]]
+            remarks.append(f"{len(lines) - 1:,} of their {total:,} paths are shown")
+        remarks.append("for handlers, ask for one, or for the routes under a prefix")
+    return Findings(" | ".join([*remarks, *caveats(table, routes)]), preface=lines, matches=_matches(routes))
+
+
+def _fitting(lines: Sequence[str], room: int) -> int:
+    return bisect_right(list(accumulate(len(line) + 1 for line in lines)), room)
+
+
+def _matches(routes: Iterable[Route]) -> list[Match]:
+    return list(dict.fromkeys(Match(route.file, route.line, True) for route in routes))
+
+
+def leading_to(search: Search, names: Sequence[str]) -> Findings | None:
+    index, table = search.index, routes_of(search.index, search.corpus.tables)
+    if not table.routes or not (named := first_symbol(search, names)) or not named.symbols:
+        return None
+    symbols = [own for own in named.symbols if index.role_of[own.row] == Role.SOURCE] or named.symbols
+    own = [route for symbol in symbols for route in _served_in(search, table, symbol) if is_allowed(search, route)]
+    if own:
+        return _listed(search, table, list(dict.fromkeys(own)), f"{named.name} serves {counted(len(own), 'route')}")
+    walk, seeds = Walk(index, search.graph), symbols[:_MOST_NAMESAKES]
+    found = {route: chain for route, chain in reversed(list(_reaching(search, table, walk, seeds)))}
+    routes = sorted(found, key=lambda route: (not found[route][0].is_sure, len(found[route]), route.path))
+    lines = [f"{one_line(route)}{_way(found[route])}" for route in routes[:_MOST_REACHING]]
+    remarks = [
+        f"{counted(len(routes), 'route')} found to lead to {named.name}"
+        if routes
+        else f"No route was found to lead to {named.name}: {looked_at(table)}"
+    ]
+    remarks += [f"the nearest {len(lines)} are shown"] if len(lines) < len(routes) else []
+    remarks += [f"the callers of {counted(len(walk.unfollowed), 'definition')} not followed"] if walk.unfollowed else []
+    remarks += [f"{len(symbols) - len(seeds)} more of that name not followed"] if len(seeds) < len(symbols) else []
+    matches = [Match(route.file, route.line, found[route][0].is_sure) for route in routes]
+    leads = [symbol_lead(index, symbol, "Defined") for symbol in seeds]
+    return Findings(" | ".join([*remarks, *caveats(table, routes)]), leads=leads, preface=lines, matches=matches)
+
+
+def _served_in(search: Search, table: RouteTable, symbol: Symbol) -> list[Route]:
+    """A class serves what its methods do."""
+    if symbol.kind is not Kind.TYPE:
+        return table.served_by(symbol)
+    file, lines = search.index.file(symbol.row), definition_range(search.index, symbol)
+    handled = (route for route in table.routes if route.handler and route.handler.file is file)
+    return [route for route in handled if route.handler and route.handler.lines.start in lines]
+
+
+def _reaching(
+    search: Search, table: RouteTable, walk: Walk, seeds: Sequence[Symbol]
+) -> Iterator[tuple[Route, list[Node]]]:
+    """Each with the functions from its handler's callee down, the nearest first."""
+    index, nodes = search.index, dict[Symbol, Node]()
+
+    def onward(visit: Visit) -> Iterator[Step]:
+        links = [own for own in visit.links if own.use is not Use.TYPE and not table.serving(own.file, own.line)]
+        links = [own for own in links if own.is_sure or len(visit.links) <= _MOST_REACHING]
+        for symbol, link in walk.referrers(links).items():
+            if symbol.kind is Kind.FUNCTION and index.role_of[symbol.row] == Role.SOURCE:
+                yield Step(symbol, 1 if link.is_sure else 0.4, link.is_sure)
+
+    for node, links in walk.outward(dict.fromkeys(seeds, 1), onward, least_weight=0.3):
+        nodes[node.symbol], chain = node, [node]
+        while chain[-1].via:
+            chain.append(nodes[chain[-1].via])
+        for link in (own for own in links if own.is_sure or node.is_sure):
+            first = node._replace(is_sure=node.is_sure and link.is_sure)
+            routes = table.serving(link.file, link.line)
+            yield from ((route, [first, *chain[1:]]) for route in routes if is_allowed(search, route))
+
+
+def _way(chain: Sequence[Node]) -> str:
+    through = " > ".join(node.symbol.short_name for node in chain[:-1])
+    return (f", through {through}" if through else "") + ("" if chain[0].is_sure else " (possible)")

@@ -1,0 +1,172 @@
+"""Questions about one route: which handler serves it, and which lines call it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from libucks_client.words import counted
+from libucksd.graph.links import Link
+from libucksd.index.index import Index, lines_of
+from libucksd.routes.callers import callers_of
+from libucksd.routes.paths import Fit, fixed_segments, segments_of
+from libucksd.routes.route import Handler, Route
+from libucksd.routes.table import RouteTable, routes_of
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
+from libucksd.search.intents.listing import allowed, of_links
+from libucksd.search.intents.route_lines import caveats, labels, looked_at, one_line
+from libucksd.search.intents.route_list import is_allowed
+from libucksd.search.intents.route_wordings import Request, speaks_of_routes
+from libucksd.search.paths import paths_like
+from libucksd.search.search import Search
+from libucksd.source.files.roles import Role
+
+_MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_TESTS = 3, 5, 3, 1
+_MAX_REGISTRATION_LINES = 5
+_MAX_PREFIX = 2  # Segments.
+_LEAST_LIKENESS = 0.6
+
+
+def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
+    request = Request.of(subjects[0])
+    table, routes, remarks = _find(search, request)
+    if not routes:
+        return _missing(search, request)
+    index = search.index
+    handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))
+    names = labels(routes)
+    title = "; ".join(names[:_MOST_QUOTED]) + (f"; {len(names) - _MOST_QUOTED} more" if names[_MOST_QUOTED:] else "")
+    if not handlers:
+        remarks.append("its handler is not in this repo, or could not be resolved")
+    quoted = handlers[:_MOST_QUOTED]
+    shown = [route for route in routes if not route.handler or route.handler in quoted][: 2 * _MOST_QUOTED]
+    hits = [hit for route in shown for hit in _registration(index, route, quoted)]
+    return Findings(
+        " | ".join([title, *remarks, *caveats(table, routes)]),
+        [_span(index, own) for own in quoted],
+        list(dict.fromkeys(hits)),
+        list(_caller_leads(search, table, routes)),
+        preface=[one_line(route) for route in routes if route not in shown],
+        matches=list(dict.fromkeys(Match(route.file, route.line, not remarks) for route in routes)),
+    )
+
+
+def callers(search: Search, subjects: Sequence[str]) -> Findings | None:
+    return _callers(search, Request.of(subjects[0]), "lines that spell it", list(Role))
+
+
+def tests(search: Search, subjects: Sequence[str]) -> Findings | None:
+    return _callers(search, Request.of(subjects[0]), "lines of tests that spell it", [Role.TEST])
+
+
+def _callers(search: Search, request: Request, what: str, roles: Sequence[Role]) -> Findings | None:
+    table, routes, remarks = _find(search, request, is_narrowed=False)
+    if not routes:
+        return _missing(search, request)
+    links = [link for link in allowed(search, callers_of(search.index, table, routes)) if _role(search, link) in roles]
+    # Clients and templates before tests.
+    links.sort(key=lambda link: _role(search, link) == Role.TEST)
+    findings = of_links(search, f"{'; '.join(labels(routes)[:_MOST_QUOTED])}, {what}", links)
+    remarks += [] if links else ["a URL that is put together from parts is not seen"]
+    handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))[:_MOST_QUOTED]
+    leads = [_lead(search.index, own) for own in handlers]
+    return findings._replace(remark=" | ".join([findings.remark, *remarks, *caveats(table, routes)]), leads=leads)
+
+
+def _role(search: Search, link: Link) -> int:
+    return int(search.index.role_of[search.index.row_at(link.file.path, link.line)])
+
+
+def _find(search: Search, request: Request, *, is_narrowed: bool = True) -> tuple[RouteTable, list[Route], list[str]]:
+    """The table that has the routes, and whatever had to be assumed to find them."""
+    is_plain = not speaks_of_routes(search.question.text)
+    if is_plain and _is_a_file(search, request.path):
+        return RouteTable((), (), 0, False), [], []
+    for aside in (False, True):
+        table = routes_of(search.index, search.corpus.tables, aside=aside)
+        fits = table.best(request.method, request.path, may_lack_prefix=True) or _below_a_prefix(table, request)
+        fits = [(fit, route) for fit, route in fits if not is_narrowed or is_allowed(search, route)]
+        if fits and (fits[0][0].fixed or not is_plain):
+            remarks = ["only in tests and examples"] if aside else []
+            remarks += [] if fits[0][0].is_exact else [f"No exact route for {request}: this differs by a prefix"]
+            return table, [route for _, route in fits], remarks
+        if is_plain or table.fitting(request.path):
+            break
+    return table, [], []
+
+
+def _below_a_prefix(table: RouteTable, request: Request) -> list[tuple[Fit, Route]]:
+    """A proxy or the server's config may put one before every path."""
+    segments = segments_of(request.path)
+    for count in range(1, min(len(segments), _MAX_PREFIX + 1)):
+        if table.has_prefix("/".join(segments[:count])):
+            break
+        fits = table.best(request.method, "/" + "/".join(segments[count:]))
+        if fits and fits[0][0].fixed and fits[0][0].is_whole:
+            return [(fit._replace(is_exact=False), route) for fit, route in fits]
+    return []
+
+
+def _is_a_file(search: Search, path: str) -> bool:
+    folder = path.strip("/") + "/"
+    is_a_folder = path.endswith("/") and any(own.startswith(folder) for own in search.index.live)
+    return is_a_folder or bool(
+        re.search(r"\.\w+(?::[\d-]+)?$", path) and paths_like(search.corpus, path.partition(":")[0])
+    )
+
+
+def _missing(search: Search, request: Request) -> Findings | None:
+    if not speaks_of_routes(search.question.text):
+        return None
+    table = routes_of(search.index, search.corpus.tables)
+    near = [route for fit, route in table.fitting(request.path) if fit.is_whole] or _alike(table, request)
+    remark = " | ".join([f"No such route: {request}; {looked_at(table)}", *caveats(table, near)])
+    preface = ["Nearest:", *map(one_line, near[:_MOST_NEAR])] if near else []
+    return Findings(remark, preface=preface, backfill=Backfill.NONE if near else Backfill.LEADS, matches=[])
+
+
+def _alike(table: RouteTable, request: Request) -> list[Route]:
+    asked = SequenceMatcher(
+        b="/".join(own for own in fixed_segments(request.path) if not own.isdigit()), autojunk=False
+    )
+    likeness = {}
+    for route in table.routes:
+        asked.set_seq1("/".join(fixed_segments(route.path)))
+        if asked.quick_ratio() >= _LEAST_LIKENESS and (ratio := asked.ratio()) >= _LEAST_LIKENESS:
+            likeness[route] = (ratio, route.method == request.method)
+    return sorted(likeness, key=lambda route: likeness[route], reverse=True)
+
+
+def _span(index: Index, own: Handler) -> Span:
+    focus = own.symbol.line if own.symbol else own.lines.start
+    return Span(own.symbol.row if own.symbol else index.row_at(own.file.path, focus), focus, "handler", own.lines)
+
+
+def _lead(index: Index, own: Handler) -> Lead:
+    return Lead(_span(index, own).row, own.lines, own.symbol.short_name if own.symbol else "", "Served by")
+
+
+def _registration(index: Index, route: Route, quoted: Sequence[Handler]) -> Iterator[Hit]:
+    """Its line, and the next few while a bracket is open."""
+    lines, depth = lines_of(route.file.parsed.text), 0
+    for number in range(route.line, min(route.line + _MAX_REGISTRATION_LINES, len(lines) + 1)):
+        if any(own.file is route.file and number in own.lines for own in quoted):
+            return
+        yield Hit(index.row_at(route.file.path, number), number, "registration")
+        depth += lines[number - 1].count("(") - lines[number - 1].count(")")
+        if depth <= 0:
+            return
+
+
+def _caller_leads(search: Search, table: RouteTable, routes: Sequence[Route]) -> Iterator[Lead]:
+    links = allowed(search, callers_of(search.index, table, routes))
+    links.sort(key=lambda link: not link.is_sure)
+    in_tests = [link for link in links if _role(search, link) == Role.TEST]
+    others = [link for link in links if _role(search, link) != Role.TEST]
+    for title, own, most in (("Called from", others, _MOST_CALLERS), ("Tested in", in_tests, _MOST_TESTS)):
+        is_sure = any(link.is_sure for link in own)
+        shown = [link for link in own if link.is_sure == is_sure][:most]
+        title = title if is_sure else f"Possibly {title.lower()}"
+        title += f" ({len(shown)} of {counted(len(own), 'line')})" if len(shown) < len(own) else ""
+        for link in shown:
+            lead = lead_to(search.index, search.index.row_at(link.file.path, link.line), title)
+            yield lead._replace(lines=range(link.line, link.line + 1))
