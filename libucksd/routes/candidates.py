@@ -12,8 +12,9 @@ from libucksd.graph.modules.layout import file_beside, folders_above
 from libucksd.graph.spelling import files_that_spell
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import rows_that_may_hold, symbols_named
-from libucksd.routes.frameworks import FRAMEWORKS, Action, Framework, Habit
+from libucksd.routes.frameworks import FRAMEWORKS, URLCONF, Action, Framework, Habit, Setting
 from libucksd.routes.memo import Memo
+from libucksd.routes.paths import HOLE
 from libucksd.routes.syntax.shapes import SHAPES
 from libucksd.routes.syntax.tree import Assignment, Block, Class, Function, Node, spelling
 from libucksd.routes.syntax.trees import Trees
@@ -23,7 +24,6 @@ MOST_FILES = 3000
 _MAX_NAMESAKES, _MAX_CALLERS, _ROUNDS = 3, 12, 3  # Bounds on the search for who calls a function that registers.
 _MAX_HEIGHT = 8
 _MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "composer.json")
-_URLCONF = re.compile(r"""(?:ROOT_URLCONF\s*=|\burlconf\s*=)[^"'\n]{0,80}["']([\w.]+)["']""")
 # In a file that imports no framework, as `app.get("/…`, `app.use(…` and `@bp.route(…` do.
 _LOOSE_CALL = re.compile(
     r"""(?i)(?:\.|->)(?:(?:map)?(?:get|post|put|patch|delete|all|use|group|handle|handlefunc)\(\s*["'`]/"""
@@ -58,6 +58,7 @@ class Candidates:
         self.index, self.trees, self._roles = index, trees, roles
         self._heights: dict[str, int] = {}  # How many calls lie between each function's name and a registration.
         self._by_function: dict[Node, int] = {}
+        self._settings: dict[Setting, list[tuple[File, str]]] = {}
         self._in_use: dict[str, list[Framework]] = {}
         for framework in FRAMEWORKS:
             files = (file for clue in framework.clues.split("|") for file in files_with(index, clue))
@@ -65,14 +66,12 @@ class Candidates:
             if any(
                 framework in _scan(file).frameworks
                 for file in files
-                if file.language in languages and self._has_role(file)
+                if file.language in languages and self.has_role(file)
             ):
                 for language in languages:
                     self._in_use.setdefault(language, []).append(framework)
         live = (index.files[number] for number in index.live.values())
-        own = [
-            file for file in live if file.language in self._in_use and self._has_role(file) and _scan(file).may_route
-        ]
+        own = [file for file in live if file.language in self._in_use and self.has_role(file) and _scan(file).may_route]
         own.sort(key=lambda file: file.path)
         self.unread = max(len(own) - MOST_FILES, 0)
         self.files = dict.fromkeys(own[:MOST_FILES])
@@ -137,21 +136,20 @@ class Candidates:
         )
         return f"{file.repo}/{next(own, '')}"
 
+    def setting(self, setting: Setting, near: File) -> str | None:
+        """In that file's project. Where profiles differ, it is not known."""
+        project = self.project_of(near)
+        values = {value for file, value in self._settings_of(setting) if self.project_of(file) == project}
+        return HOLE if len(values) > 1 else next(iter(values), None)
+
     def is_root_urlconf(self, file: File) -> bool:
         module = "." + file.relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-        return any(module.endswith(f".{name}") for name in self._urlconfs)
+        return any(module.endswith(f".{name}") for _, name in self._settings_of(URLCONF))
 
     @cached_property
     def has_conventions(self) -> bool:
         """Whether ASP.NET maps controllers by their names."""
         return any(files_with(self.index, word) for word in ("MapControllerRoute", "MapDefaultControllerRoute"))
-
-    @cached_property
-    def _urlconfs(self) -> list[str]:
-        files = [
-            file for file in files_with(self.index, "urlconf") if file.language == "python" and self._has_role(file)
-        ]
-        return [name for file in files for name in _URLCONF.findall(file.parsed.source().decode())]
 
     @cached_property
     def _least_arguments(self) -> dict[tuple[str, str], int]:
@@ -172,8 +170,21 @@ class Candidates:
             words[word] = min(words.get(word, count), count)
         return words
 
-    def _has_role(self, file: File) -> bool:
+    def has_role(self, file: File) -> bool:
         return self.index.roles[self.index.live[file.path]] in self._roles
+
+    def _settings_of(self, setting: Setting) -> list[tuple[File, str]]:
+        if setting not in self._settings:
+            files = files_with(self.index, setting.clue)
+            own = [
+                file
+                for file in files
+                if self.has_role(file) or self.index.roles[self.index.live[file.path]] == Role.CONFIG
+            ]
+            self._settings[setting] = [
+                (file, value) for file in own for value in re.findall(setting.pattern, file.parsed.source().decode())
+            ]
+        return self._settings[setting]
 
     def _height(self, function: Function) -> int:
         heights = [
@@ -206,7 +217,7 @@ class Candidates:
                 files = [
                     own
                     for own in files_that_spell(self.index, name)
-                    if own.language in self._in_use and self._has_role(own)
+                    if own.language in self._in_use and self.has_role(own)
                 ]
                 found += files if len(files) <= _MAX_CALLERS else []
         return found

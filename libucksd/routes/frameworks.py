@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from libucksd.routes.route import METHODS
 
@@ -38,6 +39,11 @@ class Habit(Flag):
     PATHLESS = auto()  # A verb needs no path.
 
 
+class Setting(NamedTuple):
+    clue: str  # Words that a file with it has.
+    pattern: str  # Its one group is the value.
+
+
 @dataclass(frozen=True, eq=False)
 class Annotations:
     verbs: str  # Their names say the method, or else their arguments do.
@@ -60,6 +66,7 @@ class Framework:
     habits: Habit = Habit.NONE
     parameters: str = ""  # What a router is called where it has no type.
     annotations: Annotations | None = None
+    base: Setting | None = None  # It gives a prefix to all of an application's routes.
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -104,6 +111,11 @@ def _script(packages: str) -> str:
 
 SCRIPTS = "javascript typescript tsx"
 _JVM = "java kotlin"
+_VALUE = r""" *[:=] *["']?([^\s"']*)"""
+URLCONF = Setting("urlconf", r"""(?:ROOT_URLCONF|\burlconf)\s*=[^"'\n]{0,80}["']([\w.]+)["']""")
+AUTOLOAD = Setting("fastify autoload", r"(fastify)[/-]autoload")
+URI_VERSIONS = Setting("enableVersioning", r"enableVersioning\((\)|[^()]{0,300}VersioningType\.URI)")
+DEFAULT_VERSION = Setting("enableVersioning", rf"defaultVersion{_VALUE}['\"]")
 _DECORATED = Habit.VERBATIM | Habit.DECORATORS | Habit.GET_BY_DEFAULT | Habit.HANDLER_FIRST | Habit.NAMED_BY_HANDLER
 _NODE_VERBS = _verbs("{0}", "all", "del")
 _LARAVEL = {
@@ -157,7 +169,7 @@ NEST = Framework(
     SCRIPTS,
     "nestjs",
     _script(r"@nestjs/(?:common|core)"),
-    free={Action.PREFIX: ".setGlobalPrefix .enableVersioning RouterModule.register"},
+    free={Action.PREFIX: ".setGlobalPrefix RouterModule.register"},
     annotations=Annotations(_verbs("{1}", "all") + " Sse", "Controller", controllers="Controller"),
 )
 ASP_NET = Framework(
@@ -308,6 +320,7 @@ FRAMEWORKS = (
         calls={
             Action.ROUTE: "Handle HandleFunc Handler HandlerFunc",
             Action.PATH: "Path PathPrefix",
+            Action.GROUP: "Subrouter",
             Action.METHODS: "Methods",
             Action.NAME: "Name",
         },
@@ -337,6 +350,7 @@ FRAMEWORKS = (
         "springframework annotation",
         r"org\.springframework\.web\.bind\.annotation",
         annotations=Annotations(_verbs("{1}Mapping") + " RequestMapping", "RequestMapping", clients="FeignClient"),
+        base=Setting("context path", rf"(?m)^ *(?:server\.)?(?:servlet\.)?context-path{_VALUE}"),
     ),
     Framework(
         "JAX-RS",
@@ -344,6 +358,7 @@ FRAMEWORKS = (
         "ws rs",
         r"\b(?:javax|jakarta)\.ws\.rs\b",
         annotations=Annotations(_verbs("{2}"), "Path", clients="RegisterRestClient"),
+        base=Setting("ApplicationPath", r'@ApplicationPath\("([^"]*)"'),
     ),
     Framework(
         "Micronaut",
@@ -419,5 +434,6 @@ FRAMEWORKS = (
         "Symfony Routing",
         r"Symfony\\Component\\Routing\\(?:Attribute|Annotation)",
         annotations=Annotations("Route", "Route"),
+        base=Setting("controllers resource prefix", rf"(?m)^controllers:\n(?: .*\n){{0,9}}? +prefix{_VALUE}"),
     ),
 )

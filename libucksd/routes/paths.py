@@ -65,7 +65,7 @@ def joined(parts: Iterable[str], *, is_verbatim: bool = False) -> str:
     own = [part for part in parts if part and (is_verbatim or part != "/")]
     text = re.sub("/+", "/", ("" if is_verbatim else "/").join(own))
     text = re.sub("…(?:/?…)*", HOLE, text)
-    if text.startswith(("/…/", "…")):
+    if f"{text}/".startswith(("/…/", "…")):
         rest = text.lstrip("/")[1:]
         return HOLE + (rest if rest.startswith("/") else f"/{rest}")
     return text if text.startswith("/") else f"/{text}"
@@ -107,6 +107,10 @@ class Fit(NamedTuple):
     is_whole: bool = True  # No placeholder took all the rest.
     closeness: int = 0
 
+    @property
+    def is_a_catch_all(self) -> bool:
+        return not self.fixed and not self.is_whole
+
     def plus(self, other: "Fit") -> "Fit":
         is_exact, is_whole = self.is_exact and other.is_exact, self.is_whole and other.is_whole
         return Fit(is_exact, self.fixed + other.fixed, is_whole, self.closeness + other.closeness)
@@ -119,8 +123,10 @@ def fit(route: str, asked: str, *, may_lack_prefix: bool = False) -> Fit | None:
     if not found and may_lack_prefix and theirs:
         ends = (_fit(ours[at:], theirs) for at in range(1, len(ours)) if is_fixed(ours[at]))
         found = max((own._replace(is_exact=False) for own in ends if own), default=None)
-    if not found or (not found.fixed and not (found.is_exact and (found.is_whole or fixed_segments(asked)))):
+    if not found or (not found.fixed and (not found.is_exact or (HOLE in route and theirs))):
         return None
+    if found.is_a_catch_all:  # Even a route that needs a prefix is likelier to be meant.
+        found = found._replace(is_exact=False)
     return found.plus(Fit(closeness=route.endswith("/") == asked.endswith("/")))
 
 

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 from libucksd.graph.tables import Tables
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol
-from libucksd.routes import pages
-from libucksd.routes.candidates import Candidates
+from libucksd.routes import pages, protobuf, rails
+from libucksd.routes.candidates import Candidates, files_with
 from libucksd.routes.evaluation.composing import Composer
 from libucksd.routes.evaluation.evaluator import Evaluator
 from libucksd.routes.evaluation.names import Names
@@ -28,7 +28,7 @@ class RouteTable:
 
     def __init__(self, routes: Iterable[Route], frameworks: Sequence[str], unread: int, is_cut_short: bool) -> None:
         self.routes = sorted(dict.fromkeys(routes), key=lambda own: (own.file.path, own.line))
-        self.frameworks = frameworks  # Those that were found to be in use, with or without routes.
+        self.frameworks = frameworks  # Those of its routes, or if it has none, those that are in use.
         self.unread = unread  # The files that may hold routes and were not read.
         self.is_cut_short = is_cut_short
 
@@ -104,14 +104,17 @@ def _find(index: Index, tables: Tables, roles: Collection[Role]) -> tuple[RouteT
     evaluator = Evaluator(candidates, names)
     evaluator.run()
     routes = [own for own in Composer(evaluator).routes() if candidates.is_wanted(own.file, own.line)]
-    frameworks = [own.name for own in candidates.frameworks]
+    walk = rails.Rails(names, trees)
+    for file in files_with(index, "draw"):
+        routes += walk.routes_in(file) if rails.is_routes_file(file) and candidates.has_role(file) else ()
+    for file in files_with(index, protobuf.OPTION):
+        routes += protobuf.routes_in(index, file) if file.path.endswith(".proto") and candidates.has_role(file) else ()
     for manifest, layouts in pages.applications(index):
         if (index.roles[index.live[manifest.path]] == Role.MANIFEST) == (Role.SOURCE in roles):
             routes += pages.routes_of(index, manifest, layouts)
-            frameworks += [own.framework for own in layouts]
-    table = RouteTable(
-        routes, list(dict.fromkeys(frameworks)), candidates.unread + len(trees.unread), evaluator.is_cut_short
-    )
+    frameworks = list(dict.fromkeys(own.framework for own in routes)) or [own.name for own in candidates.frameworks]
+    is_cut_short = evaluator.is_cut_short or walk.is_cut_short
+    table = RouteTable(routes, frameworks, candidates.unread + len(trees.unread), is_cut_short)
     return table, not trees.unread and names.sources.are_all_read
 
 

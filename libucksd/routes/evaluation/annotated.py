@@ -8,7 +8,7 @@ from libucksd.index.index import lines_of
 from libucksd.routes.evaluation.arguments import method_named, methods_in, sort_arguments
 from libucksd.routes.evaluation.resources import declaration_of
 from libucksd.routes.evaluation.values import Call, Closure, Collection, Declared, Group, Scope, Type
-from libucksd.routes.frameworks import ASP_NET, Annotations, Framework
+from libucksd.routes.frameworks import ASP_NET, DEFAULT_VERSION, NEST, URI_VERSIONS, Annotations, Framework
 from libucksd.routes.paths import HOLE, standard
 from libucksd.routes.syntax import tree
 
@@ -24,6 +24,7 @@ class _Mark(NamedTuple):
     methods: Sequence[str]
     paths: Sequence[str]  # None of them is not the same as an empty one.
     name: str
+    version: str = ""
 
 
 class Annotated:
@@ -69,12 +70,24 @@ class Annotated:
                 handler = handlers.setdefault((node.name, len(node.parameters)), closure := Closure(node, own.scope))
                 for prefix in paths:
                     group = Group(framework, standard(prefix), root, name=prefixes[0].name if prefixes else "")
+                    if framework is NEST:
+                        group.prefix = f"{self._version(made, closure)}/{group.prefix}"
                     found = self._add_method(
                         made, closure, closure if own is made else handler, group, rules, is_routed=bool(prefixes)
                     )
                     if found and own is not made:  # Its routes are served by its heirs.
                         evaluator.called.add(own.node)
         evaluator.frame.starts = outer
+
+    def _version(self, made: Type, closure: Closure) -> str:
+        """What NestJS puts before a controller's path, if versions are part of URLs."""
+        candidates, file = self._evaluator.candidates, made.scope.file
+        if not candidates.setting(URI_VERSIONS, file):
+            return ""
+        own = [path for mark in self._marks(closure.node.annotations, closure.scope, "Version") for path in mark.paths]
+        own += [mark.version for mark in self._marks(made.node.annotations, made.scope, "Controller") if mark.version]
+        version = own[0] if own else candidates.setting(DEFAULT_VERSION, file)
+        return HOLE if version == HOLE else f"v{version}" if version else ""
 
     def _lineage(self, made: Type) -> list[Type]:
         declaration = made.node.bases and declaration_of(self._evaluator, made)
@@ -147,7 +160,8 @@ class Annotated:
                 paths += [text for own in given.rest for text in forcing.texts(own) if scope.file.language != "php"]
             name = forcing.text(given.options.get("name") or given.options.get("Name")) or ""
             line = annotation.head.line if isinstance(annotation.head, tree.Name) else 1
-            marks.append(_Mark(word, line, methods, paths, name))
+            version = forcing.text(given.options["version"]) or HOLE if "version" in given.options else ""
+            marks.append(_Mark(word, line, methods, paths, name, version))
         return marks
 
 

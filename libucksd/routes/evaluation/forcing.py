@@ -64,6 +64,7 @@ _WRAPPERS = (
 _CONVERSIONS = ("to_string", "as_str", "into", "to_owned", "clone", "unwrap", "expect", "toString", "value")
 _BLANK = re.compile(r"%[sdv]|\{\w*\}")
 _MAX_ITEMS = 5000
+_LAST_FEW = 4  # Of the assignments to one field.
 
 
 def home_of(file: File) -> str:
@@ -157,8 +158,8 @@ class Forcing:
             return owner.keyed[name]
         if name == "class" and owner:
             return owner
-        if isinstance(owner, Type) and name in owner.scope.variables:
-            return owner.scope.variables[name]
+        if isinstance(owner, Type) and (held := owner.scope.variables.get(name)) and not self._is_unset(held):
+            return held
         if isinstance(owner, Module) and name in (variables := self._evaluator.module(owner.file).variables):
             return variables[name]
         found = self._names.referent(file, reference.name)
@@ -171,6 +172,9 @@ class Forcing:
         if isinstance(owner, Type | Module):
             return self._field(owner.scope.file if isinstance(owner, Type) else owner.file, name)
         return self._field(file, name) if reference.owner and spelled(reference.owner) in SELVES else UNKNOWN
+
+    def _is_unset(self, value: Value) -> bool:
+        return not isinstance(value, Application) and self.force(value) is UNKNOWN
 
     def _declared(self, declaration: Declaration) -> Value:
         source = declaration.source
@@ -194,9 +198,9 @@ class Forcing:
         """Objects are not told apart. Only a router is taken from an assignment that may be to another's field."""
         self._evaluator.module(file)
         key = (home_of(file), name)
-        if key not in self._evaluator.fields:
+        if all(self._is_unset(value) for value, _ in self._evaluator.fields.get(key, [])[-_LAST_FEW:]):
             self._evaluator.start_setters(file, name)
-        for value, is_own in reversed(self._evaluator.fields.get(key, [])[-4:]):
+        for value, is_own in reversed(self._evaluator.fields.get(key, [])[-_LAST_FEW:]):
             forced = self.force(value)
             if isinstance(forced, Router) or (is_own and forced is not UNKNOWN):
                 return forced

@@ -130,7 +130,7 @@ class Handlers:
         callee, word = application.callee, application.call.word
         if word in ("as_view", "bind") and isinstance(callee, Reference) and callee.owner:
             return self._code_in(callee.owner, room - 1)
-        for argument in reversed(application.call.arguments.listed):
+        for argument in sorted(application.call.arguments.listed, key=self._mentions):
             found = self._code_in(argument, room - 1)
             if isinstance(argument, Closure):
                 return found
@@ -140,6 +140,12 @@ class Handlers:
             if (is_code or is_a_function) and not (is_made and self._code_in(callee, 1)):
                 return found
         return self._code_in(callee, room - 1)
+
+    def _mentions(self, value: Value) -> int:
+        """Of the functions that a wrapper is given, middleware is the one that many routes name."""
+        if not isinstance(value, Reference):
+            return 0
+        return len(self._names.sources.one(value.scope.file).references(value.name.name))
 
     def _wraps(self, application: Application) -> bool:
         return application.call.word in ("as_view", "bind") or any(

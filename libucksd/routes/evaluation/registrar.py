@@ -26,7 +26,7 @@ from libucksd.routes.evaluation.values import (
     Value,
     spelled,
 )
-from libucksd.routes.frameworks import DJANGO, LARAVEL, Action, Framework, Habit
+from libucksd.routes.frameworks import AUTOLOAD, DJANGO, LARAVEL, Action, Framework, Habit
 from libucksd.routes.paths import HOLE, REST, from_regex, standard
 from libucksd.routes.route import METHODS
 from libucksd.routes.syntax import tree
@@ -88,20 +88,25 @@ class Registrar:
 
     def typed(self, file: File, name: str) -> Router | None:
         found = self._candidates.router_type(file, name)
-        return found and Router(Group(found[0], may_be_root=found[1]))
+        return found and Router(
+            Group(found[0], "" if found[1] else self._loaded_under(found[0], file), may_be_root=found[1])
+        )
 
     def guess(self, parameter: tree.Parameter, file: File) -> Value:
         """What a function that nothing calls is given, where only its parameter's name can say."""
         for framework in () if parameter.type else self._candidates.in_use(file):
             if parameter.name in framework.parameters.split():
-                self._guessed.add(group := Group(framework))
+                self._guessed.add(group := Group(framework, self._loaded_under(framework, file)))
                 return Router(group)
         return UNKNOWN
 
     def root(self, framework: Framework, file: File) -> Group:
         """The one that an application has without making it."""
         key = (framework, self._candidates.project_of(file))
-        return self._roots.setdefault(key, Group(framework, may_be_root=True, has_mounted=True))
+        if key not in self._roots:
+            base = framework.base and self._candidates.setting(framework.base, file)
+            self._roots[key] = Group(framework, standard(base or ""), may_be_root=True, has_mounted=True)
+        return self._roots[key]
 
     def add(self, group: Group, methods: Sequence[str], path: str, call: Call, handler: Value, name: str = "") -> Entry:
         entry = Entry(group, methods, path, call.scope.file, call.line, handler, self._evaluator.frame.starts, name)
@@ -115,6 +120,13 @@ class Registrar:
             name = self._forcing.text(scope.variables.get("app_name"))
             group.name = f"{name}:" if name else ""
             self._mount_all(group, patterns, "")
+
+    def _loaded_under(self, framework: Framework, file: File) -> str:
+        """Fastify's autoloader takes the folders below `routes` for a prefix."""
+        _, is_below, path = f"/{file.relative}".partition("/routes/")
+        if framework.name != "Fastify" or not is_below or not self._candidates.setting(AUTOLOAD, file):
+            return ""
+        return standard(f"/{posixpath.dirname(path)}".replace("/_", "/:"))
 
     def _urlconf(self, file: File) -> Group:
         if file.path not in self._urlconfs:
@@ -149,7 +161,7 @@ class Registrar:
         if action in (Action.MOUNT, Action.USE):
             self._mount(action, group, given, call)
         elif action is Action.PREFIX:
-            known = standard(given.paths[0]) if given.paths and call.word != "enableVersioning" else None
+            known = standard(given.paths[0]) if given.paths else None
             group.prefix = f"{known}/{group.prefix}" if known is not None else f"{group.prefix}/{HOLE}"
         else:
             return self._group(action, router, given, call)

@@ -99,7 +99,7 @@ def leading_to(search: Search, names: Sequence[str]) -> Findings | None:
     if own:
         return _listed(search, table, list(dict.fromkeys(own)), f"{named.name} serves {counted(len(own), 'route')}")
     walk, seeds = Walk(index, search.graph), symbols[:_MOST_NAMESAKES]
-    found = {route: chain for route, chain in reversed(list(_reaching(search, table, walk, seeds)))}
+    found = dict(reversed(list(_reaching(search, table, walk, seeds))))
     routes = sorted(found, key=lambda route: (not found[route][0].is_sure, len(found[route]), route.path))
     lines = [f"{one_line(route)}{_way(found[route])}" for route in routes[:_MOST_REACHING]]
     remarks = [

@@ -10,7 +10,8 @@ from libucksd.search.intents.phrasings import Phrasings, plain
 
 _METHOD = "|".join((*METHODS, "ANY"))
 _REQUEST = re.compile(
-    rf"""(?<!\S)[`"']?(?:(?P<method>{_METHOD})(?:,(?:{_METHOD}))*[`"']?(?: (?:requests?|calls?))?(?: (?:to|on|for|at))? )?"""
+    rf"""(?<!\S)[`"']?(?:(?P<method>{_METHOD})(?:,(?:{_METHOD}))*[`"']?"""
+    r"(?: (?:requests?|calls?))?(?: (?:to|on|for|at))? )?"
     r"""[`"']?(?P<url>(?:https?://[^\s/`"']++|localhost:\d++|…)?/[^\s`"']*+|(?<=[A-Z]{3} )[\w-]++/[^\s`"']*+)[`"']?"""
     r"(?: HTTP/[\d.]+)?",
     re.IGNORECASE,
@@ -18,17 +19,19 @@ _REQUEST = re.compile(
 _MARK = "\0"
 _ROUTE = r"(?:(?:api|http|rest|web) )?(?:route|endpoint|url|uri)"
 _ROUTES = rf"(?:{_ROUTE}s|url ?patterns|{_ROUTE} (?:table|list|map)|routing table|api paths)"
-_CODE = rf"(?:(?:request |route )?handler(?: function| method)?|view(?: function)?|controller(?: method| action)?|action|{_ROUTE})"
+_CODE = rf"(?:(?:(?:request |route )?handler|view|controller)(?: function| method| action)?|action|{_ROUTE})"
 _ANY_CODE = rf"(?:(?:back.?end |server )?(?:{_CODE}|function|method|code|class|file|page|component))"
 _SERVES = (
     r"(?:serves?|handles?|answers?|implements?|processes|receives|renders|backs|defines|matches|responds to"
     r"|is (?:behind|for|responsible for|(?:called|hit|run|used) (?:by|for|on))|runs (?:for|on))"
 )
 _SERVED = r"(?:handled|served|defined|implemented|registered|declared|routed|processed|rendered|mapped)"
-_U = rf"(?:(?:the|an?) )?(?:(?:{_ROUTE}|path|page|requests?(?: to| for)?) )?{_MARK}(?: (?:{_ROUTE}|path|page|requests?|call))?"
-_SHOW = r"(?:(?:please )?(?:list|show|find|get|give|print|enumerate|dump)(?: me)? |(?:what|where|which) (?:is|are) |what's )?"
-_HERE = r"(?: (?:in|of|for) (?:this|the|our) (?:repo\w*|project|app\w*|service|server|code ?base|api|back.?end|front.?end))?"
-_CLIENTS = r"(?:(?:front.?end|client(?:.side)?|ui|js) )?(?:code|clients?|templates?|components?|pages?|files?|lines?|front.?end|ui)"
+_NOUN = rf"(?:{_ROUTE}|path|page|(?:requests?|calls?)(?: to| for)?)"
+_U = rf"(?:(?:the|an?) )?(?:{_NOUN} )?{_MARK}(?: {_NOUN})?"
+_SHOW = r"(?:(?:list|show|find|get|give|print|enumerate|dump)(?: me)? |(?:what|where|which) (?:is|are) |what's )?"
+_HERE = r"(?: (?:in|of|for) (?:this|the|our) (?:repo\w*|project|app\w*|serv(?:ice|er)|code ?base|api|back.?end))?"
+_SIDE = r"(?:front.?end|client(?:.side)?|ui|js)"
+_CLIENTS = rf"(?:(?:{_SIDE} )?(?:code|clients?|templates?|components?|pages?|files?|lines?)|{_SIDE})"
 _CALLS = r"(?:calls?|uses?|hits?|requests?|fetch(?:es)?|links? to|posts? to|submits? to|references?|consumes?|invokes?)"
 
 
@@ -39,7 +42,8 @@ def _forms(*patterns: str) -> re.Pattern[str]:
 _HANDLER = _forms(
     rf"{_SHOW}U(?: {_CODE}| implementation| definition)?",
     rf"(?:who|what|which)(?: {_ANY_CODE})? {_SERVES} U",
-    rf"{_SHOW}(?:the )?(?:{_ANY_CODE}|implementation|definition|source) (?:for|of|behind|serving|handling|(?:that|which) {_SERVES}) U",
+    rf"{_SHOW}(?:the )?(?:{_ANY_CODE}|implementation|definition|source) "
+    rf"(?:for|of|behind|serving|handling|(?:that|which) {_SERVES}) U",
     rf"(?:where|how) (?:is|are|does|do) U(?: get)? (?:{_SERVED}|go|route to|end up|live)",
     r"what does U (?:do|return|accept|map to|route to|hit)",
     r"how does U work",
@@ -48,7 +52,8 @@ _HANDLER = _forms(
 )
 _CALLERS = _forms(
     rf"(?:who|what|which)(?: {_CLIENTS})? {_CALLS} U",
-    rf"{_SHOW}(?:all )?(?:the )?(?:callers?|call ?sites?|calls|uses|users|usages?|clients|links|references) (?:of|to|for) U",
+    rf"{_SHOW}(?:all )?(?:the )?(?:callers?|call ?sites?|calls|uses|users|usages?|clients|links|references) "
+    r"(?:of|to|for) U",
     rf"(?:from )?where(?: in the {_CLIENTS})? is U (?:called|used|requested|fetched|linked|referenced)(?: from| to)?",
     rf"where does the {_CLIENTS} {_CALLS} U",
 )
@@ -58,9 +63,10 @@ _TESTS = _forms(
     r"(?:(?:where|how) )?is U (?:tested|covered)",
 )
 _WORDS = r"[\w'-]+(?: [\w'-]+){0,2}?"
-_BEFORE = rf"(?:all (?:of )?)?(?:the |our |its )?(?:(?:available|registered|defined|existing|exposed) )?(?:(?P<before>{_WORDS}) )??"
+_EXISTING = r"(?:available|registered|defined|existing|exposed|served)"
+_BEFORE = rf"(?:all (?:of )?)?(?:the |our |its )?(?:{_EXISTING} )?(?:(?P<before>{_WORDS}) )??"
 _AFTER = (
-    r"(?: (?:that |which )?(?:are (?:there|defined|registered|available|exposed|served)|exist|do we have|are"
+    rf"(?: (?:that |which )?(?:are (?:there|{_EXISTING})|exist|do we have|are"
     r"|(?:does|do) (?:this|it|we|(?:this|the) \w+) (?:have|expose|serve|define|offer|provide)))?"
     r"(?: (?:and|with) (?:their |the )?(?:handlers|views|methods|controllers))?"
     r"(?: (?:that |which )?(?:under|below|in|at|on|for|of|about|from|matching|containing|(?:start|begin)\w* with"
@@ -78,7 +84,7 @@ TO_A_SYMBOL = Phrasings(
     r"|go(?:es)? to|points? (?:to|at)|(?:is|are) (?:served|handled) by|serves?|exposes?) X",
     rf"(?:what|which) {_ROUTE}s? does X (?:serve|handle|answer)",
     rf"(?:what is |what's |show(?: me)? |find )?(?:the )?{_ROUTE} (?:of|for|to) X",
-    rf"(?:list |show(?: me)? |find )?(?:the )?{_ROUTE}s (?:that |which )?(?:lead to|reach|call|use|leading to|reaching) X",
+    rf"(?:list |show(?: me)? |find )?(?:the )?{_ROUTE}s (?:that |which )?(?:lead(?:ing)? to|reach\w*|call|use) X",
     r"how is X (?:routed|exposed over http|reached over http)",
 )
 

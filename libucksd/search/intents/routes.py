@@ -8,7 +8,7 @@ from libucks_client.words import counted
 from libucksd.graph.links import Link
 from libucksd.index.index import Index, lines_of
 from libucksd.routes.callers import callers_of
-from libucksd.routes.paths import Fit, fixed_segments, segments_of
+from libucksd.routes.paths import HOLE, Fit, fixed_segments, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
@@ -83,11 +83,15 @@ def _find(search: Search, request: Request, *, is_narrowed: bool = True) -> tupl
         return RouteTable((), (), 0, False), [], []
     for aside in (False, True):
         table = routes_of(search.index, search.corpus.tables, aside=aside)
-        fits = table.best(request.method, request.path, may_lack_prefix=True) or _below_a_prefix(table, request)
+        fits = table.best(request.method, request.path, may_lack_prefix=True)
+        fits = [own for own in fits if not own[0].is_a_catch_all or own[1].path == request.path]
+        fits = fits or _below_a_prefix(table, request)
         fits = [(fit, route) for fit, route in fits if not is_narrowed or is_allowed(search, route)]
         if fits and (fits[0][0].fixed or not is_plain):
             remarks = ["only in tests and examples"] if aside else []
-            remarks += [] if fits[0][0].is_exact else [f"No exact route for {request}: this differs by a prefix"]
+            if not fits[0][0].is_exact and not fits[0][0].is_a_catch_all:
+                is_open = HOLE in fits[0][1].path
+                remarks.append("its end fits" if is_open else f"No exact route for {request}: this differs by a prefix")
             return table, [route for _, route in fits], remarks
         if is_plain or table.fitting(request.path):
             break
@@ -121,6 +125,8 @@ def _missing(search: Search, request: Request) -> Findings | None:
     near = [route for fit, route in table.fitting(request.path) if fit.is_whole] or _alike(table, request)
     remark = " | ".join([f"No such route: {request}; {looked_at(table)}", *caveats(table, near)])
     preface = ["Nearest:", *map(one_line, near[:_MOST_NEAR])] if near else []
+    catching = [route for fit, route in table.best(request.method, request.path) if fit.is_a_catch_all]
+    preface[:0] = [f"A catch-all takes it: {one_line(route)}" for route in catching[:1]]
     return Findings(remark, preface=preface, backfill=Backfill.NONE if near else Backfill.LEADS, matches=[])
 
 
