@@ -1,6 +1,5 @@
 """A repo's buckets as people browse them."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import groupby
@@ -13,6 +12,7 @@ from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import BucketFile, Map, MapDetails, MappedBucket, MappedNote, Progress
 from libucksd.buckets import map_files, map_links
 from libucksd.buckets.bucket import bucket_name
+from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.buckets.registry import NO_BUCKET, MainFile, Registry
 from libucksd.graph.tables import Tables
 from libucksd.index.index import File, Index, lines_of
@@ -76,7 +76,7 @@ def _files_of(registry: Registry, main: MainFile) -> list[File]:
 
 
 def _outline(registry: Registry, main: MainFile) -> MappedBucket:
-    folder = posixpath.commonpath([posixpath.dirname(file.path) for file in _files_of(registry, main)])
+    folder = common_folder(file.path for file in _files_of(registry, main))
     label, role = registry.bucket(main.bucket).label, Role(registry.index.roles[main.file])
     return MappedBucket(bucket_name(main.bucket), label, as_unicode(folder), role.name.lower(), main.tokens)
 

@@ -210,6 +210,6 @@ function describeSearch(query) {
     heading(counted(matches.length, "match", "matches"), "Among names, paths, summaries, bucket labels and notes"),
     !matches.length && soft("The map does not hold the code's text. “libucks query” searches that."),
     unlistedIn(fileList),
-    byGroup.map(([group, own]) => section(GROUPS[group], own, (match) => matchRow(match.thing, query), group ? 4 : 12)),
+    byGroup.map(([group, own]) => section(GROUPS[group], own, (match) => matchRow(match.thing, query), group === SOURCE ? 12 : 4)),
   ];
 }

@@ -1,5 +1,6 @@
 // Finds definitions, files, folders, buckets and notes by their words, and ranks them.
-const GROUPS = ["Source", "Notes", "Tests", "Docs and other files"];
+const GROUPS = ["Source", "Notes", "Tests", "Docs and other files", "Buckets"];
+const [SOURCE, NOTES, TESTS, OTHERS, BUCKETS] = GROUPS.keys();
 let entries = null;
 let lastSearch = { query: "", matches: [] };
 
@@ -13,8 +14,8 @@ function wordsOf(query) {
 }
 
 function groupOf(own) {
-  if (own.some(isImplementation)) return 0;
-  return own.some((file) => file.role === "test") ? 2 : 3;
+  if (own.some(isImplementation)) return SOURCE;
+  return own.some((file) => file.role === "test") ? TESTS : OTHERS;
 }
 
 // A thing matches by its `name` or its `text`. The words of its `context` only narrow a search.
@@ -38,8 +39,8 @@ function searchEntries() {
     ...root.folders
       .flatMap(descendants)
       .map((own) => entry(own, groupOf(own.files), own.name, "", `${folded(own.path)}/`)),
-    ...[...buckets.values()].map((own) => entry(own, groupOf([own]), "", `${own.label} ${own.id}`)),
-    ...notes.map((own) => entry(own, 1, "", `${own.text} ${own.symbol}`, folded(own.path))),
+    ...[...buckets.values()].map((own) => entry(own, BUCKETS, "", `${own.label} ${own.id}`)),
+    ...notes.map((own) => entry(own, NOTES, "", `${own.text} ${own.symbol}`, folded(own.path))),
   ];
 }
 
