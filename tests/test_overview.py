@@ -23,6 +23,10 @@ git clone https://example.invalid/shop
 cd shop
 pip install -e .
 ```
+
+Then, from the `web` directory:
+
+    pnpm start
 """
 PYPROJECT = """[project]
 name = "shop"
@@ -58,6 +62,7 @@ FILES = {
     ".github/workflows/ci.yml": WORKFLOW,
     "shop/__init__.py": "",
     "shop/cli.py": "import httpx\nfrom shop.auth.tokens import TokenValidator\n\n\n" + function("serve"),
+    "shop/views.py": 'from flask import Flask\n\napp = Flask(__name__)\n\n\n@app.get("/")\n' + function("home"),
     "shop/auth/tokens.py": AUTH,
     "shop/auth/forms.py": "class Form:\n    def clean(self):\n        return 1\n",
     "shop/billing/__init__.py": '"""Charges customers for their orders."""\n',
@@ -112,6 +117,7 @@ def test_wordings(question, topics, folder):
         "how do I build a URL for a route",
         "how does the stack unwind",
         "stack",
+        "explain billing",
         "the tests fail when I run the server",
         "how do I test that a redirect is followed",
         "what is the structure of a session cookie",
@@ -178,7 +184,19 @@ def test_a_narrow_question_gets_its_section_alone(libucks, shop):
     assert "Other tasks: make test-slow" in answer.text
     assert not any(words in answer.text for words in ("Stack", "Parts", "matrix"))
     assert "`cd web && pnpm run build:icons` (.github/workflows/ci.yml:16)" in libucks.ask("how to build", shop).text
-    assert libucks.ask("what are the entry points", shop).text.count("\n") == 4
+    assert "`cd web && pnpm start` (README.md:16)" in libucks.ask("how do I run it", shop).text
+    assert libucks.ask("what are the entry points", shop).text.split("\n")[1:] == [
+        "Entry points:",
+        "  shop/cli.py:5-6 serve, command `shop`",
+        "  web/src/main.tsx start",
+        '  1 HTTP route found in shop/views.py: ask "list the routes"',
+        "",
+    ]
+
+
+def test_a_note_on_the_repo_is_in_its_overview(libucks, repo):
+    libucks.remember("Money is kept in cents.", ".", repo)
+    assert "Money is kept in cents." in libucks.ask("what is this project", repo).text
 
 
 def test_a_folder_has_an_overview_of_its_own(libucks, shop):

@@ -22,6 +22,7 @@ _TYPE_WORTH = 2
 _PRIVATE_WORTH = 0.2
 _MOST_FOR_A_WORD = 10  # The chunks that spell a name of one word may mean anything by it.
 _SHORTLIST = 24
+_WRAPPED_CHARS = 60  # A longer line of docs with no full stop is the start of a sentence.
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib", "init")
 _PLAIN_NAME = re.compile(r"(?!init$)[^\W\d][\w$]+")
 _IS_CODE = re.compile(r"^(?:from|import) | = |[;{]$")
@@ -30,13 +31,23 @@ _TAG = re.compile(r"</?\w+>")
 
 class Definition(NamedTuple):
     row: int
-    name: str
+    name: str  # A method has its type's before it.
     tokens: int  # With those of its methods.
     worth: float
 
 
 def main_definitions(index: Index, rows: Ints) -> list[Definition]:
-    """The types and free functions that these chunks declare, by their size and by how often their names occur."""
+    """By their size and by how often their names occur. Methods stand for a type that is declared elsewhere."""
+    declared = _declared(index, rows)
+    if sum(own.tokens for own in declared) >= index.tokens[rows].sum() / 3:
+        return declared
+    functions = {row: index.chunk(row) for row in rows[index.kinds[rows] == Kind.FUNCTION].tolist()}
+    named = [row for row, chunk in functions.items() if chunk.start <= chunk.line and _PLAIN_NAME.fullmatch(chunk.name)]
+    return _weighed(index, {row: int(index.tokens[row]) for row in named}) or declared
+
+
+def _declared(index: Index, rows: Ints) -> list[Definition]:
+    """Types and free functions."""
     declared: dict[tuple[int, str], int] = {}
     sizes: dict[tuple[int, str], int] = {}
     rows = rows[index.kinds[rows] >= Kind.TYPE]
@@ -48,10 +59,10 @@ def main_definitions(index: Index, rows: Ints) -> list[Definition]:
         sizes[key] = sizes.get(key, 0) + tokens
         if not is_a_method and chunk.start <= chunk.line <= chunk.end and _PLAIN_NAME.fullmatch(chunk.name):
             declared.setdefault(key, row)
-    return weighed(index, {row: sizes[key] for key, row in declared.items()})
+    return _weighed(index, {row: sizes[key] for key, row in declared.items()})
 
 
-def weighed(index: Index, sizes: dict[int, int]) -> list[Definition]:
+def _weighed(index: Index, sizes: dict[int, int]) -> list[Definition]:
     """The definitions at these rows, given their tokens, the most central first."""
     rows = np.array(list(sizes), int)
     spelled = index.frequencies(whole_names(index, rows))
@@ -59,16 +70,21 @@ def weighed(index: Index, sizes: dict[int, int]) -> list[Definition]:
     found = []
     for (row, tokens), count in zip(sizes.items(), spelled.tolist(), strict=True):
         chunk = index.chunk(row)
-        found.append(Definition(row, chunk.name, tokens, _own_worth(index, row, tokens) * math.log(2 + count)))
+        is_a_method = chunk.kind is Kind.FUNCTION and chunk.scope
+        name = f"{last_part(chunk.scope)}.{chunk.name}" if is_a_method else chunk.name
+        found.append(Definition(row, name, tokens, _own_worth(index, row, tokens) * math.log(2 + count)))
     return sorted(found, key=lambda own: (-own.worth, own.name))
 
 
 def summary_of(index: Index, row: int) -> str:
     """The first sentence of a definition's own documentation, without a leading repeat of its name."""
-    name, sentence = index.chunk(row).name, doc_sentence(index.excerpt(row))
+    excerpt = index.excerpt(row)
+    sentence = doc_sentence(excerpt)
     if _IS_CODE.search(sentence):
         return ""
-    return _TAG.sub("", sentence.removeprefix(f"{name} ")).rstrip(".:, ")
+    goes_on = len(sentence) > _WRAPPED_CHARS and f"{sentence.rstrip('.')}." not in "\n".join(excerpt.body)
+    text = _TAG.sub("", sentence.removeprefix(f"{excerpt.chunk.name} ")).rstrip(".:, ")
+    return f"{text}…" if goes_on else text
 
 
 def _own_worth(index: Index, row: int, tokens: int) -> float:
@@ -88,21 +104,25 @@ class Centrality:
         index = self._index
         shortlist = main_definitions(index, rows)[:_SHORTLIST]
         names = whole_names(index, np.array([own.row for own in shortlist], int)).tolist()
-        found = [
-            own._replace(worth=_own_worth(index, own.row, own.tokens) * (1 + self._users(own, name)) ** 0.6)
-            for own, name in zip(shortlist, names, strict=True)
-        ]
+        found = [own._replace(worth=self._worth(own, name)) for own, name in zip(shortlist, names, strict=True)]
         return sorted(found, key=lambda own: (-own.worth, own.name))
 
-    def _users(self, definition: Definition, name: int) -> float:
+    def _worth(self, definition: Definition, name: int) -> float:
+        """A name that many definitions have, such as a namespace's, says little of any."""
+        index = self._index
+        defining = index.find([defines(last_part(definition.name))]).rows
+        namesakes = max(int((index.role_of[defining] == Role.SOURCE).sum()), 1)
+        users = self._users(definition, name) / namesakes
+        return _own_worth(index, definition.row, definition.tokens) * math.pow(1 + users, 0.6) / math.sqrt(namesakes)
+
+    def _users(self, definition: Definition, name: int) -> int:
         index, file = self._index, self._index.file(definition.row)
         rows = index.find([name]).rows
         files = np.unique(index.file_of[rows[index.role_of[rows] == Role.SOURCE]])
         files = files[(self._kin[files] == BY_NAME[file.language].kin) & (files != index.file_of[definition.row])]
         if index.name_sizes[definition.row] <= 1:
             files = files[np.isin(files, self._importers(file)) | self._is_beside(files, definition.row)]
-        namesakes = index.find([defines(definition.name)]).rows
-        return len(files) / max(int((index.role_of[namesakes] == Role.SOURCE).sum()), 1)
+        return len(files)
 
     def _importers(self, file: File) -> Ints:
         """The files that name its module outside every definition, which is where imports are."""

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from libucksd.buckets.central import main_definitions, summary_of, weighed
+from libucksd.buckets.central import main_definitions, summary_of
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
-from libucksd.source.names import last_part
 
 _MAX_CHARS = 80
 _MOST_NAMES = 3
@@ -75,22 +74,15 @@ def _subject(path: str, role: Role) -> str:
 
 
 def _definitions(index: Index, rows: Ints, room: int) -> str:
-    """One that is most of the bucket comes with its summary. Methods stand for a type that is declared elsewhere."""
-    main, total = main_definitions(index, rows), int(index.tokens[rows].sum())
-    if sum(own.tokens for own in main) < total / 3:
-        functions = rows[index.kinds[rows] == Kind.FUNCTION].tolist()
-        methods = {row: int(index.tokens[row]) for row in functions if index.chunk(row).name}
-        names = [_with_owner(index, own.row) for own in weighed(index, methods)] or [own.name for own in main]
-        owner = names[0].rpartition(".")[0] if names else ""
-        return _listed([*names[:1], *(name.removeprefix(f"{owner}.") for name in names[1:] if name != names[0])], room)
-    if main[0].tokens >= _MAIN_SHARE * total and (summary := summary_of(index, main[0].row)):
-        return shortened(f"{main[0].name} - {summary}", room)
-    return _listed([own.name for own in main], room)
-
-
-def _with_owner(index: Index, row: int) -> str:
-    chunk = index.chunk(row)
-    return f"{last_part(chunk.scope)}.{chunk.name}" if chunk.scope else chunk.name
+    """One that is most of the bucket comes with its summary. A type is named once, before its first method."""
+    main = main_definitions(index, rows)
+    if not main:
+        return ""
+    first = main[0]
+    if first.tokens >= _MAIN_SHARE * index.tokens[rows].sum() and (summary := summary_of(index, first.row)):
+        return shortened(f"{first.name} - {summary}", room)
+    owner = first.name.rpartition(".")[0]
+    return _listed([first.name, *(own.name.removeprefix(f"{owner}.") for own in main[1:])], room)
 
 
 def _headings(index: Index, rows: Ints) -> Sequence[str]:

@@ -42,7 +42,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     if folder and asked.folder.endswith("*"):  # The files directly in it, which the outline lists.
         return None
     room = _room(search, len(areas))
-    surveys = {prefix: survey(area, asked.topics, room) for prefix, area in areas}
+    surveys = {prefix: survey(area, corpus.tables, asked.topics, room) for prefix, area in areas}
     lines = [line for prefix, found in surveys.items() for line in filter(None, [prefix.strip(), *found.lines])]
     spans = [_span(corpus, prefix + path, own) for prefix, found in surveys.items() for path, own in found.quotes]
     if Topic.ALL not in asked.topics:

@@ -56,16 +56,18 @@ for _purpose, _participles in _PASSIVE.items():
     _CLAUSES[_purpose] += rf"|how is {_IT} (?:{_participles})"
 _CLAUSES[Purpose.TEST] += rf"|how are {_TESTS} run|run {_TESTS}|test command"
 
+_EVERYTHING: Topics = frozenset({Topic.ALL})
 _PATTERNS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _CLAUSES.items()}
 _BETWEEN = re.compile(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
 _POLITE = re.compile(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
 _MAP = re.compile(rf"{_WHAT}(?:{_SHAPE}(?:buckets? )?map|buckets){_OF}|what buckets are there", re.IGNORECASE)
-_ABOUT_A_FOLDER = tuple(
+_INSIDE = re.compile(rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}", re.IGNORECASE)
+_OVERVIEW_OF = re.compile(rf"{_WHAT}{_SHAPE}(?:overview|tour|layout|structure|main parts) of {_FOLDER}", re.IGNORECASE)
+# Of one bare word, these ask how something works.
+_ABOUT_A_PATH = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}",
         rf"what(?: is|'s| does) {_FOLDER}(?: about| for| do| contain)?",
-        rf"{_WHAT}{_SHAPE}(?:overview|tour|summary|layout|structure|main parts) of {_FOLDER}",
         rf"(?:describe|summari[sz]e|explain|tell me about) {_FOLDER}",
         rf"how is {_FOLDER} (?:laid out|organi[sz]ed|structured)",
     )
@@ -88,20 +90,24 @@ def asked_in(text: str) -> Asked | None:
     question = _POLITE.sub("", plain(text).replace("\u2019", "'"))
     if topics := _topics(question):
         return Asked(topics)
-    for at, pattern in enumerate(_ABOUT_A_FOLDER):
-        if match := pattern.fullmatch(question):
-            return _in_folder(frozenset({Topic.ALL}), match, is_surely_a_place=at == 0)
+    if match := _INSIDE.fullmatch(question):
+        return Asked(_EVERYTHING, match["folder"])
+    if match := _OVERVIEW_OF.fullmatch(question):
+        return Asked(_EVERYTHING, match["folder"], may_be_a_name=not _is_a_path(match))
+    for pattern in _ABOUT_A_PATH:
+        if (match := pattern.fullmatch(question)) and _is_a_path(match):
+            return Asked(_EVERYTHING, match["folder"])
     if match := _ITS_TESTS.fullmatch(question):
         return Asked(frozenset({Purpose.TEST}), match["folder"])
     match = _IN_A_FOLDER.fullmatch(question)
     if match and (topics := _topics(match["question"])):
-        return _in_folder(topics, match, is_surely_a_place=False)
+        is_a_command = any(isinstance(topic, Purpose) for topic in topics)
+        return Asked(topics, match["folder"], may_be_a_name=not (is_a_command or _is_a_path(match)))
     return None
 
 
-def _in_folder(topics: Topics, match: re.Match[str], *, is_surely_a_place: bool) -> Asked:
-    folder = match["folder"]
-    return Asked(topics, folder, not (is_surely_a_place or match["noun"] or "/" in folder))
+def _is_a_path(match: re.Match[str]) -> bool:
+    return bool(match["noun"]) or "/" in match["folder"]
 
 
 def _topics(question: str) -> Topics:

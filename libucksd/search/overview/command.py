@@ -85,7 +85,7 @@ _TOOLS = {
     Purpose.RUN: r"(?:(?:go|cargo|dotnet|flutter) run|docker[ -]compose (?:-f \S+ )?(?:up|watch)|php artisan serve"
     rf"|mix phx\.server|(?:bin/)?rails s(?:erver)?|{_PYTHON}(?:\./)?manage\.py runserver|uvicorn|fastapi dev)\b"
     rf"|{_JVM}.* (?:spring-boot:run|bootRun|run)\b",
-    Purpose.BUILD: r"(?:(?:go|cargo|dotnet|swift|zig|bazel|flutter|uv|poetry) build|cmake|mix compile|meson setup"
+    Purpose.BUILD: r"(?:(?:go|cargo|dotnet|swift|zig|bazel|flutter|uv|poetry) build|cmake .*&&|mix compile|meson setup"
     rf"|python[\d.]* -m build)\b|make(?: -j\S*)?$|{_JVM}.* (?:build|package|install|assemble|compile)\b",
 }
 _PATTERNS = {purpose: re.compile(pattern) for purpose, pattern in _TOOLS.items()}

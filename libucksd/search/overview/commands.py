@@ -11,11 +11,12 @@ from libucksd.search.overview.written import written_in
 
 _NODE_TOOLS = ("npm", "npx", "pnpm", "yarn", "bun", "jest", "vitest", "mocha", "eslint")
 _MOST_PACKAGES = 4
+_MOST_OPTIONS, _MOST_PLAIN_CHARS = 2, 56
 _LEAST_SHARE = 0.1  # Of the code, for a package's own commands to count.
 
 
 def commands_of(area: Area, manifests: Sequence[Manifest]) -> list[Command]:
-    """The best first. A part of a repo has its own, and then those of the folders above it."""
+    """The best first. A part of a repo has its own, or for lack of them those of the folders above it."""
     inner = [folder for folder in dict.fromkeys(own.folder for own in manifests) if folder != area.folder]
     packages = [folder for folder in inner[:_MOST_PACKAGES] if area.share(area.code_in(folder)) >= _LEAST_SHARE]
     above = list(area.at_or_above(area.folder))
@@ -30,7 +31,9 @@ def commands_of(area: Area, manifests: Sequence[Manifest]) -> list[Command]:
         for own in found
         if not (own.origin is Origin.IMPLIED and own.folder in packages and _tool(own) in at_the_top)
     ]
-    found.sort(key=lambda own: (folders.index(own.folder), own.origin, _is_special(own)))
+    served = {command.purpose for command in found if command.folder not in above[1:]}
+    found = [command for command in found if command.folder not in above[1:] or command.purpose not in served]
+    found.sort(key=lambda own: (folders.index(own.folder), *_rank(own)))
     unique: dict[tuple[str, str], Command] = {}
     for command in found:
         unique.setdefault((command.folder, command.text.replace(" run ", " ").removeprefix("./")), command)
@@ -60,6 +63,7 @@ def _tool(command: Command) -> str:
     return posixpath.basename(words[0])
 
 
-def _is_special(command: Command) -> bool:
-    """With many options, it is for one case."""
-    return command.text.count(" ") > 4
+def _rank(command: Command) -> tuple[Origin, int]:
+    """With many options, it is for one case, and says less than what its tool implies."""
+    is_special = command.text.count(" -") > _MOST_OPTIONS or len(command.text) > _MOST_PLAIN_CHARS
+    return (max(command.origin, Origin.IMPLIED), 1) if is_special else (command.origin, 0)

@@ -2,13 +2,19 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from libucks_client.words import counted
+from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.graph.modules.layout import files_ending
+from libucksd.graph.tables import Tables
 from libucksd.index.symbols import definition_range, symbols_in, symbols_named
+from libucksd.routes.table import routes_of
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
+from libucksd.search.overview.stack import is_a_framework
 from libucksd.source.chunk import Kind
 
 _BUILT = re.compile(r"^(?:dist|build|lib|out)/(?:(?:esm?|cjs)/)?")
@@ -16,15 +22,17 @@ _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs")
 # By their paths from the folder of a manifest.
 _BY_CONVENTION = {
     "command line": r"manage\.py|artisan|bin/(?:rails|console)|(?:src/)?\w+/__main__\.py|__main__\.py",
-    "web server": r"(?:\w+/){0,2}[aw]sgi\.py|public/index\.php|config\.ru",
+    "web server": r"(?:[a-z]\w*/){0,2}[aw]sgi\.py|public/index\.php|config\.ru",
     "start": r"(?:src/|app/|resources/js/)?(?:main|server|app|Program)\.(?:py|[jt]sx?|cs)|lib/main\.dart"
     r"|src/index\.[jt]sx|lib/\w+/application\.ex|plugin/[\w-]+\.(?:lua|vim)",
     "root layout": r"(?:src/)?(?:app/layout|pages/_app|routes/\+layout|app/root)\.\w+",
     "routes": r"\w+/urls\.py|routes/(?:web|api)\.php|config/routes\.rb|lib/\w+/router\.ex",
     "package": r"(?:src/)?\w+/__init__\.py|lib/\w+\.(?:rb|ex|dart)|include/\w+\.h(?:pp)?|lua/[\w-]+/init\.lua",
 }
+_OF_AN_APPLICATION = ("web server", "root layout")
 _CONVENTIONS = {role: re.compile(pattern) for role, pattern in _BY_CONVENTION.items()}
 _HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?)/|build\.rs$|setup\.py$)|^bin/")
+_DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
 _STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
 _MAX_START_CHARS = 120
 
@@ -46,7 +54,7 @@ def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
     found += [entry for entry in mains if not _is_a_helper(area, entry.path)]
     conventional = list(_conventional(area, manifests))
     found += [entry for entry in conventional if entry.role != "package"]
-    is_an_application = any(entry.role in ("web server", "root layout") for entry in conventional)
+    is_an_application = any(entry.role in _OF_AN_APPLICATION for entry in conventional)
     if not is_an_application:
         found += [entry for manifest in manifests for entry in _exports(area, manifest)]
         found += [entry for entry in conventional if entry.role == "package"]
@@ -59,6 +67,23 @@ def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
     order = {manifest.folder: at for at, manifest in reversed(list(enumerate(manifests)))}
     owners = {path: next((order[own] for own in area.at_or_above(path) if own in order), 0) for path in unique}
     return [*sorted(unique.values(), key=lambda entry: owners[entry.path]), *_containers(area)]
+
+
+def may_serve_routes(entries: Sequence[Entry], manifests: Sequence[Manifest]) -> bool:
+    """Finding routes takes a parser, which a library's overview need not wait for."""
+    is_an_application = any(entry.role in (*_OF_AN_APPLICATION, "routes", "main") for entry in entries)
+    return is_an_application or any(is_a_framework(name) for own in manifests for name in own.dependencies)
+
+
+def routes_line(area: Area, tables: Tables) -> str:
+    """How many there are, and where most are registered."""
+    files = Counter(route.file.path for route in routes_of(area.index, tables).routes if route.file.path in area.paths)
+    if not files:
+        return ""
+    main = [path for path, count in files.most_common(3) if count >= files.total() / 10]
+    elsewhere = f" and {counted(len(files) - len(main), 'other file')}" if len(files) > len(main) else ""
+    places = ", ".join(main) + elsewhere if main else f"{len(files)} files under {common_folder(files) or '.'}/"
+    return f'{counted(files.total(), "HTTP route")} found in {places}: ask "list the routes"'
 
 
 def _is_a_helper(area: Area, path: str) -> bool:
@@ -102,6 +127,8 @@ def _mains(area: Area) -> Iterator[Entry]:
         may_be_a_method = file.language in ("java", "csharp", "kotlin", "scala")
         # Python does not call it, and a `main` deep in a package is mostly that module's own demo.
         is_a_demo = file.language == "python" and file.path.removeprefix(f"{area.folder}/").count("/") > 1
+        is_a_demo = is_a_demo or _DEMO.search(file.path, len(area.folder)) is not None
+        is_own = is_own and (symbol.name == "Main") == (file.language == "csharp")
         if is_own and symbol.kind is Kind.FUNCTION and (may_be_a_method or not symbol.scope) and not is_a_demo:
             yield Entry(file.path, symbol.qualified_name, definition_range(index, symbol))
 

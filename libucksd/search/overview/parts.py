@@ -15,6 +15,7 @@ from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
+from libucksd.source.syntax.comments import documentation_in
 
 LEAST_SHARE = 0.01  # Of the code, for a part to have a line of its own.
 # With more of the code than this, a folder gives way to what it holds.
@@ -44,7 +45,7 @@ class Part(NamedTuple):
     share: float
 
 
-def parts_of(area: Area, manifests: Sequence[Manifest], most: int) -> list[Part]:
+def parts_of(area: Area, manifests: Sequence[Manifest]) -> list[Part]:
     """The largest first, from as near the top as tells something."""
     code = [path for path in area.code if area.file(path).parsed.chunks]
     packages = {own.folder for own in manifests} - {area.folder}
@@ -53,22 +54,30 @@ def parts_of(area: Area, manifests: Sequence[Manifest], most: int) -> list[Part]
     while waiting := [part for part in parts if part.place not in closed and len(part.paths) > 1]:
         largest = max(waiting, key=lambda part: part.share)
         inner = _opened(area, largest)
-        wider = [*(part for part in parts if part is not largest), *inner]
-        folder, is_a_crowd = largest.place.rstrip("/"), max(part.share for part in inner) < largest.share / 5
-        is_scant = sum(part.share >= LEAST_SHARE for part in parts) < _FEW and _tokens(area, largest) > _MANY_TOKENS
-        if is_scant or (folder in map(posixpath.dirname, packages) and folder not in packages):
-            least = _SHARE_WITH_ROOM
-        elif folder in packages or is_a_crowd or all(len(part.paths) == 1 for part in inner):
-            least = _SHARE_OF_A_UNIT
-        elif len(inner) <= _FEW and sum(part.share >= LEAST_SHARE for part in wider) <= most:
-            least = _SHARE_WITH_ROOM
-        else:
-            least = _SHARE_AT_THE_TOP if largest.place in at_the_top else _SHARE_BELOW
-        if largest.share > least:
-            parts = wider
+        if largest.share > _share_to_open(
+            area, largest, inner, parts, packages, is_at_the_top=largest.place in at_the_top
+        ):
+            parts = [*(part for part in parts if part is not largest), *inner]
         else:
             closed.add(largest.place)
     return sorted(parts, key=lambda part: (-part.share, part.place))
+
+
+def _share_to_open(
+    area: Area, part: Part, inner: Sequence[Part], parts: Sequence[Part], packages: set[str], *, is_at_the_top: bool
+) -> float:
+    folder, is_files = part.place.rstrip("/"), all(len(own.paths) == 1 for own in inner)
+    if sum(own.share >= LEAST_SHARE for own in parts) < _FEW and _tokens(area, part) > _MANY_TOKENS:
+        return _SHARE_BELOW if is_files else _SHARE_WITH_ROOM
+    if folder in packages:
+        return _SHARE_OF_A_UNIT
+    if folder in map(posixpath.dirname, packages):
+        return _SHARE_WITH_ROOM
+    if is_files or max(own.share for own in inner) < part.share / 5:
+        return _SHARE_OF_A_UNIT
+    if len(inner) <= _FEW:
+        return _SHARE_WITH_ROOM
+    return _SHARE_AT_THE_TOP if is_at_the_top else _SHARE_BELOW
 
 
 def _part(area: Area, paths: Sequence[str], *, is_loose: bool = False) -> Part:
@@ -158,8 +167,12 @@ def _largest_files(area: Area, part: Part, most: int) -> list[str]:
 def _own_summary(area: Area, part: Part) -> str:
     """What a file or a package says of itself."""
     paths = part.paths if len(part.paths) == 1 else [part.place.rstrip("*") + name for name in _PACKAGE_DOCS]
-    rows = [int(row) for path in paths if path in area.paths for row in area.index.rows_of(path)[:1]]
-    return next((summary_of(area.index, row) for row in rows if area.index.kinds[row] == Kind.MODULE), "")
+    for path in (own for own in paths if own in area.paths and area.file(own).parsed.chunks):
+        row = int(area.index.rows_of(path)[0])
+        opens_with_docs = documentation_in(area.lines(path)[area.index.chunk(row).start - 1]) is not None
+        if opens_with_docs and area.index.kinds[row] == Kind.MODULE:
+            return summary_of(area.index, row)
+    return ""
 
 
 def other_files(area: Area) -> list[str]:

@@ -9,7 +9,7 @@ from libucksd.search.overview.written import README
 
 _MOST_LINES = 200  # That are looked through.
 _MOST_CHARS = 400
-_MARKUP = re.compile(r"!\[[^\[\]]*+\]|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
+_MARKUP = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
 _NOT_PROSE = re.compile(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
 _WORD = re.compile(r"[^\W\d_]+")
 _ASIDE = re.compile(r"(?i)sponsor|donat|\bnote\b|warning|looking for|ukraine|translat|this branch|discord")
@@ -17,7 +17,7 @@ _DEFINES = re.compile(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|libr
 
 
 def introduction(area: Area) -> tuple[str, range] | None:
-    """Its path, and the lines of the paragraph. Badges, logos and notices come first in most."""
+    """Its path, and the lines of the paragraph or else its title. Badges, logos and notices come first in most."""
     folders = [posixpath.join(area.folder, own) for own in ("", ".github/", "docs/")]
     paths = [
         path
@@ -35,7 +35,9 @@ def introduction(area: Area) -> tuple[str, range] | None:
     # Any other paragraph introduces the project only if nothing but a title or a notice comes before it.
     opening = [own for own in plain[:1] if not texts[own].lstrip().startswith("See ") and own in prose[:2]]
     chosen = next(iter(defining + opening), None)
-    return (paths[0], _start_of(lines, chosen)) if chosen else None
+    if chosen:
+        return paths[0], _start_of(lines, chosen)
+    return (paths[0], range(1, 2)) if lines and lines[0].startswith("# ") else None
 
 
 def _is_prose(text: str) -> bool:

@@ -37,9 +37,14 @@ _FOUNDATION = re.compile(
     r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|esbuild|turbo|jest|vitest|mocha|cypress"
     r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?"
 )
-_FRAMEWORK_STANDING = 2
 # Other manifests are told apart by their suffixes.
-_KINDS = {"pom.xml": "gradle", "composer.json": "composer", "Cargo.toml": "cargo", "setup.py": "toml"}
+_KINDS = {
+    "pom.xml": "gradle",
+    "composer.json": "composer",
+    "Cargo.toml": "cargo",
+    "setup.py": "toml",
+    "requirements.txt": "toml",
+}
 _COMPOSE_FILES = ("docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml")
 _IMAGE = re.compile(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
 
@@ -69,10 +74,10 @@ def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int,
         tools = [name for name in manifest.tools if _standing(name) and name not in said and name not in needs]
         runtime = [manifest.runtime] if manifest.runtime and manifest.runtime not in said else []
         kind = _KINDS.get(posixpath.basename(manifest.path), posixpath.basename(manifest.path).rpartition(".")[2])
-        is_new = kind not in kinds or _FRAMEWORK_STANDING in map(_standing, needs)
+        is_new = kind not in kinds or any(map(is_a_framework, needs))
         if len(lines) < most_lines and is_new and (needs or tools or runtime):
             names = _by_weight(area, manifest, needs)[:most_names]
-            shown = [_written(name, needs[name] if _standing(name) == _FRAMEWORK_STANDING else "") for name in names]
+            shown = [_written(name, needs[name] if is_a_framework(name) else "") for name in names]
             more = f" and {len(needs) - len(names)} more" if len(needs) > len(names) else ""
             parts = [", ".join(runtime + shown) + more, f"dev: {', '.join(tools[:4])}" if tools else ""]
             lines.append(f"{manifest.path}: {'; '.join(filter(None, parts))}")
@@ -89,8 +94,13 @@ def services(area: Area) -> list[str]:
     return []
 
 
+def is_a_framework(name: str) -> bool:
+    return _FRAMEWORK.fullmatch(name) is not None
+
+
 def _standing(name: str) -> int:
-    return _FRAMEWORK_STANDING if _FRAMEWORK.fullmatch(name) else 1 if _FOUNDATION.fullmatch(name) else 0
+    """The higher come first."""
+    return 2 if is_a_framework(name) else 1 if _FOUNDATION.fullmatch(name) else 0
 
 
 def _written(name: str, version: str) -> str:

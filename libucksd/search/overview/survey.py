@@ -8,12 +8,13 @@ from weakref import WeakKeyDictionary
 
 from libucks_client.words import counted
 from libucksd.buckets.labels import shortened
+from libucksd.graph.tables import Tables
 from libucksd.index.index import Index
 from libucksd.search.overview import stack
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose
 from libucksd.search.overview.commands import commands_of, is_for_other_code, main_commands
-from libucksd.search.overview.entries import entries_of
+from libucksd.search.overview.entries import entries_of, may_serve_routes, routes_line
 from libucksd.search.overview.manifests import Manifest, manifests_of
 from libucksd.search.overview.parts import LEAST_SHARE, Part, other_files, part_lines, parts_of, shared_start
 from libucksd.search.overview.readme import introduction
@@ -46,11 +47,11 @@ class Survey(NamedTuple):
 _KEPT: WeakKeyDictionary[Index, dict[object, Survey]] = WeakKeyDictionary()
 
 
-def survey(area: Area, topics: Topics, room: int) -> Survey:
+def survey(area: Area, tables: Tables, topics: Topics, room: int) -> Survey:
     """`room` is the most characters that it should take."""
     kept, key = _KEPT.setdefault(area.index, {}), (area.within.tobytes(), area.unread, topics, room)
     if (found := kept.get(key)) is None:
-        writer = _Writer(area, room)
+        writer = _Writer(area, tables, room)
         found = writer.everything() if Topic.ALL in topics else writer.only(topics)
         if len(kept) < _MOST_KEPT:
             kept[key] = found
@@ -58,8 +59,8 @@ def survey(area: Area, topics: Topics, room: int) -> Survey:
 
 
 class _Writer:
-    def __init__(self, area: Area, room: int) -> None:
-        self._area, self._room = area, room
+    def __init__(self, area: Area, tables: Tables, room: int) -> None:
+        self._area, self._tables, self._room = area, tables, room
 
     @cached_property
     def _manifests(self) -> list[Manifest]:
@@ -86,7 +87,9 @@ class _Writer:
         if Topic.STACK in topics:
             lines += [*self._stack(5, 10), *(f"  {line}" for line in stack.services(self._area))] or ["Stack: no code"]
         if Topic.ENTRIES in topics:
-            lines += self._entries(15) or ["Entry points: none found in manifests, as `main`, or by a file's name"]
+            lines += self._entries(15, is_asked=True) or [
+                "Entry points: none found in manifests, as `main`, or by a file's name"
+            ]
         purposes = [purpose for purpose in Purpose if purpose in topics]
         commands = commands_of(self._area, self._manifests) if purposes else []
         chosen: list[Command] = []
@@ -113,10 +116,14 @@ class _Writer:
             else []
         )
 
-    def _entries(self, most: int) -> list[str]:
+    def _entries(self, most: int, *, is_asked: bool = False) -> list[str]:
         entries = entries_of(self._area, self._manifests)
+        has_routes = is_asked or may_serve_routes(entries, self._manifests)
+        routes = routes_line(self._area, self._tables) if has_routes else ""
+        entries = [entry for entry in entries if not (routes and entry.role == "routes")]
         title = f"Entry points, {most} of {len(entries)} found:" if len(entries) > most else "Entry points:"
-        return [title, *(f"  {entry}" for entry in entries[:most])] if entries else []
+        lines = [f"  {line}" for line in (*entries[:most], routes) if line]
+        return [title, *lines] if lines else []
 
     def _commands(self, most: int) -> list[str]:
         commands, lines = commands_of(self._area, self._manifests), []
@@ -128,7 +135,7 @@ class _Writer:
 
     def _parts(self, room: int) -> list[str]:
         most = min(max((room - _MOST_SMALLER_CHARS) // _PART_CHARS, _LEAST_PARTS), _MOST_PARTS)
-        parts = parts_of(self._area, self._manifests, most)
+        parts = parts_of(self._area, self._manifests)
         if not parts:
             return []
         main = [part for part in parts[:most] if part.share >= LEAST_SHARE] or parts[:most]

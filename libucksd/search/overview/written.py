@@ -22,11 +22,15 @@ _CI = re.compile(
 _CHECKS = re.compile(r"(?i)test|\bci\b|build|main|lint|check")
 _SHIPS = re.compile(r"(?i)release|publish|deploy|docs|pages|codeql|bench|fuzz|nightly|stale|label|translat")
 _INLINE_CODE = re.compile(r"`([^`]++)`")
+_IN_A_FOLDER = re.compile(r"(?i)\b(?:from|in|inside) the `([\w./-]+)` (?:directory|folder)[,:]")
+_BACK_HOME = re.compile(r"^#|\broot\b")
 _PROMPT = re.compile(r"\s*+(?:[$%>] )?+")
 _YAML_LINE = re.compile(r"( *+)(- ++)?+(?:([\w-]++):(?: ++|$))?+(.*)")
 _SCRIPT_KEYS = ("run", "script", "command", "commands", "before_script", "install", "build_script", "test_script")
 _CD = re.compile(r"cd ([\w./-]+)(?: && (.+))?")
 _UNFINISHED = re.compile(r"\$[{(\w]|<\w|\\$|\.\.\. |…")  # What cannot be typed as it stands.
+_SOURCE_FILE = re.compile(r"[\w./-]+\.(?:go|py|[jt]s)")
+_SIDE_FOLDER = re.compile(r"\b(?:docs?|benchmarks?|examples?)[/\\]")
 
 Line = tuple[int, str, str]  # Its number, its text, and the folder that it starts in.
 
@@ -60,15 +64,21 @@ def _commands(area: Area, path: str, origin: Origin, blocks: Iterable[Sequence[L
             folder = posixpath.normpath(posixpath.join(start, moved))
             folder = "" if folder == "." else folder
             purpose = None if previous.endswith("\\") or _UNFINISHED.search(text) else purpose_of(text)
-            if purpose and folder in folders:
+            if purpose and folder in folders and _is_for_the_project(area, folder, text):
                 yield Command(purpose, text, origin, path, number, folder)
             previous = line.strip() or previous
 
 
-def _blocks_of_code(lines: Sequence[str], folder: str) -> Iterator[Sequence[Line]]:
-    """Fenced blocks, indented ones, and code in a sentence."""
+def _is_for_the_project(area: Area, folder: str, command: str) -> bool:
+    """And not for its docs, or for a file that a tutorial has the reader write."""
+    files = [word for word in command.split() if _SOURCE_FILE.fullmatch(word)]
+    return not _SIDE_FOLDER.search(command) and all(area.has(folder, word.removeprefix("./")) for word in files)
+
+
+def _blocks_of_code(lines: Sequence[str], home: str) -> Iterator[Sequence[Line]]:
+    """Fenced blocks, indented ones, and code in a sentence. A folder that the prose names holds for its section."""
     block: list[Line] = []
-    is_fenced = False
+    is_fenced, folder = False, home
     for number, line in enumerate(lines, 1):
         is_a_fence = line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2
         is_fenced ^= is_a_fence
@@ -78,6 +88,10 @@ def _blocks_of_code(lines: Sequence[str], folder: str) -> Iterator[Sequence[Line
         elif line.strip():
             yield block
             block = []
+            if named := _IN_A_FOLDER.search(line):
+                folder = posixpath.join(home, named[1])
+            elif _BACK_HOME.search(line):
+                folder = home
             # One word in a sentence names a tool more often than it tells how to run it.
             yield from ([(number, code, folder)] for code in _INLINE_CODE.findall(line) if " " in code)
     yield block
