@@ -117,6 +117,8 @@ def test_wordings(question, topics, folder):
         "how do I build a URL for a route",
         "how does the stack unwind",
         "stack",
+        "list buckets",
+        "where is the layout",
         "explain billing",
         "the tests fail when I run the server",
         "how do I test that a redirect is followed",

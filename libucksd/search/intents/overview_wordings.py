@@ -13,8 +13,7 @@ _NOUN = (
 _IT = rf"(?:(?:this|the|our|these|my) (?:whole |entire )?{_NOUN}|it|this|here)"
 _FOLDER = r"(?:the )?`?(?P<folder>[\w.@()\[\]/*-]+)`?(?P<noun> (?:folder|directory|package|module))?"
 _OF = rf"(?: (?:of|for|in|to) {_IT}| here)?"
-_WHAT = r"(?:(?:give|show|tell)(?: me)? |(?:what|where)(?: is|'s| are) |describe |explain |list |find )?"
-_WHAT += "(?:an? |the |its )?"
+_WHAT = r"(?:(?:give|show|tell)(?: me)? |what(?: is|'s| are) |describe |explain |list )?(?:an? |the |its )?"
 _SHAPE = rf"(?:(?:overall|high.level|top.level|quick|brief|short|general|file|{_NOUN}) )*"
 _HOW = r"(?:how (?:do|can|should|would|does) (?:i|we|you|one)|how to|(?:what(?: is|'s| are) the )?commands? to"
 _HOW += r"|(?:what|which) (?:command|script)s?(?: (?:do|should) (?:i|we|you) (?:use|run) to)?)"
@@ -46,7 +45,7 @@ _CLAUSES: dict[Topic | Purpose, str] = {
     rf"|(?:what|which) (?:{_STACK})(?: (?:and|or) (?:{_STACK}))?"
     rf" (?:(?:does|do) (?:{_IT}|we) (?:use|have)|is {_IT}(?: (?:written|built))?(?: (?:in|with|on|using))?"
     rf"|(?:is|are) used{_OF})|what is {_IT} (?:written in|built (?:with|on))",
-    Topic.ENTRIES: rf"{_WHAT}(?:main |{_NOUN}(?:'s)? )?entry[ -]?points?{_OF}"
+    Topic.ENTRIES: rf"(?:where(?: is|'s| are) |find )?{_WHAT}(?:main |{_NOUN}(?:'s)? )?entry[ -]?points?{_OF}"
     rf"|where does (?:{_IT}|execution|the program) (?:start|begin)",
 }
 for _purpose, _verbs in _VERBS.items():
@@ -60,7 +59,9 @@ _EVERYTHING: Topics = frozenset({Topic.ALL})
 _PATTERNS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _CLAUSES.items()}
 _BETWEEN = re.compile(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
 _POLITE = re.compile(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
-_MAP = re.compile(rf"{_WHAT}(?:{_SHAPE}(?:buckets? )?map|buckets){_OF}|what buckets are there", re.IGNORECASE)
+_MAP = re.compile(
+    rf"(?:{_WHAT}{_SHAPE}(?:buckets? )?map|(?:show me|what are) the buckets|what buckets are there){_OF}", re.IGNORECASE
+)
 _INSIDE = re.compile(rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}", re.IGNORECASE)
 _OVERVIEW_OF = re.compile(rf"{_WHAT}{_SHAPE}(?:overview|tour|layout|structure|main parts) of {_FOLDER}", re.IGNORECASE)
 # Of one bare word, these ask how something works.

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from libucks_client.words import counted
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.graph.modules.layout import files_ending
-from libucksd.graph.tables import Tables
 from libucksd.index.symbols import definition_range, symbols_in, symbols_named
-from libucksd.routes.table import routes_of
+from libucksd.routes.table import RouteTable
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
 from libucksd.search.overview.stack import is_a_framework
@@ -75,15 +74,16 @@ def may_serve_routes(entries: Sequence[Entry], manifests: Sequence[Manifest]) ->
     return is_an_application or any(is_a_framework(name) for own in manifests for name in own.dependencies)
 
 
-def routes_line(area: Area, tables: Tables) -> str:
+def routes_line(area: Area, table: RouteTable) -> str:
     """How many there are, and where most are registered."""
-    files = Counter(route.file.path for route in routes_of(area.index, tables).routes if route.file.path in area.paths)
+    files = Counter(route.file.path for route in table.routes if route.file.path in area.paths)
     if not files:
         return ""
     main = [path for path, count in files.most_common(3) if count >= files.total() / 10]
     elsewhere = f" and {counted(len(files) - len(main), 'other file')}" if len(files) > len(main) else ""
     places = ", ".join(main) + elsewhere if main else f"{len(files)} files under {common_folder(files) or '.'}/"
-    return f'{counted(files.total(), "HTTP route")} found in {places}: ask "list the routes"'
+    count = ("At least " if table.unread or table.is_cut_short else "") + counted(files.total(), "HTTP route")
+    return f'{count} found in {places}: ask "list the routes"'
 
 
 def _is_a_helper(area: Area, path: str) -> bool:

@@ -175,7 +175,7 @@ _READERS: Mapping[str, Callable[[str, str], Manifest]] = {
     "Cargo.toml": _cargo,
     "requirements.txt": _requirements_txt,
     "setup.py": _setup_py,
-    "go.mod": _Patterns(r"(?m)^(?:require |\t| {2,8})(\S+) (v[\d.]+)\S*$", "Go", r"(?m)^go (\S+)"),
+    "go.mod": _Patterns(r"(?m)^(?:require |\t| {2,8})(\S++) (v[\d.]++)\S*+$", "Go", r"(?m)^go (\S+)"),
     "pom.xml": _Patterns(
         r"<dependency>\s*+<groupId>[^<]*+</groupId>\s*+<artifactId>([\w.-]+)</artifactId>\s*+"
         r"(?:<version>(?:([\d.]+)|[^<]*+)</version>\s*+)?+(?!<scope>test)",

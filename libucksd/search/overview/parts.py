@@ -51,7 +51,7 @@ def parts_of(area: Area, manifests: Sequence[Manifest]) -> list[Part]:
     packages = {own.folder for own in manifests} - {area.folder}
     parts = _opened(area, _part(area, code)) if code else []
     at_the_top, closed = {part.place for part in parts}, set[str]()
-    while waiting := [part for part in parts if part.place not in closed and len(part.paths) > 1]:
+    while waiting := [part for part in parts if part.place not in closed and _may_open(part)]:
         largest = max(waiting, key=lambda part: part.share)
         inner = _opened(area, largest)
         if largest.share > _share_to_open(
@@ -61,6 +61,10 @@ def parts_of(area: Area, manifests: Sequence[Manifest]) -> list[Part]:
         else:
             closed.add(largest.place)
     return sorted(parts, key=lambda part: (-part.share, part.place))
+
+
+def _may_open(part: Part) -> bool:
+    return len(part.paths) > 1 and part.share > _SHARE_WITH_ROOM
 
 
 def _share_to_open(

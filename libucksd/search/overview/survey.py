@@ -10,6 +10,7 @@ from libucks_client.words import counted
 from libucksd.buckets.labels import shortened
 from libucksd.graph.tables import Tables
 from libucksd.index.index import Index
+from libucksd.routes.table import routes_of
 from libucksd.search.overview import stack
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose
@@ -53,7 +54,7 @@ def survey(area: Area, tables: Tables, topics: Topics, room: int) -> Survey:
     if (found := kept.get(key)) is None:
         writer = _Writer(area, tables, room)
         found = writer.everything() if Topic.ALL in topics else writer.only(topics)
-        if len(kept) < _MOST_KEPT:
+        if writer.is_final and len(kept) < _MOST_KEPT:
             kept[key] = found
     return found
 
@@ -61,6 +62,7 @@ def survey(area: Area, tables: Tables, topics: Topics, room: int) -> Survey:
 class _Writer:
     def __init__(self, area: Area, tables: Tables, room: int) -> None:
         self._area, self._tables, self._room = area, tables, room
+        self.is_final = True  # Otherwise a file could not be parsed, and is tried again.
 
     @cached_property
     def _manifests(self) -> list[Manifest]:
@@ -118,8 +120,10 @@ class _Writer:
 
     def _entries(self, most: int, *, is_asked: bool = False) -> list[str]:
         entries = entries_of(self._area, self._manifests)
-        has_routes = is_asked or may_serve_routes(entries, self._manifests)
-        routes = routes_line(self._area, self._tables) if has_routes else ""
+        routes = ""
+        if is_asked or may_serve_routes(entries, self._manifests):
+            table = routes_of(self._area.index, self._tables)
+            routes, self.is_final = routes_line(self._area, table), not table.unread
         entries = [entry for entry in entries if not (routes and entry.role == "routes")]
         title = f"Entry points, {most} of {len(entries)} found:" if len(entries) > most else "Entry points:"
         lines = [f"  {line}" for line in (*entries[:most], routes) if line]
