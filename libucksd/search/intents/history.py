@@ -22,6 +22,7 @@ from libucksd.source.terms import is_searchable
 
 _COMMITS = {Aspect.STORY: 8, Aspect.AUTHORS: 3, Aspect.ORIGIN: 2, Aspect.LATEST: 2}  # At the default budget.
 _FEW_COMMITS, _REASON_CHARS, _REPORT_SHARE = 2, 280, 0.7
+_OPENING_CHARS = 150
 _QUOTED_LINES, _FEW_LINES, _FEW_NOTES = 25, 4, 3
 # What someone who uses the program would ask of their own data: "why was my order deleted".
 # Or the rest of a sentence that reports a fault: "history of orders is not shown".
@@ -73,7 +74,7 @@ def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
         checkout = Checkout.around(snapshot.root, relative)
         path = checkout.path_of(snapshot.root, relative)
         with ThreadPoolExecutor(1) as pool:
-            mentions = pool.submit(_mentions, search, checkout, subject, asked)
+            mentions = pool.submit(_mentions, search, checkout, path, subject, asked)
             remarks, preface = _told(search, checkout, path, subject, aspect)
             preface += [line for line in mentions.result() if line not in preface or not line.startswith(" ")]
         if prefix and (subject.form in (Form.GONE, Form.UNKNOWN) or relative == "."):
@@ -98,22 +99,18 @@ def _told(
         story = path_history(checkout, path)
     else:
         story = text_history(checkout, subject.name, path)
-    allowance = _allowance(search, _COMMITS[aspect])
-    return [f"History of {subject.title}: {_count(story)}", *story.remarks], report(
-        story, aspect, subject.name, allowance
-    )
+    lines = report(story, aspect, subject.name, _allowance(search, _COMMITS[aspect]))
+    return [f"History of {subject.title}: {_count(story)}", *story.remarks], lines
 
 
-def _mentions(search: Search, checkout: Checkout, subject: Subject, asked: Asked) -> list[str]:
+def _mentions(search: Search, checkout: Checkout, path: str, subject: Subject, asked: Asked) -> list[str]:
     """A feature's commits often say what it is, where its code does not."""
     words = [own for own in re.findall(r"\w+", subject.description.lower()) if is_searchable(own)]
     words = [own for own in words if own not in _FILLERS] or words
     if not words:
         return []
     words += [_REMOVAL] if asked.is_about_removal else []
-    story = commits_that_mention(
-        checkout, words, subject.path if search.corpus.narrowing and not subject.lines else "."
-    )
+    story = commits_that_mention(checkout, words, "." if subject.lines else path)
     if not story.entries and subject.form is not Form.UNKNOWN:
         return []
     order = Aspect.ORIGIN if asked.aspect in (Aspect.ORIGIN, Aspect.AUTHORS) else Aspect.LATEST
@@ -128,7 +125,7 @@ def _count(story: Story) -> str:
 
 def _allowance(search: Search, commits: int) -> Allowance:
     scale = max(search.max_tokens / DEFAULT_TOKENS, 1)
-    chars = int(_REPORT_SHARE * CHARS_PER_TOKEN * search.max_tokens) - len(search.corpus.title) - 150
+    chars = int(_REPORT_SHARE * CHARS_PER_TOKEN * search.max_tokens) - len(search.corpus.title) - _OPENING_CHARS
     reason_chars = min(int(_REASON_CHARS * scale * (1.5 if commits <= _FEW_COMMITS else 1)), chars // 4)
     return Allowance(int(commits * scale**2), reason_chars, chars)
 
