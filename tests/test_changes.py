@@ -1,11 +1,18 @@
 """What changed, which tests to run, and what breaks."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from libucksd.changes.edits import carried, diff_of
+from libucksd.changes.reach import FILES_FOR_A_NAME
 from libucksd.changes.scopes import Extent, Scope
-from libucksd.changes.versions import MOST_FILES
+from libucksd.changes.versions import MOST_FILES, FileChange
+from libucksd.index.index import File
 from libucksd.search.intents.change_wordings import Want, asked_in
 from libucksd.search.intents.table import intents_of
+from libucksd.source.syntax.languages import TEXT
+from libucksd.source.syntax.parser import parse
 from tests.support import Repo, function
 
 CART = """class Cart:
@@ -309,6 +316,8 @@ def test_a_pasted_diff_is_found_whether_or_not_it_is_applied(libucks, shop, line
     assert ("shop/till.py", 13) in {(own.path, own.line) for own in answer.matches}
     shop.write({"shop/cart.py": CART.replace("def round_money", "def round_cents").replace("\n", line_end)})
     assert "(applied): 1 file, +1 -1 | Still referred to" in opening(libucks.ask(diff, shop))
+    drifted = diff.replace("-def", f" # since removed{line_end} {line_end}-def")
+    assert "(applied)" in opening(libucks.ask(drifted, shop))
     assert "does not match" in opening(libucks.ask(diff.replace("amount", "sum"), shop))
 
 
@@ -337,3 +346,20 @@ def test_what_breaks_is_followed_outward(libucks, shop):
     assert "shop/day.py:4-5 close_day (uses pay)" in answer.text
     of_a_file = libucks.ask("what breaks if I delete shop/till.py", shop)
     assert {own.path for own in of_a_file.matches} == {"shop/day.py", "tests/test_paying.py"}
+
+
+def test_a_common_name_is_not_followed_and_the_reply_says_so(libucks, make_repo):
+    files = {f"part_{number}.py": "from core import relay\n\nrelay()\n" for number in range(FILES_FOR_A_NAME + 1)}
+    repo = make_repo(files | {"core.py": function("spark") + function("relay", "spark()")})
+    assert "the uses of relay were not followed" in opening(libucks.ask("what breaks if I change spark", repo))
+
+
+@given(st.lists(st.sampled_from("abc"), min_size=1), st.lists(st.sampled_from("abc"), min_size=1))
+def test_a_line_that_a_change_keeps_is_carried_to_its_new_number(old, new):
+    sides = [File("a.txt", "id:text", parse("\n".join(lines).encode(), TEXT)) for lines in (old, new)]
+    rows = diff_of([FileChange("a.txt", "a.txt", *sides)]).files[0].rows
+    kept = {line: to for line in range(1, len(old) + 1) if (to := carried(rows, line))}
+    assert len(kept) == len(old) - sum(row.sign == "-" for row in rows)
+    for line, to in kept.items():
+        assert old[line - 1] == new[to - 1]
+        assert carried(rows, to, is_forward=False) == line

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import product
 from typing import NamedTuple
 
 from libucksd.changes.versions import FileChange, Versions
@@ -23,6 +24,7 @@ _DETAILS = tuple(
         "|"
     )
 )
+_CONTEXTS = (1000, 1)  # The code around a hunk may have changed since, so less of it is tried too.
 _MOST_TRIES = 200  # Places where a hunk may begin.
 
 
@@ -39,6 +41,11 @@ class Hunk:
 
     def side(self, sign: str) -> list[str]:
         return [line[1:] for line in self.lines if line[0] in (" ", sign)]
+
+    def trimmed(self, context: int) -> "Hunk":
+        changed = [at for at, line in enumerate(self.lines) if line[0] != " "] or [0]
+        first = max(changed[0] - context, 0)
+        return Hunk(self.start + first, self.lines[first : changed[-1] + context + 1])
 
 
 @dataclass
@@ -98,12 +105,13 @@ def change_of(patch: Patch, versions: Versions) -> tuple[FileChange, State]:
     # A hunk that only adds lines, or only removes them, may fit both ways. The longer side is the better evidence.
     sizes = {sign: sum(len(hunk.side(sign)) for hunk in patch.hunks) for sign in "+-"}
     try:
-        for sign in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        for context, sign in product(_CONTEXTS, sorted(sizes, key=sizes.__getitem__, reverse=True)):
             path, other_path = (patch.new_path, patch.old_path) if sign == "+" else (patch.old_path, patch.new_path)
             current = versions.current(path)
             if path and not current:
                 continue
-            lines = _patched(lines_of(current.parsed.text) if current else [], patch.hunks, sign)
+            hunks = [hunk.trimmed(context) for hunk in patch.hunks]
+            lines = _patched(lines_of(current.parsed.text) if current else [], hunks, sign)
             if lines is None or (not path and versions.current(other_path)):
                 continue
             text = "\n".join(lines).encode(errors="replace")

@@ -16,7 +16,7 @@ from libucksd.source.references.table import Use
 
 MOST_DEPTH = 6
 # Work is counted in the files that may spell a name, so that one question always has one answer.
-_FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
+FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
 _CPU_SECONDS = 4  # For names that are few but slow to resolve.
 
 
@@ -75,7 +75,7 @@ class Walk:
         """None if that would take too long. The first name may be as common as it likes."""
         files = len(np.unique(self.index.file_of[rows_that_may_hold(self.index, symbol.name)]))
         is_first = is_asked_for and self._files_left == _FILES_IN_ALL
-        most = self._files_left if is_asked_for else min(self._files_left, _FILES_FOR_A_NAME)
+        most = self._files_left if is_asked_for else min(self._files_left, FILES_FOR_A_NAME)
         if not is_first and (files > most or time.thread_time() > self._deadline):
             return None
         self._files_left -= max(files, 1)

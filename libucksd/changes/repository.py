@@ -53,6 +53,11 @@ class Repository:
     def exists(self) -> bool:
         return (self.root / ".git").exists()
 
+    @property
+    def has_submodules(self) -> bool:
+        """Each has a config of its own, so git is kept from reading their files."""
+        return (self.root / ".gitmodules").exists()
+
     def commit(self, written: str) -> str | None:
         if written.startswith("-") or not written.isprintable():
             return None

@@ -107,7 +107,8 @@ def _latest(git: Repository, paths: Sequence[str]) -> Comparison:
             found = _commit(git, last[0], "The last commit")
         except CannotCompareError as error:
             found = Comparison(str(error))
-    return found._replace(title=f"Nothing is uncommitted{' there' if paths else ''}. {found.title}")
+    where = " there" if paths else " outside submodules" if git.has_submodules else ""
+    return found._replace(title=f"Nothing is uncommitted{where}. {found.title}")
 
 
 def _uncommitted(git: Repository) -> Comparison:
@@ -125,6 +126,8 @@ def _part_of_uncommitted(git: Repository, extent: Extent) -> Comparison:
 
 def _states(git: Repository, lead_in: str = "") -> str:
     counts = [f"{len(paths):,} {state}" for state, paths in git.status._asdict().items() if paths]
+    if git.has_submodules:
+        counts.append("not looking inside submodules")
     return f" ({lead_in}{', '.join(counts)})" if counts else ""
 
 

@@ -18,12 +18,12 @@ WEIGHTS = {
     "reach": 1.0,
     "route": 1.0,
     "name": 1.0,
-    "history": 1.0,
+    "history": 1.3,
     "words": 0.6,
     "import": 0.3,
-    "folder": 0.5,
+    "folder": 0.8,
 }
-_LEAST_SCORE, _LEAST_SHARE = 0.15, 0.15  # The second is of the best file's score.
+_LEAST_SCORE, _LEAST_SHARE = 0.15, 0.18  # The second is of the best file's score.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
 

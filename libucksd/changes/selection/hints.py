@@ -3,7 +3,7 @@
 import math
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -36,27 +36,28 @@ class Hint(NamedTuple):
 
 def by_name(index: Index, touched: Touched) -> dict[str, Hint]:
     """As `test_cart.py` goes with `cart.py` or with `Cart`. Of namesakes, the one in a like folder counts most."""
-    tests = {test: (set(subject_words(test)), _folder_words(test)) for test in test_files(index)}
-    counts = Counter(word for words, _ in tests.values() for word in words)
+    namesakes: dict[frozenset[str], dict[str, set[str]]] = defaultdict(dict)
+    for test in test_files(index):
+        namesakes[frozenset(subject_words(test))][test] = _folder_words(test)
+    counts = Counter(word for words, tests in namesakes.items() for _ in tests for word in words)
 
-    def share(words: set[str], others: set[str]) -> float:
-        rarities = {word: math.log(2 + len(tests) / (counts[word] + 1)) for word in words}
+    def share(words: Set[str], others: Set[str]) -> float:
+        rarities = {word: math.log(2 + len(test_files(index)) / (counts[word] + 1)) for word in words}
         return sum(rarities[word] for word in words & others) / sum(rarities.values())
 
-    subjects = {(path, posixpath.basename(path)): set(subject_words(path)) for path in touched.lines}
+    subjects = {(path, posixpath.basename(path)) for path in touched.lines}
     for symbol in touched.symbols[:_MOST_NAMES]:
-        for name in symbol.qualified_name.split("."):
-            subjects[index.file(symbol.row).path, name] = set(subject_words(name))
+        subjects.update((index.file(symbol.row).path, name) for name in symbol.qualified_name.split("."))
     hints: dict[str, Hint] = {}
-    for (path, name), words in subjects.items():
-        folders = _folder_words(path)
-        for test, (its_words, its_folders) in tests.items():
-            if its_words & words:
-                likeness = share(its_words, words | folders) * share(words, its_words | its_folders)
-                nearness = (len(folders & its_folders) + 1) / (len(folders | its_folders) + 1)
-                _keep_best(
-                    hints, test, Hint(likeness**2 * (1 + nearness) / 2 * _kinship(path, test), f"named like {name}")
-                )
+    for path, name in subjects:
+        words, folders = set(subject_words(path if path.endswith(name) else name)), _folder_words(path)
+        for its_words, tests in ((own, tests) for own, tests in namesakes.items() if own & words):
+            nearness = {test: (len(folders & own) + 1) / (len(folders | own) + 1) for test, own in tests.items()}
+            nearest = max(nearness.values())
+            for test, own in tests.items():
+                likeness = share(its_words, words | folders) * share(words, its_words | own) * nearness[test] / nearest
+                strength = likeness**2 * (1 + nearness[test]) / 2 * _kinship(path, test)
+                _keep_best(hints, test, Hint(strength, f"named like {name}"))
     return hints
 
 

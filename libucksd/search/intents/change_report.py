@@ -122,11 +122,13 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
             lines.append(line)
         elif places:
             unfollowed += 1
+    if lines:
+        lines.insert(0, "Unchanged uses:")
     if unused := [short_name(own.symbol.qualified_name) for own in used if not own.links]:
-        lines.append(f"None found: {', '.join(unused)}")
+        lines.append(f"No unchanged use found of {', '.join(unused)}")
     if unfollowed:
-        lines.append(f"Not listed for {counted(unfollowed, 'more definition')}: ask who calls one")
-    return ["", "Unchanged uses:", *lines] if lines else []
+        lines.append(f"Uses not listed for {counted(unfollowed, 'definition')}: ask who calls one")
+    return ["", *lines] if lines else []
 
 
 def _places(search: Search, links: Sequence[Link]) -> list[str]:

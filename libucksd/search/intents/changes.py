@@ -144,6 +144,10 @@ def _pasted(search: Search, patches: Sequence[Patch]) -> Changes:
         for change, own in found.values()
     ]
     changes += [FileChange(own.old_path, own.new_path, unread=OVER_THE_LIMIT) for own in patches[MOST_FILES:]]
+    is_in_part = 0 < states.count(state) < len(found)
     return Changes(
-        f"The diff ({state.value})", diff_of(changes), is_applied=state is not State.UNAPPLIED, is_pasted=True
+        f"The diff ({state.value}{', as far as it matches' if is_in_part else ''})",
+        diff_of(changes),
+        is_applied=state is not State.UNAPPLIED,
+        is_pasted=True,
     )

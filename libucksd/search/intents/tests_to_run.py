@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
@@ -25,7 +26,7 @@ from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 from libucksd.source.syntax.languages import TEXT, language_of
 
-_TOKENS_FOR_A_FILE = 160
+_MOST_FILES, _MOST_OF_THE_SUITE = 20, 0.25  # With the default budget.
 _FEW_FILES, _FEW_TESTS, _FEW_QUOTED = 5, 4, 3
 _MOST_SUBJECT_FILES = 150
 
@@ -81,7 +82,8 @@ def _listed(search: Search, title: str, touched: Touched, *, quoted: int = 0) ->
         return Findings(f"{title}: no test files were found in the repo", matches=[])
     repos = {prefix: Repository(own.root) for prefix, own in search.corpus.repos}
     ranked = ranked_tests(walk, touched, repos, _requests(search))
-    chosen = worth_running(ranked, max(search.max_tokens // _TOKENS_FOR_A_FILE, _FEW_FILES))
+    most = min(_MOST_FILES, len(suite) * _MOST_OF_THE_SUITE) * search.max_tokens / DEFAULT_TOKENS
+    chosen = worth_running(ranked, max(int(most), _FEW_FILES))
     remark = f"{title}: run {len(chosen):,} of {counted(len(suite), 'test file')}, nearest first"
     if not chosen:
         remark = f"{title}: no tie was found to any of {counted(len(suite), 'test file')}"
