@@ -174,6 +174,7 @@ def test_wordings_of_impact(question, subject):
         "where is the diff computed",
         "which tests cover parse_args",
         "how do I run the tests",
+        "which files are modified by installer.py",
         "staged",
         "today",
         "what is the current branch",
@@ -225,6 +226,13 @@ def test_a_moved_definition_is_missed_only_by_those_who_look_in_the_old_place(li
     answer = libucks.ask("what changed", shop)
     assert "shop/desk.py (was shop/till.py)" in answer.text
     assert ("shop/day.py", 1) in {(own.path, own.line) for own in answer.matches}
+
+
+def test_a_lost_overload_is_a_change_of_signature(libucks, make_repo):
+    till = "class Till {\n  void pay() {\n  }\n%s}\n"
+    repo = make_repo({"Till.java": till % "  void pay(int cents) {\n  }\n"})
+    repo.write({"Till.java": till % ""})
+    assert "Till.pay 2-3 (signature)" in libucks.ask("what changed", repo).text
 
 
 def test_each_scope_has_its_own_changes(libucks, shop):

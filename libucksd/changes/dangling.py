@@ -4,11 +4,14 @@ The old files are put back into the index, where the graph finds what refers to 
 that the change left as they were, and that no longer resolve.
 """
 
+import time
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from libucksd.changes.definitions import definitions_in, short_name
 from libucksd.changes.edits import Diff, FileEdits, Verb, carried
+from libucksd.changes.reach import CPU_SECONDS
 from libucksd.graph.graph import Graph
 from libucksd.graph.links import Link, one_a_line
 from libucksd.graph.resolution.resolver import Resolver
@@ -50,14 +53,15 @@ def dangling(diff: Diff, index: Index, tables: Tables, *, is_applied: bool) -> D
         after = index.changed([file.change.old_path for file in diff.files], diff.new.files)
     finder = _Finder(after, losers, tables)
     lost = [(file, own.old, own.verb) for file in losers for own in file.edits if own.old and own.verb in _LEAVES_A_GAP]
-    found = [finder.of_symbol(*own) for own in lost[:MOST_CHECKED]]
+    deadline = time.thread_time() + CPU_SECONDS
+    found = [finder.of_symbol(*own) for own in lost[:MOST_CHECKED] if time.thread_time() < deadline]
     gone = [file.change.old for file in losers if file.change.old and _is_gone(file)]
     listed = {link for own in found for link in own.links}
-    for file in gone[:MOST_CHECKED]:
+    for file in takewhile(lambda _: time.thread_time() < deadline, gone[:MOST_CHECKED]):
         found.append(Loose(file.path, [link for link in finder.of_file(file) if link not in listed]))
     if not is_applied:
         found = [Loose(own.name, list(_before_applying(own.links, diff, index))) for own in found]
-    is_partial = max(len(lost), len(gone)) > MOST_CHECKED or bool(finder.graph.unread_files)
+    is_partial = len(found) < len(lost) + len(gone) or bool(finder.graph.unread_files)
     return Dangling([own for own in found if own.links], len(found), is_partial)
 
 

@@ -185,10 +185,15 @@ class _Sorter:
         around = (definition_at(self._new, self._change.new_path, line) for line in lines)
         edit.new = next((own for own in around if own and own.qualified_name == edit.name), edit.new)
         if edit.new.kind is Kind.FUNCTION and edit.verb is Verb.CHANGED:
-            declared = _declaration(self._new, edit.new)
-            edit.is_signature = any(row.new in declared for row in edit.changed_rows if row.sign == "+") or any(
-                row.old in _declaration(self._old, edit.old) for row in edit.changed_rows if row.sign == "-"
-            )
+            edit.is_signature = any(map(self._is_in_a_declaration, edit.changed_rows))
+
+    def _is_in_a_declaration(self, row: Row) -> bool:
+        change = self._change
+        index, path, line = (
+            (self._old, change.old_path, row.old) if row.sign == "-" else (self._new, change.new_path, row.new)
+        )
+        symbol = definition_at(index, path, line)
+        return symbol is not None and line in _declaration(index, symbol)
 
     def _find_renames(self, before: Mapping[str, Symbol]) -> dict[str, str]:
         def only_in(index: Index, own: Mapping[str, Symbol], other: Mapping[str, Symbol]) -> dict[Symbol, Counter[str]]:

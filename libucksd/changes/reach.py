@@ -14,10 +14,9 @@ from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, rows_that_may_hold
 from libucksd.source.references.table import Use
 
-MOST_DEPTH = 6
 # Work is counted in the files that may spell a name, so that one question always has one answer.
 FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
-_CPU_SECONDS = 4  # For names that are few but slow to resolve.
+CPU_SECONDS = 4  # For names that are few but slow to resolve.
 
 
 class Node(NamedTuple):
@@ -49,9 +48,11 @@ class Walk:
     def __init__(self, index: Index, graph: Graph) -> None:
         self.index, self.graph = index, graph
         self.unfollowed: list[Node] = []
-        self._files_left, self._deadline = _FILES_IN_ALL, time.thread_time() + _CPU_SECONDS
+        self._files_left, self._deadline = _FILES_IN_ALL, time.thread_time() + CPU_SECONDS
 
-    def outward(self, seeds: Mapping[Symbol, float], onward: Onward, least_weight: float = 0) -> Iterator[Visit]:
+    def outward(
+        self, seeds: Mapping[Symbol, float], onward: Onward, least_weight: float = 0, most_depth: float = math.inf
+    ) -> Iterator[Visit]:
         """Each definition once, at its least distance, and at one distance the weightiest first."""
         level = {symbol: Node(symbol, 0, weight, symbol) for symbol, weight in seeds.items()}
         seen = set[Symbol]()
@@ -59,7 +60,7 @@ class Walk:
             seen.update(level)
             nodes, level = sorted(level.values(), key=lambda node: -node.weight), {}
             for node in nodes:
-                links = self.users(node.symbol, is_asked_for=not node.depth) if node.depth < MOST_DEPTH else None
+                links = self.users(node.symbol, is_asked_for=not node.depth) if node.depth < most_depth else None
                 if links is None:
                     self.unfollowed.append(node)
                 visit = Visit(node, links or [])

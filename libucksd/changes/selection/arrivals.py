@@ -19,7 +19,7 @@ from libucksd.source.references.table import Use
 
 # The share of its weight that a change keeps at each step.
 _A_CALL, _A_POSSIBLE_CALL, _ITS_TYPE = 0.6, 0.3, 0.3
-_LEAST_WEIGHT = 0.01
+_LEAST_WEIGHT, _MOST_DEPTH = 0.01, 6
 _MOST_POSSIBLE = 40  # More lines than this say only that the name is a common one.
 _NAMED_BY_PATH = (Role.TEMPLATE, Role.SQL, Role.CONFIG, Role.DATA)
 _PASS_IT_ON = (Role.SOURCE, Role.TEST)
@@ -76,7 +76,7 @@ def arrivals(walk: Walk, touched: Touched, requests: Requests) -> dict[str, list
     seeds = {symbol: _A_CALL for path in touched.lines for symbol in _namers(index, path)}
     seeds |= dict.fromkeys(touched.symbols, 1.0)
     found: dict[str, list[Arrival]] = defaultdict(list)
-    for node, links in walk.outward(seeds, onward, _LEAST_WEIGHT):
+    for node, links in walk.outward(seeds, onward, _LEAST_WEIGHT, _MOST_DEPTH):
         # A handler with no name is no definition, so the walk does not come to it.
         places = [(link.file.path, link.line) for link in _telling(links)]
         handlers = [place for place in places if not definition_at(index, *place)]

@@ -132,11 +132,15 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
 
 
 def _places(search: Search, links: Sequence[Link]) -> list[str]:
-    lines: dict[tuple[str, str], list[str]] = {}
+    """A path is not repeated."""
+    places, last = [], None
     for link in links:
         around = definition_at(search.index, link.file.path, link.line)
-        lines.setdefault((link.file.path, around.name if around else ""), []).append(str(link.line))
-    return [f"{path}:{','.join(own)} {name}".rstrip() for (path, name), own in lines.items()]
+        places.append(
+            f"{'' if link.file is last else link.file.path}:{link.line} {around.name if around else ''}".rstrip()
+        )
+        last = link.file
+    return places
 
 
 def _loose_hits(search: Search, loose: Dangling, most: int) -> Iterator[Hit]:

@@ -201,7 +201,9 @@ def _about(want: Want, rest: str, *, needs_a_scope: bool) -> Asked | None:
             not needs_a_scope and bool(_NAMES_A_REVISION.search(rest))
         )
         return Asked(want, scope, paths, is_tentative=not is_sure)
-    if not needs_a_scope and (editing := _EDITING.fullmatch(rest)):
+    # "What is changed by the installer" asks how it works.
+    takes_a_subject = not needs_a_scope and (want is Want.TESTS or rest.lower().startswith(("in ", "to ")))
+    if takes_a_subject and (editing := _EDITING.fullmatch(rest)):
         return Asked(want, subjects=tuple(re.split(r",? and |,? ", editing["paths"])))
     return None
 

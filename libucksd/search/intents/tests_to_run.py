@@ -52,10 +52,12 @@ def for_subjects(search: Search, subjects: Sequence[str]) -> Findings | None:
     """None unless each is a file, a folder or a symbol."""
     paths, symbols = list[str](), list[Symbol]()
     for written in subjects:
-        if found := paths_like(search.corpus, written) or ("/" in written and _files_under(search, written)):
+        if found := paths_like(search.corpus, written):
             paths += found
         elif (named := first_symbol(search, [written])) and named.symbols:
             symbols += symbols_meant(search, named)
+        elif found := _files_under(search, written):
+            paths += found
         else:
             return None
     if len(paths) > _MOST_SUBJECT_FILES:
