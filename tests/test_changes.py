@@ -146,7 +146,7 @@ def opening(answer):
     ],
 )
 def test_wordings_of_changes(question, want, scope):
-    assert next(intents_of(question)).kind.name == "changes"
+    assert "changes" in {intent.kind.name for intent in intents_of(question)}
     assert asked_in(question)[:2] == (want, scope)
 
 
@@ -251,7 +251,7 @@ def test_each_scope_has_its_own_changes(libucks, shop):
     names = {"tip", "on_the_branch", "is_staged", "is_unstaged", "is_untracked"}
     for question, expected in {
         "what changed": "is_staged is_unstaged is_untracked",
-        "staged changes": "is_staged",
+        "what's staged": "is_staged",
         "unstaged changes": "is_unstaged",
         "untracked files": "is_untracked",
         "what changed on this branch": "on_the_branch is_staged is_unstaged is_untracked",

@@ -137,7 +137,7 @@ def _pasted(search: Search, patches: Sequence[Patch]) -> Changes:
         tries = [change_of(patch, versions) for versions in repos]
         change, state = next((own for own in tries if own[1] is not State.FOREIGN), tries[0])
         found.setdefault(change.path, (change, state))
-    states = [state for _, state in found.values() if state is not State.FOREIGN]
+    states: list[State] = [state for _, state in found.values() if state is not State.FOREIGN]
     state = max(states, key=states.count, default=State.FOREIGN)
     changes = [
         change if own in (state, State.FOREIGN) else FileChange(change.old_path, change.new_path, unread=own.value)
