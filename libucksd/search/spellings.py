@@ -36,9 +36,7 @@ class Occurrence(NamedTuple):
 
 def occurrences(files: Sequence[File], name: str) -> Iterator[Occurrence]:
     """One for each line. A name of one word is not looked for inside others: `id` is in too many."""
-    words = split(name)
-    if not words:
-        return
+    words = _words(name)
     in_lower_case, in_any_case = _pattern(words), _pattern(words, re.IGNORECASE)
     for file in may_hold(files, name if name.isascii() else ""):
         text, lines = file.parsed.whole_source().decode(), None
@@ -54,7 +52,7 @@ def occurrences(files: Sequence[File], name: str) -> Iterator[Occurrence]:
 
 def paths_with(files: Sequence[File], name: str) -> Iterator[str]:
     """The files and folders that are called by it."""
-    pattern, seen = _pattern(split(name) or [name], re.IGNORECASE), set[str]()
+    pattern, seen = _pattern(_words(name), re.IGNORECASE), set[str]()
     for file in files:
         spans = (found.span() for found in pattern.finditer(file.path, len(file.path) - len(file.relative)))
         if end := next((end for start, end in spans if _fit(file.path, start, end) is Fit.NAME), 0):
@@ -62,6 +60,12 @@ def paths_with(files: Sequence[File], name: str) -> Iterator[str]:
             if path not in seen:
                 seen.add(path)
                 yield path
+
+
+def _words(name: str) -> list[str]:
+    """Chinese and the like split into overlapping pairs, and a name of marks alone into nothing."""
+    words, unjoined = split(name), name.lower().translate(dict.fromkeys(map(ord, JOINERS)))
+    return words if words and "".join(words) == unjoined else [name.lower()]
 
 
 def _pattern(words: Sequence[str], flags: int = 0) -> re.Pattern[str]:

@@ -10,7 +10,7 @@ from libucksd.index.symbols import find_symbols
 from libucksd.search.grep import has_cut_lines, may_hold
 from libucksd.search.intents import symbols
 from libucksd.search.intents.field_phrasings import USES
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Match
+from libucksd.search.intents.findings import Findings, Hit, Match
 from libucksd.search.intents.folding import count_of, folded
 from libucksd.search.intents.literals import files_to_search, unsearched
 from libucksd.search.search import Search
@@ -65,7 +65,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     matches = [Match(own.file, own.number, own.fit is Fit.NAME) for own in found]
     in_paths = _in_paths(files, name)
     if not found:
-        return Findings(f"No exact match for {remark}", backfill=Backfill.LEADS, preface=in_paths, matches=matches)
+        return Findings(f"No exact match for {remark}", preface=in_paths, matches=matches)
 
     room = CHARS_PER_TOKEN * search.max_tokens - len(search.corpus.title) - len(remark) - _OPENING_CHARS
     quoted, groups = _sorted_out(search, found)
