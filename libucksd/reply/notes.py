@@ -1,5 +1,6 @@
 """Which of the user's notes bear on a reply."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,15 +9,17 @@ from libucksd.notes.lines import Wanted
 from libucksd.notes.subjects import WHOLE_REPO
 from libucksd.notes.tracker import Placed
 from libucksd.reply.page import Page
+from libucksd.search.intents import overview
 from libucksd.search.intents.findings import Backfill, Findings
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.names import last_part, looks_like_code
-from libucksd.source.terms import IDENTIFIER, name_term
+from libucksd.source.terms import IDENTIFIER, count_terms, name_term
 
 # The reasons for quoting a line that only spells what was asked about. Its function is not the subject.
-_MENTIONS = ("sure", "possible", "literal")
+_MENTIONS = ("sure", "possible", "literal", "callee", "call", "test")
+_HUNK = re.compile(r"@@ ([^\s,]+)")  # In a list of changes, it names the definition that was changed.
 _MOST_MENTIONING = 3  # A name that more notes spell singles out none of them.
 
 
@@ -42,7 +45,12 @@ def _asked_about(search: Search, findings: Findings) -> Iterator[Placed]:
     finder, corpus, question = search.corpus.notes, search.corpus, search.question
     if findings.is_overview:
         yield from (note.placed for note in finder.on_whole_repo())
-    named = [*_on_named_code(search, findings)]
+    elif overview.recognize(question.text):  # Such as how to build it, in words too common to match otherwise.
+        words = set(question.words)
+        yield from (
+            own.placed for own in finder.on_whole_repo() if not words.isdisjoint(count_terms(own.placed.note.text))
+        )
+    named = [*_on_named_code(search, findings), *_on_changed_code(search, findings)]
     if findings.backfill is Backfill.NONE:
         # The words of an exact question only say what kind it is, so just the names in it count.
         named += _mentioning_names(search)
@@ -69,6 +77,14 @@ def _on_named_code(search: Search, findings: Findings) -> Iterator[Located]:
     for written in question.paths or [question.title]:
         path = written.removeprefix("./")
         yield from finder.on_path(path if written in question.paths else f"{path.rstrip('/')}/")
+
+
+def _on_changed_code(search: Search, findings: Findings) -> Iterator[Located]:
+    for name in dict.fromkeys(hunk[1] for hunk in map(_HUNK.match, findings.preface) if hunk):
+        for note in search.corpus.notes.on_name(last_part(name)):
+            place = note.placed.place
+            if f".{place.symbol}".endswith(f".{name}") and any(place.path in line for line in findings.preface):
+                yield note
 
 
 def _mentioning_names(search: Search) -> Iterator[Located]:

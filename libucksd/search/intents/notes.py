@@ -112,6 +112,8 @@ def _about(search: Search, notes: Sequence[Located], about: str) -> list[Located
         is_around = place.path.endswith("/") and any(own.startswith(place.path) for own in paths)
         if is_around or f"/{path}/" in f"/{place.path}/" or not rows.isdisjoint(note.rows):
             return True
-        return bool(terms) and terms <= count_terms(f"{place.symbol} {note.placed.note.text}").keys()
+        # A note's code may be gone, and then only its name can be matched.
+        text = note.placed.note.text if symbols else f"{place.symbol} {note.placed.note.text}"
+        return bool(terms) and terms <= count_terms(text).keys()
 
     return list(filter(is_about, notes))
