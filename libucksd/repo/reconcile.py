@@ -19,9 +19,9 @@ from libucksd.buckets.registry import Registry
 from libucksd.config import Config
 from libucksd.index.index import File, Index
 from libucksd.index.store import Store, StoredFile
+from libucksd.repo.sweeper import Sweeper
 from libucksd.source.chunk import Parsed
 from libucksd.source.files.reading import IN_DOUBT, SkippedError, UnreadError, read_source
-from libucksd.source.files.scan import Scan
 from libucksd.source.pool import PARSERS, ParserPool
 from libucksd.source.retries import Retries
 from libucksd.source.syntax.languages import language_of
@@ -51,7 +51,8 @@ class Reconciler:
         self._registry: Registry | None = None
         self._stored = Index()
         self._entries: dict[str, _Entry] = {}
-        self._settled: Scan | None = None  # A scan of which nothing is left to read.
+        self._sweeper = Sweeper(root, pool)
+        self._unsettled: dict[str, None] = {}  # Where an entry may differ from the disk, in the order found.
         self._config: Config | None = None
         self._generation = store.generation
         self._save_after = 0.0
@@ -59,16 +60,19 @@ class Reconciler:
     def step(self, config: Config, should_stop: Callable[[], bool]) -> Registry:
         """A registry with nothing outdated in it. Once `should_stop`, the files not yet read are left pending."""
         try:
-            scan = self._pool.scan(self._root, config.index)
+            self._unsettled |= dict.fromkeys(self._sweeper.changes(config.index))
             if self._retries:
                 self._take_retries()
-            if self._registry is None or scan != self._settled or config != self._config:
-                self._registry = self._update(self._registry or self._load(), scan, config, should_stop)
+            if self._registry is None or self._unsettled or config != self._config:
+                self._registry = self._update(self._registry or self._load(), config, should_stop)
             if self._generation != self._store.generation:
                 self._save_all(self._registry)
             return self._registry
         finally:
             self.progress = None
+
+    def close(self) -> None:
+        self._sweeper.close()
 
     def take_stored(self) -> Index:
         """The index as the store had it, before the edits that were made while the repo was not loaded."""
@@ -82,6 +86,7 @@ class Reconciler:
         records = self._store.records({row.key for row in rows.values()})
         files, assignments, skipped = [], {}, {}
         self._entries = dict.fromkeys(rows, _Entry(IN_DOUBT))
+        self._unsettled |= dict.fromkeys(rows)
         for path, row in rows.items():
             parsed = records.get(row.key)
             if parsed and len(row.buckets) == 4 * len(parsed.chunks):
@@ -101,16 +106,17 @@ class Reconciler:
             for path, entry in self._entries.items():
                 if entry.key in records:
                     self._entries[path] = _Entry(IN_DOUBT, entry.key, entry.parsed)
-            self._settled = None
+                    self._unsettled[path] = None
 
-    def _update(self, before: Registry, scan: Scan, config: Config, should_stop: Callable[[], bool]) -> Registry:
-        stamps, known = scan.unpack(), self._entries
-        due = [path for path, stamp in stamps.items() if known.get(path, _GONE).stamp != stamp]
+    def _update(self, before: Registry, config: Config, should_stop: Callable[[], bool]) -> Registry:
+        stamps, known = self._sweeper.stamps, self._entries
+        due = [path for path in self._unsettled if path in stamps and known.get(path, _GONE).stamp != stamps[path]]
+        unlisted = [path for path in self._unsettled if path in known and path not in stamps]
         due.sort(key=lambda path: path not in known)  # Edits before new files, in case time runs out.
         read = dict(self._read(due, stamps, config.index.max_file_kb * 1024, should_stop))
         pending = len(due) - len(read)
         found = {path: entry for path, entry in read.items() if entry is not _GONE}
-        gone = [*(known.keys() - stamps.keys()), *(path for path in due if path in known and path not in found)]
+        gone = [*unlisted, *(path for path in due if path in known and path not in found)]
         changed = {path: entry for path, entry in found.items() if not _same(entry, known.get(path))}
 
         registry = before
@@ -128,12 +134,12 @@ class Reconciler:
         unstored = [path for path, entry in changed.items() if not entry.key]
         if rows or gone or unstored or before.updated is None:
             self._store.save(self._root, rows, [*gone, *unstored], registry.updated)
-        if any(known[path].key and os.path.isfile(self._root / path) for path in known.keys() - stamps.keys()):
+        if any(known[path].key and os.path.isfile(self._root / path) for path in unlisted):
             self._store.purge()  # The file is still there, so the user has had it left out.
         if self._config is None or config.index.exclude != self._config.index.exclude:
             self._store.exclude(self._root, config.index.exclude)
         self._entries, self._config = entries, config
-        self._settled = None if pending or any(e.stamp != stamps[path] for path, e in read.items()) else scan
+        self._unsettled = dict.fromkeys(path for path in due if read.get(path, _GONE).stamp != stamps[path])
         return registry
 
     def _regroup(

@@ -73,6 +73,7 @@ class Writer:
                 step, self._next = self._next, _Step()
                 await self._take(step)
         self._next.done.set()
+        self.reconciler.close()
 
     async def _take(self, step: _Step) -> None:
         end = time.monotonic() + _STEP_SECONDS

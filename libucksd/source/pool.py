@@ -30,15 +30,17 @@ class ParserPool:
     def __init__(self, empty_git_dir: Path) -> None:
         self._empty_git_dir = empty_git_dir
         self._idle: list[Worker] = []
-        self._generation = 0
+        self.generation = 0  # Of the environment.
         self._lock = threading.Lock()
         self._bulk = ThreadPoolExecutor(PARSERS, "parse")
         self._urgent = ThreadPoolExecutor(PARSERS, "tabulate")
 
+    def selection(self, root: Path, config: Indexing) -> Selection:
+        return Selection(root, config.include, config.exclude, 1024 * config.max_file_kb, self._empty_git_dir)
+
     def scan(self, root: Path, config: Indexing) -> Scan:
-        selection = Selection(root, config.include, config.exclude, 1024 * config.max_file_kb, self._empty_git_dir)
         try:
-            return self.call(_SCAN_SECONDS, scan, selection)
+            return self.call(_SCAN_SECONDS, scan, self.selection(root, config))
         except WorkerDiedError as error:
             raise LibucksError(f"listing the files of {root} {error}; try `git status` there") from None
 
@@ -87,7 +89,7 @@ class ParserPool:
 
     def retire_workers(self) -> None:
         """Later calls get new ones, which have the daemon's environment as it is now."""
-        self._generation += 1
+        self.generation += 1
         self.trim(keep=0)
 
     def call(self, timeout: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -103,13 +105,13 @@ class ParserPool:
     def _call(self, timeout: float, task: Callable[[], T]) -> T:
         with self._lock:
             self._idle = [worker for worker in self._idle if worker.alive]
-            idle, generation = self._idle.pop() if self._idle else None, self._generation
+            idle, generation = self._idle.pop() if self._idle else None, self.generation
         worker = idle or Worker()
         try:
             return worker.call(timeout, task)
         finally:
             with self._lock:
-                if generation == self._generation:
+                if generation == self.generation:
                     self._idle.append(worker)
                 else:
                     worker.close()

@@ -84,9 +84,13 @@ def read_source(root: Path, path: str, max_bytes: int) -> tuple[bytes, int]:
     except OSError as error:
         kind = SkippedError if error.errno in LASTING_ERRORS else UnreadError
         raise kind(f"unreadable: {error.strerror}") from None
-    # A write in the same clock tick as the last would leave the stamp as it is.
+    return data, IN_DOUBT if is_too_recent(status, now) else stamp_of(status, max_bytes)
+
+
+def is_too_recent(status: os.stat_result, now: int) -> bool:
+    """A write in the same clock tick as the last would leave the stamp as it is."""
     tick = 50_000_000 if status.st_ctime_ns % 1_000_000_000 else 2_000_000_000
-    return data, stamp_of(status, max_bytes) if abs(now - status.st_ctime_ns) > tick else IN_DOUBT
+    return abs(now - status.st_ctime_ns) <= tick
 
 
 def read_inside(root: Path, path: str, max_bytes: int) -> tuple[bytes, os.stat_result]:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import stat
 from array import array
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +13,9 @@ from libucks_client.errors import LibucksError
 from libucks_client.git import git_complaint, git_version, run_git, start_git
 
 MAX_FILES = 200_000
+NO_FILE = 1  # The stamp of a folder, or of what cannot be looked at.
 # No .gitignore hides these in a folder outside git.
-_CLUTTER = ("node_modules/", "__pycache__/", ".venv/", "venv/", ".hg/", ".svn/", ".tox/", ".*_cache/")
+CLUTTER = ("node_modules/", "__pycache__/", ".venv/", "venv/", ".hg/", ".svn/", ".tox/", ".*_cache/")
 
 
 class Selection(NamedTuple):
@@ -29,6 +31,7 @@ class Scan(NamedTuple):
 
     paths: bytes = b""
     stamps: bytes = b""
+    linked: tuple[bytes, ...] = ()  # Those that have another name too, through which they may be written.
 
     def unpack(self) -> dict[str, int]:
         return dict(zip(os.fsdecode(self.paths).split("\0"), array("q", self.stamps), strict=False))
@@ -42,10 +45,33 @@ def stamp_of(status: os.stat_result, max_bytes: int) -> int:
 
 def scan(selection: Selection) -> Scan:
     try:
-        paths, stamps = _scan(selection, b"", in_git=(selection.root / ".git").exists())
+        found = _scan(selection, b"", in_git=(selection.root / ".git").exists())
     except OSError as error:
         raise LibucksError(f"cannot read {selection.root}: {error.strerror}") from None
-    return Scan(b"\0".join(paths), array("q", stamps).tobytes())
+    return Scan(b"\0".join(found.paths), array("q", found.stamps).tobytes(), tuple(found.linked))
+
+
+def look_at(selection: Selection, paths: Sequence[str]) -> tuple[dict[str, int], list[str]]:
+    """The stamps of those that are there, and which of them have another name."""
+    found = _stat(selection, list(map(os.fsencode, paths)))
+    stamps = dict(zip(map(os.fsdecode, found.paths), found.stamps, strict=True))
+    return stamps | dict.fromkeys(map(os.fsdecode, found.folders), NO_FILE), list(map(os.fsdecode, found.linked))
+
+
+def git_options(selection: Selection, folder: Path) -> list[str]:
+    """For the rules of a repo, or of a folder that is none. A repo's config can point core.worktree anywhere."""
+    if (folder / ".git").exists():
+        return [f"--work-tree={folder}"]
+    if not (selection.empty_git_dir / "HEAD").exists():
+        run_git(selection.empty_git_dir.parent, "init", "--bare", "--template=", str(selection.empty_git_dir))
+    return [f"--work-tree={folder}", f"--git-dir={selection.empty_git_dir}"]
+
+
+class _Found(NamedTuple):
+    paths: list[bytes]
+    stamps: list[int]
+    folders: list[bytes]
+    linked: list[bytes]
 
 
 class _Listing:
@@ -62,21 +88,18 @@ def _last_listing(selection: Selection, prefix: bytes) -> _Listing:
     return _Listing()
 
 
-def _scan(selection: Selection, prefix: bytes, *, in_git: bool) -> tuple[list[bytes], list[int]]:
+def _scan(selection: Selection, prefix: bytes, *, in_git: bool) -> _Found:
     folder = selection.root / os.fsdecode(prefix)
     command = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     if not (folder / ".git").exists():
-        if not (selection.empty_git_dir / "HEAD").exists():
-            run_git(selection.empty_git_dir.parent, "init", "--bare", "--template=", str(selection.empty_git_dir))
-        command = [f"--git-dir={selection.empty_git_dir}", *command, *(f"--exclude={name}" for name in _CLUTTER)]
+        command += [f"--exclude={name}" for name in CLUTTER]
     elif git_version() >= (2, 35):
         command.append("--sparse")  # Without it, git expands a sparse index, from objects that a partial clone lacks.
-    # A repo's config can point core.worktree anywhere.
-    command = [f"--work-tree={folder}", *command, *(f"--exclude=!{pattern}" for pattern in selection.include)]
+    command = [*git_options(selection, folder), *command, *(f"--exclude=!{pattern}" for pattern in selection.include)]
     listing = _last_listing(selection, prefix)
     with start_git(folder, *command) as git:
         # The list seldom changes, so look at the last one's files while git works.
-        paths, stamps, folders = _stat(selection, listing.paths)
+        found = _stat(selection, listing.paths)
         output, errors = git.communicate()
     if git.returncode and b"promisor" in errors:
         output = _list_without_objects(folder, command)
@@ -85,21 +108,22 @@ def _scan(selection: Selection, prefix: bytes, *, in_git: bool) -> tuple[list[by
     if output != listing.output or any(map(os.path.lexists, listing.absent)):
         listing.paths, listing.absent = _on_disk(selection, _wanted(selection, prefix, output))
         listing.output = output
-        paths, stamps, folders = _stat(selection, listing.paths)
-    for path in folders:
+        found = _stat(selection, listing.paths)
+    for path in found.folders:
         # git ends a repo that it does not track in a slash, and a submodule not.
         is_part = not in_git or not path.endswith(b"/")
         if is_part and os.path.lexists(os.path.join(os.fsencode(selection.root), path, b".git")):
-            inner_paths, inner_stamps = _scan(selection, path.rstrip(b"/") + b"/", in_git=True)
+            inner = _scan(selection, path.rstrip(b"/") + b"/", in_git=True)
         else:
-            inner_paths, inner_stamps = [path.rstrip(b"/")], [1]
-        paths += inner_paths
-        stamps += inner_stamps
-    if len(paths) > MAX_FILES:
+            inner = _Found([path.rstrip(b"/")], [NO_FILE], [], [])
+        found.paths.extend(inner.paths)
+        found.stamps.extend(inner.stamps)
+        found.linked.extend(inner.linked)
+    if len(found.paths) > MAX_FILES:
         raise LibucksError(
             f"{selection.root} has over {MAX_FILES:,} files; leave the bulk out with .gitignore or index.exclude"
         )
-    return paths, stamps
+    return found
 
 
 def _list_without_objects(folder: Path, command: list[str]) -> bytes:
@@ -150,8 +174,8 @@ def _on_disk(selection: Selection, paths: list[bytes]) -> tuple[list[bytes], set
     return [path for path in paths if is_there(posixpath.dirname(path))], absent
 
 
-def _stat(selection: Selection, listed: list[bytes]) -> tuple[list[bytes], list[int], list[bytes]]:
-    paths, stamps, folders = [], [], []
+def _stat(selection: Selection, listed: list[bytes]) -> _Found:
+    paths, stamps, folders, linked = found = _Found([], [], [], [])
     root_fd = os.open(selection.root, os.O_RDONLY | os.O_DIRECTORY)
     try:
         for path in listed:
@@ -161,15 +185,17 @@ def _stat(selection: Selection, listed: list[bytes]) -> tuple[list[bytes], list[
                 continue
             except OSError:  # Reading it will give the reason.
                 paths.append(path)
-                stamps.append(1)
+                stamps.append(NO_FILE)
                 continue
             if stat.S_ISDIR(status.st_mode):
                 folders.append(path)
             else:
                 paths.append(path)
                 stamps.append(stamp_of(status, selection.max_bytes))
+                if status.st_nlink > 1:
+                    linked.append(path)
                 if len(paths) > MAX_FILES:
                     break
     finally:
         os.close(root_fd)
-    return paths, stamps, folders
+    return found
