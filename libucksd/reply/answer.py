@@ -8,6 +8,7 @@ import anyio
 from libucks_client.calls import Query
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import DEFAULT_TOKENS, Answer, Match, Timings
+from libucksd.base.turns import Turns
 from libucksd.embeddings.keeper import Meaning
 from libucksd.embeddings.vectors import Closeness
 from libucksd.reply import translator
@@ -29,7 +30,7 @@ async def answer(
     corpus: Corpus,
     meaning_of: Callable[[str], Awaitable[Meaning]],
     context: ModelContext,
-    turn: anyio.CapacityLimiter,
+    turns: Turns,
 ) -> Answer:
     config, options = corpus.settings.config, query.options
     top_k, max_tokens = options.get("top_k") or config.routing.top_k, options.get("max_tokens", DEFAULT_TOKENS)
@@ -37,12 +38,11 @@ async def answer(
 
     described = described_in(query.question)
     closeness = (await meaning_of(described)).closeness if described else None
-    read = partial(_read, corpus, query.question, max_tokens, closeness)
-    search, findings = await anyio.to_thread.run_sync(read, limiter=turn)
+    search, findings = await turns.run(partial(_read, corpus, query.question, max_tokens, closeness))
     if findings.later:
         findings = await anyio.to_thread.run_sync(findings.later)
     meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
-    draft = await anyio.to_thread.run_sync(draft_reply, search, findings, meaning, top_k, limiter=turn)
+    draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k))
     prose = await write_prose(draft, strategy, context, query.prose_patience_s) if strategy else Prose()
     reply = translator.render(draft, prose)
 

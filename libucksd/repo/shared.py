@@ -8,6 +8,7 @@ from anyio.abc import TaskGroup
 
 from libucks_client.environment import with_remembered
 from libucks_client.paths import Home
+from libucksd.base.turns import Turns
 from libucksd.config import Model
 from libucksd.embeddings.embedder import Embedder
 from libucksd.graph.tables import Tables
@@ -32,8 +33,7 @@ class Shared:
         self.embedders: dict[tuple[str, str], Embedder] = {}
         self.models = ModelManager(tasks)
         self.remote_calls = anyio.CapacityLimiter(1)
-        # Ranking holds the GIL, so more threads at once would only make each of them slower.
-        self.ranking = anyio.CapacityLimiter(1)
+        self.turns = Turns()
         self.adopt_environment(os.environb)
 
     def adopt_environment(self, told: Mapping[bytes, bytes]) -> None:

@@ -36,7 +36,7 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.tables, path)
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
         meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
-        return await answer(replace(call, question=question), corpus, meaning_of, context, shared.ranking)
+        return await answer(replace(call, question=question), corpus, meaning_of, context, shared.turns)
 
 
 async def _snapshots(repos: Sequence[Repo], patience_s: float | None) -> list[Snapshot]:
