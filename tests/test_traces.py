@@ -49,6 +49,17 @@ class SmtpMailer(Mailer):
 def open_socket(user, text):
     return len(text)
 """,
+    "shop/app.py": """from flask import Flask
+from shop.jobs import sweep
+
+app = Flask(__name__)
+
+
+@app.post("/sweeps/<kind>")
+def start_sweep(kind):
+    return sweep()
+""",
+    "web/api.js": 'export function askForASweep() {\n  return fetch("/sweeps/all", { method: "POST" });\n}\n',
     "shop/log.py": "def note(text):\n    print(text)\n",
     "shop/jobs.py": """from shop.accounts import Accounts
 from shop.mail import open_socket as connect
@@ -95,6 +106,8 @@ def quoted(answer):
         ("trace how a page is exported, step by step", "flow", ["a page is exported"]),
         ("what happens when Store.save is called", "flow", ["Store.save"]),
         ("trace run", "flow", ["run"]),
+        ("What happens when a client sends POST /orders/{id}?", "flow", ["POST /orders/{id}"]),
+        ("trace `/orders`", "flow", ["/orders"]),
     ],
 )
 def test_wordings(question, kind, subjects):
@@ -126,6 +139,8 @@ def test_a_path_has_one_call_site_for_each_step(libucks, shop):
     ("question", "chain"),
     [
         ("how does nightly reach open_socket", "nightly → sweep (passed on) → open_socket"),
+        ("how does askForASweep reach sweep", "askForASweep → start_sweep (over HTTP) → sweep"),
+        ("how does POST /sweeps/old reach open_socket", "start_sweep → sweep → open_socket"),
         ("how does sweep reach Accounts.__init__", "sweep → Accounts.__init__"),
         ("how does guess reach Mailer.deliver", "guess → Accounts.change_password (possibly) → Mailer.deliver"),
     ],

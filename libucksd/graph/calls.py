@@ -1,6 +1,6 @@
 """The steps that running a definition may take next: its calls, with constructors and overrides in their place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -15,13 +15,14 @@ from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound
 from libucksd.source.syntax.languages import BY_NAME
 
-_MOST_GUESSES = 2
+_MOST_GUESSES = 3
 _MOST_OVERRIDES = 40
 
 
 class How(Enum):
     CALLED = auto()
     PASSED = auto()  # As a callback.
+    REQUESTED = auto()  # Over HTTP.
     OVERRIDE = auto()  # Of the method that is called.
     GUESSED = auto()  # By its name alone.
 
@@ -33,8 +34,8 @@ class Step(NamedTuple):
 
 
 class Calls:
-    def __init__(self, index: Index, graph: Graph) -> None:
-        self._index, self._graph = index, graph
+    def __init__(self, index: Index, graph: Graph, requests: Callable[[File, range], Iterable[Step]]) -> None:
+        self._index, self._graph, self._requests = index, graph, requests
         self._steps: dict[Symbol, list[Step]] = {}
         self._overrides: dict[Declaration, list[Symbol]] = {}
 
@@ -43,6 +44,7 @@ class Calls:
         if symbol not in self._steps:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
             steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(file, site)]
+            steps += self._requests(file, lines)
             first: dict[Symbol, Step] = {}
             for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
                 if self._index.file(step.callee.row) is not file or step.callee.line not in lines:
@@ -60,7 +62,7 @@ class Calls:
                 yield Step(site.line, symbol, how)
                 yield from (Step(site.line, own, How.OVERRIDE) for own in self._overriding(declaration, symbol))
         if site.is_unresolved and len(namesakes := self._functions(site.name, file)) <= _MOST_GUESSES:
-            yield from (Step(site.line, own, How.GUESSED) for own in namesakes if own.scope)
+            yield from (Step(site.line, own, How.GUESSED) for own in namesakes)
 
     def _constructors(self, symbol: Symbol, declaration: Declaration) -> list[Symbol]:
         names = [*declaration.source.language.constructors.split(), symbol.name]

@@ -28,10 +28,11 @@ def add_spans(builder: PageBuilder, search: Search, spans: Sequence[Span], limit
         later = sum(size_of(index.excerpt(other.row).lines, other.lines) for other in spans[at + 1 :])
         # Each of the later ones gets its size or an equal share, whichever is less.
         own_limit = limit - min(later, (limit - builder.size) * (1 - 1 / (len(spans) - at)))
+        own_limit = min(own_limit, builder.size + span.most_chars) if span.most_chars else own_limit
         added = add_fitted(builder, search, quote, span.focus, own_limit, by_lines=span.is_literal)
         if added:
             taken.append(Offer(added, 1))
-        is_cut = is_cut or (added != quote and bool(span.lines))
+        is_cut = is_cut or (added != quote and bool(span.lines) and not span.most_chars)
     return taken, is_cut
 
 

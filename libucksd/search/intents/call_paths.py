@@ -14,13 +14,14 @@ from libucksd.search.intents.definitions import Named, look_up, symbol_lead
 from libucksd.search.intents.findings import Findings, Hit
 from libucksd.search.intents.listing import undefined
 from libucksd.search.intents.phrasings import plain, subject
+from libucksd.search.intents.route_steps import REQUEST, calls_of, handlers_for
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code, name_parts
 from libucksd.source.references.table import Use
 
-_A, _B = subject("a"), subject("b")
+_A, _B = (rf"(?:{subject(name)}|`?(?P<{name}_route>{REQUEST})`?)" for name in "ab")
 _REACH = (
     r"(?:ever |eventually |finally |indirectly )?(?:reach|call|invoke|trigger|(?:get|lead) to|end up (?:in|at|calling))"
 )
@@ -36,8 +37,8 @@ _ASKS = [
         rf"trace {_A} to {_B}",
     )
 ]
-_COSTS = {How.CALLED: 2, How.PASSED: 3, How.OVERRIDE: 3, How.GUESSED: 6}
-_DOUBTS = {How.PASSED: "passed on", How.OVERRIDE: "an override", How.GUESSED: "possibly"}
+_COSTS = {How.CALLED: 2, How.PASSED: 3, How.REQUESTED: 3, How.OVERRIDE: 3, How.GUESSED: 6}
+_DOUBTS = {How.PASSED: "passed on", How.REQUESTED: "over HTTP", How.OVERRIDE: "an override", How.GUESSED: "possibly"}
 _SECONDS = 5
 _MOST_NAMESAKES, _MOST_CALLERS, _MOST_PATHS = 8, 4, 3
 
@@ -56,15 +57,15 @@ class _Outcome(NamedTuple):
 def recognize(text: str) -> list[str]:
     question = plain(text)
     match = next(filter(None, (pattern.fullmatch(question) for pattern in _ASKS)), None)
-    return [match["a"], match["b"]] if match else []
+    return [match[name] or match[f"{name}_route"].rstrip("`") for name in "ab"] if match else []
 
 
 def resolve(search: Search, names: Sequence[str]) -> Findings | None:
-    start, goal = (_runnable(search, look_up(search, name)) for name in names)
+    start, goal = (_runnable(search, name) for name in names)
     if missing := [own.name for own in (start, goal) if not own.symbols]:
         return undefined(search, missing[0]) if all(map(_is_code, missing)) else None
     last_steps = _last_steps(search, goal)
-    outcome = _search(search, start.symbols, last_steps)
+    outcome = _search(search, start.symbols, goal.symbols, last_steps)
     if not outcome.paths:
         return _no_path(search, start, goal, outcome, list(last_steps))
     index, shortest = search.index, outcome.paths[0]
@@ -78,10 +79,11 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
 
 
 def _is_code(name: str) -> bool:
-    return looks_like_code(name) or len(name_parts(name)) > 1
+    return not re.fullmatch(REQUEST, name) and (looks_like_code(name) or len(name_parts(name)) > 1)
 
 
-def _runnable(search: Search, named: Named) -> Named:
+def _runnable(search: Search, name: str) -> Named:
+    named = Named(name, handlers_for(search, name)) if re.fullmatch(REQUEST, name) else look_up(search, name)
     symbols = [own for own in named.symbols if search.index.role_of[own.row] == Role.SOURCE] or named.symbols
     return named._replace(
         symbols=[own for own in symbols if own.kind is not Kind.VARIABLE][:_MOST_NAMESAKES] or symbols
@@ -102,13 +104,15 @@ def _last_steps(search: Search, goal: Named) -> dict[Symbol, Step]:
     return steps
 
 
-def _search(search: Search, starts: Sequence[Symbol], last_steps: Mapping[Symbol, Step]) -> _Outcome:
+def _search(
+    search: Search, starts: Sequence[Symbol], ends: Sequence[Symbol], last_steps: Mapping[Symbol, Step]
+) -> _Outcome:
     """The cheapest paths first. One that costs no more than the first, but ends otherwise, is given too."""
-    calls, order, deadline = Calls(search.index, search.graph), count(), time.monotonic() + _SECONDS
-    goals = {step.callee for step in last_steps.values()}
+    calls, order, deadline = calls_of(search), count(), time.monotonic() + _SECONDS
+    goals = {*ends, *(step.callee for step in last_steps.values())}
     waiting: list[tuple[int, int, Symbol, tuple[_Hop, ...]]] = [(0, next(order), own, ()) for own in starts]
     seen, paths, most = set[Symbol](), list[Sequence[_Hop]](), float("inf")
-    while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS and last_steps:
+    while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS:
         if time.monotonic() > deadline:
             return _Outcome(paths, len(seen), False)
         cost, _, symbol, path = heapq.heappop(waiting)

@@ -6,6 +6,9 @@ from itertools import islice
 
 from libucksd.graph.calls import Calls, How
 from libucksd.index.symbols import Symbol, symbol_around, symbol_at
+from libucksd.routes.paths import fixed_segments
+from libucksd.routes.table import routes_of
+from libucksd.search.intents.route_steps import handler_of
 from libucksd.search.ranking import rank
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -17,6 +20,10 @@ _CANDIDATES = 12
 _CLIMBED, _FEW_CALLERS = 3, 3
 _DEPTH, _DECAY = 3, 0.8
 _NAMED = 1.5  # What is added for a name that is all the question's words.
+_HANDLER = 2.5  # What a user does to a server begins at one.
+_BY_ROUTE, _ROUTE_WORDS = 4, 0.1
+_VERBS = {"POST": "create add", "PUT": "update edit", "PATCH": "update edit", "DELETE": "delete remove"}
+_RIVAL = 0.2
 _LEAST = 0.03
 
 
@@ -32,8 +39,28 @@ def entry_points(search: Search, calls: Calls) -> list[Symbol]:
     candidates = list(likelihood)[:_CANDIDATES]
     for symbol in candidates[:_CLIMBED]:
         candidates += _callers(search, symbol)
+    handlers = _handlers(search)
+    for symbol in sorted(handlers, key=lambda own: -handlers[own])[:_BY_ROUTE]:
+        likelihood[symbol] += _ROUTE_WORDS * handlers[symbol]
+        candidates.append(symbol)
     scores = {own: _reach(calls, own, likelihood) * (1 + _NAMED * _name_share(search, own)) for own in candidates}
-    return sorted((own for own in scores if scores[own] >= _LEAST), key=lambda own: -scores[own])
+    scores = {own: score * (_HANDLER if own in handlers else 1) for own, score in scores.items()}
+    least = max(_LEAST, _RIVAL * max(scores.values(), default=0))
+    return sorted((own for own in scores if scores[own] >= least), key=lambda own: -scores[own])
+
+
+def _handlers(search: Search) -> dict[Symbol, float]:
+    """Each with how well the words of its route and its name agree with the question's."""
+    asked, found = set(search.question.words), dict[Symbol, float]()
+    for route in routes_of(search.index, search.corpus.tables).routes:
+        if (handler := handler_of(search.index, route)) and search.corpus.allows(handler.row):
+            text = " ".join([*fixed_segments(route.path)[-2:], handler.name, _VERBS.get(route.method, "")])
+            words = set(map(term, split(text)))
+            shared = len(asked & words)
+            found[handler] = max(
+                found.get(handler, 0), (shared / max(len(asked), 1)) ** 2 * (shared / max(len(words), 1)) ** 0.3
+            )
+    return found
 
 
 def _name_share(search: Search, symbol: Symbol) -> float:

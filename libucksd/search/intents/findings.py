@@ -18,6 +18,7 @@ class Span(NamedTuple):
     why: str
     lines: range = range(0)  # All that is wanted. If there are none, it is the code around the focus.
     is_literal: bool = False  # The lines were asked for by number.
+    most_chars: int = 0  # Beyond these, the statements farthest from the focus are not wanted.
 
 
 class Hit(NamedTuple):

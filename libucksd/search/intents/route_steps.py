@@ -1,0 +1,44 @@
+"""Routes in a trace: one may be where it starts or ends, and a request is a step from a client to a handler."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from libucksd.graph.calls import Calls, How, Step
+from libucksd.index.index import File, Index
+from libucksd.index.symbols import Symbol
+from libucksd.routes.callers import requests_in
+from libucksd.routes.paths import of_url, standard
+from libucksd.routes.route import METHODS, Route
+from libucksd.routes.table import routes_of
+from libucksd.routes.urls import spelled_in
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+
+REQUEST = rf"(?:(?:{'|'.join(METHODS)}) )?/\S*"
+
+
+def calls_of(search: Search) -> Calls:
+    return Calls(search.index, search.graph, partial(_requests, search))
+
+
+def handler_of(index: Index, route: Route) -> Symbol | None:
+    """One with no name goes by its route."""
+    if not route.handler or route.handler.symbol:
+        return route.symbol
+    file, lines, _ = route.handler
+    return Symbol(index.row_at(file.path, lines.start), lines.start, route.label, "", Kind.FUNCTION, lines[-1])
+
+
+def handlers_for(search: Search, request: str) -> list[Symbol]:
+    method, _, path = request.rpartition(" ")
+    fits = routes_of(search.index, search.corpus.tables).best(method.upper() or None, standard(of_url(path)))
+    return list(dict.fromkeys(filter(None, (handler_of(search.index, route) for _, route in fits))))
+
+
+def _requests(search: Search, file: File, lines: range) -> Iterator[Step]:
+    """Only those that name a method. A link or a redirect does not run its handler."""
+    sending = {own.line for own in spelled_in(file) if own.method and own.line in lines}
+    if sending:
+        for line, route, is_sure in requests_in(routes_of(search.index, search.corpus.tables), file, lines):
+            if line in sending and is_sure and (handler := handler_of(search.index, route)):
+                yield Step(line, handler, How.REQUESTED)
