@@ -265,6 +265,7 @@ def test_each_scope_has_its_own_changes(libucks, shop):
     }.items():
         text = libucks.ask(question, shop).text
         assert {name for name in names if f" {name} " in text} == set(expected.split()), text
+    assert "Tip more" in libucks.ask("what changed in tip", shop).text
     assert "is_staged" not in libucks.ask("what changed", shop, path="shop/c.py").text
 
 

@@ -24,6 +24,7 @@ WEIGHTS = {
     "folder": 0.8,
 }
 _LEAST_SCORE, _LEAST_SHARE = 0.15, 0.18  # The second is of the best file's score.
+_LIKE_NAME = 0.4
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
 
@@ -40,15 +41,24 @@ class Choice(NamedTuple):
         return self.hints["reach" if self._is_reached and strongest != "edited" else strongest].reason
 
     @property
+    def is_namesake(self) -> bool:
+        return "name" in self.hints and self.hints["name"].strength >= _LIKE_NAME
+
+    @property
     def _is_reached(self) -> bool:
         return bool(self.arrivals) and self.arrivals[0].node.is_sure
 
     def tests(self, index: Index) -> list[str]:
         """Those that are nearest to each changed definition, or none if the whole file may be."""
+        # In a file that is about the changed code, the tests that are seen to reach it may be only some.
+        is_direct = self._is_reached and self.arrivals[0].link.is_sure and not self.arrivals[0].node.depth
+        is_only_way = self._is_reached and self.arrivals[0].link.is_sure and not self.is_namesake
+        if "edited" in self.hints or not (is_direct or is_only_way):
+            return []
         nearest = {own.node.origin: own.node.depth for own in reversed(self.arrivals)}
         lines = {own.link.line for own in self.arrivals if own.node.depth <= nearest[own.node.origin]}
         names = [test_at(index, self.path, line) for line in sorted(lines)]
-        return list(dict.fromkeys(names)) if self._is_reached and all(names) and "edited" not in self.hints else []
+        return list(dict.fromkeys(names)) if all(names) else []
 
 
 def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], requests: Requests) -> list[Choice]:

@@ -107,7 +107,7 @@ def _user_hits(search: Search, used: _Used, most: int) -> list[Hit]:
     others = _others(search, used.links, len(links))
     section = f"Unchanged uses of {short_name(used.symbol.qualified_name)}"
     section += ", whose signature changed" if used.is_signature else ""
-    return _hits(search, links, f"{section} (and {', '.join(others)}):" if others else f"{section}:")
+    return hits_of(search, links, f"{section} (and {', '.join(others)}):" if others else f"{section}:")
 
 
 def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: float) -> list[str]:
@@ -152,7 +152,7 @@ def _loose_hits(search: Search, loose: Dangling, most: int) -> Iterator[Hit]:
             own.sort(key=lambda link: index.roles[index.live[link.file.path]] == Role.TEST)
             shown = own[: share if is_sure else (share + 1) // 2]
             count = f" ({len(shown)} of {len(own):,} lines)" if len(own) > len(shown) else ""
-            yield from _hits(search, shown, f"{title} {name}{count}:")
+            yield from hits_of(search, shown, f"{title} {name}{count}:")
 
 
 def _loose_remarks(loose: Dangling, changes: Changes) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _loose_remarks(loose: Dangling, changes: Changes) -> Iterator[str]:
         yield f"references to what {gone} were looked for only in part"
 
 
-def _hits(search: Search, links: Sequence[Link], section: str) -> list[Hit]:
+def hits_of(search: Search, links: Sequence[Link], section: str) -> list[Hit]:
     rows = (search.index.row_at(link.file.path, link.line) for link in links)
     return [
         Hit(row, link.line, "sure" if link.is_sure else "possible", section=section)

@@ -16,6 +16,7 @@ from libucksd.search.intents.change_wordings import Asked, Want, asked_in
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import UNANSWERED, Findings
 from libucksd.search.paths import paths_like
+from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
@@ -34,10 +35,16 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     if asked.want is Want.TESTS and asked.subjects and asked.scope.extent is Extent.LATEST:
         return tests_to_run.for_subjects(search, asked.subjects)
     if asked.subjects and not any(_is_known(search, versions, asked) for versions in _versions(search)):
-        # Of one definition, its history says what changed.
-        named = history.recognize(f"history of {asked.subjects[0]}") if asked.scope.extent is Extent.LATEST else ()
-        return history.resolve(search, named) if named and first_symbol(search, asked.subjects) else None
+        return _history(search, asked)
     return Findings(later=lambda: _answer(search, asked))
+
+
+def _history(search: Search, asked: Asked) -> Findings | None:
+    """What changed in one definition is its history."""
+    named = first_symbol(search, asked.subjects)
+    if not named or not named.symbols or asked.scope.extent is not Extent.LATEST:
+        return None
+    return history.resolve(replace(search, question=Question.parse(f"history of {named.name}")), [named.name])
 
 
 def _answer(search: Search, asked: Asked) -> Findings:

@@ -1,5 +1,6 @@
 """The question "what breaks if I change X": what surely refers to it, then what refers to those, and so on."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -8,9 +9,10 @@ from libucksd.changes.definitions import definitions_in, short_name
 from libucksd.changes.reach import Node, Step, Visit, Walk
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.symbols import Symbol, definition_range
+from libucksd.search.intents.change_report import hits_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
-from libucksd.search.intents.findings import Findings, Hit, Lead
-from libucksd.search.intents.listing import allowed, of_links, symbols_meant
+from libucksd.search.intents.findings import Findings, Lead, Match
+from libucksd.search.intents.listing import allowed, symbols_meant
 from libucksd.search.intents.phrasings import Phrasings, plain
 from libucksd.search.intents.symbols import uses
 from libucksd.search.paths import paths_like
@@ -48,7 +50,8 @@ _PATH = r"(?:the )?(?:file )?`?(?P<name>[^\s`]+[./]\w+)`?"
 _REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ ")
 _MOST_MEANT, _FEW_NAMES = 8, 4
 _TOKENS_FOR_A_LINE, _TOKENS_FOR_A_LEAD = 70, 140
-_FEW_IN_TESTS = 4
+_HEIRS, _POSSIBLE, _IN_TESTS = "Overrides, implementations and subtypes", "Possible", "In tests"
+_SHARES = {"": 1, _HEIRS: 0.5, _POSSIBLE: 0.3, _IN_TESTS: 0.15}
 
 
 def recognize(text: str) -> list[str]:
@@ -118,19 +121,31 @@ def _outward(
 
 
 def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[Link]) -> Findings:
-    """Overrides first. Lines of tests are only counted where they would crowd out the rest."""
-    findings = of_links(search, f"{title}, direct uses{' and overrides or subtypes' if heirs else ''}", links)
-    most = max(search.max_tokens // _TOKENS_FOR_A_LINE, _FEW_IN_TESTS)
+    """Each kind of line has its share of the room, so that many of one kind do not crowd out the others."""
+    most = max(search.max_tokens // _TOKENS_FOR_A_LINE, _FEW_NAMES)
     places = {(link.file.path, link.line) for link in heirs}
-    index, section = search.index, "Overrides, implementations and subtypes:"
-    own = [hit._replace(section=section) for hit in findings.hits if (index.file(hit.row).path, hit.line) in places]
-    hits = [hit for hit in findings.hits if (index.file(hit.row).path, hit.line) not in places]
-    in_code: list[Hit] = [hit for hit in hits if index.role_of[hit.row] != Role.TEST]
-    in_tests = [hit for hit in hits if index.role_of[hit.row] == Role.TEST]
-    shown = [*own[: most // 2], *in_code][:most]
-    shown += in_tests[: most - len(shown) if _REMOVAL.search(search.question.text) else _FEW_IN_TESTS]
-    shown.sort(key=lambda hit: (bool(hit.section), hit.section != section))
-    return findings._replace(hits=shown, is_partial=findings.is_partial or len(shown) < len(findings.hits))
+    sections: dict[str, list[Link]] = {own: [] for own in _SHARES}
+    for link in links:
+        if (link.file.path, link.line) in places and link.is_sure:
+            sections[_HEIRS].append(link)
+        elif _is_in_a_test(search, link):
+            sections[_IN_TESTS].append(link)
+        else:
+            sections["" if link.is_sure else _POSSIBLE].append(link)
+    hits = []
+    for section, own in sections.items():
+        shown = sorted(own, key=lambda link: not link.is_sure)[: math.ceil(most * _SHARES[section])]
+        if section == _IN_TESTS:
+            shown = [link for link in shown if link.is_sure]
+        count = f" ({len(shown)} of {len(own):,})" if len(shown) < len(own) else ""
+        hits += hits_of(search, shown, section and f"{section}{count}:")
+    sure = sum(link.is_sure for link in links)
+    counts = f"{sure:,} sure and {len(links) - sure:,} possible" if sure < len(links) else f"{sure:,}"
+    remark = f"{title}, direct uses{' and overrides or subtypes' if heirs else ''}: {counts if links else 'none found'}"
+    if unread := search.graph.unread_files:
+        remark += f" ({counted(unread, 'more file')} with that name not read)"
+    matches = [Match(link.file, link.line, link.is_sure) for link in links]
+    return Findings(remark, hits=hits, is_partial=len(sections[""]) > most, matches=matches)
 
 
 def _is_in_a_test(search: Search, link: Link) -> bool:

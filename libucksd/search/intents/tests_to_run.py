@@ -68,8 +68,8 @@ def for_subjects(search: Search, subjects: Sequence[str]) -> Findings | None:
 
 
 def covering(search: Search, title: str, symbols: Sequence[Symbol]) -> Findings:
-    """With a line from each of the first files, to show how they reach it."""
-    return _listed(search, title, touched_symbols(search.index, symbols), quoted=_FEW_QUOTED)
+    """Only those that reach it or are named for it, with a line from each of the first to show how."""
+    return _listed(search, title, touched_symbols(search.index, symbols), is_about_cover=True)
 
 
 def _files_under(search: Search, written: str) -> list[str]:
@@ -78,12 +78,14 @@ def _files_under(search: Search, written: str) -> list[str]:
     return sorted(path for path in search.index.live if path.startswith(folders))
 
 
-def _listed(search: Search, title: str, touched: Touched, *, quoted: int = 0) -> Findings:
+def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: bool = False) -> Findings:
     walk, suite = Walk(search.index, search.graph), test_files(search.index)
     if not suite:
         return Findings(f"{title}: no test files were found in the repo", matches=[])
     repos = {prefix: Repository(own.root) for prefix, own in search.corpus.repos}
     ranked = ranked_tests(walk, touched, repos, _requests(search))
+    if is_about_cover:
+        ranked = [choice for choice in ranked if choice.arrivals or choice.is_namesake]
     most = min(_MOST_FILES, len(suite) * _MOST_OF_THE_SUITE) * search.max_tokens / DEFAULT_TOKENS
     chosen = worth_running(ranked, max(int(most), _FEW_FILES))
     remark = f"{title}: run {len(chosen):,} of {counted(len(suite), 'test file')}, nearest first"
@@ -94,7 +96,7 @@ def _listed(search: Search, title: str, touched: Touched, *, quoted: int = 0) ->
         remark += f"; {others:,} more may reach it"
     if walk.unfollowed:
         remark += f"; {counted(len(walk.unfollowed), 'definition')} on the way not followed"
-    links = [choice.arrivals[0].link for choice in chosen if choice.arrivals][:quoted]
+    links = [choice.arrivals[0].link for choice in chosen if choice.arrivals][: _FEW_QUOTED if is_about_cover else 0]
     hits = [Hit(search.index.row_at(link.file.path, link.line), link.line, "test") for link in links]
     return Findings(
         remark, hits=hits, preface=[_line(search, choice) for choice in chosen], matches=_matches(search, chosen)
