@@ -1,13 +1,14 @@
 """The ways in which people ask about changes: what they want to know, and of which changes."""
 
 import re
-from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from libucksd.changes.patches import Patch, split_diff
 from libucksd.changes.scopes import Extent, Scope
 from libucksd.search.intents.phrasings import plain
+from libucksd.search.intents.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
+from libucksd.source.syntax.languages import TEXT, language_of
 
 
 class Want(Enum):
@@ -24,19 +25,10 @@ class Asked(NamedTuple):
     is_tentative: bool = False  # What stands as a revision may be an ordinary word.
 
 
-_NUMBERS = "one two three four five six seven eight nine ten".split()
-_COUNT = rf"\d{{1,6}}|{'|'.join(_NUMBERS)}|few|couple(?: of)?"
-_FEW = 5
-_DAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
-_UNIT = r"(?:minute|hour|day|week|month|year)s?"
-_REV = r"[^\s.]++(?:\.[^\s.]++)*+"
 _SURELY_A_REVISION = re.compile(
     r"(?=.*\d)[0-9a-f]{7,64}|v?\d+(?:\.\d+)+\S*|HEAD\S*|\S*(?:[~^]|@\{)\S*|origin/\S+|main|master"
 )
 _NAMES_A_REVISION = re.compile(r"(?i)\b(?:commit|branch|tag|since|against)\b|\.\.")
-_OWN = r"(?:(?:all )?(?:of )?(?:the|this|these|my|our) |all )?"
-_WE = r"(?:i|we|you)"
-_CHANGES = r"(?:changes?|edits?|diff|modifications|work|patch|files)"
 _CHANGED = r"(?:changed?|modif(?:y|ied)|touch(?:ed)?|edit(?:ed)?)"
 _THINGS = r"(?:files|functions|methods|definitions|classes|symbols|code|else)"
 _TESTS = r"(?:(?:unit|integration|existing) )?(?:tests?|specs?|test (?:files?|cases|suites?))"
@@ -44,9 +36,8 @@ _SHOW = (
     r"(?:(?:show|give|tell)(?: me)?|list|summari[sz]e|summary of|review|explain|describe"
     r"|what (?:is|are|were|was)|what's)"
 )
-_IN = r"(?:in|on|by|with|for|of|from|over|during) "
 _PATHS = r"(?P<paths>[^\s,]++(?:(?:,|,? and|) [^\s,]*[./_][^\s,]*+){0,20})"
-_SHOULD = rf"(?:should|do|must|can|would) {_WE} (?:need to |have to )?"
+_SHOULD = rf"(?:should|do|must|can|would) {WE} (?:need to |have to )?"
 _MIGHT = r"(?:could|might|would|will)"
 _REST = r"(?: (?P<rest>.+))?"
 
@@ -57,12 +48,12 @@ _OF_TESTS = (
     rf"(?:which|what) {_TESTS} (?:{_MIGHT} (?:break|fail)|covers?|exercises?|reach(?:es)?) (?P<rest>.+)",
     rf"(?:{_SHOW} |find )?(?:the )?(?:affected|impacted|relevant) {_TESTS}{_REST}",
     rf"(?:{_SHOW} |find )?(?:the )?{_TESTS} (?:for|covering) (?P<rest>.+)",
-    rf"what (?:should|do) {_WE} (?:need to )?(?:re-?)?test{_REST}",
+    rf"what (?:should|do) {WE} (?:need to )?(?:re-?)?test{_REST}",
 )
 _OF_CHANGES = (
-    rf"what changes (?:(?:did|have) {_WE} ma[kd]e|(?:were|have been) (?:made|introduced)|are there){_REST}",
+    rf"what changes (?:(?:did|have) {WE} ma[kd]e|(?:were|have been) (?:made|introduced)|are there){_REST}",
     rf"(?:{_SHOW} )?(?:what|which)(?: {_THINGS})?(?:'s| (?:has|have|was|were|is|are|got))?"
-    rf"(?: been| (?:did )?{_WE}(?:'ve| have)?)?(?: just)? (?:{_CHANGED}|different){_REST}",
+    rf"(?: been| (?:did )?{WE}(?:'ve| have)?)?(?: just)? (?:{_CHANGED}|different){_REST}",
     rf"(?:{_SHOW} )?(?:the )?(?:changed|modified) {_THINGS}{_REST}",
 )
 # These say nothing of changes themselves, so what follows must.
@@ -75,92 +66,27 @@ _OF_A_SCOPE = (
     r"(?:what is the )?(?:impact|blast radius) of (?P<rest>.+)",
     r"what(?:'s| is| was) (?P<rest>(?:in |on |un|staged).*)",
     r"what(?:'s| is) new (?P<rest>(?:in|on|since) .+)",
-    rf"(?:{_SHOW} )?{_OWN}(?:changes|diff|commits) (?P<rest>.+)",
+    rf"(?:{_SHOW} )?{OWN}(?:changes|diff|commits) (?P<rest>.+)",
     r"(?:summari[sz]e|summary of|review) (?P<rest>.+)",
     rf"(?=.* )(?=.*\b(?:changes|edits|diff|commits?|files|this (?:pr|branch))\b)(?:{_SHOW} )?(?P<rest>.+)",
 )
 _ASKS = {Want.TESTS: _OF_TESTS, Want.CHANGES: (*_OF_CHANGES, *_OF_A_SCOPE)}
-_ASIDE = re.compile(r" \([^()]*\)")
+_FILLER = re.compile(r"(?i)locally|so far|now|here|in (?:this|the) (?:repo|repository|project|codebase)")
+_ASIDE = re.compile(r" \(([^()]*)\)")
 _AND_MORE = re.compile(
     r"(?i)(?P<first>.+?)[,?]? and (?P<more>(?:who|what|which|their|its)\b.*\b(?:call|affect|impact|break|use|test).*)"
 )
 _GIT = re.compile(r"git (diff|log|status|show)((?: \S+)*)")
 _ABOUT_A_PASTE = re.compile(
     rf"(?i)(?:(?:please |can you )?(?:{_SHOW}|check|here is|here's) )?"
-    rf"(?:{_OWN}(?:following )?{_CHANGES}|this)?(?: below)?"
+    rf"(?:{OWN}(?:following )?{CHANGES}|this)?(?: below)?"
 )
 _COMMIT_HEADER = re.compile(r"(?:commit|From) [0-9a-f]{7,64}\b")
 
 
-def _counted(written: str | None) -> int:
-    written = (written or "1").lower()
-    if written.isdigit():
-        return max(int(written), 1)
-    return _NUMBERS.index(written) + 1 if written in _NUMBERS else 2 if written.startswith("couple") else _FEW
-
-
-def _ago(match: re.Match[str]) -> Scope:
-    return Scope(Extent.SINCE_DATE, f"{_counted(match['count'])} {match['unit'].lower()} ago")
-
-
-_Rule = tuple[str, Callable[[re.Match[str]], Scope]]
-_SCOPES: tuple[_Rule, ...] = (
-    (
-        rf"{_OWN}(?:uncommitted|local|current|pending)(?: {_CHANGES})?"
-        r"|(?:my|our|this|these|the) (?:changes?|edits?|diff|patch)"
-        rf"|{_OWN}work(?:ing)? ?(?:tree|copy|directory)(?: {_CHANGES})?|locally|so far|now|here|this (?:repo|project)"
-        rf"|since {_OWN}last commit|since {_WE} last committed"
-        rf"|before (?:committing|pushing|{_WE} (?:commit|push))|what {_WE} (?:just )?changed",
-        lambda _: Scope(Extent.LATEST),
-    ),
-    (
-        rf"{_OWN}(?P<state>staged|unstaged|untracked)(?: {_CHANGES})?",
-        lambda match: Scope(Extent[match["state"].upper()]),
-    ),
-    (
-        rf"(?:{_OWN}(?:current |feature )?(?:branch|pr|pull request)(?:'s)?(?: {_CHANGES})? ?)?"
-        rf"(?:(?:against|vs\.?|versus|(?:compared|relative) (?:to|with)|(?<=branch )(?:since|from)) (?P<old>{_REV}))?",
-        lambda match: Scope(Extent.BRANCH, match["old"] or ""),
-    ),
-    (
-        rf"{_OWN}(?:last|latest|previous|most recent|newest) (?:commit|change)|this commit|last",
-        lambda _: Scope(Extent.LAST_COMMITS, commits=1),
-    ),
-    (
-        rf"{_OWN}(?:last|latest|past|(?:most )?recent) (?:(?P<count>{_COUNT}) )?(?:commits?|changes)|recently|lately",
-        lambda match: Scope(Extent.LAST_COMMITS, commits=_counted(match["count"] or "few")),
-    ),
-    (r"since (?:the )?(?:last|latest|previous) (?:release|tag|version)", lambda _: Scope(Extent.SINCE_TAG)),
-    (r"(?:since )?(?:today|this morning)", lambda _: Scope(Extent.SINCE_DATE, "midnight")),
-    (r"(?:since )?yesterday", lambda _: Scope(Extent.SINCE_DATE, "midnight yesterday")),
-    (rf"since (?:last )?(?P<day>{_DAYS})", lambda match: Scope(Extent.SINCE_DATE, f"midnight last {match['day']}")),
-    (r"since (?P<day>\d{4}-\d\d-\d\d)", lambda match: Scope(Extent.SINCE_DATE, f"{match['day']} 00:00")),
-    (rf"(?:since )?(?:the )?(?:this|last|past) (?:(?P<count>{_COUNT}) )?(?P<unit>{_UNIT})", _ago),
-    (rf"since (?:(?P<count>{_COUNT})|an?) (?P<unit>{_UNIT}) ago", _ago),
-    (
-        rf"(?P<old>{_REV})\.\.\.(?P<new>{_REV})?",
-        lambda match: Scope(Extent.BRANCH, match["old"], match["new"] or "HEAD"),
-    ),
-    (
-        rf"(?:(?:the )?(?:range|commits) )?(?P<old>{_REV})\.\.(?P<new>{_REV})?",
-        lambda match: Scope(Extent.RANGE, match["old"], match["new"] or "HEAD"),
-    ),
-    (
-        rf"(?:between|from) (?:commits? )?(?P<old>{_REV}) (?:and|to) (?P<new>{_REV})",
-        lambda match: Scope(Extent.RANGE, match["old"], match["new"]),
-    ),
-    (
-        rf"since (?:commit |tag |version |release |branch )?(?P<old>{_REV})",
-        lambda match: Scope(Extent.RANGE, match["old"]),
-    ),
-    (rf"(?:the )?branch (?P<new>{_REV})", lambda match: Scope(Extent.BRANCH, new=match["new"])),
-    (rf"the (?P<new>{_REV}) branch", lambda match: Scope(Extent.BRANCH, new=match["new"])),
-    (rf"(?:the )?(?:commit|revision) (?P<new>{_REV})", lambda match: Scope(Extent.COMMIT, new=match["new"])),
-    (r"(?P<new>(?=[a-f]*\d)[0-9a-f]{7,64}|(?-i:HEAD)[~^\d]*)", lambda match: Scope(Extent.COMMIT, new=match["new"])),
-)
 _EDITING = re.compile(
-    rf"(?i)(?:(?:after|if|when|before) (?:{_WE} )?(?:chang|edit|modif|touch|renam|remov)\w+ "
-    rf"|{_IN}(?:{_OWN}{_CHANGES} (?:to|in) )?|to )?"
+    rf"(?i)(?:(?:after|if|when|before) (?:{WE} )?(?:chang|edit|modif|touch|renam|remov)\w+ "
+    rf"|{IN}(?:{OWN}{CHANGES} (?:to|in) )?|to )?"
     rf"(?:the )?(?:file |function |class |method )?{_PATHS}"
 )
 _NARROWED = re.compile(
@@ -174,8 +100,13 @@ def asked_in(text: str) -> Asked | None:
         return want and Asked(want, patches=tuple(pasted.patches))
     question = plain(text).replace("`", "").replace("\u2019", "'")
     question = re.sub(r"(?i)^(?:please|can you|could you) |,? please$", "", question)
-    question = _ASIDE.sub("", question)
-    if (both := _AND_MORE.fullmatch(question)) and (asked := asked_in(both["first"])):
+    if _ASIDE.search(question):
+        return _asked(_ASIDE.sub(r" \1", question)) or _asked(_ASIDE.sub("", question))
+    return _asked(question)
+
+
+def _asked(question: str) -> Asked | None:
+    if (both := _AND_MORE.fullmatch(question)) and (asked := _asked(both["first"])):
         return asked._replace(want=Want.BOTH) if "test" in both["more"] and asked.want is Want.CHANGES else asked
     if command := _GIT.fullmatch(question):
         return _git_command(command[1], command[2].split())
@@ -189,12 +120,12 @@ def asked_in(text: str) -> Asked | None:
 
 
 def _about(want: Want, rest: str, *, needs_a_scope: bool) -> Asked | None:
-    if not rest:
+    if not rest or (not needs_a_scope and _FILLER.fullmatch(rest)):
         return Asked(want)
     paths: tuple[str, ...] = ()
-    scope = _scope_in(rest)
+    scope = scope_in(rest)
     if not scope and (narrowed := _NARROWED.fullmatch(rest)):
-        scope, paths = _scope_in(narrowed["rest"] or narrowed["first"]), (narrowed["path"] or narrowed["last"],)
+        scope, paths = scope_in(narrowed["rest"] or narrowed["first"]), (narrowed["path"] or narrowed["last"],)
     if scope:
         revisions = [] if scope.extent is Extent.SINCE_DATE else filter(None, (scope.old, scope.new))
         is_sure = all(map(_SURELY_A_REVISION.fullmatch, revisions)) or (
@@ -208,29 +139,22 @@ def _about(want: Want, rest: str, *, needs_a_scope: bool) -> Asked | None:
     return None
 
 
-def _scope_in(text: str) -> Scope | None:
-    shorter = re.sub(rf"(?i)^(?:{_IN}|after |to )?(?:{_OWN}changes (?:{_IN})?)?", "", text)
-    for own in dict.fromkeys((text, shorter)):
-        for pattern, scope_of in _SCOPES:
-            if own and (match := re.fullmatch(pattern, own, re.IGNORECASE)):
-                return scope_of(match)
-    return None
-
-
 def _git_command(command: str, words: list[str]) -> Asked | None:
     """Its options say how git would print the changes, and none is passed on."""
     end = words.index("--") if "--" in words else len(words)
-    revisions, paths = [word for word in words[:end] if word[0] != "-" and not word.isdigit()], tuple(words[end + 1 :])
+    named = [word for word in words[:end] if word[0] != "-" and not word.isdigit()]
+    revisions = [word for word in named if not word.endswith("/") and language_of(word) is TEXT]
+    paths = (*(word for word in named if word not in revisions), *words[end + 1 :])
     if len(revisions) > (2 if command == "diff" else 1):
         return None
     if command == "log" and not (revisions and ".." in revisions[0]):
         count = re.search(r"(?:^| )-(?:n ?|-max-count=)?(\d{1,6})\b", " ".join(words))
-        scope = Scope(Extent.LAST_COMMITS, commits=_counted(count[1] if count else "few"))
+        scope = Scope(Extent.LAST_COMMITS, commits=number_in(count[1] if count else "few"))
         return None if revisions or paths else Asked(Want.CHANGES, scope)
     if command == "show":
         scope = Scope(Extent.COMMIT, new=revisions[0] if revisions else "HEAD")
     elif revisions and command != "status":
-        scope = (".." in revisions[0] and _scope_in(revisions[0])) or Scope(
+        scope = (".." in revisions[0] and scope_in(revisions[0])) or Scope(
             Extent.RANGE, revisions[0], "".join(revisions[1:])
         )
     else:

@@ -134,7 +134,9 @@ def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[L
             sections["" if link.is_sure else _POSSIBLE].append(link)
     hits = []
     for section, own in sections.items():
-        shown = sorted(own, key=lambda link: not link.is_sure)[: math.ceil(most * _SHARES[section])]
+        shown = sorted(own, key=lambda link: not link.is_sure)[
+            : math.ceil(most * (1 if search.corpus.narrowing else _SHARES[section]))
+        ]
         if section == _IN_TESTS:
             shown = [link for link in shown if link.is_sure]
         count = f" ({len(shown)} of {len(own):,})" if len(shown) < len(own) else ""
