@@ -258,7 +258,7 @@ def test_a_plain_folder_an_empty_repo_and_a_submodule(libucks, shop, tmp_path):
 def test_two_repos_asked_together(libucks, shop, repo):
     text = libucks.query("history of order_total", [repo, shop]).text
     assert line_of(text, shop.ids["cents"])
-    assert "Messages with formatter: 1" in libucks.query("who added the formatter", [shop, repo], path="shop").text
+    assert "Messages with bank: 1" in libucks.query("who added the bank", [shop, repo], path="shop").text
     assert "only the commits of [repo] were read" in libucks.query("history of LEGACY_EXPORT", [repo, shop]).text
 
 
