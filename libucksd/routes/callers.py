@@ -44,6 +44,9 @@ def meant_by(table: RouteTable, file: File, spelled: Spelled) -> tuple[list[Rout
         named = table.named(spelled.text) or _in_a_blueprint(table, file, spelled.text)
         return [own for own in named if spelled.method and own.method in (spelled.method, ANY)] or named, True
     fits = table.best(spelled.method, spelled.text, may_lack_prefix=True)
+    if spelled.is_fetched and fits and fits[0][1].is_a_page:  # A client's base URL sets it apart from the page.
+        others = table.fitting(spelled.text, may_lack_prefix=True)
+        fits = [own for own in others if not own[1].is_a_page and own[1].method in (spelled.method, ANY)][:1] or fits
     # A placeholder that takes any path would claim every string.
     fits = [(found, route) for found, route in fits if found.fixed]
     if not spelled.method and not spelled.is_rooted:

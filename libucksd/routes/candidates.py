@@ -57,6 +57,7 @@ class Candidates:
         """Only files and functions with one of the roles are looked through."""
         self.index, self.trees, self._roles = index, trees, roles
         self._heights: dict[str, int] = {}  # How many calls lie between each function's name and a registration.
+        self._namesakes: dict[str, int] = {}
         self._by_function: dict[Node, int] = {}
         self._settings: dict[Setting, list[tuple[File, str]]] = {}
         self._in_use: dict[str, list[Framework]] = {}
@@ -165,7 +166,8 @@ class Candidates:
 
     @cached_property
     def _words(self) -> dict[str, int]:
-        words: dict[str, int] = {}
+        """What is called to make a router or to use one, with the fewest arguments that it takes."""
+        words = {name: 0 for own in self.frameworks for name in own.routers}
         for (_, word), count in self._least_arguments.items():
             words[word] = min(words.get(word, count), count)
         return words
@@ -187,11 +189,16 @@ class Candidates:
         return self._settings[setting]
 
     def _height(self, function: Function) -> int:
-        heights = [
-            self._heights[name] + 1 for name in function.calls if name in self._heights and name != function.name
-        ]
+        called = (name for name in function.calls if name in self._heights and name != function.name)
+        heights = [self._heights[name] + 1 for name in called if self._is_rare(name)]
         is_direct = any(count >= self._words.get(word, count + 1) for word, count in function.calls.items())
         return min(max(heights, default=0 if is_direct else -1), _MAX_HEIGHT)
+
+    def _is_rare(self, name: str) -> bool:
+        """A call of a name such as `New` is no sign of routes."""
+        if name not in self._namesakes:
+            self._namesakes[name] = len(symbols_named(self.index, name))
+        return self._namesakes[name] <= _MAX_NAMESAKES
 
     def _add_callers(self) -> None:
         """A prefix may be given in a file that shows no sign of routes, to a function that has them."""
@@ -213,7 +220,7 @@ class Candidates:
     def _callers(self, names: Iterable[str]) -> list[File]:
         found: list[File] = []
         for name in names:
-            if len(symbols_named(self.index, name)) <= _MAX_NAMESAKES:
+            if self._is_rare(name):
                 files = [
                     own
                     for own in files_that_spell(self.index, name)

@@ -80,7 +80,8 @@ def _routes_in(index: Index, file: File, layout: Layout, written: str) -> Iterat
     default = _DEFAULT.search(text)
     if default or not re.search(_CODE + "$", file.path) or "default" in text or "module.exports" in text:
         line = text.count("\n", 0, default.start()) + 1 if default else file.parsed.chunks[0].start
-        yield Route(method, path, file, line, _handler(index, file, default[1] if default else ""), layout.framework)
+        handler = _handler(index, file, default[1] if default else "")
+        yield Route(method, path, file, line, handler, layout.framework, is_a_page=layout.method == "GET")
 
 
 def _placeholder(found: re.Match[str]) -> str:

@@ -24,6 +24,8 @@ class Route(NamedTuple):
     framework: str
     name: str = ""  # What templates call it.
     written: str = ""  # How the registration spells its handler.
+    is_a_page: bool = False  # It is visited, and never fetched.
+    via: tuple[File, int] | None = None  # The line that gives its path to the helper which registers it.
 
     @property
     def label(self) -> str:

@@ -38,7 +38,7 @@ _CALL = re.compile(
 )
 _OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
 _LINK = re.compile(
-    r"""(?i)(?:\b(?:href|src|to)\s*=|\b(?:redirect\w*|goto|visit|navigate|location\.\w+)\s*[(=])[^<>\n]{0,20}$"""
+    r"""(?i)(?:\b(?:href|src|to)\s*=|(?:redirect\w{0,20}|\bgoto|visit|navigate|location\.\w+)\s*[(=])[^<>\n]{0,20}$"""
 )
 _ATTRIBUTE = re.compile(rf"(?i)\b(?:hx-({_VERBS})|(?:form)?action)\s*=[^<>\n]{{0,20}}$")
 _FETCH = re.compile(r"\bfetch\(\s*$")
@@ -54,6 +54,7 @@ class Spelled(NamedTuple):
     method: str | None
     is_a_name: bool = False
     is_rooted: bool = True  # Otherwise it may be added to any base.
+    is_fetched: bool = False  # It is given to a function that is named after a method.
 
 
 def spelled_in(file: File) -> Sequence[Spelled]:
@@ -75,14 +76,19 @@ def find(text: str) -> Iterator[Spelled]:
         # The closing quote may open the next string, if this was only the code between two.
         at, line = found.end("url"), bisect_right(starts, found.start())
         written = _PIECES.sub(FILLED, found["url"])
-        if "/" not in written or is_comment(lines[line - 1][:_BEFORE]) or _NO_REQUEST.search(_before(text, found)):
+        if "/" not in written:  # What is filled in may hold a string of its own.
+            at = found.start("url")
+            continue
+        if is_comment(lines[line - 1][:_BEFORE]) or _NO_REQUEST.search(_before(text, found)):
             continue
         path = of_url(written + (FILLED if found["joined"] else ""))
         is_rooted = path.startswith("/") and not _before(text, found).rstrip().endswith(("+", "."))
         path = re.sub(r"(?<=/):\w+", FILLED, path.removeprefix(FILLED).removeprefix("./").removeprefix("~"))
         method = _method(text, found)
         if path.strip("/") and (path.startswith("/") or method or written.startswith(FILLED)):
-            yield Spelled(line, "/" + path.lstrip("/"), method, is_rooted=is_rooted)
+            yield Spelled(
+                line, "/" + path.lstrip("/"), method, False, is_rooted, bool(_CALL.search(_before(text, found)))
+            )
 
 
 def _before(text: str, found: re.Match[str]) -> str:

@@ -73,4 +73,6 @@ def _route(entry: Entry, way: _Way, method: str, handler: Handler | None) -> Rou
         name = handler.symbol.name
     path = joined([*way.prefixes, entry.path], is_verbatim=Habit.VERBATIM in framework.habits)
     name = name and way.name + name
-    return Route(method, path, entry.file, entry.line, handler, framework.name, name, as_written(entry.handler))
+    via = next(((own.via.scope.file, own.via.line) for own in entry.group.outward() if own.via), None)
+    written = as_written(entry.handler)
+    return Route(method, path, entry.file, entry.line, handler, framework.name, name, written, via=via)

@@ -17,6 +17,7 @@ from libucksd.routes.evaluation.values import (
     Choice,
     Closure,
     Collection,
+    Declared,
     Frame,
     Group,
     Joined,
@@ -33,7 +34,7 @@ from libucksd.routes.evaluation.values import (
 from libucksd.routes.syntax import tree
 from libucksd.routes.syntax.lowering import DEFAULT_EXPORT
 
-_MAX_STEPS = 1_500_000
+_STEPS, _STEPS_A_KILOBYTE = 50_000, 1000  # Of compressed text. Calls can multiply without end.
 _MAX_DEPTH = 110  # Each level takes up to 6 of the 1,000 frames that Python allows.
 _MAX_TURNS = 500
 _ADDERS = ("append", "push", "extend", "insert", "Add")
@@ -52,10 +53,11 @@ class Evaluator:
         self._waiting: deque[tuple[Closure, tuple[tree.Node, ...]]] = deque()
         self._started: set[tree.Node] = set()
         self._steps = self._depth = 0
+        self._most_steps = _STEPS + _STEPS_A_KILOBYTE * sum(len(own.parsed.text) for own in candidates.files) // 1000
 
     @property
     def is_cut_short(self) -> bool:
-        return self._steps > _MAX_STEPS
+        return self._steps > self._most_steps
 
     def run(self) -> None:
         """The files, and then each function that may register routes and that nothing has called, callers first."""
@@ -226,7 +228,7 @@ class Evaluator:
             items.listed += call.arguments.listed[-1:] if call.word == "insert" else call.arguments.listed
         application = Application(callee, call)
         has_a_router = any(isinstance(own, Router) for own in (*call.arguments, owner))
-        if has_a_router or self.candidates.may_register(call.word) or self._registers(callee):
+        if has_a_router or self._may_register(callee, call.word):
             forced = self.forcing.force(application)
             if isinstance(forced, Router):
                 return forced
@@ -235,6 +237,12 @@ class Evaluator:
                 if isinstance(block, Closure) and block.node not in self.called:
                     self.invoke(block, None)
         return application
+
+    def _may_register(self, callee: Value, word: str) -> bool:
+        if isinstance(callee, Closure) or not self.candidates.may_register(word):
+            return self._registers(callee)
+        target = self.forcing.force(callee)
+        return not isinstance(target, Declared) or target.declaration.source.file in self.candidates.files
 
     def _registers(self, value: Value) -> bool:
         return isinstance(value, Closure) and self.candidates.height(value.node) >= 0

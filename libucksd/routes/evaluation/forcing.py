@@ -195,14 +195,14 @@ class Forcing:
         return value
 
     def _field(self, file: File, name: str) -> Value:
-        """Objects are not told apart. Only a router is taken from an assignment that may be to another's field."""
+        """Objects are not told apart. Text is not taken from an assignment that may be to another's field."""
         self._evaluator.module(file)
         key = (home_of(file), name)
         if all(self._is_unset(value) for value, _ in self._evaluator.fields.get(key, [])[-_LAST_FEW:]):
             self._evaluator.start_setters(file, name)
         for value, is_own in reversed(self._evaluator.fields.get(key, [])[-_LAST_FEW:]):
             forced = self.force(value)
-            if isinstance(forced, Router) or (is_own and forced is not UNKNOWN):
+            if isinstance(forced, Router | Type) or (is_own and forced is not UNKNOWN):
                 return forced
         return UNKNOWN
 

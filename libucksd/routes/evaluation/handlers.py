@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from libucks_client.words import has_word
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range, find_symbols, symbols_at
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _MAX_WRAPPERS = 5
 _ONE_ACTION = ("__invoke", "ServeHTTP")
+_GIVEN_A_FUNCTION = re.compile(r"""([^(=]*+)=[^"'`]*?(?:=>|\bfunc|\blambda\b|\($)""")
 _GUARD = re.compile(r"@(?:[\w.]+\.)?(?:require_(GET|POST|safe)\b|(?:require_http_methods|api_view)\(([^()]{0,200})\))")
 # The bases of a class-based view that bring no method of their own.
 _BARE_VIEWS = ("View", "APIView", "GenericAPIView", "MethodView", "Resource", "HTTPEndpoint", "object")
@@ -105,9 +107,8 @@ class Handlers:
         """The variable that a function with no name is given to."""
         symbols = symbols_at(self._index, self._index.row_at(file.path, line))
         text = lines_of(file.parsed.text)[line - 1]
-        return next(
-            (own for own in symbols if own.line == line and re.search(rf"\b{re.escape(own.name)}\b[^(]*=", text)), None
-        )
+        given = _GIVEN_A_FUNCTION.match(text)
+        return next((own for own in symbols if own.line == line and given and has_word(given[1], own.name)), None)
 
     def _named(self, reference: Reference, room: int) -> Declaration | Handler | None:
         if reference.name.name == "class" and reference.owner:

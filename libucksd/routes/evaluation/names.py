@@ -31,7 +31,10 @@ class Names:
         if not numbers:
             return None
         nearest = min(numbers, key=lambda own: abs(source.expression(own).position - name.position))
-        found = self._resolver.referent(source, nearest)
+        try:
+            found = self._resolver.referent(source, nearest)
+        except RecursionError:  # The graph's limit on depth leaves no room for ours on top of it.
+            return None
         if found.declarations and not found.is_guess:
             # Go may have a function twice: as a stub for a generator, and as what that wrote.
             return max(reversed(found.declarations), key=lambda own: own.source.file.parsed.generated)

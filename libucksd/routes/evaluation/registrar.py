@@ -68,6 +68,12 @@ class Registrar:
         count = len(call.arguments.listed) + len(call.arguments.keyed)
         if owner and (isinstance(owner, Router) or self._candidates.is_routing(file, call.word, count)):
             router = self._forcing.force(owner)
+            if (
+                router is UNKNOWN
+                and self._candidates.used_by(file)
+                and any(isinstance(own, Closure) for own in call.arguments)
+            ):
+                router = self.guess(tree.Parameter(spelled(owner).rpartition(".")[2], ""), file)
             if isinstance(router, Router) and (action := router.group.framework.actions.get(call.word)):
                 return self._act(action, router, call)
         return None
@@ -93,7 +99,7 @@ class Registrar:
         )
 
     def guess(self, parameter: tree.Parameter, file: File) -> Value:
-        """What a function that nothing calls is given, where only its parameter's name can say."""
+        """Where only its name can say that something is a router, as with the parameter of a function never called."""
         for framework in () if parameter.type else self._candidates.in_use(file):
             if parameter.name in framework.parameters.split():
                 self._guessed.add(group := Group(framework, self._loaded_under(framework, file)))
@@ -225,13 +231,16 @@ class Registrar:
         return entries
 
     def _site(self, given: Arguments, call: Call) -> Call:
-        """Where a helper registers what it is told, the line that names the path is its caller's."""
+        """Where a helper registers what it is told, the line that names the path and the handler is its caller's."""
+        told = self._helper_call(given)
+        return told if told and any(map(self._is_code, told.arguments)) else call
+
+    def _helper_call(self, given: Arguments) -> Call | None:
+        """The call by which the function that wrote the path handed it on."""
         frames = list(self._evaluator.frame.outward())
         outermost = max((at for at, frame in enumerate(frames) if frame in given.writers), default=0)
-        helpers = [frame for frame in frames[:outermost] if frame.call]
-        is_a_helper = bool(helpers) and all(frame.function and frame.function.name for frame in helpers[-1:])
-        has_handler = is_a_helper and helpers[-1].call and any(map(self._is_code, helpers[-1].call.arguments))
-        return helpers[-1].call or call if has_handler else call
+        helper = frames[outermost - 1]
+        return helper.call if outermost and helper.function and helper.function.name else None
 
     def _is_code(self, value: Value) -> bool:
         return isinstance(self._forcing.force(value), Closure | Declared)
@@ -255,7 +264,7 @@ class Registrar:
         if router.entries and framework is LARAVEL:  # As in `get(…)->middleware(…)`.
             return router
         inner = Group(framework, self._prefix_of(framework, given, call), group, options=dict(given.options))
-        inner.name = self._forcing.text(given.options.get("as")) or ""
+        inner.name, inner.via = self._forcing.text(given.options.get("as")) or "", self._helper_call(given)
         named = (own for own in given.rest if isinstance(own, Reference))
         inner.methods = [method for own in named for method in methods_in(self._forcing, own)]
         if action is Action.PATH:

@@ -22,6 +22,7 @@ _MAX_TEXT = 300
 _FILLED_IN = ("interpolation", "template_substitution", "variable_name", "member_access_expression")
 _KOTLIN_VARIABLE = re.compile(r"\$([^\W\d]\w*)")
 _TYPE_NAME = re.compile(r"[^\W\d]\w*(?:(?:\.|::|\\)\w+)*")
+_CONTEXTS = ("ctx", "Context")
 _NOT_A_TYPE = ("mut", "impl", "dyn", "extends", "implements", "readonly")
 
 
@@ -347,7 +348,11 @@ class Lowering:
         callee = steps[-1] if steps else head
         if isinstance(callee, Name):
             count = len(arguments.listed) + len(arguments.keyed)
+            if arguments.listed and tree.spelling(arguments.listed[0]).rpartition(".")[2] in _CONTEXTS:
+                count = 1  # It takes no path, though it may be called `Get`.
             self._calls[callee.name] = max(self._calls.get(callee.name, 0), count)
+            if len(steps) == 1 and isinstance(head, Name):
+                self._calls[f"{head.name}.{callee.name}"] = count
         steps.append(arguments)
 
 

@@ -1,6 +1,7 @@
 """Each content's tree, made in a worker when it is first needed, and kept while it is in use."""
 
 from collections.abc import Collection, Sequence
+from copy import deepcopy
 
 from loguru import logger
 
@@ -21,6 +22,7 @@ class Trees:
     def __init__(self, parsers: ParserPool) -> None:
         self._parsers = parsers
         self._trees: dict[str, Function] = {}
+        self._keys: set[str] = set()
         self.unread: list[File] = []  # They defeated the parser, and are tried again for the next question.
 
     def of(self, file: File) -> Function:
@@ -33,8 +35,10 @@ class Trees:
         for file in files:
             if file.language not in SHAPES:
                 self._trees[file.path] = _empty()
-            elif known := self._trees.get(file.path) or _KNOWN.get(file.key):
-                self._trees[file.path] = known
+            elif file.path in self._trees:
+                continue
+            elif known := _KNOWN.get(file.key):
+                self._keep(file, known)
             else:
                 missing.append(file)
         for batch in batches_of(missing, _BATCH_BYTES):
@@ -54,7 +58,12 @@ class Trees:
             self._trees[files[0].path] = _empty()
             return
         for file, tree in zip(files, trees, strict=True):
-            self._trees[file.path] = _KNOWN.put(file.key, tree, len(file.parsed.text))
+            self._keep(file, _KNOWN.put(file.key, tree, len(file.parsed.text)))
+
+    def _keep(self, file: File, tree: Function) -> None:
+        """Functions are told apart by their nodes, so a copy of a file needs its own."""
+        self._trees[file.path] = deepcopy(tree) if file.key in self._keys else tree
+        self._keys.add(file.key)
 
 
 def _empty() -> Function:

@@ -73,7 +73,7 @@ _AFTER = (
     rf"|relat\w+ to|deal\w* with|involv\w+) (?:the |an? )?(?:{_MARK}|(?P<file>\S*[./]\S*)|(?P<after>{_WORDS})))??"
 )
 _LIST = re.compile(
-    rf"(?:{_SHOW}|what |which |how many ){_BEFORE}(?:{_MARK} )?{_ROUTES}{_AFTER}{_HERE}"
+    rf"(?:(?:what|which|how many) (?!is |are )|{_SHOW}){_BEFORE}(?:{_MARK} )?{_ROUTES}{_AFTER}{_HERE}"
     rf"|(?:list|show)(?: me)? every {_ROUTE}{_HERE}",
     re.IGNORECASE,
 )
@@ -138,7 +138,7 @@ def listing(text: str) -> list[str]:
     """The method, the prefix, the file and the words that narrow it, of which any may be empty."""
     marked, request = _marked(text)
     found = _LIST.fullmatch(marked)
-    if not found or _NOT_A_TOPIC.search(found["before"] or ""):
+    if not found or " " not in marked or _NOT_A_TOPIC.search(found["before"] or ""):
         return []
     words = f"{found['before'] or ''} {found['after'] or ''}".split()
     methods = [word for word in words if word in METHODS]

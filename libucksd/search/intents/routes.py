@@ -23,7 +23,7 @@ from libucksd.source.files.roles import Role
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_TESTS = 3, 5, 3, 1
 _MAX_REGISTRATION_LINES = 5
 _MAX_PREFIX = 2  # Segments.
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.72
 
 
 def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
@@ -153,6 +153,8 @@ def _lead(index: Index, own: Handler) -> Lead:
 
 def _registration(index: Index, route: Route, quoted: Sequence[Handler]) -> Iterator[Hit]:
     """Its line, and the next few while a bracket is open."""
+    if route.via:
+        yield Hit(index.row_at(route.via[0].path, route.via[1]), route.via[1], "registration")
     lines, depth = lines_of(route.file.parsed.text), 0
     for number in range(route.line, min(route.line + _MAX_REGISTRATION_LINES, len(lines) + 1)):
         if any(own.file is route.file and number in own.lines for own in quoted):

@@ -1,0 +1,208 @@
+"""Routes: finding them in each framework, matching URLs, and the questions about them."""
+
+import pytest
+
+from libucksd.index.index import File, Index
+from libucksd.routes.paths import fit, standard
+from libucksd.routes.table import routes_of
+from libucksd.routes.urls import find
+from libucksd.search.intents.table import intents_of
+from libucksd.source.syntax.languages import language_of
+from libucksd.source.syntax.parser import parse
+from tests.bench.common import InProcess
+from tests.route_samples import SAMPLES
+from tests.support import Repo, paths
+
+CLIENTS = {
+    "ui/api.js": """export const cancel = (id) => axios.post(`/api/orders/${id}/cancel`);
+export const blank = () => fetch("/api/orders/new");
+export const viaBase = (id) => api.post("/orders/" + id + "/cancel");
+export const other = (id) => axios.delete(`/api/orders/${id}/cancel`);
+""",
+    "templates/order.html": """<form method="post" action="{{ url_for('orders.cancel', id=1) }}"></form>\n""",
+    "tests/test_orders.py": """from flask import Flask
+app = Flask(__name__)
+
+@app.get("/only/in/tests")
+def fake(): ...
+
+def test_cancel(client):
+    client.post("/api/orders/7/cancel")
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def found_in(tmp_path_factory):
+    engine = InProcess(tmp_path_factory.mktemp("index"))
+
+    def found(files):
+        own = [(path, language_of(path), text.encode()) for path, text in files.items()]
+        index = Index([File(path, f"{hash(data)}:{kind.name}", parse(data, kind)) for path, kind, data in own])
+        return routes_of(index, engine.tables)
+
+    yield found
+    engine.pool.trim(keep=0)
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    return Repo.create(tmp_path_factory.mktemp("routes") / "shop", SAMPLES["flask"][0] | CLIENTS)
+
+
+def described(route):
+    return f"{route.label} {route.symbol.short_name if route.symbol else 'inline' if route.handler else 'unresolved'}"
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_framework_has_just_its_routes(found_in, name):
+    files, routes = SAMPLES[name]
+    assert sorted(map(described, found_in(files).routes)) == routes
+
+
+def test_a_file_saved_on_windows_has_the_same(found_in):
+    files, routes = SAMPLES["django"]
+    saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
+    assert sorted(map(described, found_in(saved).routes)) == routes
+
+
+def test_code_that_is_long_deep_or_circular(found_in):
+    chain = "".join(f'.get("/r{number}", f)' for number in range(1500))
+    calls = "".join(f"function f{number}(app) {{ f{number + 1}(app); f{number + 1}(app); }}\n" for number in range(40))
+    text = f"""import express from "express";
+const app = express(), a = express.Router(), b = express.Router();
+a.use("/b", b); b.use("/a", a); app.use("/top", a);
+b.get("/leaf", f);
+const x = y, y = x; app.use(x, y);
+{"[" * 400}{"]" * 400};
+app{chain.replace(").", ")" + chr(10) + ".")};
+{calls}f0(app);"""
+    table = found_in({"app.js": text})
+    assert {"GET /top/b/leaf", "GET /r0", "GET /r1499"} <= {route.label for route in table.routes}
+    assert table.is_cut_short
+
+
+def test_copies_of_a_file_are_apart(found_in):
+    text = SAMPLES["go"][0]["b/main.go"]
+    for _ in range(2):  # The second time, their trees are in memory.
+        assert [route.file.path for route in found_in({"x/a.go": text, "y/a.go": text}).routes] == ["x/a.go", "y/a.go"]
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("/a/<int:id>/<path:rest>", "/a/{id}/{rest...}"),
+        ("/a/:id(\\d+)/:b?/*", "/a/{id}/{b?}/{rest...}"),
+        ("/a/{id:[0-9]{2}}/{*rest}", "/a/{id}/{rest...}"),
+        ("/a/{id}:cancel", "/a/{id}:cancel"),
+        ("${api.base}/a", "…/a"),
+        (r"^a/(?P<id>\d+)/(\w+)\.json$", "a/{id}/{value}.json"),
+    ],
+)
+def test_placeholders_in_one_style(written, expected):
+    assert standard(written) == expected
+
+
+@pytest.mark.parametrize(
+    ("asked", "best_first", "never"),
+    [
+        ("/a/new", ["/a/new", "/a/{id}", "/a/{rest...}", "/{rest...}"], ["/a", "/b/{id}", "/a/new/{id}"]),
+        ("/a/{x}", ["/a/{x}", "/a/{id}"], ["/a/new"]),
+        ("/a/7.json", ["/a/{id}.json", "/a/{id}"], ["/a/{id}.xml"]),
+        ("/api/a", ["/api/a/", "…/a"], ["…/b", "…/{id}"]),
+    ],
+)
+def test_the_route_that_fits_best(asked, best_first, never):
+    fits = [fit(route, asked) for route in best_first]
+    assert fits == sorted(set(fits), reverse=True)
+    assert not any(fit(route, asked) for route in never)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("http.get<Page>(`${base}/a/${b.id}?c=1`)", [("GET", "/a/{value}")]),
+        ("fetch('/a/' + encodeURIComponent(id) + '/b', { method: 'PUT' })", [("PUT", "/a/{value}/b")]),
+        ("""<form action="{{ url('/a/b') }}" method="POST">{{ method_field('DELETE') }}""", [("DELETE", "/a/b")]),
+        ("""<a href="/a/{{ b.id }}/edit">""", [("GET", "/a/{value}/edit")]),
+        ("{% url 'blog:drop' 1 %}", [(None, "blog:drop")]),
+        ('self.client.post("/a/%s/" % code)', [("POST", "/a/{value}/")]),
+        ("import x from '/a/b'", []),
+        ("// fetch('/a/b')", []),
+        ("type = 'text/html'", []),
+    ],
+)
+def test_what_a_line_spells(line, expected):
+    assert [(own.method, own.text) for own in find(line)] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "kind", "subjects"),
+    [
+        ("which handler serves POST /api/orders/{id}/cancel?", "route", ["POST /api/orders/{id}/cancel"]),
+        ("POST /api/orders/42/cancel", "route", ["POST /api/orders/42/cancel"]),
+        ("https://shop.example/api/orders/42?full=1", "route", ["/api/orders/42"]),
+        ("where is `GET /users/:id` handled", "route", ["GET /users/{id}"]),
+        ("what code handles a DELETE request to /a/<int:pk>/", "route", ["DELETE /a/{pk}/"]),
+        ("the view for /blog/[slug]", "route", ["/blog/{slug}"]),
+        ("who calls POST /api/orders", "route callers", ["POST /api/orders"]),
+        ("where in the frontend is /api/orders used", "route callers", ["/api/orders"]),
+        ("which tests cover PUT /a/{b}", "route tests", ["PUT /a/{b}"]),
+        ("which route leads to refund", "routes to", ["refund"]),
+        ("list the routes", "routes", ["", "", "", ""]),
+        ("what endpoints does this app expose?", "routes", ["", "", "", ""]),
+        ("show all POST routes under /api", "routes", ["POST", "/api", "", ""]),
+        ("what are the billing endpoints", "routes", ["", "", "", "billing"]),
+        ("list the routes in shop/orders.py", "routes", ["", "", "shop/orders.py", ""]),
+        ("POST /api/orders returns 500 when the cart is empty", None, []),
+        ("how are routes registered", None, []),
+        ("which code matches routes to a URL", None, []),
+        ("why is /api/orders slow", None, []),
+        ('"/api/orders"', None, []),
+    ],
+)
+def test_wordings(question, kind, subjects):
+    first = next((own for own in intents_of(question) if own.kind.name.startswith("route")), None)
+    assert (first.kind.name, first.subjects) == (kind, subjects) if kind else first is None
+
+
+def test_a_request_gets_its_handler_and_callers(libucks, shop):
+    answer = libucks.ask("POST https://shop.example/api/orders/42/cancel", shop)
+    assert "| POST /api/orders/{id}/cancel\n" in answer.text
+    assert "@bp.route" in answer.text and "return refund(id)" in answer.text and "def blank" not in answer.text
+    assert {lead.path for lead in answer.leads} == {"ui/api.js", "templates/order.html", "tests/test_orders.py"}
+    assert "def blank" in libucks.ask("GET /api/orders/new", shop).text
+
+
+def test_who_calls_a_route(libucks, shop):
+    matches = libucks.ask("who calls POST /api/orders/{x}/cancel", shop).matches
+    assert {(own.path, own.line, own.sure) for own in matches} == {
+        ("ui/api.js", 1, True),
+        ("ui/api.js", 3, False),
+        ("templates/order.html", 1, True),
+        ("tests/test_orders.py", 8, True),
+    }
+    assert not libucks.ask("who calls GET /api/orders/{id}", shop).matches
+    assert paths(libucks.ask("which tests cover POST /api/orders/1/cancel", shop)) == ["tests/test_orders.py"]
+
+
+def test_lists_and_misses_say_what_was_looked_at(libucks, shop):
+    listed = libucks.ask("list the routes", shop).text
+    assert "4 routes (Flask)" in listed and "could not be worked out" in listed and "only/in/tests" not in listed
+    assert "1 of 4 routes" in libucks.ask("list the POST routes under /api", shop).text
+    assert "only in tests and examples" in libucks.ask("GET /only/in/tests", shop).text
+    missed = libucks.ask("DELETE /api/orders/1/cancel", shop).text
+    assert "No such route" in missed and "4 routes" in missed and "POST /api/orders/{id}/cancel cancel" in missed
+    assert "POST /api/orders/{id}/cancel" in libucks.ask("which route leads to refund", shop).text
+    assert "No such route" not in libucks.ask("/shop/orders.py", shop).text
+
+
+def test_a_cut_list_has_true_counts_and_follows_an_edit(libucks, make_repo):
+    views = "".join(f'@bp.get("/page{number}")\ndef page{number}(): ...\n' for number in range(90))
+    files = SAMPLES["flask"][0]
+    repo = make_repo(files | {"shop/orders.py": files["shop/orders.py"] + views})
+    first, counts, *shown = libucks.ask("list the routes", repo, max_tokens=300).text.splitlines()
+    assert "94 routes" in first and f"{len(shown)} of their 94 paths are shown" in first
+    assert counts.startswith("By prefix")
+    repo.write({"shop/__init__.py": files["shop/__init__.py"].replace("/api/orders", "/v2")})
+    assert "| GET /v2/page7\n" in libucks.ask("GET /v2/page7", repo).text
