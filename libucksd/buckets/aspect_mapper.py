@@ -41,14 +41,16 @@ class AspectMapper:
     def affinity(self, rows: Ints) -> Floats:
         index = self._index
         numbers, file_of = np.unique(index.file_of[rows], return_inverse=True)
-        uses = uses_among(index, rows)
+        terms = index.terms_of(rows)
+        users, used, strengths = uses_among(index, rows, *terms[:2])
         between_files = imports_among([index.files[number] for number in numbers])
-        users, used = np.nonzero(uses)
-        np.maximum.at(between_files, (file_of[users], file_of[used]), uses[users, used])
+        np.maximum.at(between_files, (file_of[users], file_of[used]), strengths)
         bonus = _LINKED_FILES * np.maximum(between_files, between_files.T)
         np.fill_diagonal(bonus, _SAME_FILE)
-        vectors = topic_vectors(index, rows)
-        return np.clip(vectors @ vectors.T + bonus[file_of][:, file_of] + _USE * np.maximum(uses, uses.T), 0, 1)
+        uses = np.zeros((len(rows), len(rows)), np.float32)
+        uses[users, used] = _USE * strengths
+        vectors = topic_vectors(index, rows, terms)
+        return np.clip(vectors @ vectors.T + bonus[file_of][:, file_of] + np.maximum(uses, uses.T), 0, 1)
 
     def _batches(self, paths: Sequence[str]) -> Iterator[Ints]:
         """Runs of whole files, unless one is very long."""

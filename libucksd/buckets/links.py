@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,20 +27,27 @@ def _whole_names(which: Ints, terms: Ints, count: int) -> Ints:
     return names
 
 
-def uses_among(index: Index, rows: Ints) -> Floats:
-    """From 0 to 1, how much it says that each chunk spells the name of each other, if none other has that name."""
-    from_row, terms, _ = index.terms_of(rows)
-    names, kinds = _whole_names(from_row, terms, len(rows)), index.kinds[rows]
+class Uses(NamedTuple):
+    """Pairs of chunks, by their positions, of which the first spells the second's name."""
+
+    users: Ints
+    used: Ints
+    strengths: Floats  # From 0 to 1.
+
+
+def uses_among(index: Index, rows: Ints, which: Ints, terms: Ints) -> Uses:
+    """Given the chunks' terms. A name counts if only one of them has it."""
+    names, kinds = _whole_names(which, terms, len(rows)), index.kinds[rows]
     # A function whose name is one word is as often a variable or prose.
     is_distinct = (kinds == Kind.TYPE) | ((kinds >= Kind.VARIABLE) & (index.name_sizes[rows] > 1))
     candidates = np.flatnonzero(is_distinct)
     known, firsts, counts = np.unique(names[candidates], return_index=True, return_counts=True)
     known, definers = known[counts == 1], candidates[firsts[counts == 1]]
-    is_a_use = np.isin(terms, known)
-    uses = np.zeros((len(rows), len(rows)), np.float32)
-    uses[from_row[is_a_use], definers[np.searchsorted(known, terms[is_a_use])]] = 1
-    np.fill_diagonal(uses, 0)
-    return np.asarray(uses * np.minimum(_FEW_USERS / uses.sum(axis=0).clip(1), 1), np.float32)
+    places = np.searchsorted(known, terms).clip(max=len(known) - 1)
+    spellings = np.flatnonzero(known[places] == terms) if len(known) else places[:0]
+    users, used = which[spellings], definers[places[spellings]]
+    users, used = users[users != used], used[users != used]
+    return Uses(users, used, np.minimum(_FEW_USERS / np.bincount(used)[used], 1).astype(np.float32))
 
 
 def imports_among(files: Sequence[File]) -> Floats:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from libucksd.index.index import Index
 from libucksd.source.files.roles import Role
 from libucksd.source.syntax.languages import BY_NAME, DOCS, DOTENV, OTHER_CODE, SETTINGS
@@ -50,10 +52,11 @@ class Neighbourhoods:
         groups: dict[tuple[str, FileKind], list[str]] = defaultdict(list)
         for path in sorted(paths):
             groups[posixpath.dirname(path), kind_of(index, index.live[path])].append(path)
+        sizes = np.bincount(index.file_of, index.tokens, len(index.files)).tolist()
         for depth in range(max((folder.count("/") for folder, _ in groups), default=0), 0, -1):
             for folder, kind in [key for key in groups if key[0].count("/") == depth]:
                 own, above = groups[folder, kind], posixpath.dirname(folder)
-                tokens = sum(int(index.tokens[index.rows_of(path)].sum()) for path in own)
+                tokens = sum(sizes[index.live[path]] for path in own)
                 if tokens < least_tokens and all(above in self._homes(path) for path in own):
                     groups[above, kind] += groups.pop((folder, kind))
         return [sorted(groups[key]) for key in sorted(groups)]

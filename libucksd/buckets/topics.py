@@ -12,16 +12,19 @@ _LABEL_SHARE = 0.2
 
 def weighted_terms(index: Index, rows: Ints) -> tuple[Ints, Ints, Floats]:
     """TF-IDF: the position in `rows`, the term and its weight."""
-    which, terms, counts = index.terms_of(rows)
+    return _weighted(index, *index.terms_of(rows))
+
+
+def _weighted(index: Index, which: Ints, terms: Ints, counts: Ints) -> tuple[Ints, Ints, Floats]:
     body = terms & FIELD_MASK == Field.BODY
     which, terms = which[body], terms[body]
     distinct, inverse = np.unique(terms, return_inverse=True)
     return which, terms, (1 + np.log(counts[body], dtype=np.float32)) * index.rarity(distinct)[inverse]
 
 
-def topic_vectors(index: Index, rows: Ints) -> Floats:
-    """One unit vector a chunk."""
-    return _hashed(*weighted_terms(index, rows), len(rows))
+def topic_vectors(index: Index, rows: Ints, terms: tuple[Ints, Ints, Ints] | None = None) -> Floats:
+    """One unit vector a chunk. `terms` are those of `Index.terms_of`, if the caller has them."""
+    return _hashed(*_weighted(index, *(terms or index.terms_of(rows))), len(rows))
 
 
 def _label_vector(index: Index, label: str) -> Floats:
