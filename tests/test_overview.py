@@ -220,6 +220,13 @@ def test_nothing_is_invented_and_an_edit_is_seen(libucks, make_repo):
     assert "`just test` (justfile:1)" in libucks.ask("how do I run the tests", repo).text
 
 
+def test_a_repo_of_docs_or_of_one_script(libucks, make_repo):
+    docs = make_repo({"guide/setup.md": "# Setup\n\nPlug it in.\n", "guide/use.md": "# Use\n", "faq.md": "# FAQ\n"})
+    assert ":\n  guide/setup.md\n  faq.md\n" in libucks.ask("what is this project", docs).text
+    script = make_repo({"hello": "#!/bin/sh\necho hello\n"}, "script")
+    assert "Entry points:\n  hello script\n" in libucks.ask("what is this project", script).text
+
+
 def test_several_repos_are_described_apart(libucks, shop, make_repo):
     other = make_repo({"go.mod": "module tiny\n\ngo 1.22\n", "main.go": "package main\n\nfunc main() {}\n"}, "tiny")
     first, second = libucks.query("what is this project", [shop, other]).text.split("\n[tiny]\n")

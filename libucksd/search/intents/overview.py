@@ -12,7 +12,7 @@ from libucksd.search.intents.bucket_map import bucket_map
 from libucksd.search.intents.findings import Backfill, Findings, Span
 from libucksd.search.intents.outline import folder_named
 from libucksd.search.intents.overview_wordings import Asked, asked_in, asks_for_the_map
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import CODE_ROLES, Area
 from libucksd.search.overview.readme import introduction
 from libucksd.search.overview.survey import Topic, survey
 from libucksd.search.search import Search
@@ -48,7 +48,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     if Topic.ALL not in asked.topics:
         backfill = Backfill.LEADS if all(found.lacks_an_answer for found in surveys.values()) else Backfill.NONE
         return Findings(f"In {folder}/" if folder else "", spans, backfill=backfill, preface=lines)
-    if folder and not spans and not any(area.code for _, area in areas):
+    if folder and not spans and not any(area.code_role in CODE_ROLES for _, area in areas):
         return None  # A list of its files says more.
     is_whole = all(area.is_whole for _, area in areas)
     return Findings(f"Overview of {folder}/" if folder else "Overview", spans, preface=lines, is_overview=is_whole)

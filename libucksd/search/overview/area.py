@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from libucksd.index.postings import Floats, Ints
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
+CODE_ROLES = (Role.SOURCE, Role.EXAMPLE, Role.TEST)
 _LITTLE = 0.15
 _ASIDE = re.compile(r"(?:scripts?|tools?|hack|ci|dev|fuzz|bench\w*|release|www|website|site|support)/")
 _BUILD_MACHINERY = re.compile(r"(?:^|/)(?:\.[\w-]+/|(?:mvnw|gradlew)(?:\.\w+)?$|cypress/)")
@@ -48,9 +50,9 @@ class Area:
 
     @cached_property
     def code_role(self) -> Role:
-        """What its code is. A folder of tests or examples is described by those."""
-        roles = set(self.index.roles[self.within].tolist())
-        return next((role for role in (Role.SOURCE, Role.EXAMPLE, Role.TEST) if role in roles), Role.SOURCE)
+        """What its code is. A folder of tests or examples is described by those, and one of docs by its docs."""
+        roles = Counter(self.index.roles[self.within].tolist())
+        return next((role for role in CODE_ROLES if role in roles), Role(roles.most_common(1)[0][0]))
 
     @cached_property
     def code(self) -> Sequence[str]:

@@ -32,6 +32,7 @@ _OF_AN_APPLICATION = ("web server", "root layout")
 _CONVENTIONS = {role: re.compile(pattern) for role, pattern in _BY_CONVENTION.items()}
 _HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?)/|build\.rs$|setup\.py$)|^bin/")
 _DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
+_IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
 _STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
 _MAX_START_CHARS = 120
 
@@ -58,7 +59,7 @@ def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
         found += [entry for manifest in manifests for entry in _exports(area, manifest)]
         found += [entry for entry in conventional if entry.role == "package"]
     unique: dict[str, Entry] = {}
-    for entry in [own for own in found if not area.is_aside(own.path)] or found or mains:
+    for entry in [own for own in found if not area.is_aside(own.path)] or found or mains or _scripts(area):
         first = unique.setdefault(entry.path, entry)
         if entry.lines and not first.lines:  # The `main` of a declared program.
             unique[entry.path] = entry._replace(role=f"{entry.role}, {first.role}")
@@ -142,6 +143,11 @@ def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
         if role and area.file(path).parsed.chunks and not (role == "package" and _is_a_helper(area, path)):
             by_role[role].append(Entry(path, role))
     return (entry for entries in by_role.values() for entry in entries)
+
+
+def _scripts(area: Area) -> list[Entry]:
+    at_the_top = [path for path in area.code if posixpath.dirname(path) == area.folder]
+    return [Entry(path, "script") for path in at_the_top if _IS_RUN.search("\n".join(area.lines(path)))]
 
 
 def _containers(area: Area) -> Iterator[Entry]:

@@ -80,7 +80,7 @@ class _Writer:
         if area.is_whole or top:  # A mere folder is built with the rest.
             lines += self._commands(2 if is_roomy else 1)
         others = other_files(area)
-        ending = [f"Also: {'; '.join(others)}"] if others and (is_roomy or not area.code) else []
+        ending = [f"Also: {'; '.join(others)}"] if others and is_roomy else []
         used = sum(len(line) + 1 for line in (*lines, *ending)) + min(len(intro_text), 400)
         return Survey([*lines, *self._parts(self._room - used), *ending], [intro] if intro else [])
 
