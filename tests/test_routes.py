@@ -145,6 +145,10 @@ def test_what_a_line_spells(line, expected):
         ("where is `GET /users/:id` handled", "route", ["GET /users/{id}"]),
         ("what code handles a DELETE request to /a/<int:pk>/", "route", ["DELETE /a/{pk}/"]),
         ("the view for /blog/[slug]", "route", ["/blog/{slug}"]),
+        ("curl -s http://localhost:3000/api/orders -d '{}'", "route", ["POST /api/orders"]),
+        ("where are the routes defined", "routes", ["", "", "", ""]),
+        ("which endpoint cancels an order", "route by words", ["cancels an order"]),
+        ("which route is slower than it was", None, []),
         ("who calls POST /api/orders", "route callers", ["POST /api/orders"]),
         ("where in the frontend is /api/orders used", "route callers", ["/api/orders"]),
         ("which tests cover PUT /a/{b}", "route tests", ["PUT /a/{b}"]),
@@ -194,6 +198,7 @@ def test_lists_and_misses_say_what_was_looked_at(libucks, shop):
     missed = libucks.ask("DELETE /api/orders/1/cancel", shop).text
     assert "No such route" in missed and "4 routes" in missed and "POST /api/orders/{id}/cancel cancel" in missed
     assert "POST /api/orders/{id}/cancel" in libucks.ask("which route leads to refund", shop).text
+    assert "routes:\nPOST /api/orders/{id}/cancel" in libucks.ask("which endpoint cancels an order", shop).text
     assert "No such route" not in libucks.ask("/shop/orders.py", shop).text
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from libucks_client.words import counted
+from libucksd.index.index import Index
 from libucksd.routes.paths import HOLE, segments_of
-from libucksd.routes.route import Route
+from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable
+from libucksd.search.intents.findings import Span
 
 _MOST_PREFIXES = 30
 _MAX_WRITTEN = 60
@@ -19,6 +21,11 @@ def handler_name(route: Route) -> str:
     if route.symbol:
         return "" if route.symbol.name == route.method else route.symbol.short_name
     return "" if route.handler else f"({route.written[:_MAX_WRITTEN]})" if route.written else ""
+
+
+def handler_span(index: Index, own: Handler) -> Span:
+    focus = own.symbol.line if own.symbol else own.lines.start
+    return Span(own.symbol.row if own.symbol else index.row_at(own.file.path, focus), focus, "handler", own.lines)
 
 
 def labels(routes: Iterable[Route]) -> list[str]:

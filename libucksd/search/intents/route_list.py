@@ -1,19 +1,30 @@
 """The questions "list the routes" and "which route leads to this function"."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from libucks_client.words import counted
 from libucksd.changes.reach import Node, Step, Visit, Walk
 from libucksd.index.index import File
 from libucksd.index.symbols import Symbol, definition_range
-from libucksd.routes.paths import is_under
+from libucksd.routes.paths import fixed_segments, is_under
 from libucksd.routes.route import ANY, Route
 from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Match
-from libucksd.search.intents.route_lines import by_file, caveats, labels, looked_at, one_line, prefix_counts
+from libucksd.search.intents.route_lines import (
+    by_file,
+    caveats,
+    handler_name,
+    handler_span,
+    labels,
+    looked_at,
+    one_line,
+    prefix_counts,
+)
+from libucksd.search.ranking import rank
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
@@ -22,7 +33,9 @@ from libucksd.source.terms import count_terms, is_searchable, split, term
 
 _OPENING_CHARS = 450
 _MOST_NAMESAKES = 4
-_MOST_REACHING = 25
+_MOST_LINES = 25
+_LEAST_SCORE, _SURE_SCORE = 0.6, 0.9  # Roughly, the share of a description's words that a route has.
+_NEARLY = 0.8  # Of the best score.
 
 
 def is_allowed(search: Search, route: Route) -> bool:
@@ -58,7 +71,15 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
         return None
     aside = routes_of(search.index, search.corpus.tables, aside=True)
     if routes := chosen(aside):
-        return _listed(search, aside, routes, f"No such routes are served; {len(routes):,} are in tests and examples")
+        title = f"No such routes are served; {len(routes):,} are in tests and examples"
+        if len(routes) <= _MOST_LINES or narrowing or search.corpus.narrowing:
+            return _listed(search, aside, routes, title)
+        counts = Counter(route.file.path for route in routes).most_common(_MOST_LINES)
+        return Findings(
+            f"{title}, most in these files; a `path` lists them",
+            preface=[f"{path} {count}" for path, count in counts],
+            matches=_matches(routes),
+        )
     remark = " | ".join([f"No routes {narrowing or 'found'}: {looked_at(table)}", *caveats(table, ())])
     preface = [f"By prefix: {prefix_counts(table.routes)}"] if table.routes else []
     return Findings(remark, preface=preface, backfill=Backfill.NONE if preface else Backfill.LEADS, matches=[])
@@ -90,6 +111,30 @@ def _matches(routes: Iterable[Route]) -> list[Match]:
     return list(dict.fromkeys(Match(route.file, route.line, True) for route in routes))
 
 
+def described(search: Search, subjects: Sequence[str]) -> Findings | None:
+    """The routes whose paths and handlers fit the words best. Unless one clearly does, the ranker's reply follows."""
+    index, table = search.index, routes_of(search.index, search.corpus.tables)
+    terms = {term(word) for word in split(subjects[0]) if is_searchable(word)}
+    if not table.routes or not terms:
+        return None
+    scores = {}
+    for route in (own for own in table.routes if is_allowed(search, own)):
+        words = count_terms(f"{' '.join(fixed_segments(route.path))} {handler_name(route)}").keys()
+        shared = len(terms & words)
+        scores[route] = shared / len(terms) + shared / (len(words) + 1) / 2
+    for row, probability in islice(rank(search).of_rows.items(), _MOST_LINES):
+        for route in scores.keys() & table.serving(index.file(row), index.chunk(row).line):
+            scores[route] += probability
+    best = sorted(scores, key=lambda route: -scores[route])[:_MOST_NAMESAKES]
+    likely = [route for route in best if scores[route] >= max(_LEAST_SCORE, _NEARLY * scores[best[0]])]
+    if not likely:
+        return None
+    preface, first = ["Likeliest routes:", *map(one_line, likely)], likely[0].handler
+    if first and scores[likely[0]] >= _SURE_SCORE:
+        return Findings(spans=[handler_span(index, first)], preface=preface, backfill=Backfill.LEADS)
+    return Findings(preface=preface, backfill=Backfill.FULL)
+
+
 def leading_to(search: Search, names: Sequence[str]) -> Findings | None:
     index, table = search.index, routes_of(search.index, search.corpus.tables)
     if not table.routes or not (named := first_symbol(search, names)) or not named.symbols:
@@ -101,7 +146,7 @@ def leading_to(search: Search, names: Sequence[str]) -> Findings | None:
     walk, seeds = Walk(index, search.graph), symbols[:_MOST_NAMESAKES]
     found = dict(reversed(list(_reaching(search, table, walk, seeds))))
     routes = sorted(found, key=lambda route: (not found[route][0].is_sure, len(found[route]), route.path))
-    lines = [f"{one_line(route)}{_way(found[route])}" for route in routes[:_MOST_REACHING]]
+    lines = [f"{one_line(route)}{_way(found[route])}" for route in routes[:_MOST_LINES]]
     remarks = [
         f"{counted(len(routes), 'route')} found to lead to {named.name}"
         if routes
@@ -132,7 +177,7 @@ def _reaching(
 
     def onward(visit: Visit) -> Iterator[Step]:
         links = [own for own in visit.links if own.use is not Use.TYPE and not table.serving(own.file, own.line)]
-        links = [own for own in links if own.is_sure or len(visit.links) <= _MOST_REACHING]
+        links = [own for own in links if own.is_sure or len(visit.links) <= _MOST_LINES]
         for symbol, link in walk.referrers(links).items():
             if symbol.kind is Kind.FUNCTION and index.role_of[symbol.row] == Role.SOURCE:
                 yield Step(symbol, 1 if link.is_sure else 0.4, link.is_sure)

@@ -16,6 +16,9 @@ _REQUEST = re.compile(
     r"(?: HTTP/[\d.]+)?",
     re.IGNORECASE,
 )
+_CURL_URL = re.compile(r"""(?:https?://|localhost:)[^\s"']+""")
+_CURL_METHOD = re.compile(rf" (?:-X ?|--request )({_METHOD})\b")
+_CURL_BODY = re.compile(r" (?:-[dF]|--(?:data|json|form))")
 _MARK = "\0"
 _ROUTE = r"(?:(?:api|http|rest|web) )?(?:route|endpoint|url|uri)"
 _ROUTES = rf"(?:{_ROUTE}s|url ?patterns|{_ROUTE} (?:table|list|map)|routing table|api paths)"
@@ -66,7 +69,7 @@ _WORDS = r"[\w'-]+(?: [\w'-]+){0,2}?"
 _EXISTING = r"(?:available|registered|defined|existing|exposed|served)"
 _BEFORE = rf"(?:all (?:of )?)?(?:the |our |its )?(?:{_EXISTING} )?(?:(?P<before>{_WORDS}) )??"
 _AFTER = (
-    rf"(?: (?:that |which )?(?:are (?:there|{_EXISTING})|exist|do we have|are"
+    rf"(?: (?:that |which )?(?:are there|(?:are )?{_EXISTING}|exist|do we have|are"
     r"|(?:does|do) (?:this|it|we|(?:this|the) \w+) (?:have|expose|serve|define|offer|provide)))?"
     r"(?: (?:and|with) (?:their |the )?(?:handlers|views|methods|controllers))?"
     r"(?: (?:that |which )?(?:under|below|in|at|on|for|of|about|from|matching|containing|(?:start|begin)\w* with"
@@ -89,6 +92,9 @@ TO_A_SYMBOL = Phrasings(
 )
 
 
+_DESCRIBED = re.compile(rf"(?i)(?:what|which) {_ROUTE}s? (?!(?:is|are|does) (?!used |called ))((?:\S+ ){{1,12}}\S+)")
+
+
 class Request(NamedTuple):
     method: str | None
     path: str
@@ -105,6 +111,9 @@ class Request(NamedTuple):
 def _marked(text: str) -> tuple[str, Request | None]:
     """The question with a mark in the place of its request."""
     text = plain(text.replace(_MARK, ""))
+    if text.startswith("curl ") and (url := _CURL_URL.search(text)):
+        verb = _CURL_METHOD.search(text)
+        text = f"{verb[1] if verb else 'POST' if _CURL_BODY.search(text) else 'GET'} {url[0]}"
     found = _REQUEST.search(text) if "/" in text else None
     if not found:
         return text, None
@@ -149,6 +158,12 @@ def listing(text: str) -> list[str]:
         found["file"] or "",
         " ".join(w for w in words if w not in methods),
     ]
+
+
+def described(text: str) -> list[str]:
+    """As in "which endpoint pauses a check"."""
+    found = _DESCRIBED.fullmatch(plain(text))
+    return [found[1]] if found else []
 
 
 def speaks_of_routes(text: str) -> bool:

@@ -11,9 +11,9 @@ from libucksd.routes.callers import callers_of
 from libucksd.routes.paths import HOLE, Fit, fixed_segments, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, lead_to
 from libucksd.search.intents.listing import allowed, of_links
-from libucksd.search.intents.route_lines import caveats, labels, looked_at, one_line
+from libucksd.search.intents.route_lines import caveats, handler_span, labels, looked_at, one_line
 from libucksd.search.intents.route_list import is_allowed
 from libucksd.search.intents.route_wordings import Request, speaks_of_routes
 from libucksd.search.paths import paths_like
@@ -42,7 +42,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     hits = [hit for route in shown for hit in _registration(index, route, quoted)]
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
-        [_span(index, own) for own in quoted],
+        [handler_span(index, own) for own in quoted],
         list(dict.fromkeys(hits)),
         list(_caller_leads(search, table, routes)),
         preface=[one_line(route) for route in routes if route not in shown],
@@ -142,13 +142,8 @@ def _alike(table: RouteTable, request: Request) -> list[Route]:
     return sorted(likeness, key=lambda route: likeness[route], reverse=True)
 
 
-def _span(index: Index, own: Handler) -> Span:
-    focus = own.symbol.line if own.symbol else own.lines.start
-    return Span(own.symbol.row if own.symbol else index.row_at(own.file.path, focus), focus, "handler", own.lines)
-
-
 def _lead(index: Index, own: Handler) -> Lead:
-    return Lead(_span(index, own).row, own.lines, own.symbol.short_name if own.symbol else "", "Served by")
+    return Lead(handler_span(index, own).row, own.lines, own.symbol.short_name if own.symbol else "", "Served by")
 
 
 def _registration(index: Index, route: Route, quoted: Sequence[Handler]) -> Iterator[Hit]:

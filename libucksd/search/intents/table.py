@@ -48,6 +48,7 @@ KINDS = (
     QuestionKind("route tests", route_wordings.tests, routes.tests),
     QuestionKind("routes to", route_wordings.TO_A_SYMBOL, route_list.leading_to),
     QuestionKind("routes", route_wordings.listing, route_list.resolve),
+    QuestionKind("route by words", route_wordings.described, route_list.described),
     QuestionKind("changes", changes.recognize, changes.resolve),
     QuestionKind("history", history.recognize, history.resolve, ranks=True),
     QuestionKind("impact", impact.recognize, impact.resolve),
