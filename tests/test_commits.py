@@ -276,6 +276,18 @@ def test_a_definition_is_followed_through_a_new_name_and_a_rewrapped_signature(l
     assert line_of(text, repo.ids["add"]).endswith("[introduced it; lines 2-5]")
 
 
+def test_a_definition_is_followed_into_another_language(libucks, tmp_path):
+    repo, comment = Shop(tmp_path), "/**\n * Finds the first widget.\n * @param {Element} element\n */\n"
+    old = "export function firstWidget(element, name) {\n  const widgets = registry.get(element) || {};\n"
+    old += "  return widgets[name] || null;\n}\n"
+    new = old.replace("element, name)", "element: HTMLElement, name: string)").replace("registry", "store.registry")
+    repo.git("init")
+    repo.record("add", "Al", "Add", {"a.js": comment + old})
+    repo.git("rm", "a.js")
+    repo.record("port", "Bo", "Port", {"b.ts": "".join(f"let v{n} = {n};\n" for n in range(60)) + comment + new})
+    assert "introduced it in a.js" in line_of(libucks.ask("history of firstWidget", repo).text, repo.ids["add"])
+
+
 def test_the_repos_config_runs_nothing_and_changes_nothing(libucks, shop, tmp_path):
     copy, ran = shop.clone(tmp_path / "copy"), tmp_path / "ran"
     (tmp_path / "tool").write_text(f"#!/bin/sh\ntouch {ran}\n")

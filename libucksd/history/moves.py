@@ -11,7 +11,7 @@ from libucksd.history.step import Step, has_name
 _MOVED = 0.5  # The share of the text that must have been removed elsewhere...
 _LEAST_CHARS = 20  # ...of so much that it is no coincidence.
 _REWORDED = 0.8  # The share of its words that a line keeps if it is edited on the way.
-_HEAD_LINES, _AROUND = 3, 5
+_AROUND = 5
 
 
 def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
@@ -48,7 +48,10 @@ def _moved(checkout: Checkout, step: Step, name: str) -> Step | None:
     if len(step.after) == 1:
         is_edited = path == step.path and are_alike(before, step.after, _REWORDED)
     else:
-        is_edited = len(before) > 1 and has_name(before[:_HEAD_LINES], name) and are_alike(before, step.after)
+        # The declaration may stand under a long comment, and may have changed too much to be in the counterpart.
+        around = range(found[0].number - _AROUND, found[-1].number + 1)
+        is_named = has_name([line for line in removals[path] if line.number in around], name)
+        is_edited = len(before) > 1 and is_named and are_alike(before, step.after)
     if not is_edited and _share(step.after, before) < _MOVED:
         return None
     return step._replace(old_path=path, before=before, after=_trimmed(step.after), is_moved=True)
