@@ -159,6 +159,7 @@ def test_the_overview_has_every_section_with_its_sources(libucks, shop):
         "  web/package.json: react ^19.0.0, dayjs",
         "  shop/cli.py:5-6 serve, command `shop`",
         "  web/src/main.tsx start",
+        '  For HTTP routes, ask "list the routes"',
         "  test: `make test` (Makefile:3); `cd web && pnpm run test` (web/package.json:4)",
         "  lint: `ruff check .` (.github/workflows/ci.yml:15)",
         "  install: `pip install -e .` (README.md:11); `cd web && pnpm install` (implied by web/package.json)",

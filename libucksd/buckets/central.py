@@ -38,6 +38,7 @@ class Definition(NamedTuple):
 
 def main_definitions(index: Index, rows: Ints) -> list[Definition]:
     """By their size and by how often their names occur. Methods stand for a type that is declared elsewhere."""
+    rows = rows[index.kinds[rows] >= Kind.TYPE]
     declared = _declared(index, rows)
     if sum(own.tokens for own in declared) >= index.tokens[rows].sum() / 3:
         return declared
@@ -50,7 +51,6 @@ def _declared(index: Index, rows: Ints) -> list[Definition]:
     """Types and free functions."""
     declared: dict[tuple[int, str], int] = {}
     sizes: dict[tuple[int, str], int] = {}
-    rows = rows[index.kinds[rows] >= Kind.TYPE]
     folders = index.folders[index.file_of[rows]].tolist()  # A type's methods may be in other files beside it.
     for row, folder, tokens in zip(rows.tolist(), folders, index.tokens[rows].tolist(), strict=True):
         chunk = index.chunk(row)

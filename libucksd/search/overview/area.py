@@ -95,6 +95,12 @@ class Area:
         """In the whole repo."""
         return sorted(self.index.files[number].path for number in self.index.by_file_name.get(name, ()))
 
+    def short_path(self, path: str) -> str:
+        """Its shortest ending that no other file has."""
+        parts, others = path.split("/"), [f"/{own}" for own in self.named(posixpath.basename(path)) if own != path]
+        endings = ("/".join(parts[-count:]) for count in range(1, len(parts)))
+        return next((ending for ending in endings if not any(own.endswith(f"/{ending}") for own in others)), path)
+
     def has(self, folder: str, name: str) -> bool:
         return posixpath.join(folder, name) in self.index.live
 

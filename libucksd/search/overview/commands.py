@@ -41,19 +41,46 @@ def commands_of(area: Area, manifests: Sequence[Manifest]) -> list[Command]:
 
 
 def main_commands(commands: Sequence[Command], purpose: Purpose, most: int) -> list[Command]:
-    """The best of each folder and tool."""
+    """The best, and then the best for other code."""
+    best = _best_of_each_tool(commands, purpose)
+    return [own for own in best if own is best[0] or _adds_to(own, best[0])][:most]
+
+
+def all_commands(commands: Sequence[Command], purpose: Purpose, most: int) -> tuple[list[Command], list[Command]]:
+    """The main ones with other ways that are written out, and apart from them the remaining tasks."""
+    best = _best_of_each_tool(commands, purpose)[: most - 1]
+    if not best:
+        return [], []
+    # Beside what the project itself prescribes, what its tool implies adds nothing.
+    last = Origin.README if best[0].origin is Origin.TASK else Origin.IMPLIED
+    main = [own for own in best if own is best[0] or own.origin <= last or _adds_to(own, best[0])]
+    every = [command for command in commands if command.purpose is purpose]
+    written = [command for command in every if command.origin <= Origin.README]
+    chosen = list(dict.fromkeys([*main, *written[:3]]))[:most]
+    return chosen, [command for command in every if command.body and command not in chosen]
+
+
+def install_for(commands: Sequence[Command], command: Command) -> Command | None:
+    installs = (own for own in commands if own.purpose is Purpose.INSTALL and own.origin < Origin.RELEASE)
+    return next((own for own in installs if not _is_for_other_code(own, command)), None)
+
+
+def _best_of_each_tool(commands: Sequence[Command], purpose: Purpose) -> list[Command]:
+    """Another package's command says more than another way to run the first."""
     best: dict[tuple[str, str], Command] = {}
     for command in (own for own in commands if own.purpose is purpose):
         best.setdefault((command.folder, _tool(command)), command)
-    if not best:
-        return []
-    first, *others = best.values()
-    # Another package's command says more than another way to run the same.
-    others.sort(key=lambda own: not is_for_other_code(own, first))
-    return [first, *others][:most]
+    found = list(best.values())
+    return [*found[:1], *sorted(found[1:], key=lambda own: not _is_for_other_code(own, found[0]))]
 
 
-def is_for_other_code(command: Command, other: Command) -> bool:
+def _adds_to(command: Command, first: Command) -> bool:
+    """Whether it is the main command for other code, and not a workspace's again for one of its members."""
+    is_main = command.origin not in (Origin.OTHER_TASK, Origin.RELEASE) or command.folder != first.folder
+    return is_main and command.text != first.text and _is_for_other_code(command, first)
+
+
+def _is_for_other_code(command: Command, other: Command) -> bool:
     """A front end has a folder of its own, or else Node's tools beside the back end's."""
     return command.folder != other.folder or (_tool(command) in _NODE_TOOLS) != (_tool(other) in _NODE_TOOLS)
 

@@ -13,7 +13,6 @@ from libucksd.index.symbols import definition_range, symbols_in, symbols_named
 from libucksd.routes.table import RouteTable
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
-from libucksd.search.overview.stack import is_a_framework
 from libucksd.source.chunk import Kind
 
 _BUILT = re.compile(r"^(?:dist|build|lib|out)/(?:(?:esm?|cjs)/)?")
@@ -35,6 +34,7 @@ _DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
 _IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
 _STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
 _MAX_START_CHARS = 120
+_LONG_PATH = 40
 
 
 class Entry(NamedTuple):
@@ -69,18 +69,13 @@ def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
     return [*sorted(unique.values(), key=lambda entry: owners[entry.path]), *_containers(area)]
 
 
-def may_serve_routes(entries: Sequence[Entry], manifests: Sequence[Manifest]) -> bool:
-    """Finding routes takes a parser, which a library's overview need not wait for."""
-    is_an_application = any(entry.role in (*_OF_AN_APPLICATION, "routes", "main") for entry in entries)
-    return is_an_application or any(is_a_framework(name) for own in manifests for name in own.dependencies)
-
-
 def routes_line(area: Area, table: RouteTable) -> str:
     """How many there are, and where most are registered."""
     files = Counter(route.file.path for route in table.routes if route.file.path in area.paths)
     if not files:
         return ""
     main = [path for path, count in files.most_common(3) if count >= files.total() / 10]
+    main = [path if len(path) <= _LONG_PATH else area.short_path(path) for path in main]
     elsewhere = f" and {counted(len(files) - len(main), 'other file')}" if len(files) > len(main) else ""
     places = ", ".join(main) + elsewhere if main else f"{len(files)} files under {common_folder(files) or '.'}/"
     count = ("At least " if table.unread or table.is_cut_short else "") + counted(files.total(), "HTTP route")

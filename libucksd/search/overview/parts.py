@@ -153,19 +153,12 @@ def _askable(area: Area, definition: Definition) -> str:
     first = next(iter(find_symbols(area.index, definition.name)), None)
     if first is None or first.row == definition.row:
         return definition.name
-    return f"{_short_path(area, area.index.file(definition.row).path)}:{definition.name}"
-
-
-def _short_path(area: Area, path: str) -> str:
-    """Its shortest ending that no other file has."""
-    parts, others = path.split("/"), [own for own in area.named(posixpath.basename(path)) if own != path]
-    endings = ("/".join(parts[-count:]) for count in range(1, len(parts)))
-    return next((ending for ending in endings if not any(f"/{own}".endswith(f"/{ending}") for own in others)), path)
+    return f"{area.short_path(area.index.file(definition.row).path)}:{definition.name}"
 
 
 def _largest_files(area: Area, part: Part, most: int) -> list[str]:
     largest = sorted(part.paths, key=lambda path: -area.share([path]))[:most]
-    return [_short_path(area, path) for path in largest] if len(part.paths) > 1 else []
+    return [area.short_path(path) for path in largest] if len(part.paths) > 1 else []
 
 
 def _own_summary(area: Area, part: Part) -> str:

@@ -27,11 +27,11 @@ _TITLES = {
     "bash": "Shell",
 }
 # Frameworks, database drivers and build tools shape a project however few of its files import them.
-_FRAMEWORK = re.compile(
-    r"(?i)django|flask|fastapi|react|react-native|next|vue|nuxt|svelte|@sveltejs/kit|@angular/core|astro|electron"
-    r"|express|fastify|@nestjs/core|rails|sinatra|laravel/framework|symfony/framework-bundle|phoenix|tokio|axum"
-    r"|actix-web|spring-boot-starter-web\w*|.*/(?:gin|echo|chi|fiber)(?:/v\d+)?"
+_SERVER = re.compile(
+    r"(?i)django|flask|fastapi|next|nuxt|@sveltejs/kit|express|fastify|@nestjs/core|rails|sinatra|laravel/framework"
+    r"|symfony/framework-bundle|phoenix|axum|actix-web|spring-boot-starter-web\w*|.*/(?:gin|echo|chi|fiber)(?:/v\d+)?"
 )
+_OTHER_FRAMEWORK = re.compile(r"react|react-native|vue|svelte|@angular/core|astro|electron|tokio")
 _FOUNDATION = re.compile(
     r"(?i)celery|sqlalchemy|sqlmodel|psycopg.*|pg|postgresql|mysql.*|redis|mongo(?:db|ose)|sqlite3|prisma|typeorm"
     r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|esbuild|turbo|jest|vitest|mocha|cypress"
@@ -74,10 +74,10 @@ def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int,
         tools = [name for name in manifest.tools if _standing(name) and name not in said and name not in needs]
         runtime = [manifest.runtime] if manifest.runtime and manifest.runtime not in said else []
         kind = _KINDS.get(posixpath.basename(manifest.path), posixpath.basename(manifest.path).rpartition(".")[2])
-        is_new = kind not in kinds or any(map(is_a_framework, needs))
+        is_new = kind not in kinds or any(map(_is_a_framework, needs))
         if len(lines) < most_lines and is_new and (needs or tools or runtime):
             names = _by_weight(area, manifest, needs)[:most_names]
-            shown = [_written(name, needs[name] if is_a_framework(name) else "") for name in names]
+            shown = [_written(name, needs[name] if _is_a_framework(name) else "") for name in names]
             more = f" and {len(needs) - len(names)} more" if len(needs) > len(names) else ""
             parts = [", ".join(runtime + shown) + more, f"dev: {', '.join(tools[:4])}" if tools else ""]
             lines.append(f"{manifest.path}: {'; '.join(filter(None, parts))}")
@@ -94,13 +94,17 @@ def services(area: Area) -> list[str]:
     return []
 
 
-def is_a_framework(name: str) -> bool:
-    return _FRAMEWORK.fullmatch(name) is not None
+def serves_http(manifests: Sequence[Manifest]) -> bool:
+    return any(_SERVER.fullmatch(name) for manifest in manifests for name in manifest.dependencies)
+
+
+def _is_a_framework(name: str) -> bool:
+    return bool(_SERVER.fullmatch(name) or _OTHER_FRAMEWORK.fullmatch(name))
 
 
 def _standing(name: str) -> int:
     """The higher come first."""
-    return 2 if is_a_framework(name) else 1 if _FOUNDATION.fullmatch(name) else 0
+    return 2 if _is_a_framework(name) else 1 if _FOUNDATION.fullmatch(name) else 0
 
 
 def _written(name: str, version: str) -> str:

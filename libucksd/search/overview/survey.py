@@ -13,9 +13,9 @@ from libucksd.index.index import Index
 from libucksd.routes.table import routes_of
 from libucksd.search.overview import stack
 from libucksd.search.overview.area import Area
-from libucksd.search.overview.command import Command, Origin, Purpose
-from libucksd.search.overview.commands import commands_of, is_for_other_code, main_commands
-from libucksd.search.overview.entries import entries_of, may_serve_routes, routes_line
+from libucksd.search.overview.command import Command, Purpose
+from libucksd.search.overview.commands import all_commands, commands_of, install_for, main_commands
+from libucksd.search.overview.entries import entries_of, routes_line
 from libucksd.search.overview.manifests import Manifest, manifests_of
 from libucksd.search.overview.parts import LEAST_SHARE, Part, other_files, part_lines, parts_of, shared_start
 from libucksd.search.overview.readme import introduction
@@ -26,6 +26,7 @@ _LEAST_PARTS, _MOST_PARTS = 3, 40
 _MOST_SMALLER_CHARS = 260
 _ROOMY = 2000  # With fewer characters, each section is as short as it can be.
 _MOST_ASKED_COMMANDS = 5
+_NO_ENTRY = "Entry points: none found in manifests, as `main`, or by a file's name"
 _NO_COMMAND = " no command was recognised in manifests, task files, CI, the README or the contributing guide"
 
 
@@ -76,64 +77,66 @@ class _Writer:
         about = next((own for own in top if own.description and own.description[:40] not in intro_text), None)
         lines = [f"{shortened(about.description, 200)} ({about.path})"] if about else []
         lines += self._stack(3 if is_roomy else 1, 7 if is_roomy else 4)
-        lines += self._entries(6 if is_roomy else 2)
+        # Finding the routes takes a parser and seconds, so a first look only points to them.
+        routes = 'For HTTP routes, ask "list the routes"' if stack.serves_http(self._manifests) else ""
+        lines += self._entries(6 if is_roomy else 2, routes)
         if area.is_whole or top:  # A mere folder is built with the rest.
             lines += self._commands(2 if is_roomy else 1)
-        others = other_files(area)
-        ending = [f"Also: {'; '.join(others)}"] if others and is_roomy else []
+        ending = self._others() if is_roomy else []
         used = sum(len(line) + 1 for line in (*lines, *ending)) + min(len(intro_text), 400)
         return Survey([*lines, *self._parts(self._room - used), *ending], [intro] if intro else [])
 
     def only(self, topics: Topics) -> Survey:
-        lines, quotes = list[str](), list[tuple[str, range]]()
+        lines = list[str]()
         if Topic.STACK in topics:
-            lines += [*self._stack(5, 10), *(f"  {line}" for line in stack.services(self._area))] or ["Stack: no code"]
+            lines += [*self._stack(5, 10), *(f"  {line}" for line in stack.services(self._area))]
         if Topic.ENTRIES in topics:
-            lines += self._entries(15, is_asked=True) or [
-                "Entry points: none found in manifests, as `main`, or by a file's name"
-            ]
+            lines += self._entries(15, self._counted_routes()) or [_NO_ENTRY]
+        if Topic.PARTS in topics:
+            lines += [*self._parts(self._room * 2 // 3), *self._others()]
         purposes = [purpose for purpose in Purpose if purpose in topics]
-        commands = commands_of(self._area, self._manifests) if purposes else []
-        chosen: list[Command] = []
+        if not purposes:
+            return Survey(lines)
+        how_to = self._how_to(purposes)
+        return how_to._replace(lines=[*lines, *how_to.lines])
+
+    def _how_to(self, purposes: Sequence[Purpose]) -> Survey:
+        commands = commands_of(self._area, self._manifests)
+        lines, quotes, chosen = list[str](), list[tuple[str, range]](), list[Command]()
         for purpose in purposes:
-            own, more = _asked_commands(commands, purpose, max(_MOST_ASKED_COMMANDS - len(purposes) + 1, 2))
+            own, tasks = all_commands(commands, purpose, max(_MOST_ASKED_COMMANDS - len(purposes) + 1, 2))
             lines += [f"To {purpose}:" + ("" if own else _NO_COMMAND), *(f"  {command.cited()}" for command in own)]
-            lines += [f"  Other tasks: {shortened(', '.join(more), 200)}"] if more else []
+            if tasks:
+                lines.append(f"  Other tasks: {shortened(', '.join(task.whole for task in tasks), 200)}")
             quotes += [(command.path, command.body) for command in own[:2] if command.body]
             chosen += own
-        if chosen and Purpose.INSTALL not in topics:
-            installs = [own for own in commands if own.purpose is Purpose.INSTALL and own.origin < Origin.RELEASE]
-            lines += [f"To install: {own.cited()}" for own in installs if not is_for_other_code(own, chosen[0])][:1]
-        if Topic.PARTS in topics:
-            others = other_files(self._area)
-            lines += [*self._parts(self._room * 2 // 3), *([f"Also: {'; '.join(others)}"] if others else [])]
-        return Survey(lines, quotes, bool(purposes) and not chosen)
+        if chosen and Purpose.INSTALL not in purposes and (install := install_for(commands, chosen[0])):
+            lines.append(f"To install: {install.cited()}")
+        return Survey(lines, quotes, lacks_an_answer=not chosen)
 
     def _stack(self, most_lines: int, most_names: int) -> list[str]:
-        languages = stack.languages(self._area)
         dependencies = stack.dependency_lines(self._area, self._manifests, most_lines, most_names)
-        return (
-            [f"Stack: {languages}".strip(), *(f"  {line}" for line in dependencies)]
-            if languages or dependencies
-            else []
-        )
+        return [f"Stack: {stack.languages(self._area) or 'no code'}", *(f"  {line}" for line in dependencies)]
 
-    def _entries(self, most: int, *, is_asked: bool = False) -> list[str]:
+    def _others(self) -> list[str]:
+        others = other_files(self._area)
+        return [f"Also: {'; '.join(others)}"] if others else []
+
+    def _entries(self, most: int, routes: str) -> list[str]:
         entries = entries_of(self._area, self._manifests)
-        routes = ""
-        if is_asked or may_serve_routes(entries, self._manifests):
-            table = routes_of(self._area.index, self._tables)
-            routes, self.is_final = routes_line(self._area, table), not table.unread
-        entries = [entry for entry in entries if not (routes and entry.role == "routes")]
         title = f"Entry points, {most} of {len(entries)} found:" if len(entries) > most else "Entry points:"
         lines = [f"  {line}" for line in (*entries[:most], routes) if line]
         return [title, *lines] if lines else []
+
+    def _counted_routes(self) -> str:
+        table = routes_of(self._area.index, self._tables)
+        self.is_final = not table.unread
+        return routes_line(self._area, table)
 
     def _commands(self, most: int) -> list[str]:
         commands, lines = commands_of(self._area, self._manifests), []
         for purpose in Purpose:
             own = main_commands(commands, purpose, most)
-            own = [one for one in own if one is own[0] or _adds_to(one, own[0])]
             lines += [f"  {purpose}: {'; '.join(command.cited() for command in own)}"] if own else []
         return ["Commands:", *lines] if lines else []
 
@@ -166,23 +169,3 @@ def _smaller(parts: Sequence[Part], start: str) -> str:
         return f"  And {counted(len(parts), 'smaller part')}" if parts else ""
     more = f" and {len(parts) - len(names)} more" if len(parts) > len(names) else ""
     return f"  Smaller: {', '.join(names)}{more}"
-
-
-def _asked_commands(commands: Sequence[Command], purpose: Purpose, most: int) -> tuple[list[Command], list[str]]:
-    """The main ones, then others that are written out, and apart from them the remaining tasks."""
-    own = [command for command in commands if command.purpose is purpose]
-    written = [command for command in own if command.origin < Origin.OTHER_TASK]
-    if not own:
-        return [], []
-    first, *others = main_commands(commands, purpose, most - 1)
-    # Beside what the project itself prescribes, what its tool implies adds nothing.
-    last = Origin.README if first.origin is Origin.TASK else Origin.IMPLIED
-    others = [one for one in others if one.origin <= last or _adds_to(one, first)]
-    chosen = list(dict.fromkeys([first, *others, *written[:3]]))[:most]
-    return chosen, [command.whole for command in own if command.body and command not in chosen]
-
-
-def _adds_to(command: Command, first: Command) -> bool:
-    """Whether it is the main command for other code, and not a workspace's again for one of its members."""
-    is_main = command.origin not in (Origin.OTHER_TASK, Origin.RELEASE) or command.folder != first.folder
-    return is_main and command.text != first.text and is_for_other_code(command, first)
