@@ -277,8 +277,10 @@ fun Application.setUp() {
     routing { route("/k") { authenticate("jwt") { notes() } } }
 }
 fun Route.notes() {
-    post("/notes/{id?}") { client.get("/no") { } }
+    post<Note>("/notes/{id?}") { client.get("/no") { } }
+    get<Page> { }
 }
+@Resource("/page") class Page
 """,
     },
     """PUT /pets/a Pets.save
@@ -286,6 +288,7 @@ fun Route.notes() {
     GET /pets Pets.list
     GET /cars Cars.all
     DELETE /cars/{id} Base.remove
+    GET /k/page inline
     POST /k/notes/{id?} inline""",
 )
 sample(

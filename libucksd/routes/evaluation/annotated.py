@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from libucksd.index.index import lines_of
 from libucksd.routes.evaluation.arguments import method_named, methods_in, sort_arguments
 from libucksd.routes.evaluation.resources import declaration_of
-from libucksd.routes.evaluation.values import Call, Closure, Collection, Declared, Group, Scope, Type
+from libucksd.routes.evaluation.values import Call, Closure, Collection, Declared, Group, Scope, Type, Value
 from libucksd.routes.frameworks import ASP_NET, DEFAULT_VERSION, NEST, URI_VERSIONS, Annotations, Framework
 from libucksd.routes.paths import HOLE, standard
 from libucksd.routes.syntax import tree
@@ -47,6 +47,15 @@ class Annotated:
         for framework, rules in self._frameworks(made.scope):
             if rules.paths and self._evaluator.candidates.is_wanted(made.scope.file, made.node.line):
                 self._add_class(made, framework, rules)
+
+    def resource_path(self, value: Value) -> str:
+        """Ktor lets a class stand for a path. One that is inside another goes on from that one's."""
+        made = self._evaluator.forcing.loaded(value)
+        if not isinstance(made, Type):
+            return HOLE
+        paths = [path for mark in self._marks(made.node.annotations, made.scope, "Resource") for path in mark.paths]
+        is_nested = made.scope.parent and made.scope.parent.parent
+        return f"{HOLE}/{paths[0]}" if paths and is_nested else next(iter(paths), HOLE)
 
     def _frameworks(self, scope: Scope) -> Iterator[tuple[Framework, Annotations]]:
         used = self._evaluator.candidates.used_by(scope.file)

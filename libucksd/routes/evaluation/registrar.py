@@ -30,7 +30,7 @@ from libucksd.routes.frameworks import AUTOLOAD, DJANGO, LARAVEL, Action, Framew
 from libucksd.routes.paths import HOLE, REST, from_regex, standard
 from libucksd.routes.route import METHODS
 from libucksd.routes.syntax import tree
-from libucksd.routes.syntax.lowering import GENERIC, INCLUDE
+from libucksd.routes.syntax.lowering import INCLUDE
 
 if TYPE_CHECKING:
     from libucksd.routes.evaluation.evaluator import Evaluator
@@ -198,9 +198,9 @@ class Registrar:
         habits, rest, paths = group.framework.habits, list(given.rest), given.paths
         named = next((given.options[key] for key in HANDLER_KEYS if self._may_handle(given.options.get(key))), None)
         if paths is None and (group.own_path is None or call.word == "route") and len(rest) + bool(named) > 1:
-            paths, rest = [HOLE], rest[1:]
+            paths, rest = [self._evaluator.annotated.resource_path(rest[0]) if rest else HOLE], rest[1:]
         if paths is None and (group.own_path is not None or Habit.PATHLESS in habits or named):
-            paths = [HOLE if GENERIC in given.options else group.own_path or ""]
+            paths = [group.own_path or ""]
         if call.word in ("add_resource", "add_route") and given.paths is None and len(given.rest) > 1:
             paths, rest = [path for own in given.rest[1:] for path in self._forcing.texts(own)], list(given.rest[:1])
         is_a_page = group.framework is LARAVEL and action is Action.ROUTE and call.word != "match"

@@ -16,11 +16,12 @@ from libucksd.source.syntax.matching import text_of
 
 INCLUDE = "require"  # What PHP's four ways to run another file are called here.
 DEFAULT_EXPORT = "default"
-GENERIC = "<>"  # A keyword that a call with type arguments is given.
 _MAX_DEPTH = 60
 _MAX_TEXT = 300
 _FILLED_IN = ("interpolation", "template_substitution", "variable_name", "member_access_expression")
 _KOTLIN_VARIABLE = re.compile(r"\$([^\W\d]\w*)")
+# Kotlin's grammar takes `get<Page> { }` for two comparisons. With no path after it, the type stands for one.
+_TYPED_VERB = re.compile(rb"(?<![\w.])(get|post|put|patch|delete)<([\w.]{1,100})>(\()?")
 _TYPE_NAME = re.compile(r"[^\W\d]\w*(?:(?:\.|::|\\)\w+)*")
 _CONTEXTS = ("ctx", "Context")
 _NOT_A_TYPE = ("mut", "impl", "dyn", "extends", "implements", "readonly")
@@ -35,6 +36,8 @@ def lower(source: bytes, language_name: str) -> Function:
     language, source = BY_NAME[language_name], source + b"\n"
     for rewrite in filter(None, (language.prepare, language.expand)):
         source = rewrite(source)
+    if language_name == "kotlin":
+        source = _TYPED_VERB.sub(lambda call: call[1] + (b"(" if call[3] else b"(%b)" % call[2]), source)
     return Lowering(language_name).function(parser_for(language.grammar).parse(source).root_node, "-", "-", "*")
 
 
@@ -132,8 +135,6 @@ class Lowering:
                 steps.append(own)
             if kind == "call":
                 self._add_call(first, steps, [_pick(link, where) for where in arguments])
-                if _pick(link, ":type_arguments") and isinstance(given := steps[-1], Items):
-                    given.keyed = {**given.keyed, GENERIC: NOTHING}
         if not head and steps:
             first, steps = steps[0], steps[1:]
         return Chain(first, steps)
