@@ -68,7 +68,7 @@ class Annotated:
         lineage = self._lineage(made)
         marks = (self._marks(own.node.annotations, own.scope, rules.paths) for own in lineage)
         prefixes = next(filter(None, marks), [])
-        root = evaluator.registrar.root(framework, made.scope.file)
+        root = evaluator.routers.root(framework, made.scope.file)
         paths = [path for mark in prefixes for path in mark.paths] or [
             HOLE if framework.name == "JAX-RS" and not prefixes else ""
         ]

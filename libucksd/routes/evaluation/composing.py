@@ -62,7 +62,7 @@ class Composer:
             for way in self._ways(own.parent, room - 1)
         ]
         # Where some mount could not be followed, it may have been of this router.
-        may_be_lost = group.framework in self._evaluator.registrar.lost and not group.has_mounted
+        may_be_lost = group.framework in self._evaluator.mounts.lost and not group.has_mounted
         is_root = group.may_be_root and not may_be_lost and room > 0
         yield from ways or [_Way(("" if is_root else f"{HOLE}/", group.prefix), group.name, is_root)]
 

@@ -8,8 +8,10 @@ from libucksd.index.index import File
 from libucksd.routes.candidates import Candidates
 from libucksd.routes.evaluation.annotated import Annotated
 from libucksd.routes.evaluation.forcing import SELVES, Forcing, home_of
+from libucksd.routes.evaluation.mounts import Mounts
 from libucksd.routes.evaluation.names import Names
 from libucksd.routes.evaluation.registrar import Registrar
+from libucksd.routes.evaluation.routers import Routers
 from libucksd.routes.evaluation.values import (
     UNKNOWN,
     Application,
@@ -44,6 +46,7 @@ class Evaluator:
     def __init__(self, candidates: Candidates, names: Names) -> None:
         self.candidates, self.names = candidates, names
         self.forcing = Forcing(self)
+        self.routers, self.mounts = Routers(self), Mounts(self)
         self.registrar, self.annotated = Registrar(self), Annotated(self)
         self.frame = Frame(())
         self.called: set[tree.Node] = set()
@@ -79,7 +82,7 @@ class Evaluator:
             scope, body = self.modules.setdefault(file.path, Scope(file)), self.candidates.trees.of(file)
             with self._in(Frame((body,))):
                 self.evaluate(body.body, scope)
-                self.registrar.finish_module(scope)
+                self.mounts.finish_module(scope)
         return self.modules[file.path]
 
     def include(self, file: File, ambient: Group | None) -> None:
@@ -127,7 +130,7 @@ class Evaluator:
         if node in self.called or node in self._started or not self.candidates.is_wanted(closure.scope.file, node.line):
             return
         self._started.add(node)
-        guesses = [self.registrar.guess(own, closure.scope.file) for own in node.parameters]
+        guesses = [self.routers.guess(own, closure.scope.file) for own in node.parameters]
         self._run(closure, Frame((*starts, node), function=node), Collection(guesses), UNKNOWN)
 
     def _run(self, closure: Closure, frame: Frame, arguments: Collection, this: Value) -> Value:

@@ -26,7 +26,7 @@ from libucksd.routes.evaluation.values import (
     Value,
     spelled,
 )
-from libucksd.routes.paths import HOLE, MAX_CHARS
+from libucksd.routes.paths import HOLE, MAX_CHARS, standard
 from libucksd.routes.syntax.lowering import DEFAULT_EXPORT
 from libucksd.source.references.table import Bound
 
@@ -104,6 +104,10 @@ class Forcing:
         forced = value and self.force(value)
         return forced.text if isinstance(forced, String) else None
 
+    def path(self, value: Value) -> str:
+        text = self.text(value)
+        return HOLE if text is None else standard(text)
+
     def texts(self, value: Value | None) -> list[str]:
         """Of a text, or of each in a list."""
         forced = value and self.force(value)
@@ -131,9 +135,7 @@ class Forcing:
                 return self._chosen(value)
             case Typed():
                 own = self.force(value.value)
-                return (
-                    own if isinstance(own, Router) else self._evaluator.registrar.typed(value.file, value.type) or own
-                )
+                return own if isinstance(own, Router) else self._evaluator.routers.typed(value.file, value.type) or own
         return UNKNOWN
 
     def _chosen(self, choice: Choice) -> Value:
@@ -230,7 +232,7 @@ class Forcing:
 
     def _instance(self, made: Type, call: Call) -> Value:
         for base in made.node.bases:
-            if router := self._evaluator.registrar.made(made.scope.file, base, call):
+            if router := self._evaluator.routers.made(made.scope.file, base, call):
                 return router
         for name in _CONSTRUCTORS:
             constructor = made.scope.variables.get(name)
