@@ -356,6 +356,8 @@ def test_what_breaks_is_followed_outward(libucks, shop):
     assert [(own.path, own.start_line) for own in answer.passages] == [("shop/till.py", 5), ("shop/cart.py", 12)]
     assert "1 more definition through those" in opening(answer)
     assert "shop/day.py:4-5 close_day (uses pay)" in answer.text
+    of_a_type = libucks.ask("what breaks if I change Cart", shop).text
+    assert "class GiftCart(Cart)" in of_a_type.partition("subtypes:\n")[2]
     of_a_file = libucks.ask("what breaks if I delete shop/till.py", shop)
     assert {own.path for own in of_a_file.matches} == {"shop/day.py", "tests/test_paying.py"}
 

@@ -81,7 +81,7 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
         )
     target = targets[0]
     symbol = graph.symbol(target.first) or symbols_meant(search, named)[0]
-    heirs = graph.subtypes(target) if target.first.bound is Bound.TYPE else graph.overrides(target)
+    heirs = graph.subtypes(target) if target.first.bound == Bound.TYPE else graph.overrides(target)
     findings = _outward(search, short_name(symbol.qualified_name), [symbol], heirs)
     return findings._replace(leads=[symbol_lead(index, symbol, "Defined"), *findings.leads])
 
