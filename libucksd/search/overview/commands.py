@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose
 from libucksd.search.overview.manifests import Manifest
-from libucksd.search.overview.tasks import tasks_in
+from libucksd.search.overview.tasks import WRAPPERS, tasks_in
 from libucksd.search.overview.written import written_in
 
 _NODE_TOOLS = ("npm", "npx", "pnpm", "yarn", "bun", "jest", "vitest", "mocha", "eslint")
@@ -77,6 +77,8 @@ def _best_of_each_tool(commands: Sequence[Command], purpose: Purpose) -> list[Co
 def _adds_to(command: Command, first: Command) -> bool:
     """Whether it is the main command for other code, and not a workspace's again for one of its members."""
     is_main = command.origin not in (Origin.OTHER_TASK, Origin.RELEASE) or command.folder != first.folder
+    if _is_special(command) and _tool(command) == _tool(first):
+        return False
     return is_main and command.text != first.text and _is_for_other_code(command, first)
 
 
@@ -87,10 +89,14 @@ def _is_for_other_code(command: Command, other: Command) -> bool:
 
 def _tool(command: Command) -> str:
     words = [word for word in command.text.split() if "=" not in word]
-    return posixpath.basename(words[0])
+    name = posixpath.basename(words[0])
+    return next((tool for tool, wrapper in WRAPPERS.items() if name == wrapper), name)
 
 
 def _rank(command: Command) -> tuple[Origin, int]:
+    return (max(command.origin, Origin.IMPLIED), 1) if _is_special(command) else (command.origin, 0)
+
+
+def _is_special(command: Command) -> bool:
     """With many options, it is for one case, and says less than what its tool implies."""
-    is_special = command.text.count(" -") > _MOST_OPTIONS or len(command.text) > _MOST_PLAIN_CHARS
-    return (max(command.origin, Origin.IMPLIED), 1) if is_special else (command.origin, 0)
+    return command.text.count(" -") > _MOST_OPTIONS or len(command.text) > _MOST_PLAIN_CHARS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from libucks_client.words import counted
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.graph.modules.layout import files_ending
-from libucksd.index.symbols import definition_range, symbols_in, symbols_named
+from libucksd.index.symbols import Symbol, definition_range, symbols_in, symbols_named
 from libucksd.routes.table import RouteTable
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
@@ -35,6 +35,7 @@ _IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
 _STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
 _MAX_START_CHARS = 120
 _LONG_PATH = 40
+_SCRIPT_SHARE = 0.1
 
 
 class Entry(NamedTuple):
@@ -59,7 +60,9 @@ def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
         found += [entry for manifest in manifests for entry in _exports(area, manifest)]
         found += [entry for entry in conventional if entry.role == "package"]
     unique: dict[str, Entry] = {}
-    for entry in [own for own in found if not area.is_aside(own.path)] or found or mains or _scripts(area):
+    for entry in [own for own in found if not area.is_aside(own.path) and "/fuzz/" not in own.path] or _scripts(
+        area, mains
+    ):
         first = unique.setdefault(entry.path, entry)
         if entry.lines and not first.lines:  # The `main` of a declared program.
             unique[entry.path] = entry._replace(role=f"{entry.role}, {first.role}")
@@ -120,13 +123,19 @@ def _mains(area: Area) -> Iterator[Entry]:
     for symbol in (*symbols_named(index, "main"), *symbols_named(index, "Main")):
         file = index.file(symbol.row)
         is_own = file.path in code and index.role_of[symbol.row] == area.code_role
-        may_be_a_method = file.language in ("java", "csharp", "kotlin", "scala")
-        # Python does not call it, and a `main` deep in a package is mostly that module's own demo.
-        is_a_demo = file.language == "python" and file.path.removeprefix(f"{area.folder}/").count("/") > 1
-        is_a_demo = is_a_demo or _DEMO.search(file.path, len(area.folder)) is not None
-        is_own = is_own and (symbol.name == "Main") == (file.language == "csharp")
-        if is_own and symbol.kind is Kind.FUNCTION and (may_be_a_method or not symbol.scope) and not is_a_demo:
+        inner = file.path.removeprefix(f"{area.folder}/")
+        if is_own and symbol.kind is Kind.FUNCTION and _starts_a_program(symbol, file.language, inner):
             yield Entry(file.path, symbol.qualified_name, definition_range(index, symbol))
+
+
+def _starts_a_program(main: Symbol, language: str, path: str) -> bool:
+    if _DEMO.search(path) or (main.name == "Main") != (language == "csharp"):
+        return False
+    if language == "python" and path.count("/") > 1:  # Deep in a package, it is mostly that module's own demo.
+        return False
+    if language == "rust" and not (path.endswith("main.rs") or "/bin/" in path):
+        return False
+    return not main.scope or language in ("java", "csharp", "kotlin", "scala")
 
 
 def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
@@ -140,9 +149,11 @@ def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
     return (entry for entries in by_role.values() for entry in entries)
 
 
-def _scripts(area: Area) -> list[Entry]:
+def _scripts(area: Area, mains: Sequence[Entry]) -> list[Entry]:
+    """For a project that is no more than these."""
     at_the_top = [path for path in area.code if posixpath.dirname(path) == area.folder]
-    return [Entry(path, "script") for path in at_the_top if _IS_RUN.search("\n".join(area.lines(path)))]
+    large = [entry for entry in mains if area.share([entry.path]) > _SCRIPT_SHARE]
+    return large or [Entry(path, "script") for path in at_the_top if _IS_RUN.search("\n".join(area.lines(path)))]
 
 
 def _containers(area: Area) -> Iterator[Entry]:

@@ -149,11 +149,15 @@ def _central(area: Area, centrality: Centrality, part: Part) -> list[Definition]
 
 
 def _askable(area: Area, definition: Definition) -> str:
-    """With its file, if the name alone would bring another definition."""
-    first = next(iter(find_symbols(area.index, definition.name)), None)
-    if first is None or first.row == definition.row:
+    """With its file, if the name alone might bring another definition."""
+    index, file = area.index, area.index.file(definition.row)
+    symbols = find_symbols(index, definition.name)
+    rivals = [
+        own for own in symbols if index.role_of[own.row] == Role.SOURCE and own.kind == index.kinds[definition.row]
+    ]
+    if all(index.file(own.row) is file for own in (*symbols[:1], *rivals)):
         return definition.name
-    return f"{area.short_path(area.index.file(definition.row).path)}:{definition.name}"
+    return f"{area.short_path(file.path)}:{definition.name}"
 
 
 def _largest_files(area: Area, part: Part, most: int) -> list[str]:

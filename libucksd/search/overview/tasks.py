@@ -43,6 +43,7 @@ _IMPLIED = (
     ("mix.exs", "", {_INSTALL: "mix deps.get", _BUILD: "mix compile", _TEST: "mix test"}),
     ("Package.swift", "", {_BUILD: "swift build", _TEST: "swift test"}),
     ("CMakeLists.txt", "project", {_BUILD: "cmake -B build && cmake --build build"}),
+    ("CMakeLists.txt", "enable_testing", {_TEST: "ctest --test-dir build"}),
     ("uv.lock", "", {_INSTALL: "uv sync"}),
     ("poetry.lock", "", {_INSTALL: "poetry install"}),
     ("requirements.txt", "", {_INSTALL: "pip install -r requirements.txt"}),
@@ -56,7 +57,7 @@ _IMPLIED = (
     ("pyproject.toml", "[tool.ruff", {Purpose.LINT: "ruff check"}),
     ("manage.py", "django", {_TEST: "python manage.py test", Purpose.RUN: "python manage.py runserver"}),
 )
-_WRAPPERS = {"mvn": "mvnw", "gradle": "gradlew"}
+WRAPPERS = {"mvn": "mvnw", "gradle": "gradlew"}
 
 
 def tasks_in(area: Area, folder: str) -> Iterator[Command]:
@@ -137,7 +138,5 @@ def _implied(area: Area, folder: str) -> Iterator[Command]:
         if line or (not needed and area.exists(folder, name)):
             for purpose, text in commands.items():
                 tool, _, rest = text.partition(" ")
-                typed = (
-                    f"./{_WRAPPERS[tool]} {rest}" if tool in _WRAPPERS and area.has(folder, _WRAPPERS[tool]) else text
-                )
+                typed = f"./{WRAPPERS[tool]} {rest}" if tool in WRAPPERS and area.has(folder, WRAPPERS[tool]) else text
                 yield Command(purpose, typed, Origin.IMPLIED, path, line, folder)

@@ -30,6 +30,10 @@ _SCRIPT_KEYS = ("run", "script", "command", "commands", "before_script", "instal
 _CD = re.compile(r"cd ([\w./-]+)(?: && (.+))?")
 _UNFINISHED = re.compile(r"\$[{(\w]|<\w|\\$|\.\.\. |…")  # What cannot be typed as it stands.
 _SOURCE_FILE = re.compile(r"[\w./-]+\.(?:go|py|[jt]s)")
+_RUNNER_FILES = {
+    "make": ("Makefile", "makefile", "GNUmakefile", "Makefile.am", "Makefile.in", "configure"),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
+}
 _SIDE_FOLDER = re.compile(r"\b(?:docs?|benchmarks?|examples?)[/\\]")
 
 Line = tuple[int, str, str]  # Its number, its text, and the folder that it starts in.
@@ -70,7 +74,10 @@ def _commands(area: Area, path: str, origin: Origin, blocks: Iterable[Sequence[L
 
 
 def _is_for_the_project(area: Area, folder: str, command: str) -> bool:
-    """And not for its docs, or for a file that a tutorial has the reader write."""
+    """And not for its docs, for another repo, or for a file that a tutorial has the reader write."""
+    runner_files = _RUNNER_FILES.get(command.partition(" ")[0], ())
+    if runner_files and not any(area.has(own, name) for own in area.at_or_above(folder) for name in runner_files):
+        return False
     files = [word for word in command.split() if _SOURCE_FILE.fullmatch(word)]
     return not _SIDE_FOLDER.search(command) and all(area.has(folder, word.removeprefix("./")) for word in files)
 
