@@ -159,7 +159,7 @@ sample(
         "main.ts": """import { NestFactory } from "@nestjs/core";
 async function start() {
   const app = await NestFactory.create(App);
-  app.setGlobalPrefix("api");
+  app.setGlobalPrefix("api", { exclude: ["up"] });
   app.enableVersioning({ type: VersioningType.URI });
 }
 """,
@@ -171,9 +171,11 @@ export class Cats {
   rename(@Param() id: string) {}
   helper() {}
 }
+@Controller() class Health { @Get("up") up() {} }
 """,
     },
-    "PATCH /api/v2/cats/{id} Cats.rename",
+    """PATCH /api/v2/cats/{id} Cats.rename
+    GET /up Health.up""",
 )
 sample(
     "pages",
@@ -286,8 +288,8 @@ fun Route.notes() {
     """PUT /pets/a Pets.save
     PUT /pets/b Pets.save
     GET /pets Pets.list
-    GET /cars Cars.all
-    DELETE /cars/{id} Base.remove
+    GET …/cars Cars.all
+    DELETE …/cars/{id} Base.remove
     GET /k/page inline
     POST /k/notes/{id?} inline""",
 )

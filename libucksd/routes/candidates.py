@@ -47,7 +47,7 @@ def _scan(file: File) -> _Scan:
     if (known := _SCANS.get(file.key)) is None:
         text = file.parsed.whole_source().decode()
         own = [one for one in FRAMEWORKS if file.language in one.languages.split() and one.pattern.search(text)]
-        may_route = any(one.annotations or one.any_word.search(text) for one in own) or _LOOSE_CALL.search(text)
+        may_route = any(one.any_word.search(text) for one in own) or _LOOSE_CALL.search(text)
         known = _SCANS.put(file.key, _Scan(own, bool(may_route)))
     return known
 
@@ -141,7 +141,7 @@ class Candidates:
         """In that file's project. Where profiles differ, it is not known."""
         project = self.project_of(near)
         values = {value for file, value in self._settings_of(setting) if self.project_of(file) == project}
-        return HOLE if len(values) > 1 else next(iter(values), None)
+        return HOLE if len(values) > 1 else next(iter(values), setting.default)
 
     def is_root_urlconf(self, file: File) -> bool:
         module = "." + file.relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -7,6 +7,7 @@ from enum import Enum, Flag, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from libucksd.routes.paths import HOLE
 from libucksd.routes.route import METHODS
 
 
@@ -42,6 +43,7 @@ class Habit(Flag):
 class Setting(NamedTuple):
     clue: str  # Words that a file with it has.
     pattern: str  # Its one group is the value.
+    default: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,11 @@ class Framework:
     def any_word(self) -> re.Pattern[str]:
         """A call that makes a router or gives it a route, roughly."""
         words = {word.rpartition(".")[2] for word in (*self.actions, *self.free_actions, *self.routers)}
-        return re.compile(rf"\b(?:{'|'.join(sorted(words))})\s?[({{<]|\burlpatterns\b")
+        patterns = [rf"\b(?:{'|'.join(sorted(words))})\s?[({{<]|\burlpatterns\b"] if words else []
+        if self.annotations:
+            marks = f"{self.annotations.verbs} {self.annotations.paths}".split()
+            patterns.append(rf"[@\[,.:] ?(?:{'|'.join(marks)})\b|\bclass \w{{1,80}}Controller\b")
+        return re.compile("|".join(patterns))
 
     @cached_property
     def actions(self) -> Mapping[str, Action]:
@@ -168,7 +174,7 @@ NEST = Framework(
     "NestJS",
     SCRIPTS,
     "nestjs",
-    _script(r"@nestjs/(?:common|core)"),
+    _script(r"@nestjs/(?:common|core)") + r"|\.setGlobalPrefix\(",
     free={Action.PREFIX: ".setGlobalPrefix RouterModule.register"},
     annotations=Annotations(_verbs("{1}", "all") + " Sse", "Controller", controllers="Controller"),
 )
@@ -358,7 +364,8 @@ FRAMEWORKS = (
         "ws rs",
         r"\b(?:javax|jakarta)\.ws\.rs\b",
         annotations=Annotations(_verbs("{2}"), "Path", clients="RegisterRestClient"),
-        base=Setting("ApplicationPath", r'@ApplicationPath\("([^"]*)"'),
+        # Otherwise a servlet's mapping gives the prefix.
+        base=Setting("ApplicationPath", r'@ApplicationPath\("([^"]*)"', HOLE),
     ),
     Framework(
         "Micronaut",

@@ -72,7 +72,9 @@ def _route(entry: Entry, way: _Way, method: str, handler: Handler | None) -> Rou
     if not name and Habit.NAMED_BY_HANDLER in framework.habits and handler and handler.symbol:
         name = handler.symbol.name
     path = joined([*way.prefixes, entry.path], is_verbatim=Habit.VERBATIM in framework.habits)
+    if (own := joined([entry.group.prefix, entry.path])) in entry.group.top.exempt:
+        path = own
     name = name and way.name + name
-    via = next(((own.via.scope.file, own.via.line) for own in entry.group.outward() if own.via), None)
+    via = next(((one.via.scope.file, one.via.line) for one in entry.group.outward() if one.via), None)
     written = as_written(entry.handler)
     return Route(method, path, entry.file, entry.line, handler, framework.name, name, written, via=via)

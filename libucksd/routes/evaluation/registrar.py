@@ -22,7 +22,7 @@ from libucksd.routes.evaluation.values import (
     spelled,
 )
 from libucksd.routes.frameworks import DJANGO, LARAVEL, Action, Framework, Habit
-from libucksd.routes.paths import HOLE, REST, from_regex, standard
+from libucksd.routes.paths import HOLE, REST, from_regex, joined, standard
 from libucksd.routes.route import METHODS
 from libucksd.routes.syntax import tree
 from libucksd.routes.syntax.lowering import INCLUDE
@@ -87,11 +87,18 @@ class Registrar:
         if action in (Action.MOUNT, Action.USE):
             self._evaluator.mounts.mount(action, group, given, call)
         elif action is Action.PREFIX:
-            known = standard(given.paths[0]) if given.paths else None
-            group.prefix = f"{known}/{group.prefix}" if known is not None else f"{group.prefix}/{HOLE}"
+            self._set_prefix(group, given)
         else:
             return self._group(action, router, given, call)
         return Router(group)
+
+    def _set_prefix(self, group: Group, given: Arguments) -> None:
+        """What is not known, such as the prefixes of NestJS' modules, follows what is."""
+        known = standard(given.paths[0]) if given.paths else group.prefix.removesuffix(f"/{HOLE}")
+        group.prefix = f"{known}/{HOLE}" if not given.paths or group.prefix.endswith(f"/{HOLE}") else known
+        for own in self._evaluator.turns(given.options.get("exclude", UNKNOWN)):
+            path = own.keyed.get("path", UNKNOWN) if isinstance(own, Collection) else own
+            group.exempt.update(joined([standard(text)]) for text in self._forcing.texts(path))
 
     def _modify(self, action: Action, router: Router, call: Call) -> Value:
         texts = [text for own in call.arguments for text in self._forcing.texts(own)]

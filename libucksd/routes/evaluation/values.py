@@ -130,6 +130,7 @@ class Group:
     own_path: str | None = None  # What a handler with no path serves, if there can be one.
     options: dict[str, Value] = field(default_factory=dict)
     has_mounted: bool = False
+    exempt: set[str] = field(default_factory=set)  # The paths that do not get its prefix.
     via: Call | None = None  # Of the helper that was told its prefix.
 
     def outward(self) -> Iterator["Group"]:
