@@ -391,3 +391,40 @@ end
     GET /admin/stories/{story_id}/page StoriesController.index
     GET /admin/stories/{story_id}/page/{n} StoriesController.index""",
 )
+sample(
+    "others",
+    {
+        "s/settings.py": 'ROOT_URLCONF = "s.urls"\n',
+        "s/urls.py": """from django.urls import path
+from ninja import NinjaAPI, Router
+api, events = NinjaAPI(), Router()
+@events.get("/{id}")
+def event(request, id): ...
+api.add_router("/events", events)
+urlpatterns = [path("ninja/", api.urls)]
+""",
+        "star.py": """from starlette.applications import Starlette
+from starlette.routing import Mount, Route
+def me(request): ...
+app = Starlette(routes=[Mount("/star", routes=[Route("/me", me, methods=["PUT"])])])
+""",
+        "Hello.java": """import io.micronaut.http.annotation.*;
+@Controller("/micro") class Hello { @Post("/{name}") void greet() {} }
+""",
+        "index.php": """<?php
+use Slim\\Factory\\AppFactory;
+$app = AppFactory::create();
+$app->group('/slim', function ($group) { $group->get('/{id}', function () {}); });
+""",
+        "main.go": """package main
+import "github.com/julienschmidt/httprouter"
+func main() { router := httprouter.New(); router.GET("/hr/:name", hello) }
+func hello() {}
+""",
+    },
+    """GET /ninja/events/{id} event
+    PUT /star/me me
+    POST /micro/{name} Hello.greet
+    GET /slim/{id} inline
+    GET /hr/{name} hello""",
+)

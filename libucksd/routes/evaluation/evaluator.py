@@ -262,6 +262,8 @@ class Evaluator:
                 value = Choice(value, earlier, is_either=True)
             holder.variables[target.name] = self.declared[scope.file.path, target.line, target.name] = value
         elif isinstance(target, tree.Items):
+            for one, part in zip(target.listed, value.listed if isinstance(value, Collection) else (), strict=False):
+                scope.variables[tree.spelling(one)] = part
             for key, own in target.keyed.items():
                 if isinstance(own, tree.Name):
                     scope.variables[own.name] = Reference(scope, tree.Name(key, own.line, own.position), value)

@@ -24,7 +24,7 @@ _PYTHON = {
     "call": "call function - arguments",
     "keyword_argument": "keyword name value",
     "pair": "pair key value",
-    "list tuple set dictionary argument_list": "items",
+    "list tuple set dictionary argument_list pattern_list expression_list": "items",
     "assignment": "declaration left right type",
     "augmented_assignment": "assignment left right",
     "return_statement": "result 0",

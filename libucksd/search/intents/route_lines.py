@@ -13,7 +13,6 @@ from libucksd.search.intents.findings import Span
 
 _MOST_PREFIXES = 30
 _MAX_WRITTEN = 60
-_FEW_IN_A_FILE = 2
 
 
 def handler_name(route: Route) -> str:
@@ -44,10 +43,10 @@ def by_file(routes: Sequence[Route]) -> Iterator[str]:
     """Each with its handler and the line that registers it."""
     files = [(path, list(_merged(own))) for path, own in groupby(routes, lambda route: route.file.path)]
     for path, rows in files:
-        if len(rows) <= _FEW_IN_A_FILE:
+        if len(rows) == 1:
             yield from (f"{text} {path}:{line}" for line, text in rows)
     for path, rows in files:
-        if len(rows) > _FEW_IN_A_FILE:
+        if len(rows) > 1:
             yield f"{path}:"
             yield from (f" {line} {text}" for line, text in rows)
 

@@ -14,6 +14,7 @@ from libucksd.routes.route import ANY, Route
 from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Match
+from libucksd.search.intents.listing import undefined
 from libucksd.search.intents.route_lines import (
     by_file,
     caveats,
@@ -137,8 +138,10 @@ def described(search: Search, subjects: Sequence[str]) -> Findings | None:
 
 def leading_to(search: Search, names: Sequence[str]) -> Findings | None:
     index, table = search.index, routes_of(search.index, search.corpus.tables)
-    if not table.routes or not (named := first_symbol(search, names)) or not named.symbols:
+    if not table.routes or not (named := first_symbol(search, names)):
         return None
+    if not named.symbols:
+        return undefined(search, named.name)
     symbols = [own for own in named.symbols if index.role_of[own.row] == Role.SOURCE] or named.symbols
     own = [route for symbol in symbols for route in _served_in(search, table, symbol) if is_allowed(search, route)]
     if own:

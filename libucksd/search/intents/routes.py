@@ -127,7 +127,7 @@ def _missing(search: Search, request: Request) -> Findings | None:
     preface = ["Nearest:", *map(one_line, near[:_MOST_NEAR])] if near else []
     catching = [route for fit, route in table.best(request.method, request.path) if fit.is_a_catch_all]
     preface[:0] = [f"A catch-all takes it: {one_line(route)}" for route in catching[:1]]
-    return Findings(remark, preface=preface, backfill=Backfill.NONE if near else Backfill.LEADS, matches=[])
+    return Findings(remark, preface=preface, backfill=Backfill.NONE if table.routes else Backfill.LEADS, matches=[])
 
 
 def _alike(table: RouteTable, request: Request) -> list[Route]:
