@@ -15,6 +15,14 @@ class Handler(NamedTuple):
     symbol: Symbol | None = None  # None for a function with no name, or a page that is a whole file.
 
 
+class Middleware(NamedTuple):
+    written: str
+    file: File
+    line: int
+    under: str = ""  # The prefix that it is limited to.
+    is_global: bool = False  # It was given to the application itself.
+
+
 class Route(NamedTuple):
     method: str
     path: str  # In the one style of `paths.py`.
@@ -26,6 +34,8 @@ class Route(NamedTuple):
     written: str = ""  # How the registration spells its handler.
     is_a_page: bool = False  # It is visited, and never fetched.
     via: tuple[File, int] | None = None  # The line that gives its path to the helper which registers it.
+    middleware: tuple[Middleware, ...] = ()  # The outermost first.
+    action: str = ""  # The method of a class that serves it, which may be a library's.
 
     @property
     def label(self) -> str:

@@ -27,7 +27,8 @@ class RouteTable:
     """It holds no reference to its index, which would keep that alive."""
 
     def __init__(self, routes: Iterable[Route], frameworks: Sequence[str], unread: int, is_cut_short: bool) -> None:
-        self.routes = sorted(dict.fromkeys(routes), key=lambda own: (own.file.path, own.line))
+        distinct = {own._replace(middleware=()): own for own in routes}
+        self.routes = sorted(distinct.values(), key=lambda own: (own.file.path, own.line))
         self.frameworks = frameworks  # Those of its routes, or if it has none, those that are in use.
         self.unread = unread  # The files that may hold routes and were not read.
         self.is_cut_short = is_cut_short

@@ -9,7 +9,7 @@ from libucksd.routes.evaluation.handlers import Handlers, as_written
 from libucksd.routes.evaluation.values import Entry, Group
 from libucksd.routes.frameworks import Habit
 from libucksd.routes.paths import HOLE, joined
-from libucksd.routes.route import Handler, Route
+from libucksd.routes.route import Handler, Middleware, Route
 from libucksd.routes.syntax import tree
 
 _MAX_WAYS = 16
@@ -20,9 +20,10 @@ class _Way(NamedTuple):
     prefixes: tuple[str, ...]
     name: str
     is_rooted: bool
+    middleware: tuple[Middleware, ...] = ()
 
-    def under(self, name: str, *prefixes: str) -> "_Way":
-        return _Way((*self.prefixes, *prefixes), self.name + name, self.is_rooted)
+    def under(self, name: str, *prefixes: str, behind: Sequence[Middleware] = ()) -> "_Way":
+        return _Way((*self.prefixes, *prefixes), self.name + name, self.is_rooted, (*self.middleware, *behind))
 
 
 class Composer:
@@ -57,7 +58,7 @@ class Composer:
             return
         mounts = [own for own in group.mounts if room and not self._is_void(own.starts)]
         ways = [
-            way.under(own.name or group.name, own.prefix, "" if own.replaces else group.prefix)
+            way.under(own.name or group.name, own.prefix, "" if own.replaces else group.prefix, behind=own.middleware)
             for own in mounts
             for way in self._ways(own.parent, room - 1)
         ]
@@ -77,4 +78,6 @@ def _route(entry: Entry, way: _Way, method: str, handler: Handler | None) -> Rou
     name = name and way.name + name
     via = next(((one.via.scope.file, one.via.line) for one in entry.group.outward() if one.via), None)
     written = as_written(entry.handler)
-    return Route(method, path, entry.file, entry.line, handler, framework.name, name, written, via=via)
+    before = [own for own in (*way.middleware, *entry.middleware) if f"{own.under.rstrip('/*')}/" in f"{path}/"]
+    route = Route(method, path, entry.file, entry.line, handler, framework.name, name, written, via=via)
+    return route._replace(middleware=tuple(dict.fromkeys(before)), action=entry.member)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from libucksd.routes.evaluation import middleware
 from libucksd.routes.evaluation.arguments import HANDLER_KEYS, Arguments
 from libucksd.routes.evaluation.values import (
     UNKNOWN,
@@ -44,7 +45,15 @@ class Mounts:
         name = self._forcing.text(given.options.get("namespace"))
         replaces = paths is not None and Habit.MOUNT_REPLACES in group.framework.habits
         for path in map(standard, paths or [""]):
-            found = [self.mount_all(group, own, path, call, replaces=replaces, name=name) for own in children]
+            found, kept = [], len(group.middleware)
+            group.middleware += middleware.named_in((), call)
+            for own in children:
+                found.append(self.mount_all(group, own, path, call, replaces=replaces, name=name))
+                if not found[-1] and call.word.lower() == "use":
+                    is_global = group.may_be_root and not path
+                    group.middleware += middleware.named_in([own], call, under=path, is_global=is_global)
+            if any(found):  # What came with a router is for that router alone.
+                del group.middleware[kept:]
             if not any(found) and action is Action.MOUNT and (path or group.framework is DJANGO) and children:
                 self._evaluator.registrar.add(
                     group,
@@ -89,7 +98,8 @@ class Mounts:
             return True
         tops = [own.top for own in self._groups_in(value, call, _MAX_WRAPPERS) if own.top is not parent.top]
         for top in dict.fromkeys(tops):
-            top.mounts.append(Mount(parent, prefix, self._evaluator.frame.starts, replaces, f"{name}:" if name else ""))
+            starts, before = self._evaluator.frame.starts, middleware.so_far(parent)
+            top.mounts.append(Mount(parent, prefix, starts, replaces, f"{name}:" if name else "", before))
             parent.top.has_mounted = True
         return bool(tops)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from libucksd.routes.evaluation import resources
+from libucksd.routes.evaluation import middleware, resources
 from libucksd.routes.evaluation.arguments import HANDLER_KEYS, Arguments, method_named, methods_in, sort_arguments
 from libucksd.routes.evaluation.values import (
     UNKNOWN,
@@ -66,10 +66,21 @@ class Registrar:
                 router = self._evaluator.routers.guess(tree.Parameter(spelled(owner).rpartition(".")[2], ""), file)
             if isinstance(router, Router) and (action := router.group.framework.actions.get(call.word)):
                 return self._act(action, router, call)
+        if owner and file.language == "go" and call.word in ("Use", "With"):
+            return self._use(self._forcing.force(owner), call)
         return None
+
+    def _use(self, router: Value, call: Call) -> Router | None:
+        """Go's routers take middleware in the same words. `With` leaves the router itself as it was."""
+        if not isinstance(router, Router):
+            return None
+        group = router.group if call.word == "Use" else Group(router.group.framework, parent=router.group)
+        group.middleware += middleware.named_in(call.arguments.listed, call, is_global=group.may_be_root)
+        return Router(group)
 
     def add(self, group: Group, methods: Sequence[str], path: str, call: Call, handler: Value, name: str = "") -> Entry:
         entry = Entry(group, methods, path, call.scope.file, call.line, handler, self._evaluator.frame.starts, name)
+        entry.middleware = middleware.so_far(group)
         self.entries.append(entry)
         return entry
 
@@ -146,6 +157,7 @@ class Registrar:
         if not methods and (is_a_page or (Habit.GET_BY_DEFAULT in habits and isinstance(handler, Closure))):
             methods = [] if "edirect" in call.word else ["GET"]
         name = next(filter(None, (self._forcing.text(given.options.get(key)) for key in _NAME_KEYS)), "")
+        is_chained = Habit.DECORATORS not in habits and group.framework not in (DJANGO, LARAVEL)
         site, entries = self.site(given, call), []
         told = [] if site is call else list(filter(self._may_handle, site.arguments))
         for path in paths:
@@ -158,6 +170,9 @@ class Registrar:
             if is_included or (Habit.SUBTREES in habits and path.endswith("/")):
                 own += REST
             entries.append(self.add(group, own_methods, own, site, told[-1] if told else handler, name))
+            entries[-1].middleware += middleware.named_in(
+                [own for own in rest if own is not handler and is_chained], call
+            )
         return entries
 
     def site(self, given: Arguments, call: Call) -> Call:
@@ -188,9 +203,13 @@ class Registrar:
 
     def _group(self, action: Action, router: Router, given: Arguments, call: Call) -> Value:
         group, framework = router.group, router.group.framework
+        before = middleware.named_in(self._middleware_of(framework, call), call)
         if router.entries and framework is LARAVEL:  # As in `get(…)->middleware(…)`.
+            for entry in router.entries:
+                entry.middleware += before
             return router
         inner = Group(framework, self._prefix_of(framework, given, call), group, options=dict(given.options))
+        inner.middleware = before
         inner.name, inner.via = self._forcing.text(given.options.get("as")) or "", self._helper_call(given)
         named = (own for own in given.rest if isinstance(own, Reference))
         inner.methods = [method for own in named for method in methods_in(self._forcing, own)]
@@ -204,6 +223,11 @@ class Registrar:
             elif framework is LARAVEL and call.word == "group":
                 self._evaluator.mounts.include(last, inner, call)
         return Router(inner)
+
+    def _middleware_of(self, framework: Framework, call: Call) -> Sequence[Value]:
+        if call.word == "middleware":
+            return call.arguments.listed
+        return call.arguments.listed[1:] if call.word == "Group" and framework.name != "chi" else ()
 
     def _prefix_of(self, framework: Framework, given: Arguments, call: Call) -> str:
         if framework is LARAVEL and call.word != "prefix":

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from libucksd.index.index import File
+from libucksd.routes.evaluation import middleware
 from libucksd.routes.evaluation.arguments import sort_arguments
 from libucksd.routes.evaluation.values import (
     UNKNOWN,
@@ -37,7 +38,7 @@ class Routers:
         group.prefix = self._forcing.path(prefix) if prefix else ""
         if call.word == "Blueprint" and given.paths:
             group.name = f"{self._forcing.text(next(iter(call.arguments), None))}."
-        group.options = dict(given.options)
+        group.options, group.middleware = dict(given.options), middleware.named_in((), call)
         if routes := given.options.get("routes"):
             self._evaluator.mounts.mount_all(group, routes, "")
         return router

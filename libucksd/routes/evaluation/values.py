@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File
 from libucksd.routes.frameworks import Framework
+from libucksd.routes.route import Middleware
 from libucksd.routes.syntax import tree
 
 
@@ -114,6 +115,7 @@ class Mount:
     starts: tuple[tree.Node, ...]
     replaces: bool = False
     name: str = ""
+    middleware: Sequence[Middleware] = ()
 
 
 @dataclass(eq=False)
@@ -132,6 +134,7 @@ class Group:
     has_mounted: bool = False
     exempt: set[str] = field(default_factory=set)  # The paths that do not get its prefix.
     via: Call | None = None  # Of the helper that was told its prefix.
+    middleware: list[Middleware] = field(default_factory=list)
 
     def outward(self) -> Iterator["Group"]:
         group: Group | None = self
@@ -158,6 +161,7 @@ class Entry:
     name: str = ""
     member: str = ""  # The handler is a class, and this is its method.
     is_void: bool = False
+    middleware: list[Middleware] = field(default_factory=list)
 
 
 @dataclass(eq=False)
