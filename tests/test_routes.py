@@ -60,6 +60,67 @@ def test_each_framework_has_just_its_routes(found_in, name):
     assert sorted(map(described, found_in(files).routes)) == routes
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        (
+            "app.js",
+            """import express from "express";
+const app = express(), admin = express.Router();
+app.get("/open", f);
+app.use(session());
+app.use("/paid", licence);
+admin.get("/users", audit, f);
+app.use("/admin", isAdmin, admin);
+app.get("/paid/report", f);
+app.get("/late", f);""",
+            {
+                "/open": [],
+                "/admin/users": ["session()", "isAdmin", "audit"],
+                "/paid/report": ["session()", "licence"],
+                "/late": ["session()"],
+            },
+        ),
+        (
+            "main.go",
+            """package main
+import "github.com/gin-gonic/gin"
+func main() {
+	g := gin.New()
+	g.Group("/").Use(token).POST("/a", f)
+	in := g.Group("/in", login)
+	in.GET("/b", f)
+	g.GET("/c", f)
+}""",
+            {"/a": ["token"], "/in/b": ["login"], "/c": []},
+        ),
+        (
+            "routes/web.php",
+            """<?php
+use Illuminate\\Support\\Facades\\Route;
+Route::middleware('auth')->group(function () { Route::get('/a', 'A@a')->middleware('can:edit'); });
+Route::get('/b', 'A@b');""",
+            {"/a": ["auth", "can:edit"], "/b": []},
+        ),
+        (
+            "main.py",
+            """from fastapi import APIRouter, Depends, FastAPI
+app, part = FastAPI(), APIRouter()
+@part.get("/a", dependencies=[Depends(admin)])
+def a(): ...
+app.include_router(part, dependencies=[Depends(user)])
+@app.get("/b")
+def b(): ...""",
+            {"/a": ["Depends(user)", "Depends(admin)"], "/b": []},
+        ),
+    ],
+    ids=["express", "gin", "laravel", "fastapi"],
+)
+def test_middleware_is_what_came_before_the_route(found_in, path, text, expected):
+    routes = found_in({path: text}).routes
+    assert {route.path: [own.written for own in route.middleware] for route in routes} == expected
+
+
 def test_a_file_saved_on_windows_has_the_same(found_in):
     files, routes = SAMPLES["django"]
     saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
@@ -146,6 +207,12 @@ def test_what_a_line_spells(line, expected):
         ("what code handles a DELETE request to /a/<int:pk>/", "route", ["DELETE /a/{pk}/"]),
         ("the view for /blog/[slug]", "route", ["/blog/{slug}"]),
         ("curl -s http://localhost:3000/api/orders -d '{}'", "route", ["POST /api/orders"]),
+        ("What handles PUT /a/3, what auth does it need, and who calls it?", "route", ["PUT /a/3"]),
+        ("what middleware runs on GET /a", "route", ["GET /a"]),
+        ("what breaks if I change POST /api/x", "route callers", ["POST /api/x"]),
+        ("list the routes /api/v1/a", "routes", ["", "/api/v1/a", "", ""]),
+        ("Which API routes exist under /a, and who calls each of them?", "routes", ["", "/a", "", ""]),
+        ("GET /a, which used to work, returns 500", None, []),
         ("where are the routes defined", "routes", ["", "", "", ""]),
         ("which endpoint cancels an order", "route by words", ["cancels an order"]),
         ("which route is slower than it was", None, []),
@@ -174,8 +241,15 @@ def test_a_request_gets_its_handler_and_callers(libucks, shop):
     answer = libucks.ask("POST https://shop.example/api/orders/42/cancel", shop)
     assert "| POST /api/orders/{id}/cancel\n" in answer.text
     assert "@bp.route" in answer.text and "return refund(id)" in answer.text and "def blank" not in answer.text
-    assert {lead.path for lead in answer.leads} == {"ui/api.js", "templates/order.html", "tests/test_orders.py"}
+    assert "Requested from cancel ui/api.js:1" in answer.text and "templates/order.html:1" in answer.text
+    assert "tests/test_orders.py" in {lead.path for lead in answer.leads}
     assert "def blank" in libucks.ask("GET /api/orders/new", shop).text
+
+
+def test_a_short_list_has_clients_and_routes_are_grouped_by_guard(libucks, shop):
+    lines = libucks.ask("list the routes /api/orders/new", shop).text.splitlines()
+    assert lines[1].startswith("GET /api/orders/new blank shop/orders.py:") and lines[2] == " from blank ui/api.js:2"
+    assert "No guard seen (4): " in libucks.ask("which endpoints require authentication", shop).text
 
 
 def test_who_calls_a_route(libucks, shop):

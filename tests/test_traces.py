@@ -2,6 +2,7 @@
 
 import pytest
 
+from libucksd.search.intents.key_lines import CHECKING, key_lines, statements
 from libucksd.search.intents.table import intents_of
 from tests.support import Repo
 
@@ -60,6 +61,27 @@ def start_sweep(kind):
     return sweep()
 """,
     "web/api.js": 'export function askForASweep() {\n  return fetch("/sweeps/all", { method: "POST" });\n}\n',
+    "web/page.js": 'import { askForASweep } from "./api";\n\nexport function onClick() {\n  askForASweep();\n}\n',
+    "shop/ways.py": """def either(flag):
+    return left() if flag else right()
+
+
+def left():
+    return middle()
+
+
+def right():
+    return middle()
+
+
+def middle():
+    return last()
+
+
+def last():
+    return send("ghp_%s")
+"""
+    % ("a1B2c3D4e5F6" * 3),
     "shop/log.py": "def note(text):\n    print(text)\n",
     "shop/jobs.py": """from shop.accounts import Accounts
 from shop.mail import open_socket as connect
@@ -98,6 +120,12 @@ def quoted(answer):
         ("show me the chain between run and close", "call path", ["run", "close"]),
         ("how do we get from run to close", "call path", ["run", "close"]),
         ("is close reachable from run", "call path", ["run", "close"]),
+        ("Trace the calls from run to close for me.", "call path", ["run", "close"]),
+        ("How does run end up calling close? Give me the chain.", "call path", ["run", "close"]),
+        ("what happens when POST /api/x is called", "flow", ["POST /api/x"]),
+        ("Explain what happens, from the UI down to the database, when a user pays.", "flow", ["pays"]),
+        ("Walk me through what happens on the server when someone merges tags", "flow", ["merges tags"]),
+        ("A script sends mail. What happens next?", "flow", ["A script sends mail next"]),
         ("run -> close", "call path", ["run", "close"]),
         ("What happens when a user resets a password?", "flow", ["resets a password"]),
         ("what happens on the server when an order is submitted", "flow", ["an order is submitted"]),
@@ -120,6 +148,7 @@ def test_wordings(question, kind, subjects):
     [
         "what happens when the token has expired",
         "what happens when a user is not logged in",
+        "Trace logs are empty. They were fine last week.",
         "how does the cache decide to call the server",
         "The login flow breaks\nwhat happens when a user signs in is that nothing loads",
     ],
@@ -159,9 +188,52 @@ def test_no_path_says_what_was_followed(libucks, shop):
 def test_a_flow_begins_at_the_entry_point_and_follows_its_calls(libucks, shop):
     answer = libucks.ask("what happens when a user resets a password", shop)
     assert "From reset_password" in answer.text
-    assert {("shop/views.py", 9), ("shop/accounts.py", 13)} <= quoted(answer)
+    lines = answer.text.splitlines()
+    assert "9 accounts.change_password(user, request.password)" in lines
+    assert "→ Accounts.change_password shop/accounts.py:11-13" in lines
+    assert "Handle the form" not in answer.text
     assert "SmtpMailer.deliver" in answer.text
     assert "show_prices" not in answer.text
+
+
+def test_paths_that_are_as_short_are_given_too(libucks, shop):
+    lines = libucks.ask("either -> last", shop).text.splitlines()
+    assert {"either → left → middle → last", "either → right → middle → last"} <= set(lines)
+
+
+def test_a_flow_opens_with_the_route_and_its_client(libucks, shop):
+    assert libucks.ask("what happens when POST /sweeps/all is called", shop).text.splitlines()[1:4] == [
+        "POST /sweeps/{kind} shop/app.py:7",
+        " from askForASweep web/api.js:2, called by onClick web/page.js:4",
+        "start_sweep shop/app.py:8-9",
+    ]
+
+
+def test_a_flow_holds_no_secret(libucks, shop):
+    text = libucks.ask("trace last", shop).text
+    assert "return send(" in text and "a1B2c3D4e5F6" not in text
+
+
+def test_key_lines_are_whole_statements_under_their_conditions():
+    lines = """// Checks first.
+const label = name.trim();
+if (!order) {
+  throw new Missing(
+    "order ("
+  );
+} else {
+  count += 1;
+  await db.orders
+    .update({
+      id,
+    });
+}""".splitlines()
+    assert key_lines(list(statements(lines, range(1, len(lines) + 1))), (), 500, CHECKING) == [
+        "3 if (!order) {",
+        '4  throw new Missing("order (");',
+        "7 } else { …",
+        "9  await db.orders.update({ id, });",
+    ]
 
 
 @pytest.mark.parametrize("budget", [50, 120, 400])

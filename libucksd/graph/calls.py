@@ -24,6 +24,7 @@ class How(Enum):
     PASSED = auto()  # As a callback.
     REQUESTED = auto()  # Over HTTP.
     OVERRIDE = auto()  # Of the method that is called.
+    SENT = auto()  # On a channel of the same name.
     GUESSED = auto()  # By its name alone.
 
 

@@ -13,7 +13,6 @@ from libucksd.index.symbols import Symbol, symbol_around
 from libucksd.search.intents.definitions import Named, look_up, symbol_lead
 from libucksd.search.intents.findings import Findings, Hit
 from libucksd.search.intents.listing import undefined
-from libucksd.search.intents.phrasings import plain, subject
 from libucksd.search.intents.route_steps import REQUEST, calls_of, handlers_for
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -21,22 +20,6 @@ from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code, name_parts
 from libucksd.source.references.table import Use
 
-_A, _B = (rf"(?:{subject(name)}|`?(?P<{name}_route>{REQUEST})`?)" for name in "ab")
-_REACH = (
-    r"(?:ever |eventually |finally |indirectly )?(?:reach|call|invoke|trigger|(?:get|lead) to|end up (?:in|at|calling))"
-)
-_PATH = r"(?:(?:show(?: me)?|find|trace|what(?: is|'s)|is there) )?(?:the |an? )?(?:call |code |execution )?"
-_ASKS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?:how )?(?:does|can|could|would) {_A} {_REACH} {_B}",
-        rf"{_PATH}(?:(?:path|chain|stack|trace|calls|flow) )?(?:from|between) {_A} (?:(?:down )?to|and) {_B}",
-        rf"how (?:do (?:i|we|you)|does (?:control|a request|execution)) (?:get|go) from {_A} to {_B}",
-        rf"(?:how )?is {_B} (?:ever )?(?:reached|called|reachable|triggered) (?:from|by) {_A}",
-        rf"(?:trace |path )?{_A} (?:->|→|=>) {_B}",
-        rf"trace {_A} to {_B}",
-    )
-]
 _COSTS = {How.CALLED: 2, How.PASSED: 3, How.REQUESTED: 3, How.OVERRIDE: 3, How.GUESSED: 6}
 _DOUBTS = {How.PASSED: "passed on", How.REQUESTED: "over HTTP", How.OVERRIDE: "an override", How.GUESSED: "possibly"}
 _SECONDS = 5
@@ -54,12 +37,6 @@ class _Outcome(NamedTuple):
     is_whole: bool
 
 
-def recognize(text: str) -> list[str]:
-    question = plain(text)
-    match = next(filter(None, (pattern.fullmatch(question) for pattern in _ASKS)), None)
-    return [match[name] or match[f"{name}_route"].rstrip("`") for name in "ab"] if match else []
-
-
 def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     start, goal = (_runnable(search, name) for name in names)
     if missing := [own.name for own in (start, goal) if not own.symbols]:
@@ -72,7 +49,7 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     hops = dict.fromkeys(hop for path in outcome.paths for hop in path)
     hits = [Hit(index.row_at(index.file(caller.row).path, step.line), step.line, "call path") for caller, step in hops]
     verb = "may reach" if any(hop.step.how in (How.OVERRIDE, How.GUESSED) for hop in shortest) else "reaches"
-    remark = f"{start.name} {verb} {goal.name} in {counted(len(shortest), 'call')}; longer paths are not all listed"
+    remark = f"{start.name} {verb} {goal.name} in {counted(len(shortest), 'call')}; other paths are not all listed"
     ends = dict.fromkeys(path[-1].step.callee for path in outcome.paths)
     leads = [symbol_lead(index, end, "Defined") for end in ends]
     return Findings(remark, hits=hits, leads=leads, preface=list(map(_chain, outcome.paths)))
@@ -107,11 +84,11 @@ def _last_steps(search: Search, goal: Named) -> dict[Symbol, Step]:
 def _search(
     search: Search, starts: Sequence[Symbol], ends: Sequence[Symbol], last_steps: Mapping[Symbol, Step]
 ) -> _Outcome:
-    """The cheapest paths first. One that costs no more than the first, but ends otherwise, is given too."""
+    """The cheapest paths first. Others follow if they are as cheap, or nearly so and end otherwise."""
     calls, order, deadline = calls_of(search), count(), time.monotonic() + _SECONDS
     goals = {*ends, *(step.callee for step in last_steps.values())}
     waiting: list[tuple[int, int, Symbol, tuple[_Hop, ...]]] = [(0, next(order), own, ()) for own in starts]
-    seen, paths, most = set[Symbol](), list[Sequence[_Hop]](), float("inf")
+    seen, paths, most = dict[Symbol, list[int]](), list[Sequence[_Hop]](), float("inf")
     while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS:
         if time.monotonic() > deadline:
             return _Outcome(paths, len(seen), False)
@@ -119,8 +96,10 @@ def _search(
         if path and symbol in goals:
             paths.append(path)
             most = min(most, cost + _COSTS[How.CALLED])
-        elif symbol not in seen:
-            seen.add(symbol)
+            continue
+        costs = seen.setdefault(symbol, [])  # Of the ways to it that were followed on.
+        if not costs or (cost == costs[0] and len(costs) < _MOST_PATHS):
+            costs.append(cost)
             for step in _steps_from(calls, symbol, last_steps):
                 heapq.heappush(
                     waiting, (cost + _COSTS[step.how], next(order), step.callee, (*path, _Hop(symbol, step)))

@@ -1,5 +1,6 @@
 """Where the code for an action that is described in words begins."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice
@@ -23,11 +24,12 @@ _NAMED = 1.5  # What is added for a name that is all the question's words.
 _HANDLER = 2.5  # What a user does to a server begins at one.
 _BY_ROUTE, _ROUTE_WORDS = 4, 0.1
 _VERBS = {"POST": "create add", "PUT": "update edit", "PATCH": "update edit", "DELETE": "delete remove"}
-_RIVAL = 0.2
+_OF_A_SERVER = re.compile(r"(?i)\b(?:curl|on the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
+_RIVAL = 0.4
 _LEAST = 0.03
 
 
-def entry_points(search: Search, calls: Calls) -> list[Symbol]:
+def entry_points(search: Search, calls: Calls, asked: str) -> list[Symbol]:
     """The best first: a function is as good as it is likely, together with the likely functions that it leads to."""
     index, ranking = search.index, rank(search, search.closeness)
     if ranking.is_weak:
@@ -45,6 +47,8 @@ def entry_points(search: Search, calls: Calls) -> list[Symbol]:
         candidates.append(symbol)
     scores = {own: _reach(calls, own, likelihood) * (1 + _NAMED * _name_share(search, own)) for own in candidates}
     scores = {own: score * (_HANDLER if own in handlers else 1) for own, score in scores.items()}
+    if _OF_A_SERVER.search(asked) and scores.keys() & handlers.keys():
+        scores = {own: score for own, score in scores.items() if own in handlers}
     least = max(_LEAST, _RIVAL * max(scores.values(), default=0))
     return sorted((own for own in scores if scores[own] >= least), key=lambda own: -scores[own])
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from libucks_client.words import counted
-from libucksd.index.index import Index
+from libucksd.index.index import Index, lines_of
 from libucksd.routes.paths import HOLE, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable
 from libucksd.search.intents.findings import Span
+from libucksd.source.chunk import Kind
+from libucksd.source.syntax.comments import is_comment
 
 _MOST_PREFIXES = 30
 _MAX_WRITTEN = 60
@@ -17,14 +19,20 @@ _MAX_WRITTEN = 60
 
 def handler_name(route: Route) -> str:
     """Empty if the place says it all."""
+    if route.symbol and route.action and route.symbol.kind is Kind.TYPE:
+        return f"{route.symbol.short_name}.{route.action} (inherited)"
     if route.symbol:
         return "" if route.symbol.name == route.method else route.symbol.short_name
     return "" if route.handler else f"({route.written[:_MAX_WRITTEN]})" if route.written else ""
 
 
 def handler_span(index: Index, own: Handler) -> Span:
-    focus = own.symbol.line if own.symbol else own.lines.start
-    return Span(own.symbol.row if own.symbol else index.row_at(own.file.path, focus), focus, "handler", own.lines)
+    """Without the comment above it, which is often a whole API description."""
+    focus, text = own.symbol.line if own.symbol else own.lines.start, lines_of(own.file.parsed.text)
+    comments = [line for line in range(own.lines.start, focus) if is_comment(text[line - 1].replace("#[", "["))]
+    is_all_above = comments == list(range(own.lines.start, own.lines.start + len(comments)))
+    lines = own.lines[len(comments) :] if is_all_above else own.lines
+    return Span(own.symbol.row if own.symbol else index.row_at(own.file.path, focus), focus, "handler", lines)
 
 
 def labels(routes: Iterable[Route]) -> list[str]:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, groupby, islice
 
 from libucks_client.words import counted
 from libucksd.changes.reach import Node, Step, Visit, Walk
@@ -15,6 +15,8 @@ from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Match
 from libucksd.search.intents.listing import undefined
+from libucksd.search.intents.route_clients import Places, client_lines, spelling_lines
+from libucksd.search.intents.route_guards import guards
 from libucksd.search.intents.route_lines import (
     by_file,
     caveats,
@@ -34,7 +36,7 @@ from libucksd.source.terms import count_terms, is_searchable, split, term
 
 _OPENING_CHARS = 450
 _MOST_NAMESAKES = 4
-_MOST_LINES = 25
+_MOST_LINES, _MOST_DETAILED = 25, 10
 _LEAST_SCORE, _SURE_SCORE = 0.6, 0.9  # Roughly, the share of a description's words that a route has.
 _NEARLY = 0.8  # Of the best score.
 
@@ -46,7 +48,7 @@ def is_allowed(search: Search, route: Route) -> bool:
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     method, prefix, file, words = subjects
-    terms = {term(word) for word in split(words) if is_searchable(word)}
+    terms = {term(word) for word in split(words.replace("'s", "")) if is_searchable(word)}
 
     def is_wanted(route: Route) -> bool:
         is_there = is_under(route.path, prefix) and (not file or any(file in own.path for own in _files_of(route)))
@@ -93,7 +95,9 @@ def _files_of(route: Route) -> list[File]:
 def _listed(search: Search, table: RouteTable, routes: Sequence[Route], title: str) -> Findings:
     """In full if that fits, or else without handlers, or else as many as fit below a count for each prefix."""
     room, remarks = CHARS_PER_TOKEN * search.max_tokens - _OPENING_CHARS, [title]
-    lines = list(by_file(routes))
+    lines = list(_in_detail(search, table, routes)) if len(routes) <= _MOST_DETAILED else []
+    if not lines or _fitting(lines, room) < len(lines):
+        lines = list(by_file(routes))
     if _fitting(lines, room) < len(lines):
         lines = labels(sorted(routes, key=lambda route: route.path))
         if _fitting(lines, room) < len(lines):
@@ -102,6 +106,51 @@ def _listed(search: Search, table: RouteTable, routes: Sequence[Route], title: s
             remarks.append(f"{len(lines) - 1:,} of their {total:,} paths are shown")
         remarks.append("for handlers, ask for one, or for the routes under a prefix")
     return Findings(" | ".join([*remarks, *caveats(table, routes)]), preface=lines, matches=_matches(routes))
+
+
+def _in_detail(search: Search, table: RouteTable, routes: Sequence[Route]) -> Iterator[str]:
+    """A line for each route, with its handler's place and its guards, and one for its client."""
+    place, guarded = Places(), [guards(search.index, route) for route in routes]
+    shared = [own for own in guarded[0] if all(own in others for others in guarded)] if routes[1:] else []
+    if shared:
+        yield f"All behind {' '.join(shared)}"
+    registered = (own for own in routes if not own.handler or own.handler.file is not own.file or own.action)
+    for path, own in groupby(dict.fromkeys((one.file.path, one.line) for one in registered), lambda one: one[0]):
+        yield f"Registered at {place(path, ','.join(str(line) for _, line in own))}"
+    for route, names in zip(routes, guarded, strict=True):
+        file, line = (route.handler.file, route.handler.lines.start) if route.handler else (route.file, route.line)
+        where = place(file.path, route.symbol.line if route.symbol else line)
+        parts = [route.label, handler_name(route), where, *_hooks(search, route)]
+        yield " ".join(filter(None, [*parts, *(own for own in names if own not in shared)]))
+        yield from (f" {own}" for own in client_lines(search, spelling_lines(search, table, [route]), 1, place))
+
+
+def _hooks(search: Search, route: Route) -> list[str]:
+    """What an inherited action of Django REST framework calls in the repo's own class."""
+    if not route.symbol or route.symbol.kind is not Kind.TYPE or not route.action:
+        return []
+    hooks = search.graph.inherited([route.symbol], f"perform_{route.action.removeprefix('partial_')}")
+    return [f"with {own.name}:{own.line}" for own in hooks if search.index.file(own.row) in _files_of(route)]
+
+
+def by_guard(search: Search, _: Sequence[str]) -> Findings | None:
+    """The routes under the guards that they share. Those with none come first, since a cut takes the last."""
+    table, groups = routes_of(search.index, search.corpus.tables), dict[str, list[Route]]()
+    routes = [own for own in table.routes if is_allowed(search, own)]
+    if not routes:
+        return None
+    for route in routes:
+        groups.setdefault(" ".join(guards(search.index, route)), []).append(route)
+    lines = [
+        f"{names or 'No guard seen'} ({len(own)}): {'; '.join(labels(own[start : start + _MOST_LINES]))}"
+        for names, own in sorted(groups.items())
+        for start in range(0, len(own), _MOST_LINES)
+    ]
+    remark = (
+        f"{counted(len(routes), 'route')} by the middleware, wrappers and decorators that sound like guards;"
+        " checks in handlers, base classes and settings are not seen"
+    )
+    return Findings(" | ".join([remark, *caveats(table, routes)]), preface=lines, matches=_matches(routes))
 
 
 def _fitting(lines: Sequence[str], room: int) -> int:

@@ -33,8 +33,9 @@ _NOUN = rf"(?:{_ROUTE}|path|page|(?:requests?|calls?)(?: to| for)?)"
 _U = rf"(?:(?:the|an?) )?(?:{_NOUN} )?{_MARK}(?: {_NOUN})?"
 _SHOW = r"(?:(?:list|show|find|get|give|print|enumerate|dump)(?: me)? |(?:what|where|which) (?:is|are) |what's )?"
 _HERE = r"(?: (?:in|of|for) (?:this|the|our) (?:repo\w*|project|app\w*|serv(?:ice|er)|code ?base|api|back.?end))?"
-_SIDE = r"(?:front.?end|client(?:.side)?|ui|js)"
+_SIDE = r"(?:front.?end|client(?:.side)?|(?:web )?ui|js)"
 _CLIENTS = rf"(?:(?:{_SIDE} )?(?:code|clients?|templates?|components?|pages?|files?|lines?)|{_SIDE})"
+_GUARDS = r"(?:auth\w*|log.?in|middlewares?|guards?|permissions?)"
 _CALLS = r"(?:calls?|uses?|hits?|requests?|fetch(?:es)?|links? to|posts? to|submits? to|references?|consumes?|invokes?)"
 
 
@@ -52,19 +53,26 @@ _HANDLER = _forms(
     r"how does U work",
     rf"(?:is there|do we have)(?: an? {_CODE} for)? U",
     r"does U exist",
+    rf"(?:what|which) {_GUARDS}(?: (?:and|or) {_GUARDS})? (?:does|do|is|are|\w+s|run|apply)(?: \w+){{0,2}}? U(?: \w+)?",
+    rf"{_SHOW}(?:the )?{_GUARDS} (?:for|of|on) U",
+    rf"(?:does U (?:need|require) {_GUARDS}|(?:how )?is U (?:protected|authenticated|guarded|public))",
+    rf"U(?: (?:{_CODE}|{_GUARDS}|callers?|and)){{1,4}}",
 )
 _CALLERS = _forms(
     rf"(?:who|what|which)(?: {_CLIENTS})? {_CALLS} U",
     rf"{_SHOW}(?:all )?(?:the )?(?:callers?|call ?sites?|calls|uses|users|usages?|clients|links|references) "
     r"(?:of|to|for) U",
     rf"(?:from )?where(?: in the {_CLIENTS})? is U (?:called|used|requested|fetched|linked|referenced)(?: from| to)?",
-    rf"where does the {_CLIENTS} {_CALLS} U",
+    rf"where does the {_CLIENTS} {_CALLS} U(?: from)?",
+    r"what (?:breaks|would break|will break|is affected) (?:if|when) (?:i|we|you) (?:change|remove|rename|delete) U",
+    r"(?:what is the )?impact of (?:changing|removing|renaming) U",
 )
 _TESTS = _forms(
     rf"(?:what|which) (?:tests?|specs?) (?:covers?|exercises?|tests?|checks?|{_CALLS}) U",
     rf"{_SHOW}(?:all )?(?:the )?(?:tests?|specs?) (?:for|of|covering) U",
     r"(?:(?:where|how) )?is U (?:tested|covered)",
 )
+_OPEN = r"(?:(?:un)?(?:protected|authenticated|guarded))"
 _WORDS = r"[\w'-]+(?: [\w'-]+){0,2}?"
 _EXISTING = r"(?:available|registered|defined|existing|exposed|served)"
 _BEFORE = rf"(?:all (?:of )?)?(?:the |our |its )?(?:{_EXISTING} )?(?:(?P<before>{_WORDS}) )??"
@@ -73,7 +81,8 @@ _AFTER = (
     r"|(?:does|do) (?:this|it|we|(?:this|the) \w+) (?:have|expose|serve|define|offer|provide)))?"
     r"(?: (?:and|with) (?:their |the )?(?:handlers|views|methods|controllers))?"
     r"(?: (?:that |which )?(?:under|below|in|at|on|for|of|about|from|matching|containing|(?:start|begin)\w* with"
-    rf"|relat\w+ to|deal\w* with|involv\w+) (?:the |an? )?(?:{_MARK}|(?P<file>\S*[./]\S*)|(?P<after>{_WORDS})))??"
+    rf"|relat\w+ to|deal\w* with|involv\w+) (?:the |an? )?(?:{_MARK}|(?P<file>\S*[./]\S*)|(?P<after>{_WORDS}))"
+    rf"| {_MARK})??"
 )
 _LIST = re.compile(
     rf"(?:(?:what|which|how many) (?!is |are )|{_SHOW}){_BEFORE}(?:{_MARK} )?{_ROUTES}{_AFTER}{_HERE}"
@@ -90,8 +99,17 @@ TO_A_SYMBOL = Phrasings(
     rf"(?:list |show(?: me)? |find )?(?:the )?{_ROUTE}s (?:that |which )?(?:lead(?:ing)? to|reach\w*|call|use) X",
     r"how is X (?:routed|exposed over http|reached over http)",
 )
-
-
+_GUARDED = re.compile(
+    rf"(?i)(?:(?:what|which) |{_SHOW}(?:all )?(?:the )?)(?:{_ROUTE}s (?:that )?"
+    rf"(?:(?:(?:do not|don't) )?(?:require|need)|without|have no|lack) (?:an? |any )?{_GUARDS}"
+    rf"|{_ROUTE}s (?:that )?are (?:not )?{_OPEN}|{_OPEN} {_ROUTE}s){_HERE}"
+)
+# A second question about the same routes, which their reply answers anyway.
+_SECOND = re.compile(
+    r"(?i)(?:[,;?]| and| with)(?: and| with| including)? (?:(?:what|which(?! (?:used|is|was|now)\b)|who|where|how)\b"
+    r"|(?:(?:the|its|their|http) )*"
+    rf"(?:methods?|handlers?|callers?|code|clients?|{_GUARDS})\b).*"
+)
 _DESCRIBED = re.compile(rf"(?i)(?:what|which) {_ROUTE}s? (?!(?:is|are|does) (?!used |called ))((?:\S+ ){{1,12}}\S+)")
 
 
@@ -110,7 +128,7 @@ class Request(NamedTuple):
 
 def _marked(text: str) -> tuple[str, Request | None]:
     """The question with a mark in the place of its request."""
-    text = plain(text.replace(_MARK, ""))
+    text = _SECOND.sub("", plain(text.replace(_MARK, "")))
     if text.startswith("curl ") and (url := _CURL_URL.search(text)):
         verb = _CURL_METHOD.search(text)
         text = f"{verb[1] if verb else 'POST' if _CURL_BODY.search(text) else 'GET'} {url[0]}"
@@ -158,6 +176,10 @@ def listing(text: str) -> list[str]:
         found["file"] or "",
         " ".join(w for w in words if w not in methods),
     ]
+
+
+def guarded(text: str) -> list[str]:
+    return [text] if _GUARDED.fullmatch(plain(text)) else []
 
 
 def described(text: str) -> list[str]:

@@ -3,24 +3,33 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import islice
 
 from libucks_client.words import counted
+from libucksd.graph.calls import How
 from libucksd.graph.links import Link
 from libucksd.index.index import Index, lines_of
+from libucksd.index.symbols import symbol_around
 from libucksd.routes.callers import callers_of
 from libucksd.routes.paths import HOLE, Fit, fixed_segments, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
+from libucksd.search.intents.definitions import symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, lead_to
+from libucksd.search.intents.flow_steps import is_a_helper, visits
 from libucksd.search.intents.listing import allowed, of_links
+from libucksd.search.intents.route_clients import Places, callers_above, client_lines, is_a_test, spelling_lines
+from libucksd.search.intents.route_guards import guard_lines
 from libucksd.search.intents.route_lines import caveats, handler_span, labels, looked_at, one_line
 from libucksd.search.intents.route_list import is_allowed
+from libucksd.search.intents.route_steps import calls_of
 from libucksd.search.intents.route_wordings import Request, speaks_of_routes
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
-_MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_TESTS = 3, 5, 3, 1
+_MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_STEPS = 3, 5, 3, 3
 _MAX_REGISTRATION_LINES = 5
 _MAX_PREFIX = 2  # Segments.
 _LEAST_LIKENESS = 0.72
@@ -40,12 +49,16 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     quoted = handlers[:_MOST_QUOTED]
     shown = [route for route in routes if not route.handler or route.handler in quoted][: 2 * _MOST_QUOTED]
     hits = [hit for route in shown for hit in _registration(index, route, quoted)]
+    links = spelling_lines(search, table, routes)
+    preface = [one_line(route) for route in routes if route not in shown]
+    preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
+    preface += [f"Requested {own}" for own in client_lines(search, links, _MOST_CALLERS, Places())]
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
         [handler_span(index, own) for own in quoted],
         list(dict.fromkeys(hits)),
-        list(_caller_leads(search, table, routes)),
-        preface=[one_line(route) for route in routes if route not in shown],
+        list(_leads(search, links, handlers)),
+        preface=preface,
         matches=list(dict.fromkeys(Match(route.file, route.line, not remarks) for route in routes)),
     )
 
@@ -69,7 +82,26 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     remarks += [] if links else ["a URL that is put together from parts is not seen"]
     handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))[:_MOST_QUOTED]
     leads = [_lead(search.index, own) for own in handlers]
-    return findings._replace(remark=" | ".join([findings.remark, *remarks, *caveats(table, routes)]), leads=leads)
+    clients, place = [link for link in links if not is_a_test(search, link)][:_MOST_CALLERS], Places()
+    above = [
+        f"{symbol_around(search.index, link.file.path, link.line).name}{own}"
+        for link in clients
+        if (own := callers_above(search, link, place))
+    ]
+    in_tests = [link for link in links if is_a_test(search, link)]
+    if roles != [Role.TEST] and len(in_tests) > _MOST_CALLERS:
+        above += _by_file(in_tests)
+        findings = findings._replace(hits=[own for own in findings.hits if search.index.role_of[own.row] != Role.TEST])
+    remark = " | ".join([findings.remark, *remarks, *caveats(table, routes)])
+    return findings._replace(remark=remark, leads=leads, preface=[*findings.preface, *above])
+
+
+def _by_file(in_tests: Sequence[Link]) -> Iterator[str]:
+    lines: dict[tuple[bool, str], list[str]] = {}
+    for link in in_tests:
+        lines.setdefault((link.is_sure, link.file.path), []).append(str(link.line))
+    for (is_sure, path), own in lines.items():
+        yield f"{'In' if is_sure else 'Possibly in'} tests: {path}:{','.join(own)}"
 
 
 def _role(search: Search, link: Link) -> int:
@@ -160,16 +192,17 @@ def _registration(index: Index, route: Route, quoted: Sequence[Handler]) -> Iter
             return
 
 
-def _caller_leads(search: Search, table: RouteTable, routes: Sequence[Route]) -> Iterator[Lead]:
-    links = allowed(search, callers_of(search.index, table, routes))
-    links.sort(key=lambda link: not link.is_sure)
-    in_tests = [link for link in links if _role(search, link) == Role.TEST]
-    others = [link for link in links if _role(search, link) != Role.TEST]
-    for title, own, most in (("Called from", others, _MOST_CALLERS), ("Tested in", in_tests, _MOST_TESTS)):
-        is_sure = any(link.is_sure for link in own)
-        shown = [link for link in own if link.is_sure == is_sure][:most]
-        title = title if is_sure else f"Possibly {title.lower()}"
-        title += f" ({len(shown)} of {counted(len(own), 'line')})" if len(shown) < len(own) else ""
-        for link in shown:
-            lead = lead_to(search.index, search.index.row_at(link.file.path, link.line), title)
-            yield lead._replace(lines=range(link.line, link.line + 1))
+def _leads(search: Search, links: Sequence[Link], handlers: Sequence[Handler]) -> Iterator[Lead]:
+    """The main steps below the one handler, and a test."""
+    index = search.index
+    if len(handlers) == 1 and (symbol := handlers[0].symbol) and symbol.kind is Kind.FUNCTION:
+        below = visits(search, calls_of(search), symbol, handlers[0].lines)
+        sure = (own.step.callee for own in below if own.step.how not in (How.GUESSED, How.SENT))
+        sure = (own for own in sure if not is_a_helper(own))
+        yield from (symbol_lead(index, own, "Main steps below") for own in islice(sure, _MOST_STEPS))
+    in_tests = [link for link in links if is_a_test(search, link)]
+    for link in in_tests[:1]:
+        title = "Tested in" if link.is_sure else "Possibly tested in"
+        title += f" (1 of {counted(len(in_tests), 'line')})" if in_tests[1:] else ""
+        lead = lead_to(index, index.row_at(link.file.path, link.line), title)
+        yield lead._replace(lines=range(link.line, link.line + 1))

@@ -25,6 +25,7 @@ from libucksd.search.intents import (
     route_wordings,
     routes,
     symbols,
+    trace_wordings,
 )
 from libucksd.search.intents.findings import UNANSWERED, Findings
 from libucksd.search.search import Search
@@ -47,13 +48,14 @@ KINDS = (
     QuestionKind("route callers", route_wordings.callers, routes.callers),
     QuestionKind("route tests", route_wordings.tests, routes.tests),
     QuestionKind("routes to", route_wordings.TO_A_SYMBOL, route_list.leading_to),
+    QuestionKind("guarded routes", route_wordings.guarded, route_list.by_guard),
     QuestionKind("routes", route_wordings.listing, route_list.resolve),
     QuestionKind("route by words", route_wordings.described, route_list.described),
     QuestionKind("changes", changes.recognize, changes.resolve),
     QuestionKind("history", history.recognize, history.resolve, ranks=True),
     QuestionKind("impact", impact.recognize, impact.resolve),
-    QuestionKind("call path", call_paths.recognize, call_paths.resolve),
-    QuestionKind("flow", flows.recognize, flows.resolve, ranks=True),
+    QuestionKind("call path", trace_wordings.call_path, call_paths.resolve),
+    QuestionKind("flow", trace_wordings.flow, flows.resolve, ranks=True),
     QuestionKind("places", places.recognize, places.resolve),
     QuestionKind("frames", frames.recognize, frames.resolve),
     QuestionKind("outline", outline.recognize, outline.resolve),

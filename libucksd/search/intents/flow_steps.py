@@ -1,0 +1,116 @@
+"""Which of the calls below an entry point tell most of what it does."""
+
+import heapq
+import math
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from libucksd.graph.calls import Calls, How, Step
+from libucksd.index.index import Index
+from libucksd.index.symbols import (
+    Symbol,
+    definition_range,
+    extent,
+    line_range,
+    rows_that_may_hold,
+    symbol_at,
+    symbols_at,
+)
+from libucksd.search.scores import relative
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.names import last_part, looks_like_code
+
+_TRUST = {How.CALLED: 1.0, How.PASSED: 0.7, How.REQUESTED: 1.0, How.OVERRIDE: 0.9, How.SENT: 1.0, How.GUESSED: 0.5}
+_ASIDE = 0.3
+_LEAST = 0.08
+_MOST_FOLLOWED = 14
+_VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
+_READS = re.compile(
+    r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
+)
+_ACTS = re.compile(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
+_SENDS = re.compile(r"\.(\w++) <- ")
+_READING, _PLAIN = 0.5, 0.8  # Beside a function that changes or checks something.
+
+
+class Visit(NamedTuple):
+    value: float  # How much of the answer it is, where the entry point is 1.
+    caller: Symbol
+    step: Step
+
+
+def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator[Visit]:
+    """The most telling calls first. `main` are the lines of the entry point that matter most."""
+    index, relevance, order = search.index, relative(search.scores.text), count()
+    waiting, seen = list[tuple[float, int, Symbol, Step]](), {entry}
+
+    def offer(caller: Symbol, value: float) -> None:
+        steps = [
+            step
+            for step in (*calls.of(caller), *_validators(search, caller), *_receivers(index, caller))
+            if step.callee not in seen and _is_logic(index, step.callee)
+        ]
+        for step in steps:
+            seen.add(step.callee)
+            rivals = sum(own.line == step.line and own.how is step.how is not How.CALLED for own in steps)
+            bearing = 0.45 + 0.55 * min(2 * relevance[extent(index, step.callee)].max(), 1)
+            own = value * _TRUST[step.how] * bearing * _rarity(index, step.callee) / max(rivals, 1) / len(steps) ** 0.15
+            own *= 1 if caller != entry or step.line in main else _ASIDE
+            own *= _READING if _READS.match(step.callee.name) else 1 if _ACTS.match(step.callee.name) else _PLAIN
+            heapq.heappush(waiting, (-own, next(order), caller, step))
+
+    offer(entry, 1)
+    for _ in range(_MOST_FOLLOWED):
+        if not waiting or -waiting[0][0] < _LEAST:
+            return
+        value, _, caller, step = heapq.heappop(waiting)
+        yield Visit(-value, caller, step)
+        offer(step.callee, -value)
+
+
+def is_a_helper(symbol: Symbol) -> bool:
+    """By its name, it only reads or converts, or it is a loose function that changes nothing."""
+    return bool(_READS.match(symbol.name)) or not (symbol.scope or _ACTS.match(symbol.name))
+
+
+def _is_logic(index: Index, symbol: Symbol) -> bool:
+    """A declaration with no body says nothing."""
+    is_own = index.role_of[symbol.row] == Role.SOURCE
+    return is_own and symbol.kind is Kind.FUNCTION and len(definition_range(index, symbol)) > 1
+
+
+def _rarity(index: Index, symbol: Symbol) -> float:
+    """A helper that half the repo calls is not what sets this flow apart. A plain word is counted with its type."""
+    name = symbol.name if looks_like_code(symbol.name) else f"{last_part(symbol.scope)} {symbol.name}"
+    rows = rows_that_may_hold(index, name.replace(" __init__", "").replace("__construct", last_part(symbol.scope)))
+    files = len(np.unique(index.file_of[rows[index.role_of[rows] == Role.SOURCE]]))
+    return 1 / (1 + 0.6 * math.pow(math.log(max(files / 3, 1)), 1.5))
+
+
+def _validators(search: Search, caller: Symbol) -> Iterator[Step]:
+    """The methods that a framework runs on a form or a serializer which the caller makes."""
+    index, graph = search.index, search.graph
+    for site in graph.sites(index.file(caller.row), definition_range(index, caller)):
+        for made in filter(None, map(graph.symbol, site.callees)):
+            rows = extent(index, made) if made.kind is Kind.TYPE else ()
+            members = (own for row in rows for own in symbols_at(index, row))
+            yield from (Step(site.line, own, How.CALLED) for own in members if _VALIDATES.fullmatch(own.name))
+
+
+def _receivers(index: Index, caller: Symbol) -> Iterator[Step]:
+    """In Go, the functions of its package that read a channel which it writes to."""
+    file, lines = index.file(caller.row), index.excerpt(caller.row).lines
+    for number in definition_range(index, caller) if file.language == "go" else ():
+        for channel in _SENDS.findall(lines[number - 1]):
+            for row in rows_that_may_hold(index, channel).tolist():
+                is_near = posixpath.dirname(index.file(row).path) == posixpath.dirname(file.path)
+                text = (index.excerpt(row).lines[own - 1] for own in line_range(index, [row]))
+                if is_near and any(re.search(rf"(?:<-|range )\w+\.{channel}\b", own) for own in text):
+                    yield Step(number, symbol_at(index, row), How.SENT)

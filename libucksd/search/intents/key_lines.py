@@ -1,0 +1,132 @@
+"""A function in brief: the statements that call, write or end it, each on one line, under their conditions."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from libucksd.source.syntax.comments import is_comment
+
+_MAX_CHARS, _MAX_LINES = 130, 40  # Of one statement.
+PLAIN, _RETURNS, CHECKING, _WRITING, _CALLS = range(1, 6)  # What a statement weighs.
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
+_ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{")
+_OPENS_A_BLOCK = re.compile(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
+_OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
+_CONTROL = re.compile(
+    r"(?:\} ?)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|with|switch|case|catch|except)\b"
+)
+_OTHERWISE = re.compile(r"(?:\} ?)?(?:else|elif|elsif|elseif)\b")
+_ENDS = re.compile(r"(?i)^(?:raise|throw)\b|\b(?:abort|panic|redirect)|^return\b.*(?:error|forbid|\b4\d\d\b)")
+_CHECKS = re.compile(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|is_valid|bind)\w*\(")
+_WRITES = re.compile(
+    r"(?i)(?:\.|->|::)(?:bulk_?)?(?:save|create|insert|upsert|update|delete|destroy|remove|exec|commit|write|emit|send"
+    r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite\w*\(|\w <- |= <-"
+)
+# Go hands every error up in the same words.
+_PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?")
+_LOGS = re.compile(r"(?i)(?:(?:this|self|\w)\.)?(?:log|logger|logging|console)\.")
+
+
+class Statement(NamedTuple):
+    lines: range
+    text: str
+    indent: int
+
+
+def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
+    """Told by brackets alone, so that it works in any language. Comments and docstrings are left out."""
+    parts, depth, start, is_in_docstring = list[str](), 0, 0, False
+    markup: int | None = None  # The indent of the statement that it is in.
+    for number in numbers:
+        text = lines[number - 1].strip()
+        if markup is not None and (not text or _indent(lines[number - 1]) > markup):
+            continue
+        markup = None
+        if is_in_docstring or (not parts and text.startswith('"""')):
+            is_in_docstring ^= text.count('"""') % 2 == 1
+            continue
+        if not text or is_comment(text) or (not parts and _ONLY_BRACKETS.fullmatch(text)):
+            continue
+        if parts[:1] == ["return ("] and text.startswith("<"):  # JSX, whose brackets do not tell its statements.
+            yield Statement(range(start, number + 1), f"return {text[:_MAX_CHARS]}…", _indent(lines[start - 1]))
+            markup, parts, depth = _indent(lines[start - 1]), [], 0
+            continue
+        start = start if parts else number
+        parts.append(text)
+        code = _STRING.sub("", text[: 4 * _MAX_CHARS])
+        depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        opens_a_value = len(parts) > 1 or _OPENS_A_VALUE.search(code) or "({" in code[-2:]
+        is_a_block = _OPENS_A_BLOCK.search(code) or (code.endswith("{") and not opens_a_value)
+        following = lines[number].lstrip() if number + 1 in numbers else ""
+        goes_on = depth > 0 or following.startswith((".", "->", "?", "&&", "||")) or code.endswith(("=", "."))
+        if is_a_block or not goes_on or len(parts) == _MAX_LINES or number == numbers[-1]:
+            yield Statement(range(start, number + 1), _joined(parts), _indent(lines[start - 1]))
+            parts, depth = [], 0
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _joined(parts: Sequence[str]) -> str:
+    text = parts[0]
+    for part in parts[1:]:
+        is_tight = text.endswith(("(", "[", ".")) or part.startswith((")", "]", ".", "->"))
+        text += part if is_tight else f" {part}"
+    return text if len(text) <= _MAX_CHARS else f"{text[:_MAX_CHARS]}…"
+
+
+def key_lines(body: Sequence[Statement], calls: Collection[int], most_chars: float, least: int) -> list[str]:
+    """The statements that weigh at least `least` and fit, the heaviest first. `calls` are lines that must be shown."""
+    parents, chosen, size = _parents(body), set[int](), 0
+    weights = [_weight(own, calls) for own in body]
+    for at, parent in enumerate(parents):
+        if parent >= 0 and weights[at] <= _RETURNS and body[parent].text.endswith(("=> {", "-> {")):
+            weights[at] = 0  # It only gives a callback's value.
+    for at in sorted(range(len(body)), key=lambda at: -weights[at]):
+        needed, outer = list[int](), at
+        while outer >= 0 and outer not in chosen:
+            needed.append(outer)
+            outer = parents[outer]
+        cost = sum(len(body[own].text) + 6 for own in needed)
+        is_a_call = any(line in calls for line in body[at].lines)
+        if is_a_call or (weights[at] >= least and size + cost <= most_chars):
+            chosen.update(needed)
+            size += cost
+    levels = sorted({body[at].indent for at in chosen})
+    shown = []
+    for at in sorted(chosen):
+        text = body[at].text
+        is_a_header = at + 1 < len(body) and parents[at + 1] == at
+        if is_a_header and at + 1 not in chosen:  # What follows is not the start of its block.
+            is_an_exit = _PASSES_AN_ERROR.fullmatch(body[at + 1].text)
+            text += f" {body[at + 1].text if is_an_exit else '…'}"
+        shown.append(f"{body[at].lines.start} {' ' * levels.index(body[at].indent)}{text}")
+    return shown
+
+
+def _weight(statement: Statement, calls: Collection[int]) -> int:
+    text = statement.text
+    if any(line in calls for line in statement.lines):
+        return _CALLS
+    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text):
+        return 0
+    if _WRITES.search(text):
+        return _WRITING
+    if _ENDS.search(text) or _CHECKS.search(text):
+        return CHECKING
+    if text.startswith("return"):
+        return _RETURNS
+    return 0 if _CONTROL.match(text) or text in ("try:", "try {") else PLAIN
+
+
+def _parents(body: Sequence[Statement]) -> list[int]:
+    """For each, the statement without which it would be misread: the one that it is under, or an `else`'s `if`."""
+    parents, open_ones = list[int](), list[int]()
+    for at, own in enumerate(body):
+        deepest = own.indent if _OTHERWISE.match(own.text) else own.indent - 1
+        while open_ones and body[open_ones[-1]].indent > deepest:
+            open_ones.pop()
+        parents.append(open_ones[-1] if open_ones else -1)
+        open_ones.append(at)
+    return parents

@@ -1,0 +1,78 @@
+"""Who sends a route's requests: the lines that spell it and, above a thin wrapper, that wrapper's callers."""
+
+from collections.abc import Iterator, Sequence
+
+from libucksd.graph.links import Link
+from libucksd.index.symbols import definition_range, symbol_around
+from libucksd.routes.callers import callers_of
+from libucksd.routes.route import Route
+from libucksd.routes.table import RouteTable
+from libucksd.search.intents.listing import allowed
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.references.table import Use
+
+_MAX_WRAPPER_LINES = 20
+_MOST_ABOVE = 2
+_SHORT_PATH = 28
+
+
+class Places:
+    """Spells a long path in full once, and by its file's name from then on."""
+
+    def __init__(self) -> None:
+        self._paths: dict[str, str] = {}
+
+    def __call__(self, path: str, lines: int | str) -> str:
+        name = path.rpartition("/")[2]
+        if len(path) <= _SHORT_PATH:
+            return f"{path}:{lines}"
+        is_known = self._paths.get(name) == path
+        self._paths[name] = path if is_known or name not in self._paths else ""
+        return f"{name if is_known else path}:{lines}"
+
+
+def is_a_test(search: Search, link: Link) -> bool:
+    return bool(search.index.role_of[search.index.row_at(link.file.path, link.line)] == Role.TEST)
+
+
+def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -> list[Link]:
+    """The sure ones first. Beside its registration, a doubtful line is the prefix of a group."""
+    links, files = allowed(search, callers_of(search.index, table, routes)), {own.file for own in routes}
+    return sorted((own for own in links if own.is_sure or own.file not in files), key=lambda link: not link.is_sure)
+
+
+def client_lines(search: Search, links: Sequence[Link], most: int, place: Places) -> Iterator[str]:
+    clients = [link for link in links if not is_a_test(search, link)]
+    shown = [link for link in clients if link.is_sure == clients[0].is_sure][:most]
+    for link in shown:
+        rest = f" ({len(clients) - len(shown)} more)" if link is shown[-1] and len(shown) < len(clients) else ""
+        verb = "from" if link.is_sure else "possibly from"
+        yield f"{verb} {_named(search, link, place)}{callers_above(search, link, place)}{rest}"
+
+
+def callers_above(search: Search, link: Link, place: Places) -> str:
+    """Empty unless the line is in a thin wrapper that something calls."""
+    index, graph = search.index, search.graph
+    wrapper = symbol_around(index, link.file.path, link.line)
+    is_given_one = wrapper.kind is Kind.VARIABLE and "=>" in index.excerpt(wrapper.row).lines[wrapper.line - 1]
+    if (
+        not (wrapper.kind is Kind.FUNCTION or is_given_one)
+        or len(definition_range(index, wrapper)) > _MAX_WRAPPER_LINES
+    ):
+        return ""
+    users = [own for target in graph.targets([wrapper]) for own in graph.users(target)]
+    users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_a_test(search, own)]
+    users = [own for own in users if own.is_sure] or [own for own in users if own.use is Use.CALL]
+    if not users:
+        return ""
+    shown = ", ".join(_named(search, own, place) for own in users[:_MOST_ABOVE])
+    rest = f" and {len(users) - _MOST_ABOVE} more" if users[_MOST_ABOVE:] else ""
+    return f", {'' if users[0].is_sure else 'possibly '}called by {shown}{rest}"
+
+
+def _named(search: Search, link: Link, place: Places) -> str:
+    symbol = symbol_around(search.index, link.file.path, link.line)
+    name = symbol.name if symbol.kind >= Kind.VARIABLE else ""
+    return f"{name} {place(link.file.path, link.line)}".lstrip()
