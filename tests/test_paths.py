@@ -14,7 +14,7 @@ ROLES = {
     Role.TEST: "tests/app.py test_app.py conftest.py app_test.go a.spec.ts src/AppTest.java __tests__/a.js",
     Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go",
     Role.DOCS: "README.md docs/guide.rst notebooks/tour.ipynb",
-    Role.TEMPLATE: "templates/login.html app/views/a.html.erb",
+    Role.TEMPLATE: "templates/login.html app/views/a.html.erb views/page.blade.php",
     Role.STYLE: "static/site.css a.scss",
     Role.SQL: "db/001.sql db/migrate/2020_add_a.rb app/migrations/0002_a.py",
     Role.MANIFEST: "pyproject.toml package.json Makefile web/build.gradle.kts",
@@ -22,7 +22,7 @@ ROLES = {
     Role.DATA: "tests/data/page.md tests/fixtures/package.json docs/site.css lang/de/auth.php logo.svg",
     Role.HISTORY: "CHANGELOG.md docs/release-notes.rst NEWS",
     Role.FOREIGN: "vendor/lib/a.go node_modules/a/index.js dist/app.js api_pb2.py third_party/tests/a.py "
-    "Pods/A/a.swift yarn.lock",
+    "Pods/A/a.swift yarn.lock gradlew",
     Role.DECLARATIONS: "types/index.d.ts stubs/app.pyi",
 }
 PATHS = ["a.py", "#a.py", "!b.md", "src/b.py", "src/net/c.py", "src/net/c.go", "tests/test_b.py"]

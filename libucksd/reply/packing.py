@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.reply.exact import add_spans, hit_quote
 from libucksd.reply.fitting import add_fitted
@@ -13,6 +15,7 @@ from libucksd.reply.page import Page, Quote
 from libucksd.reply.page_builder import PageBuilder
 from libucksd.reply.quoting import core, wholes
 from libucksd.search.central_agent import Route
+from libucksd.search.form import is_a_description
 from libucksd.search.search import Search
 
 # The least probability for each token. A passage of 200 tokens must have one chance in ten of being needed.
@@ -21,6 +24,7 @@ CUTOFF = 5e-4
 WHOLENESS = 0.2
 _WORDS_IN_A_PART = 8
 _REPORT_WORDS, _REPORT_EAGERNESS = 40, 1.17
+_DESCRIPTION_WORDS, _DESCRIPTION_EAGERNESS = (8, 12), 0.55  # With fewer words, it is a title.
 _ROOM_FOR_LEADS = 0.1
 _WEAK_CHARS = 400  # Enough to see whether the best match is one after all.
 _LEAST_COPY_TOKENS = 60
@@ -55,12 +59,15 @@ def _eagerness(search: Search) -> float:
     """What the cut-offs are divided by. A larger budget says that the asker wants more, and a smaller is only a cap.
 
     One place is enough to start on a fault, but a question of several parts needs them all. A whole report
-    costs more to send again than a title does.
+    costs more to send again than a title does. An agent that describes a fault in its own words gets the least:
+    it picks from leads better than the ranker does, and mostly looks a second time anyway.
     """
     words = len(search.question.words)
     for_a_question = min(max(words / _WORDS_IN_A_PART, 1), 2)
     for_a_fault = _REPORT_EAGERNESS if words > _REPORT_WORDS else 1
     own = search.is_a_question * for_a_question + (1 - search.is_a_question) * for_a_fault
+    if is_a_description(search.question.text):
+        own = float(np.interp(words, _DESCRIPTION_WORDS, (1, _DESCRIPTION_EAGERNESS)))
     return math.pow(max(search.max_tokens / DEFAULT_TOKENS, 1), 1.5) * own
 
 

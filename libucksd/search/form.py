@@ -2,6 +2,7 @@
 
 import re
 
+_MAX_CHARS = 400
 _CUES = {
     "question word": re.compile(r"(?i)^\W*(?:how|what|why|where|which|when|who|does|is|are|explain|describe)\b"),
     "question mark": re.compile(r"\?\s*$"),
@@ -17,3 +18,9 @@ _CUES = {
 def form_features(title: str, text: str) -> dict[str, float]:
     cues = {name: float(bool(cue.search(title))) for name, cue in _CUES.items()}
     return {"bias": 1.0, "several lines": float("\n" in text.strip()), **cues}
+
+
+def is_a_description(text: str) -> bool:
+    """One line that asks nothing."""
+    cues = form_features(text.strip()[:_MAX_CHARS], text)
+    return len(text) <= _MAX_CHARS and not (cues["several lines"] or cues["question word"] or "?" in text)

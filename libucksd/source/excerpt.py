@@ -48,6 +48,9 @@ def docstring_tail(lines: Sequence[str], definition: range, declared: int) -> ra
         first = last = definition.start
         while last < declared - 1 and documentation_in(lines[last]) is not None:
             last += 1
+        # Only a line that closes the comment is worth keeping.
+        if last < declared and IDENTIFIER.search(lines[last - 1]) and "*/" not in lines[last - 1]:
+            last += 1
     text = next((n for n in range(first, last) if IDENTIFIER.search(lines[n - 1])), first)
     gap = next((n for n in range(text + 1, last) if not IDENTIFIER.search(lines[n - 1])), last)
     return range(min(gap, text + 4), last)

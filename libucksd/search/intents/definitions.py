@@ -127,12 +127,14 @@ def uses_of(search: Search, named: Named, spans: Sequence[Span]) -> list[Lead]:
         return []
     graph, own = Graph(index, search.corpus.tables, _FILES_FOR_USES), spans[0]
     symbols = [symbol for symbol in named.symbols if (symbol.row, symbol.line) == (own.row, own.focus)]
-    links = [link for target in graph.targets(symbols) for link in graph.users(target) if link.is_sure]
+    links = [link for target in graph.targets(symbols) for link in graph.users(target)]
     quoted = {(index.file(span.row).path, number) for span in spans for number in span.lines}
-    places = [(link.file.path, link.line) for link in links if link.use is not Use.IMPORT]
+    places = [(link.file.path, link.line) for link in links if link.is_sure and link.use is not Use.IMPORT]
     rows = [index.row_at(*place) for place in places if place not in quoted]
     rows = sorted(filter(search.corpus.allows, rows), key=lambda row: index.role_of[row])
-    return list(dict.fromkeys(lead_to(index, row, "Used in") for row in rows))[:most]
+    leads = list(dict.fromkeys(lead_to(index, row) for row in rows))
+    is_whole = len(leads) <= most and not graph.unread_files and all(link.is_sure for link in links)
+    return [lead._replace(title="Used in" if is_whole else "Used in, among others") for lead in leads[:most]]
 
 
 def symbol_lead(index: Index, symbol: Symbol, title: str) -> Lead:

@@ -38,6 +38,7 @@ LICENCE_FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENSE-MIT", "LICENCE
 _FOREIGN = re.compile(
     _folders(r"_?vendor(?:ed)?|(?:third|3rd)[_-]?party|node_modules|generated")
     + r"|(?:^|/)Pods/|^dist/|(?:_pb2|\.pb|\.g|\.min)\.\w+$|(?:\.lock|-lock\.\w+|^go\.sum)$"
+    + r"|(?:^|/)(?:mvnw|gradlew)(?:\.\w+)?$"
 )
 _DEPENDENCY = re.compile(_folders(r"deps|dependencies|pods|extern(?:als?)?") + r"[^/]+/")
 _TEST = re.compile(
@@ -104,6 +105,8 @@ def _role_by_name(path: str, language: Language) -> Role:
         return Role.DATA
     if _MIGRATION.search(path):
         return Role.SQL
+    if path.endswith(".blade.php"):
+        return Role.TEMPLATE
     if language.is_code:
         return Role.SOURCE
     if language in (*DOCS, NOTEBOOK):
