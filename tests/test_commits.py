@@ -96,6 +96,8 @@ def line_of(text, commit):
         ("which commit changed `total`", "`total`", Aspect.STORY),
         ("who changed total and why", "total", Aspect.STORY),
         ("why did we remove the cache", "cache", Aspect.STORY),
+        ("why is total like this? Point me to the commit.", "total", Aspect.STORY),
+        ("when did we start rounding in total, and what was the reason?", "rounding in total", Aspect.ORIGIN),
         ("who wrote total", "total", Aspect.AUTHORS),
         ("git blame cart.py:7", "cart.py:7", Aspect.AUTHORS),
         ("when was total added", "total", Aspect.ORIGIN),
@@ -128,6 +130,11 @@ def test_wordings(question, subject, aspect):
         "history for the order page does not load",
         "History of totals\nThe page is blank since the last update.",
         "order_total",
+        "why does order_total return the wrong amount",
+        "why doesn't order_total apply my coupon",
+        "why does order_total throw when the cart is empty",
+        "why does order_total call shipping_fee",
+        "order_total crashes on a gift. Which commit did that?",
     ],
 )
 def test_other_questions_are_not_taken_over(libucks, shop, question):
@@ -172,6 +179,41 @@ def test_each_kind_of_subject(libucks, shop, question, commit, words):
     text = libucks.ask(question, shop).text
     assert words in text
     assert line_of(text, shop.ids[commit])
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "why does order_total keep the cents",
+        "When did we start keeping cents in order_total, and why?",
+        "The order_total function keeps cents. What's the story there?",
+        "history of the cents in order_total",
+    ],
+)
+def test_the_words_of_a_question_choose_the_commit(libucks, shop, question):
+    text = libucks.ask(question, shop).text
+    assert "The tax office" in text
+    assert shop.ids["add"] not in text
+    assert "Not listed: 3 commits with less of your words" in text
+    assert "\tdef order_total" in text
+
+
+def test_a_changelog_gives_the_reason_and_noise_is_left_out(libucks, tmp_path):
+    repo, code = Shop(tmp_path), "def send():\n" + "".join(f"    step_{n}()\n" for n in range(30))
+    log = "# Changes\n\n- First release\n"
+    repo.git("init")
+    repo.record("add", "Al", "Add", {"a.py": code, "CHANGELOG.md": log})
+    code, log = code + "    pause(seconds=45)\n", log + f"- Sending now waits, since the bank\n  refused {TOKEN}\n"
+    message = "Pause after sending\n\n* Pauses after a send\n\n* Update changelog"
+    repo.record("pause", "Bo", message, {"a.py": code, "CHANGELOG.md": log})
+    repo.record("lint", "Cy", "Lint with ruff", {"a.py": code.replace("step_3()", "_ = step_3()")})
+    text = libucks.ask("history of send", repo).text
+    assert "[line 32]\n  changelog: Sending now waits, since the bank refused [redacted]\n" in text
+    assert f"Formatting or lint, by their subjects: {repo.ids['lint']} [line 5]" in text
+    assert "32\t    pause(seconds=45)" in text
+    focused = libucks.ask("when did we start to wait 45 seconds in `send`", repo).text
+    assert "32\t    pause(seconds=45)" in focused
+    assert repo.ids["add"] not in focused
 
 
 def test_what_does_not_fit_is_counted(libucks, shop):

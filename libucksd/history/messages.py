@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from libucksd.history.focus import stems
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import MARKDOWN
-from libucksd.source.terms import IDENTIFIER, split
+from libucksd.source.terms import IDENTIFIER
 
 _MAX_CHARS, _SUBJECT_CHARS = 10_000, 120
 _FEW_BULLETS, _SHORT_CHARS = 8, 60
@@ -15,13 +16,21 @@ _BOILERPLATE = re.compile(
     r"(?i)(?:[a-z]++-)++(?:by|id|to|on|with|from|session):|(?:cc|committer|reviewers?|author|link|test plan):"
     r"|[-*] \[[ x]\]|#++(?: |$)|\*\*[^*]++\*\*:?$|[\W_]++$|\(cherry picked from|(?:n/?a|none|no entry)\.?$"
     r"|\W*+generated (?:with|by) \[|\[(?:skip ci|ci skip)\]$"
+    r"|(?:[-*] )?(?:updated?|add(?:ed)?) (?:the |a )?(?:change ?log(?:\.md| entry)?|tests?|translations|locales)\.?$"
+    r"|[-*] (?:clean ?up|refactor(?:ing)?|wip|fix(?: tests?)?|(?:address |code )?review(?: comments| feedback)?)\.?$"
 )
-_BULLET = re.compile(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
+BULLET = re.compile(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) ")
 _CLOSES = re.compile(r"(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? [\w./-]{0,80}#\d++")
 _CHORE = re.compile(
     r"(?i)^(?:chore|style|docs?|ci)\b|\b(?:typos?|lint\w*|spelling|pep ?8|whitespace|docstrings?|(?:re)?formatting"
     r"|type (?:hints?|annotations?|errors?)|typing|mypy|flake8|eslint|prettier|gofmt|rubocop|clippy)\b"
+)
+# "Format" alone is as often about dates or numbers.
+_LAYOUT = re.compile(
+    r"(?i)^style[(:]|\b(?:gofmt|gofumpt|rustfmt|prettier|rubocop|pep ?8|ruff|flake8|eslint|clippy|lint(?:ing)?"
+    r"|code (?:style|formatting))\b|\b(?:re)?format (?:all |the )?(?:\w+ )?(?:code|files|sources)\b"
+    r"|^(?:\w+: )?(?:fix |apply )?(?:re)?format(?:ting)?(?: \(#\d+\))?$"
 )
 _LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
 _TRACKER_LINK = re.compile(r"https://(?:github|gitlab)\.com/([\w.-]++/[\w.-]++)/(?:-/)?(?:issues|pull)/(\d++)")
@@ -45,7 +54,7 @@ def telling_part(message: str, names: Collection[str], limit: int) -> Message:
         text = text.rpartition("\n")[0] or text[: _MAX_CHARS // 2]
     text = _TRACKER_LINK.sub(r"\1#\2", _LONG_ID.sub(r"\1", text))
     subject, _, body = text.strip().partition("\n")
-    paragraphs = [own for own in _paragraphs(body) if not _repeats(own.text, subject)]
+    paragraphs = [own for own in _paragraphs(body) if not repeats(own.text, subject)]
     mentions = {own: len(set(IDENTIFIER.findall(own.text)).intersection(names)) for own in paragraphs}
     # A squashed branch lists each of its steps, and few of those are about this code.
     if sum(own.is_bullet for own in paragraphs) > _FEW_BULLETS:
@@ -65,13 +74,21 @@ def is_chore(message: str) -> bool:
     return _CHORE.search(message.partition("\n")[0]) is not None
 
 
+def is_about_layout(message: str) -> bool:
+    """Whether its subject says that it ran a formatter or a linter."""
+    return _LAYOUT.search(message.partition("\n")[0]) is not None
+
+
 def shortened(text: str, limit: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
-def _repeats(paragraph: str, subject: str) -> bool:
-    return set(split(paragraph)) <= set(split(subject))
+def repeats(paragraph: str, subject: str) -> bool:
+    """A number or a fourth of its words must be new."""
+    words = stems(paragraph)
+    has_a_number = set(re.findall(r"\d+", paragraph)) - set(re.findall(r"\d+", subject))
+    return not has_a_number and len(words - stems(subject)) <= len(words) / 4
 
 
 def _whole_sentences(text: str, limit: int) -> str:
@@ -82,7 +99,7 @@ def _whole_sentences(text: str, limit: int) -> str:
 def _paragraphs(body: str) -> Iterator[_Paragraph]:
     words, is_bullet, bullets = list[str](), False, 0
     for line in map(str.strip, f"{_HIDDEN.sub('', body)}\n".split("\n")):
-        is_break, bullet = not line or _BOILERPLATE.match(line), _BULLET.match(line)
+        is_break, bullet = not line or _BOILERPLATE.match(line), BULLET.match(line)
         if is_break or bullet:
             if words:
                 yield _Paragraph(" ".join(words), is_bullet, bullets)

@@ -6,10 +6,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from libucks_client.words import counted
+from libucksd.history.changelog import added_entries, telling_entry
 from libucksd.history.checkout import Checkout
 from libucksd.history.commits import Commit, read_commits
+from libucksd.history.focus import NO_FOCUS, Focus
 from libucksd.history.likeness import key_of
-from libucksd.history.messages import is_chore, shortened, telling_part
+from libucksd.history.messages import is_about_layout, is_chore, shortened, telling_part
 from libucksd.history.step import Step
 from libucksd.history.story import Entry, Story
 from libucksd.source.names import looks_like_code
@@ -19,6 +21,8 @@ from libucksd.source.terms import IDENTIFIER
 
 _FEW_AUTHORS, _FEW_FOLDED, _FEW_RANGES = 4, 3, 5
 _WEIGHED = 3  # Commits whose messages are read, for each that is listed.
+_FEW_COMMITS = 3
+_MOST_FOCUSED = 60  # Commits whose messages are searched for the words of a question.
 _FEW_LINES = 6  # Of code this short, what a line was before is worth showing.
 _OLD_LINE_CHARS, _NAME_CHARS, _MAX_OLD_BYTES = 160, 40, 1 << 20
 
@@ -34,36 +38,84 @@ class Aspect(Enum):
 
 class Allowance(NamedTuple):
     commits: int
-    reason_chars: int  # For each.
+    reason_chars: int  # For each, if they are many. Few get more.
     chars: int  # For all of the report.
+    is_brief: bool = False  # A commit none of whose lines are left is only counted.
 
 
-def report(story: Story, aspect: Aspect, name: str, allowance: Allowance) -> list[str]:
+class Report(NamedTuple):
+    lines: list[str]
+    listed: Sequence[Entry] = ()  # The most telling first.
+    is_focused: bool = False  # The words of the question chose them.
+
+
+def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus: Focus = NO_FOCUS) -> Report:
     """Lines of text, with the newest commit first. What does not fit is counted."""
     # A commit that only changed the layout still stands for lines whose author was not found.
     folded = [entry for entry in story.entries if entry.is_cosmetic and not entry.lines]
     wanted = _by_worth([entry for entry in story.entries if not entry.is_cosmetic or entry.lines], aspect)
     owners = [entry for entry in wanted if entry.lines and aspect is Aspect.AUTHORS]
     weighed = wanted[: _WEIGHED * allowance.commits]
-    commits = read_commits(story.checkout, (entry.commit for entry in (*weighed, *_named(folded), *owners)))
-    if aspect is Aspect.STORY:
-        # The origin and the last change are always told. Chores give way to the rest.
-        wanted[2 : len(weighed)] = sorted(weighed[2:], key=lambda entry: is_chore(commits[entry.commit].message))
+    if focus.words:
+        weighed = sorted(wanted, key=lambda entry: -focus.score(entry))[:_MOST_FOCUSED]
+    read = (*weighed, *wanted[: _WEIGHED * allowance.commits], *_named(folded), *owners)
+    commits = read_commits(story.checkout, (entry.commit for entry in read))
+    focused = focus.best_commits(weighed, commits) if focus.words else []
+    chosen = wanted[: _WEIGHED * allowance.commits]
+    layout = [own for own in chosen if _is_layout(own, commits)] if aspect is Aspect.STORY and not focused else []
+    if focused:
+        chosen = focused[: max(allowance.commits // 4, 2)]
+    elif aspect is Aspect.STORY:
+        chosen = _telling([entry for entry in chosen if entry not in layout], commits, allowance)
+    chosen = chosen[: allowance.commits]
     opening = [f"Not committed yet: {_lines(story.uncommitted)}"] if story.uncommitted else []
     opening += _authors(story, owners, commits) if aspect is Aspect.AUTHORS else []
-    worded = {
-        entry.commit: list(_worded(story.checkout, entry, commits[entry.commit], name, allowance.reason_chars))
-        for entry in wanted[: allowance.commits]
-    }
+    worded = _all_worded(story.checkout, chosen, commits, name, allowance)
     order = {entry.commit: at for at, entry in enumerate(story.entries)}
-    lines: list[str] = []
-    for count in range(len(worded), -1, -1):
+    for count in range(len(chosen), -1, -1):
         listed = sorted(list(worded)[:count], key=lambda commit: (-commits[commit].time, order[commit]))
+        told = {*listed, *(entry.commit for entry in layout)}
+        rest = [entry for entry in wanted if entry.commit not in told]
         lines = [*opening, *(line for commit in listed for line in worded[commit])]
-        lines += [*_folded(folded, commits), *_unlisted(wanted[count:], story)]
+        if focused:
+            others = len(rest) + len(folded)
+            lines += [f"Not listed: {counted(others, 'commit')} with less of your words"] if others else []
+        else:
+            lines += [*_folded(folded, commits), *_layout(layout, commits), *_unlisted(rest, story)]
         if count <= 1 or sum(len(line) + 1 for line in lines) <= allowance.chars:
             break
-    return lines
+    return Report(lines, chosen[:count], bool(focused))
+
+
+def _is_layout(entry: Entry, commits: Mapping[str, Commit]) -> bool:
+    return not entry.deed and is_about_layout(commits[entry.commit].message)
+
+
+def _telling(entries: Sequence[Entry], commits: Mapping[str, Commit], allowance: Allowance) -> list[Entry]:
+    """The origin and the last change are always told. Chores give way to the rest."""
+    rest = sorted(entries[2:], key=lambda entry: is_chore(commits[entry.commit].message))
+    if allowance.is_brief and len(entries) > _FEW_COMMITS and any(entry.lines for entry in entries):
+        rest = [entry for entry in rest if entry.lines or entry.deed or _is_short(entry.step)]
+    return [*entries[:2], *rest]
+
+
+def _is_short(step: Step | None) -> bool:
+    return step is not None and len(step.after) <= _FEW_LINES
+
+
+def _all_worded(
+    checkout: Checkout, entries: Sequence[Entry], commits: Mapping[str, Commit], name: str, allowance: Allowance
+) -> dict[str, list[str]]:
+    """The messages that have something to say share the room of a few."""
+    messages = [commits[entry.commit].message for entry in entries]
+    reasons = sum(bool(telling_part(own, {name}, allowance.reason_chars).reason) for own in messages)
+    share = min(_FEW_COMMITS * allowance.reason_chars // max(reasons, 1), allowance.chars // 3)
+    chars = max(allowance.reason_chars, share)
+    logged = added_entries(checkout, [entry.commit for entry in entries])
+    return {
+        entry.commit: list(_worded(checkout, entry, commits[entry.commit], logged.get(entry.commit, ()), name, chars))
+        for entry in entries
+    }
 
 
 def _by_worth(entries: Sequence[Entry], aspect: Aspect) -> list[Entry]:
@@ -79,13 +131,17 @@ def _by_worth(entries: Sequence[Entry], aspect: Aspect) -> list[Entry]:
     return list({entry.commit: entry for entry in order[aspect]}.values())
 
 
-def _worded(checkout: Checkout, entry: Entry, commit: Commit, name: str, reason_chars: int) -> Iterator[str]:
+def _worded(
+    checkout: Checkout, entry: Entry, commit: Commit, logged: Sequence[str], name: str, reason_chars: int
+) -> Iterator[str]:
     subject, reason = telling_part(commit.message, {name, *_names_written(entry.step)}, reason_chars)
     deed = entry.deed or ("only reformatted" if entry.is_cosmetic else "")
     facts = "; ".join(filter(None, (deed, _lines(entry.lines) if entry.lines else "")))
     yield f"{commit.short_id} {commit.date} {_name(commit.author)}: {subject}" + (f" [{facts}]" if facts else "")
     if reason:
         yield f"  {reason}"
+    if logged_entry := telling_entry(logged, f"{subject} {reason}", name):
+        yield f"  changelog: {logged_entry}"
     if entry.step and len(entry.step.after) <= (_FEW_LINES if entry.lines else 1):
         yield from (f"  was: {line}" for line in _old_lines(checkout, entry.step))
 
@@ -131,6 +187,11 @@ def _folded(folded: Sequence[Entry], commits: Mapping[str, Commit]) -> list[str]
     if more := len(folded) - len(shown):
         shown.append(f"{more:,} more")
     return [f"Only reformatted or moved it: {', '.join(shown)}"] if shown else []
+
+
+def _layout(entries: Sequence[Entry], commits: Mapping[str, Commit]) -> list[str]:
+    shown = [commits[own.commit].short_id + (f" [{_lines(own.lines)}]" if own.lines else "") for own in entries]
+    return [f"Formatting or lint, by their subjects: {', '.join(shown)}"] if shown else []
 
 
 def _unlisted(entries: Sequence[Entry], story: Story) -> list[str]:

@@ -8,13 +8,23 @@ from functools import partial
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
 from libucksd.history.checkout import Checkout, NoHistoryError
+from libucksd.history.focus import NO_FOCUS, Focus, stems
 from libucksd.history.lines import line_history
 from libucksd.history.paths import path_history
-from libucksd.history.report import Allowance, Aspect, report
+from libucksd.history.report import Allowance, Aspect, Report, report
 from libucksd.history.searches import commits_that_mention, text_history
 from libucksd.history.story import Story
-from libucksd.search.intents.findings import Findings, Hit, Span
-from libucksd.search.intents.history_subjects import Form, Subject, described_subject, named_subject, narrowed_path
+from libucksd.index.index import lines_of
+from libucksd.search.intents.findings import Findings
+from libucksd.search.intents.history_quotes import quoted
+from libucksd.search.intents.history_subjects import (
+    Form,
+    Subject,
+    described_subject,
+    mentioned_subjects,
+    named_subject,
+    narrowed_path,
+)
 from libucksd.search.intents.history_wordings import Asked, asked_in
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
@@ -23,7 +33,6 @@ from libucksd.source.terms import is_searchable
 _COMMITS = {Aspect.STORY: 8, Aspect.AUTHORS: 3, Aspect.ORIGIN: 2, Aspect.LATEST: 2}  # At the default budget.
 _FEW_COMMITS, _REASON_CHARS, _REPORT_SHARE = 2, 280, 0.7
 _OPENING_CHARS = 150
-_QUOTED_LINES, _FEW_LINES, _FEW_NOTES = 25, 4, 3
 # What someone who uses the program would ask of their own data: "why was my order deleted".
 # Or the rest of a sentence that reports a fault: "history of orders is not shown".
 _NO_DESCRIPTION = re.compile(
@@ -32,6 +41,10 @@ _NO_DESCRIPTION = re.compile(
 )
 _REMOVAL = "remov|delet|drop"
 _FILLERS = frozenset(("support", "feature", "code", "logic", "handling", "functionality"))
+_OF_THE_ASKING = stems(
+    "code function method class type file package use instead rather just own way like start begin before anything "
+    "since reason rationale need"
+)
 
 
 def recognize(text: str) -> list[str]:
@@ -43,13 +56,36 @@ def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:
     asked = asked_in(search.question.text)
     if not asked or not search.corpus.within.any() or "\0" in asked.subject:
         return None
-    subject = named_subject(search, asked.subject, is_gone=asked.is_about_removal) or _described(search, asked)
+    named = None if asked.is_a_sentence else named_subject(search, asked.subject, is_gone=asked.is_about_removal)
+    subject = named or _mentioned(search, asked) or _described(search, asked)
     if not subject:
         return None
     if subject.form is Form.UNKNOWN and not subject.description:
         return Findings(subject.remark)
     aspect = Aspect.LATEST if asked.is_about_removal and not subject.lines else asked.aspect
     return Findings(later=partial(_findings, search, subject, asked._replace(aspect=aspect)))
+
+
+def _mentioned(search: Search, asked: Asked) -> Subject | None:
+    if _NO_DESCRIPTION.search(asked.subject) and not (asked.is_plainly_history or asked.is_a_sentence):
+        return None
+    subjects = mentioned_subjects(search, asked.subject)
+    # A plain "why" about several things, or about a name that several have, is left to the ranker.
+    if subjects and not asked.is_plainly_history and (subjects[1:] or subjects[0].others or not subjects[0].lines):
+        return None
+    return subjects[0] if subjects else None
+
+
+def _focus(search: Search, subject: Subject, asked: Asked) -> Focus:
+    """The words of the question that did not serve to name the code."""
+    is_described = subject.description and not asked.is_a_sentence
+    if is_described or subject.path not in search.index.live or asked.aspect in (Aspect.AUTHORS, Aspect.LATEST):
+        return NO_FOCUS
+    if not asked.is_a_sentence and (" " not in asked.subject or len(subject.lines) == 1 or not subject.name):
+        return NO_FOCUS
+    lines = lines_of(search.index.files[search.index.live[subject.path]].parsed.text)
+    words = stems(asked.subject) - stems(f"{subject.title} {subject.name}") - _OF_THE_ASKING
+    return Focus.of(words, {number: lines[number - 1] for number in subject.lines or range(1, len(lines) + 1)})
 
 
 def _described(search: Search, asked: Asked) -> Subject | None:
@@ -67,7 +103,7 @@ def _described(search: Search, asked: Asked) -> Subject | None:
 
 
 def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
-    aspect = asked.aspect
+    aspect, focus = asked.aspect, _focus(search, subject, asked)
     prefix, snapshot = next(repo for repo in search.corpus.repos if subject.path.startswith(repo[0]))
     relative = subject.path.removeprefix(prefix)
     try:
@@ -75,32 +111,34 @@ def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
         path = checkout.path_of(snapshot.root, relative)
         with ThreadPoolExecutor(1) as pool:
             mentions = pool.submit(_mentions, search, checkout, path, subject, asked)
-            remarks, preface = _told(search, checkout, path, subject, aspect)
-            preface += [line for line in mentions.result() if line not in preface or not line.startswith(" ")]
+            remarks, told = _told(search, checkout, path, subject, aspect, focus)
+            preface = told.lines + [
+                line for line in mentions.result() if line not in told.lines or not line.startswith(" ")
+            ]
         if prefix and (subject.form in (Form.GONE, Form.UNKNOWN) or relative == "."):
             remarks.append(f"only the commits of {prefix}were read")
         if checkout.top != snapshot.root:
             remarks.append(f"the commits are those of {checkout.top.relative_to(snapshot.root)}/")
     except NoHistoryError as error:
-        remarks, preface = [str(error)], []
-    findings = _quoted(search, subject, aspect)
+        remarks, preface, told = [str(error)], [], Report([])
+    findings = quoted(search, subject, asked, told, focus)
     return findings._replace(remark=" | ".join(filter(None, [*remarks, subject.remark])), preface=preface)
 
 
 def _told(
-    search: Search, checkout: Checkout, path: str, subject: Subject, aspect: Aspect
-) -> tuple[list[str], list[str]]:
+    search: Search, checkout: Checkout, path: str, subject: Subject, aspect: Aspect, focus: Focus
+) -> tuple[list[str], Report]:
     """The remarks for the opening line, and the lines about the commits."""
     if subject.form is Form.UNKNOWN:
-        return [], []
+        return [], Report([])
     if subject.form is Form.LINES:
         story = line_history(checkout, path, subject.lines, subject.name, subject.declaration)
     elif subject.form is Form.PATH:
         story = path_history(checkout, path)
     else:
         story = text_history(checkout, subject.name, path)
-    lines = report(story, aspect, subject.name, _allowance(search, _COMMITS[aspect]))
-    return [f"History of {subject.title}: {_count(story)}", *story.remarks], lines
+    told = report(story, aspect, subject.name, _allowance(search, _COMMITS[aspect]), focus)
+    return [f"History of {subject.title}: {_count(story)}", *story.remarks], told
 
 
 def _mentions(search: Search, checkout: Checkout, path: str, subject: Subject, asked: Asked) -> list[str]:
@@ -115,7 +153,7 @@ def _mentions(search: Search, checkout: Checkout, path: str, subject: Subject, a
         return []
     order = Aspect.ORIGIN if asked.aspect in (Aspect.ORIGIN, Aspect.AUTHORS) else Aspect.LATEST
     heading = " | ".join([f"Messages with {' and '.join(words)}: {_count(story)}", *story.remarks])
-    return [heading, *report(story, order, words[0], _allowance(search, _FEW_COMMITS))]
+    return [heading, *report(story, order, words[0], _allowance(search, _FEW_COMMITS)).lines]
 
 
 def _count(story: Story) -> str:
@@ -126,31 +164,4 @@ def _count(story: Story) -> str:
 def _allowance(search: Search, commits: int) -> Allowance:
     scale = max(search.max_tokens / DEFAULT_TOKENS, 1)
     chars = int(_REPORT_SHARE * CHARS_PER_TOKEN * search.max_tokens) - len(search.corpus.title) - _OPENING_CHARS
-    reason_chars = min(int(_REASON_CHARS * scale * (1.5 if commits <= _FEW_COMMITS else 1)), chars // 4)
-    return Allowance(int(commits * scale**2), reason_chars, chars)
-
-
-def _quoted(search: Search, subject: Subject, aspect: Aspect) -> Findings:
-    """Short code is whole, and of longer code its declaration. A note needs a line of its code to stand beside."""
-    index, path, lines = search.index, subject.path, subject.lines
-    if subject.form in (Form.GONE, Form.UNKNOWN):
-        return Findings()
-    rows = index.rows_of(path).tolist() if path in index.live else []
-    if subject.form is Form.LINES:
-        rows = list(range(index.row_at(path, lines.start), index.row_at(path, lines[-1]) + 1))
-        row = index.row_at(path, subject.declaration)
-        if len(lines) <= (_QUOTED_LINES if aspect is Aspect.STORY else _FEW_LINES):
-            return Findings(spans=[Span(row, lines.start, "history", lines, is_literal=True)], leads=subject.others)
-        rows = [row, *rows]
-    elif not rows:
-        folder = "" if path == "." else f"{path}/"
-        rows = next((index.rows_of(own).tolist()[:1] for own in index.live if own.startswith(folder)), [])
-    hits = [Hit(rows[0], subject.declaration, "history")] if subject.lines else []
-    noted: dict[str, Hit] = {}
-    for placed, row in search.corpus.notes.beside(rows):
-        # Not those on the folders around it.
-        if placed.subject and path.endswith(placed.place.path.rstrip("/")):
-            chunk = index.chunk(row)
-            line = placed.subject.line if chunk.start <= placed.subject.line <= chunk.end else chunk.start
-            noted.setdefault(placed.note.id, Hit(row, line, "note"))
-    return Findings(hits=[*hits, *list(noted.values())[:_FEW_NOTES]], leads=subject.others)
+    return Allowance(int(commits * scale**2), min(int(_REASON_CHARS * scale), chars // 4), chars, is_brief=scale == 1)

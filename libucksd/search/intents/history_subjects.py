@@ -29,8 +29,10 @@ _FEW_OTHERS = 3
 _NOT_CODE = ("..", ".git")
 _NOUN = (
     "(?:function|method|class|type|interface|struct|module|constant|variable|field|file|folder|directory|package"
-    "|component|string|text|message|literal|flag|option|setting|parameter|param|argument|column|key)"
+    "|helper|component|string|text|message|literal|flag|option|setting|parameter|param|argument|column|key)"
 )
+_WHY_DOES = "why does "
+_KINDS = (" function", " method", " class", " type", " struct", " interface", " helper")
 _NAMED = re.compile(
     rf"(?i)(?:the )?(?:{_NOUN} )?(?P<name>.+?)(?: {_NOUN})?(?: in (?:this|the) (?:repo|project|codebase))?"
 )
@@ -39,6 +41,7 @@ _PART_OF = re.compile(r"(?i)(?P<part>.+) (?:in|inside|of|to|into|from) (?P<whole
 _LINES = re.compile(r"(?i).+(?::|#| lines? )L?\d[\dL ,.\u2013-]*(?: \S+)?|lines? \d.* (?:of|in|from) \S+")
 _LINE_OF = re.compile(r"(?i)^line (\d+) (?:of|in|from) (\S+)")
 _ALL = re.compile(r"(?i)\.|(?:th(?:is|e) )?(?:repo|repository|project|codebase)")
+_MENTION = re.compile(rf"(?P<mark>`)?(?P<name>[\w$][\w$./:-]*+)(?P<call>\(\))?`?(?=(?P<noun> {_NOUN}\b)?)")
 _HERE = re.compile(rf"(?i)it|th(?:is|at|ese)(?: code| lines?| {_NOUN})?")
 
 
@@ -85,6 +88,30 @@ def named_subject(search: Search, written: str, *, is_gone: bool = False) -> Sub
     if "/" in bare or language_of(bare.partition(":")[0]) is not TEXT:
         return _of_absent(search, bare, is_gone=is_gone)
     return _of_word(search, bare, is_gone=is_gone) if is_code else None
+
+
+def mentioned_subjects(search: Search, sentence: str) -> list[Subject]:
+    """The definitions and files that it names, but for those around another. A plain word must stand as a name would."""
+    subjects: dict[str, Subject] = {}
+    for found in _MENTION.finditer(sentence):
+        name = found["name"].rstrip(".:")
+        is_a_path = "/" in name or language_of(name) is not TEXT
+        is_marked = found["mark"] or found["call"] or found["noun"] in _KINDS
+        is_capitalised = found.start() > 0 and name.istitle() and sentence[found.start() - 2] not in ".?"
+        is_the_doer = found.start() == len(_WHY_DOES) and sentence.lower().startswith(_WHY_DOES)
+        if is_a_path and (paths := paths_like(search.corpus, name)):
+            subjects[paths[0]] = Subject(Form.PATH, paths[0], paths[0])
+        elif is_marked or is_capitalised or is_the_doer or looks_like_code(name):
+            symbols = [own for own in look_up(search, name).symbols if search.corpus.allows(own.row)]
+            if symbols and (is_marked or looks_like_code(name) or symbols[0].kind is not Kind.VARIABLE):
+                subjects[name] = _of_symbols(search, symbols)
+    found_subjects = list(subjects.values())
+    return [own for own in found_subjects if not any(_holds(own, other) for other in found_subjects)]
+
+
+def _holds(outer: Subject, inner: Subject) -> bool:
+    is_around = not outer.lines or (inner.lines.start in outer.lines and len(inner.lines) < len(outer.lines))
+    return outer is not inner and outer.path == inner.path and is_around
 
 
 def described_subject(search: Search, words: str) -> Subject | None:

@@ -13,6 +13,7 @@ class Asked(NamedTuple):
     is_plainly_history: bool  # Otherwise the words may be about the program's own data, as in "history of an order".
     may_be_described: bool  # Otherwise the subject must be a name, a path or a literal.
     is_about_removal: bool
+    is_a_sentence: bool = False  # The subject is a whole sentence, which may name the code anywhere.
 
 
 class _Wording(NamedTuple):
@@ -39,8 +40,28 @@ _OPENING = re.compile(
     r"(?i)(?:(?:please|can you|could you|tell me|show me|give me|show|list|get|explain|summari[sz]e|find out"
     r"|what(?: is|'s| was| are)(?= the )|the) )*"
 )
-_ALSO = re.compile(r"(?i),? and (?:why|when|by whom|who did it|in which commit)$|,? please$")
-_OF_GIT = re.compile(r"(?i)\b(?:git|blame|commits?|pull request|pr|wrote|authored)\b")
+_PLEASE = re.compile(r"(?i),? please$")
+_BETWEEN = re.compile(r"(?i)[?.;!] (?:and )?|,? and (?=(?:why|when|what|which|who|in which|by whom|since when)\b)")
+_THAT = r"(?:it|th(?:is|at)(?: change| behaviou?r| code)?)"
+# Clauses that ask for the history of whatever the rest of the question is about.
+_FOLLOW_UP = re.compile(
+    rf"(?i)(?:(?:in )?(?:which|what)|(?:point me (?:to|at)|show me|give me|find|name|cite) the) (?:commits?|pr)"
+    rf"(?: (?:that |which )?(?:was|did|made|brought|put|{_ANY}) {_THAT}(?: \w+)?)?"
+    rf"|what(?: is|'s| was) the (?:story|history|background)(?: there| here| (?:behind|of) {_THAT})?"
+    rf"|(?:who {_ANY}|who did) {_THAT}|by whom|(?:since )?when|(?:when|why) (?:was|did) {_THAT} (?:{_ANY}|change|done)"
+)
+_FOR_THE_REASON = re.compile(
+    rf"(?i)why|what for|what(?: is|'s| was) the (?:reason|rationale|motivation)(?: \w+ {_THAT})?"
+)
+_WHY = re.compile(r"(?i)why (?:do|does|did|is|are|was|were|has|have)\b|what(?: is|'s| was) the (?:reason|rationale) ")
+_FAULT = re.compile(r"(?i)\b(?:fail\w*|crash\w*|bug\w*|broken?|breaks?|wrong\w*|incorrect\w*|hangs?|leak\w*|500|404)\b")
+# With these, a "why" is as likely to report a fault as to ask for a design's reason.
+_MAY_BE_A_FAULT = re.compile(
+    r"(?i)n't\b|\b(?:i|my|me|not|no|never|sometimes|still|when|after|if|but|\w*errors?|\w*exceptions?|throws?|raises?"
+    r"|slow\w*|null|none|nil|undefined|empty|missing|twice|lose|ignored?|unexpected\w*)\b"
+)
+_MOST_WHY_WORDS = 24
+_OF_GIT = re.compile(r"(?i)\b(?:git|blame|commits?|pull request|pr|wrote|authored|when did we)\b")
 _IS_REMOVAL = re.compile(r"(?i)\b(?:remove|delete|drop|dropp)(?:e?d)?\b")
 
 
@@ -65,6 +86,9 @@ _WORDINGS = (
         rf"(?:when|why|when and why|why and when|how long ago|{_COMMIT}) (?:was|were) X{_FIRST} {_BEGAN}{_PLACE}",
         rf"(?:who|{_COMMIT}){_FIRST} {_BEGAN} X",
         rf"(?:when|why) did {_SOMEONE}{_FIRST} {_BEGIN} X",
+        rf"(?:when|why|when and why) did {_SOMEONE} (?:start|begin|stop|switch|decide) X",
+        rf"since when (?:do|have) {_SOMEONE} X",
+        rf"{_COMMIT} (?:brought in|made|started|switched) X",
         rf"when did X (?:first appear|get {_BEGAN}){_PLACE}",
     ),
     *_wordings(
@@ -103,7 +127,30 @@ _WORDINGS = (
 
 
 def asked_in(text: str) -> Asked | None:
-    question = _ALSO.sub("", plain(text)) if "\n" not in text.strip() else ""
+    question = _PLEASE.sub("", plain(text).replace("\u2019", "'")) if "\n" not in text.strip() else ""
+    clauses, wants_commits = _BETWEEN.split(question), False
+    while clauses[1:] and (_FOLLOW_UP.fullmatch(clauses[-1]) or _FOR_THE_REASON.fullmatch(clauses[-1])):
+        last = clauses.pop()
+        wants_commits |= bool(_FOLLOW_UP.fullmatch(last))
+        question = question[: question.rindex(last)].removesuffix(" and ").rstrip("?.;!, ")
+    if asked := _in_one_wording(question):
+        return asked
+    if _FAULT.search(question):
+        return None
+    is_a_why = _WHY.match(question) and not clauses[1:] and len(question.split()) <= _MOST_WHY_WORDS
+    if wants_commits or (is_a_why and not _MAY_BE_A_FAULT.search(question)):
+        return Asked(question, Aspect.STORY, wants_commits, wants_commits, is_about_removal=False, is_a_sentence=True)
+    return _since(question)
+
+
+def _since(question: str) -> Asked | None:
+    """As in "when did send_mail start to retry"."""
+    if re.match(r"(?i)since when |when did .+ (?:start|begin|stop|switch|become)\b", question):
+        return Asked(question, Aspect.ORIGIN, True, may_be_described=False, is_about_removal=False, is_a_sentence=True)
+    return None
+
+
+def _in_one_wording(question: str) -> Asked | None:
     for form in (question, _OPENING.sub("", question, 1)):
         for pattern, aspect, may_be_described in _WORDINGS:
             if match := pattern.fullmatch(form):

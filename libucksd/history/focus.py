@@ -1,0 +1,50 @@
+"""Lets the words of a question choose among the lines of some code, and among its commits."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from libucksd.history.commits import Commit
+from libucksd.history.story import Entry
+from libucksd.source.terms import is_searchable, split, term
+
+_MESSAGE_CHARS = 2000
+_LEAST_SHARE = 0.6  # Of the best commit's score.
+
+
+def stems(text: str) -> set[int]:
+    """A lone digit counts, since it may be the very value that is asked about."""
+    return {term(word) for word in split(text) if is_searchable(word) or word.isdigit()}
+
+
+class Focus(NamedTuple):
+    words: frozenset[int]
+    lines: Mapping[int, frozenset[int]]  # Today's lines that have any of the words, each with those.
+
+    @classmethod
+    def of(cls, words: set[int], lines: Mapping[int, str]) -> "Focus":
+        shared = {number: frozenset(words & stems(text)) for number, text in lines.items()} if words else {}
+        return cls(frozenset(words), {number: own for number, own in shared.items() if own})
+
+    def best_lines(self) -> list[int]:
+        """A word that is on many lines says little about any."""
+        counts = Counter(word for own in self.lines.values() for word in own)
+        return sorted(self.lines, key=lambda number: -sum(counts[word] ** -0.5 for word in self.lines[number]))
+
+    def best_commits(self, entries: Sequence[Entry], commits: Mapping[str, Commit]) -> list[Entry]:
+        """None, if no commit has any of the words."""
+        scores = {entry.commit: self.score(entry, commits[entry.commit].message) for entry in entries}
+        least = max(_LEAST_SHARE * max(scores.values(), default=0), 1)
+        return sorted((own for own in entries if scores[own.commit] >= least), key=lambda own: -scores[own.commit])
+
+    def score(self, entry: Entry, message: str = "") -> int:
+        """To bring a word into the code or take it out counts for more than to edit a line that has it."""
+        owned = {word for number in entry.lines for word in self.lines.get(number, ())}
+        score = len(owned) + len(self.words & stems(message[:_MESSAGE_CHARS]))
+        if not entry.step:
+            return score
+        before, after = (stems("\n".join(line.text for line in own)) for own in (entry.step.before, entry.step.after))
+        return score + 2 * len(self.words & (before ^ after))
+
+
+NO_FOCUS = Focus(frozenset(), {})

@@ -1,0 +1,75 @@
+"""The code that stands below the commits, and the notes on it."""
+
+import re
+from collections.abc import Sequence
+
+from libucksd.history.focus import Focus, stems
+from libucksd.history.report import Aspect, Report
+from libucksd.index.symbols import line_range
+from libucksd.search.intents.findings import Findings, Hit, Span
+from libucksd.search.intents.history_subjects import Form, Subject
+from libucksd.search.intents.history_wordings import Asked
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+
+_QUOTED_LINES, _FEW_LINES, _FEW_NOTES = 25, 4, 3
+_FOCUSED_LINES = 6
+_WHY_SHARE = 0.65  # Characters of code for each token of the budget.
+_SAMPLED_LINES = 12
+_VALUE = re.compile(r"\b(?![01]\b)\d")
+
+
+def quoted(search: Search, subject: Subject, asked: Asked, told: Report, focus: Focus) -> Findings:
+    """Short code is whole. Of longer code, its declaration and the lines that tell its commits apart."""
+    index, path, lines = search.index, subject.path, subject.lines
+    if subject.form in (Form.GONE, Form.UNKNOWN):
+        return Findings()
+    rows = index.rows_of(path).tolist() if path in index.live else []
+    if subject.form is Form.LINES:
+        rows = list(range(index.row_at(path, lines.start), index.row_at(path, lines[-1]) + 1))
+        rows = [index.row_at(path, subject.declaration), *rows]
+    elif defining := [row for row in rows if index.kinds[row] >= Kind.VARIABLE]:
+        lines = line_range(index, defining)
+    elif not rows:
+        folder = "" if path == "." else f"{path}/"
+        rows = next((index.rows_of(own).tolist()[:1] for own in index.live if own.startswith(folder)), [])
+    if lines and len(lines) <= (_QUOTED_LINES if asked.aspect is Aspect.STORY else _FEW_LINES):
+        row = rows[0] if subject.lines else index.row_at(path, lines.start)
+        span = Span(row, lines.start, "history", lines, is_literal=True)
+        return Findings(spans=[span], hits=[] if subject.lines else _noted(search, path, rows), leads=subject.others)
+    if asked.is_a_sentence and not asked.is_plainly_history:  # The reason may as well be in the code.
+        best, most = next(iter(focus.best_lines()), subject.declaration), int(_WHY_SHARE * search.max_tokens)
+        return Findings(spans=[Span(rows[0], best, "history", lines, most_chars=most)])
+    hits = [Hit(rows[0], subject.declaration, "history")] if subject.lines else []
+    if told.is_focused or (subject.lines and asked.aspect is Aspect.STORY):
+        numbers = [own for own in _telling_lines(search, subject, told, focus) if own != subject.declaration]
+        hits += [Hit(index.row_at(path, own), own, "history") for own in numbers]
+    return Findings(hits=[*hits, *_noted(search, path, rows)], leads=subject.others)
+
+
+def _telling_lines(search: Search, subject: Subject, told: Report, focus: Focus) -> list[int]:
+    """Those of the listed commits that have the question's words, or else one of each that says much."""
+    owned = {number for entry in told.listed for number in entry.lines}
+    if told.is_focused and (best := [number for number in focus.best_lines() if number in owned]):
+        return best[:_FOCUSED_LINES]
+    lines = search.index.excerpt(search.index.row_at(subject.path, subject.lines.start or 1)).lines
+    largest = sorted(told.listed, key=lambda entry: -len(entry.lines))
+    samples = [[own for own in entry.lines[:_SAMPLED_LINES] if own <= len(lines)] for entry in largest]
+    return [max(own, key=lambda number: _worth(lines[number - 1])) for own in samples if own][:_FEW_LINES]
+
+
+def _worth(line: str) -> tuple[bool, int]:
+    """A number in the code is what people most often want explained."""
+    return bool(_VALUE.search(line)), len(stems(line))
+
+
+def _noted(search: Search, path: str, rows: Sequence[int]) -> list[Hit]:
+    """A note needs a line of its code to stand beside."""
+    noted: dict[str, Hit] = {}
+    for placed, row in search.corpus.notes.beside(rows):
+        # Not those on the folders around it.
+        if placed.subject and path.endswith(placed.place.path.rstrip("/")):
+            chunk = search.index.chunk(row)
+            line = placed.subject.line if chunk.start <= placed.subject.line <= chunk.end else chunk.start
+            noted.setdefault(placed.note.id, Hit(row, line, "note"))
+    return list(noted.values())[:_FEW_NOTES]
