@@ -71,6 +71,14 @@ def file_of(text):
         ("everywhere the gift wrap field appears", "gift wrap"),
         ("everywhere first name appears", "first name"),
         ("gift_wrap in any spelling", "gift_wrap"),
+        (
+            'We\'re renaming the "gift wrap" profile option. Show me everywhere it appears, including tests.',
+            "gift wrap",
+        ),
+        ("I need to rename the giftWrap field everywhere: SQL, UI, docs. Where are all the places?", "giftWrap"),
+        ("find every place that'd need touching to rename the gift wrap user setting, in any casing", "gift wrap"),
+        ("everywhere gift_wrap appears, whatever the spelling", "gift_wrap"),
+        ("Renaming gift_wrap breaks the cart. Why?", None),
         ("where is gift_wrap used", None),
         ('all occurrences of "gift_wrap"', None),
         ("all places that use the cache", None),
@@ -124,7 +132,7 @@ def test_a_file_is_read_once_for_text_that_it_lacks(monkeypatch):
 
 
 def test_code_is_quoted_and_repeats_are_counted(libucks, shop):
-    answer = libucks.ask(QUESTION, shop)
+    answer = libucks.ask(QUESTION, shop, max_tokens=4000)
     assert {(own.path, own.line) for own in answer.matches if own.sure} == lines_in(QUOTED | FOLDED)
     assert {(own.path, own.line) for own in answer.matches if not own.sure} == lines_in(OTHERS)
     samples = {"locales/en.json", "db/migrations/10_change.sql", "seed.sql", "shop/paper.py"}
@@ -148,8 +156,24 @@ def test_the_counts_add_up_at_any_budget(libucks, shop, budget):
     assert len(answer.matches) == total
     assert f"gift_wrap: {total} lines in" in answer.text
     counted = sum(map(int, re.findall(r"(?m)^[A-Z][\w ]+, (\d+) lines?\b", answer.text)))
-    quoted = len(re.findall(r"(?m)^\d+\t|^\S+:\d+ …", answer.text))
+    quoted = len(re.findall(r"(?m)^\S+:\d+ | \| \d+ (?!file)| \| also \d+$", answer.text))
     assert counted + quoted == total or budget < 300
+
+
+def test_many_lines_are_one_row_for_each_file(libucks, shop):
+    lines = libucks.ask(QUESTION, shop).text.split("\n")
+    assert "shop/order.py:2 gift_wrap = False | also 5" in lines
+    assert "web/cart.ts:1 export const GIFT_WRAP_FEE = 3 | 2 export function getGiftWrap(order) {" in lines
+    assert "5\t        return self.gift_wrap" in libucks.ask("all places that use the gift_wrap field", shop).text
+
+
+def test_text_that_is_not_indexed_is_searched_but_not_quoted(libucks, make_repo):
+    bundles = {f"dist/{name}.min.js": "let giftWrap=hidden_value" for name in "ab"}
+    repo = make_repo(bundles | {"c.min.js": "let other", "a.py": "gift_wrap = 1\n", "site.pem": "gift_wrap"})
+    text = libucks.ask(QUESTION, repo).text
+    assert "Also in 2 files too large or long-lined to index in full: dist/*.js (2)\n" in text
+    assert "1 file not searched: key file" in text
+    assert "hidden_value" not in text
 
 
 def test_a_path_unfolds_and_a_function_goes_to_the_graph(libucks, shop):

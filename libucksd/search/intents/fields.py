@@ -5,14 +5,17 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.index import File
 from libucksd.index.symbols import find_symbols
-from libucksd.search.grep import has_cut_lines, may_hold
+from libucksd.search.grep import may_hold
 from libucksd.search.intents import symbols
 from libucksd.search.intents.field_phrasings import USES
+from libucksd.search.intents.field_rows import NO_ROOM, rows
+from libucksd.search.intents.field_unindexed import in_unindexed_text
 from libucksd.search.intents.findings import Findings, Hit, Match
 from libucksd.search.intents.folding import count_of, folded
-from libucksd.search.intents.literals import files_to_search, unsearched
+from libucksd.search.intents.literals import files_to_search
 from libucksd.search.search import Search
 from libucksd.search.spellings import Fit, Occurrence, occurrences, paths_with
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
@@ -26,7 +29,7 @@ _ENGLISH = re.compile(r"(?i)(?:^|[/_.])en(?:[_-]US)?[/.]")
 _MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?:v?\d|[0-9a-f]{12}_)")
 _INSERT = re.compile(r"(?i)\s*insert ")
 _SNAPSHOT = re.compile(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
-_TRANSLATIONS, _MIGRATIONS, _REPEATS, _MORE = "Translations", "Migrations", "Like a quoted line", "No room to quote"
+_TRANSLATIONS, _MIGRATIONS, _REPEATS = "Translations", "Migrations", "Like a quoted line"
 _BY_ROLE = {
     Role.TEST: "Tests",
     Role.EXAMPLE: "Examples",
@@ -58,27 +61,30 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     if owners:  # Other types may have a field of that name, so the files that name this one come first.
         with_owner = {file.path for file in may_hold({own.file for own in found}, owners[-1])}
         found.sort(key=lambda own: own.file.path not in with_owner)
-    remarks = [f"{name}{', of any owner' if owners else ''}: {_summary(found)}", *unsearched(search)]
-    if cut := sum(map(has_cut_lines, files)):
-        remarks.append(f"overlong lines cut in {cut:,}")
-    remark = " | ".join(remarks)
+    unindexed = in_unindexed_text(search, files, name)
+    summary = _summary(found, has_more=bool(unindexed.lines))
+    remark = " | ".join([f"{name}{', of any owner' if owners else ''}: {summary}", *unindexed.remarks])
     matches = [Match(own.file, own.number, own.fit is Fit.NAME) for own in found]
-    in_paths = _in_paths(files, name)
+    in_paths = [*_in_paths(files, name), *unindexed.lines]
     if not found:
         return Findings(f"No exact match for {remark}", preface=in_paths, matches=matches)
 
     room = CHARS_PER_TOKEN * search.max_tokens - len(search.corpus.title) - len(remark) - _OPENING_CHARS
     quoted, groups = _sorted_out(search, found)
     counts = [*_counts(groups, room), *in_paths]
-    quoted, rest = _as_many_as_fit(quoted, room - sum(len(line) + 1 for line in counts))
+    room -= sum(len(line) + 1 for line in counts)
+    wants_each_line = asked_for or search.corpus.narrowing or search.max_tokens > DEFAULT_TOKENS
+    if len(found) > _ALL_QUOTED and not wants_each_line:
+        return Findings(remark, preface=[*rows(quoted, max(room, 0)), *counts], matches=matches)
+    quoted, rest = _as_many_as_fit(quoted, room)
     near = [_hit(search, own) for own in quoted if own.end <= _FAR_COLUMN]
     far = [_cut_around(own) for own in quoted if own.end > _FAR_COLUMN]
     return Findings(remark, hits=near, preface=[*rest, *counts, *far], is_partial=bool(rest), matches=matches)
 
 
-def _summary(found: Sequence[Occurrence]) -> str:
+def _summary(found: Sequence[Occurrence], *, has_more: bool) -> str:
     if not found:
-        return "no line has it in any spelling"
+        return f"no {'indexed ' if has_more else ''}line has it in any spelling"
     spellings = Counter(own.spelling for own in found if own.fit is Fit.NAME)
     commonest = ", ".join(spelling for spelling, _ in spellings.most_common(_MOST_SPELLINGS))
     return count_of(found) + (f", as {commonest}" if 1 < len(spellings) <= _MOST_SPELLINGS else "")
@@ -165,7 +171,7 @@ def _as_many_as_fit(found: Sequence[Occurrence], room: int) -> tuple[list[Occurr
 
     def split(count: int) -> tuple[list[Occurrence], list[str]]:
         quoted, rest = ([found[at] for at in sorted(part)] for part in (order[:count], order[count:]))
-        return quoted, [folded(_MORE, rest, room // 3)]
+        return quoted, [folded(NO_ROOM, rest, room // 3)]
 
     def size(count: int) -> int:
         quoted, (rest,) = split(count)

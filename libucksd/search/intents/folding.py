@@ -22,8 +22,17 @@ def folded(title: str, found: Sequence[Occurrence], room: int) -> str:
     return opening + next(_accounts(numbers, room - len(opening)))
 
 
+def some_paths(paths: Sequence[str], most: int = 3) -> str:
+    """Files of one folder and kind are given as a pattern."""
+    groups = defaultdict(list)
+    for path in paths:
+        groups[posixpath.dirname(path), posixpath.splitext(path)[1]].append(path)
+    named = [f"{_pattern(own).lstrip('/')} ({len(own):,})" if own[1:] else own[0] for own in groups.values()]
+    return ", ".join(named[:most]) + (" and more" if named[most:] else "")
+
+
 def _accounts(numbers: Mapping[str, list[int]], room: int) -> Iterator[str]:
-    by_line = _by_folder({path: f":{_ranges(own)}" for path, own in numbers.items()})
+    by_line = _by_folder({path: f":{ranges(own)}" for path, own in numbers.items()})
     by_file = _by_folder({path: f" ({len(own):,})" if own[1:] else "" for path, own in numbers.items()})
     yield from (account for account in (by_line, by_file) if len(account) <= room)
     for depth in range(max(path.count("/") for path in numbers), 0, -1):
@@ -69,7 +78,7 @@ def _pattern(paths: list[str]) -> str:
     return f"{folder}/*{suffixes.pop() if len(suffixes) == 1 else ''}"
 
 
-def _ranges(numbers: Sequence[int]) -> str:
+def ranges(numbers: Sequence[int]) -> str:
     runs: list[list[int]] = []
     for number in sorted(numbers):
         if runs and runs[-1][-1] == number - 1:
