@@ -58,7 +58,9 @@ PACKAGE = {"scripts": {"dev": "vite", "test": "vitest run"}, "dependencies": {"r
 FILES = {
     "README.md": README,
     "pyproject.toml": PYPROJECT,
-    "Makefile": "PYTHON := python\r\n\r\ntest: lint\r\n\tpytest -q\r\n\r\ntest-slow:\r\n\tpytest -m slow\r\n",
+    "Makefile": "PYTHON := python\r\n\r\ntest: test-db\r\n\tpytest -q\r\n\r\ntest-slow:\r\n\tpytest -m slow\r\n"
+    "test-db:\r\n\tpytest db\r\n",
+    "docker/compose.yml": "services:\n  db:\n    image: docker.io/library/postgres:16\n",
     ".github/workflows/ci.yml": WORKFLOW,
     "shop/__init__.py": "",
     "shop/cli.py": "import httpx\nfrom shop.auth.tokens import TokenValidator\n\n\n" + function("serve"),
@@ -101,6 +103,9 @@ def shop(tmp_path_factory):
         ("how do I start the dev server", {Purpose.RUN}, ""),
         ("how do I set up a dev environment", {Purpose.INSTALL}, ""),
         ("what is the stack and the entry points", {Topic.STACK, Topic.ENTRIES}, ""),
+        ("a tour of this repo: purpose, tech stack, how it's split up", {Topic.ALL, Topic.STACK, Topic.PARTS}, ""),
+        ("What is it, what's it built with, and where are the main parts?", {Topic.ALL, Topic.STACK, Topic.PARTS}, ""),
+        ("how do I run its tests and linters, both backend and frontend", {Purpose.TEST, Purpose.LINT}, ""),
         ("what is in src/billing", {Topic.ALL}, "src/billing"),
         ("overview of the `web` folder", {Topic.ALL}, "web"),
         ("how do I run the tests for web/", {Purpose.TEST}, "web/"),
@@ -160,10 +165,10 @@ def test_the_overview_has_every_section_with_its_sources(libucks, shop):
         "  shop/cli.py:5-6 serve, command `shop`",
         "  web/src/main.tsx start",
         '  For HTTP routes, ask "list the routes"',
-        "  test: `make test` (Makefile:3); `cd web && pnpm run test` (web/package.json:4)",
-        "  lint: `ruff check .` (.github/workflows/ci.yml:15)",
-        "  install: `pip install -e .` (README.md:11); `cd web && pnpm install` (implied by web/package.json)",
-        "Also: tests tests/test_billing.py; docs README.md",
+        "  Data stores: PostgreSQL (docker/compose.yml)",
+        "Commands: build `cd web && pnpm run build:icons`; run `cd web && pnpm run dev`; "
+        "test `make test`, `cd web && pnpm run test`",
+        "Also: tests tests/test_billing.py",
     ):
         assert line in text.split("\n"), text
     assert '"Charges customers for their orders"' in text
@@ -184,7 +189,12 @@ def test_a_narrow_question_gets_its_section_alone(libucks, shop):
     answer = libucks.ask("how do I run the tests?", shop)
     assert "`cd web && npx playwright test` (.github/workflows/ci.yml:11)" in answer.text
     assert "4\t\tpytest -q" in answer.text
-    assert "Other tasks: make test-slow" in answer.text
+    assert "9\t\tpytest db" in answer.text
+    assert "Other tasks: make test-slow\n" in answer.text
+    both = libucks.ask("how do I build and test this", shop).text
+    assert "To lint:\n  `ruff check .` (.github/workflows/ci.yml:15)" in both
+    assert "`pip install -e .` (README.md:11)" in both
+    assert "Other tasks" not in both
     assert not any(words in answer.text for words in ("Stack", "Parts", "matrix"))
     assert "`cd web && pnpm run build:icons` (.github/workflows/ci.yml:16)" in libucks.ask("how to build", shop).text
     assert "`cd web && pnpm start` (README.md:16)" in libucks.ask("how do I run it", shop).text
@@ -232,7 +242,7 @@ def test_several_repos_are_described_apart(libucks, shop, make_repo):
     other = make_repo({"go.mod": "module tiny\n\ngo 1.22\n", "main.go": "package main\n\nfunc main() {}\n"}, "tiny")
     first, second = libucks.query("what is this project", [shop, other]).text.split("\n[tiny]\n")
     assert "`make test`" in first
-    assert "`go test ./...` (implied by go.mod)" in second
+    assert "`go test ./...` (implied)" in second
     assert "## [shop] README.md" in second
 
 

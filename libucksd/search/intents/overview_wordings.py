@@ -7,9 +7,8 @@ from libucksd.search.intents.phrasings import plain
 from libucksd.search.overview.command import Purpose
 from libucksd.search.overview.survey import Topic, Topics
 
-_NOUN = (
-    r"(?:project|repo|repositor(?:y|ie)|code ?base|code|package|library|app|application|monorepo|folder|directory)s?"
-)
+_NOUN = r"(?:project|repo|repositor(?:y|ie)|code ?base|code|package|library|app|application|monorepo"
+_NOUN += r"|folder|directory|thing)s?"
 _IT = rf"(?:(?:this|the|our|these|my) (?:whole |entire )?{_NOUN}|it|this|here)"
 _FOLDER = r"(?:the )?`?(?P<folder>[\w.@()\[\]/*-]+)`?(?P<noun> (?:folder|directory|package|module))?"
 _OF = rf"(?: (?:of|for|in|to) {_IT}| here)?"
@@ -22,7 +21,8 @@ _TARGET = rf"(?: (?:{_IT}|the (?:dev(?:elopment)? )?server))?"
 _PLACE = rf"(?: locally| from source| in development| for development)?{_OF}(?: locally)?"
 _VERBS = {
     Purpose.TEST: rf"(?:runs?|execute) (?:{_TESTS}|an? (?:single )?test|one test)|test{_TARGET}",
-    Purpose.LINT: rf"(?:lints?|format|type.?check){_TARGET}|runs? (?:the )?(?:linters?|lint|formatter|type.?checker)",
+    Purpose.LINT: rf"(?:lints?|format|type.?check){_TARGET}"
+    r"|runs? (?:the |its )?(?:linters?|linting|lint|formatter|type.?checker)",
     Purpose.BUILD: rf"(?:builds?|compiles?){_TARGET}",
     Purpose.RUN: rf"(?:runs?|starts?|launch|serve){_TARGET}",
     Purpose.INSTALL: rf"(?:install|set ?up)(?:{_TARGET}| (?:the |its )?dependencies"
@@ -37,14 +37,14 @@ _CLAUSES: dict[Topic | Purpose, str] = {
     rf"|(?:describe|summari[sz]e|explain|introduce|tell me about|help me understand|walk me through) {_IT}(?: to me)?"
     rf"|orient me{_OF}|where (?:do|should) i (?:start|begin)(?: reading)?{_OF}|i(?:'m| am) new (?:to {_IT}|here)"
     rf"|{_NOUN} summary|what am i looking at",
-    Topic.PARTS: rf"how is {_IT} (?:laid out|organi[sz]ed|structured|arranged)"
+    Topic.PARTS: rf"how is {_IT} (?:laid out|organi[sz]ed|structured|arranged|split up)"
     rf"|{_WHAT}{_SHAPE}(?:layout|structure|architecture){_OF}"
     rf"|{_WHAT}(?:main|major|key|core) (?:parts|components|modules|packages){_OF}",
     Topic.STACK: rf"{_WHAT}(?:(?:tech(?:nology)? )stack|main dependencies){_OF}"
     rf"|(?:what(?: is|'s| are)) (?:the|its|{_IT}'s) (?:{_STACK}){_OF}|{_WHAT}(?:{_STACK}) (?:of|for) {_IT}"
     rf"|(?:what|which) (?:{_STACK})(?: (?:and|or) (?:{_STACK}))?"
     rf" (?:(?:does|do) (?:{_IT}|we) (?:use|have)|is {_IT}(?: (?:written|built))?(?: (?:in|with|on|using))?"
-    rf"|(?:is|are) used{_OF})|what is {_IT} (?:written in|built (?:with|on))",
+    rf"|(?:is|are) used{_OF})|what(?: is|'s) {_IT} (?:written in|built (?:with|on))",
     Topic.ENTRIES: rf"(?:where(?: is|'s| are) |find )?{_WHAT}(?:main |{_NOUN}(?:'s)? )?entry[ -]?points?{_OF}"
     rf"|where does (?:{_IT}|execution|the program) (?:start|begin)",
 }
@@ -55,8 +55,21 @@ for _purpose, _participles in _PASSIVE.items():
     _CLAUSES[_purpose] += rf"|how is {_IT} (?:{_participles})"
 _CLAUSES[Purpose.TEST] += rf"|how are {_TESTS} run|run {_TESTS}|test command"
 
+# After a first clause about the project, these need no more words.
+_FOLLOWING: dict[Topic | Purpose, str] = {
+    Topic.ALL: r"purpose|what it(?: is|'s| does)(?: for| about)?",
+    Topic.STACK: rf"{_STACK}|what(?: it's| it is|'s it) (?:written in|built (?:with|on))",
+    Topic.PARTS: r"how(?: it's| it is| is it| the code is) (?:split(?: up)?|laid out|organi[sz]ed|structured|divided)"
+    r"|(?:where are |what are )?(?:the |its )?(?:main|major|key) (?:parts|components|modules|folders|directories)"
+    r"|where (?:things|the main parts) (?:are|live)",
+    Purpose.TEST: r"(?:the |its )?tests",
+    Purpose.LINT: r"(?:the |its )?(?:linters?|linting|formatters?|type.?checks?)",
+}
+_END = r"(?:the )?(?:back.?end|front.?end|server|client|ui)"
+_BOTH_ENDS = re.compile(rf",? \(?(?:for |on |in )?(?:both )?{_END} (?:and|&) {_END}\)?$", re.IGNORECASE)
 _EVERYTHING: Topics = frozenset({Topic.ALL})
 _PATTERNS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _CLAUSES.items()}
+_FOLLOWERS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _FOLLOWING.items()}
 _BETWEEN = re.compile(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
 _POLITE = re.compile(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
 _MAP = re.compile(
@@ -89,7 +102,7 @@ def asks_for_the_map(text: str) -> bool:
 
 def asked_in(text: str) -> Asked | None:
     question = _POLITE.sub("", plain(text).replace("\u2019", "'"))
-    if topics := _topics(question):
+    if topics := _topics(_BOTH_ENDS.sub("", question)):
         return Asked(topics)
     if match := _INSIDE.fullmatch(question):
         return Asked(_EVERYTHING, match["folder"])
@@ -120,6 +133,8 @@ def _topics(question: str) -> Topics:
         # "How do I build and test it" goes on without its opening words.
         readings = (clause, f"how do i {clause}", f"what is the {clause.removeprefix('its ')}") if found else (clause,)
         topic = next(filter(None, map(_topic, readings)), None)
+        if topic is None and found:
+            topic = next((own for own, pattern in _FOLLOWERS.items() if pattern.fullmatch(clause)), None)
         if topic is None:
             return frozenset()
         found.add(topic)

@@ -22,14 +22,15 @@ _BY_CONVENTION = {
     "command line": r"manage\.py|artisan|bin/(?:rails|console)|(?:src/)?\w+/__main__\.py|__main__\.py",
     "web server": r"(?:[a-z]\w*/){0,2}[aw]sgi\.py|public/index\.php|config\.ru",
     "start": r"(?:src/|app/|resources/js/)?(?:main|server|app|Program)\.(?:py|[jt]sx?|cs)|lib/main\.dart"
-    r"|src/index\.[jt]sx|lib/\w+/application\.ex|plugin/[\w-]+\.(?:lua|vim)",
+    r"|src/index\.[jt]sx|lib/\w+/application\.ex|plugin/[\w-]+\.(?:lua|vim)"
+    r"|(?:apps|services)/[\w-]+/(?:src/)?(?:main|server)\.[jt]sx?",
     "root layout": r"(?:src/)?(?:app/layout|pages/_app|routes/\+layout|app/root)\.\w+",
     "routes": r"\w+/urls\.py|routes/(?:web|api)\.php|config/routes\.rb|lib/\w+/router\.ex",
     "package": r"(?:src/)?\w+/__init__\.py|lib/\w+\.(?:rb|ex|dart)|include/\w+\.h(?:pp)?|lua/[\w-]+/init\.lua",
 }
 _OF_AN_APPLICATION = ("web server", "root layout")
 _CONVENTIONS = {role: re.compile(pattern) for role, pattern in _BY_CONVENTION.items()}
-_HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?)/|build\.rs$|setup\.py$)|^bin/")
+_HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?)/|build\.rs$|setup\.py$|seed\.\w+$)|^bin/")
 _DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
 _IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
 _STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")

@@ -32,10 +32,7 @@ _PACKAGE_DOCS = ("__init__.py", "doc.go", "lib.rs", "mod.rs", "package-info.java
 _OTHER_ROLES = {
     Role.TEST: "tests",
     Role.TEMPLATE: "templates",
-    Role.STYLE: "styles",
     Role.SQL: "SQL and migrations",
-    Role.DOCS: "docs",
-    Role.EXAMPLE: "examples",
 }
 
 
@@ -116,8 +113,8 @@ def part_lines(area: Area, manifests: Sequence[Manifest], parts: Sequence[Part])
     described = {f"{own.folder}/{below}": own.description for own in inner for below in ("", "src/", "lib/")}
     for part in parts:
         most = 8 if part.share > _SHARE_BELOW else 6 if part.share > 2 * _SHARE_WITH_FOLDERS else 4
-        central = _central(area, centrality, part)[:most]
-        names = [_askable(area, own) for own in central] or _largest_files(area, part, most)
+        central = _central(area, centrality, part)[: most // 2]
+        names = [_askable(area, own) for own in central] or _largest_files(area, part, most // 2)
         if len(central) == 1 and (said := summary_of(area.index, central[0].row)):
             names = [f'{names[0]} "{shortened(said, _SUMMARY_CHARS)}"']
         summary = shortened((described.get(part.place) or _own_summary(area, part)).rstrip("."), _SUMMARY_CHARS)
@@ -177,25 +174,34 @@ def _own_summary(area: Area, part: Part) -> str:
 
 
 def other_files(area: Area) -> list[str]:
-    """Where most of the tests, templates, docs and so on are."""
+    """Where most of the tests, templates and migrations are."""
     found = []
     for role, title in _OTHER_ROLES.items():
-        if role is not area.code_role and (paths := area.with_role(role)):
-            found.append(f"{title} {_where(area, paths)}")
+        if role is not area.code_role and (paths := area.with_role(role)) and (place := _where(area, paths)):
+            found.append(f"{title} {place}")
     return found
 
 
 def _where(area: Area, paths: Sequence[str]) -> str:
+    """Nothing, unless a few places hold most of them."""
     if len(paths) == 1:
         return paths[0]
-    start, groups = len(posixpath.join(area.folder, "")), defaultdict(list)
-    for path in paths:
-        groups[path[start:].partition("/")[0] if "/" in path[start:] else ""].append(path)
-    sizes = Counter({key: len(own) for key, own in groups.items()})
-    main = [key for key, count in sizes.most_common(2) if count >= len(paths) / 5] or [sizes.most_common(1)[0][0]]
-    places = [_pattern_of(groups[key]) for key in main]
-    elsewhere = " and elsewhere" if len(main) < len(groups) else ""
-    return f"in {', '.join(places)}{elsewhere} ({len(paths):,})"
+    with_code = {posixpath.dirname(path) for path in area.code}
+    if sum(posixpath.dirname(path) in with_code for path in paths) > len(paths) / 2:
+        return f"beside the code ({len(paths):,})"
+    holding = Counter(above for path in area.code for above in area.at_or_above(posixpath.dirname(path)))
+    above_code = {folder for folder, count in holding.items() if count >= min(_FEW, len(area.code))}
+    folders = Counter(_own_folder(area, path, above_code) for path in paths)
+    if len(folders) > _FEW and "/**/" in (pattern := _pattern_of(paths)):
+        return f"in {pattern} ({len(paths):,})"
+    main = [f"{folder or '.'}/ ({count:,})" for folder, count in folders.most_common(2) if count >= len(paths) / 6]
+    return f"in {', '.join(main)}" if main else ""
+
+
+def _own_folder(area: Area, path: str, above_code: set[str]) -> str:
+    """The highest that holds it and next to no code."""
+    folders = list(area.at_or_above(posixpath.dirname(path)))
+    return next((folder for folder in reversed(folders) if folder not in above_code), folders[0])
 
 
 def _pattern_of(paths: Sequence[str]) -> str:

@@ -35,8 +35,11 @@ _OTHER_FRAMEWORK = re.compile(r"react|react-native|vue|svelte|@angular/core|astr
 _FOUNDATION = re.compile(
     r"(?i)celery|sqlalchemy|sqlmodel|psycopg.*|pg|postgresql|mysql.*|redis|mongo(?:db|ose)|sqlite3|prisma|typeorm"
     r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|esbuild|turbo|jest|vitest|mocha|cypress"
-    r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?"
+    r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?|gorm\.io/driver/\w+"
+    r"|djangorestframework|huey|rq|dramatiq|sidekiq|bull(?:mq)?|ioredis|@prisma/client|nx|lit|htmx\.org|@hotwired/turbo"
+    r"|@angular/material|@mui/material|bootstrap|mobx|redux|@reduxjs/toolkit|pinia|vuex|graphql"
 )
+_ACCESSORY = re.compile(r"@types/|.*\b(?:plugin|preset|loader|polyfills?)\b|tslib$")
 # Other manifests are told apart by their suffixes.
 _KINDS = {
     "pom.xml": "gradle",
@@ -71,12 +74,12 @@ def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int,
     said, kinds, lines = {manifest.name for manifest in manifests}, set[str](), list[str]()
     for manifest in [own for own in manifests if not area.is_aside(own.path)]:
         needs = {name: version for name, version in manifest.dependencies.items() if name not in said}
-        tools = [name for name in manifest.tools if _standing(name) and name not in said and name not in needs]
+        tools = [name for name in manifest.tools if _is_a_tool(name, needs) and name not in said and name not in needs]
         runtime = [manifest.runtime] if manifest.runtime and manifest.runtime not in said else []
         kind = _KINDS.get(posixpath.basename(manifest.path), posixpath.basename(manifest.path).rpartition(".")[2])
         is_new = kind not in kinds or any(map(_is_a_framework, needs))
         if len(lines) < most_lines and is_new and (needs or tools or runtime):
-            names = _by_weight(area, manifest, needs)[:most_names]
+            names = _distinct(_by_weight(area, manifest, needs))[:most_names]
             shown = [_written(name, needs[name] if _is_a_framework(name) else "") for name in names]
             more = f" and {len(needs) - len(names)} more" if len(needs) > len(names) else ""
             parts = [", ".join(runtime + shown) + more, f"dev: {', '.join(tools[:4])}" if tools else ""]
@@ -100,6 +103,22 @@ def serves_http(manifests: Sequence[Manifest]) -> bool:
 
 def _is_a_framework(name: str) -> bool:
     return bool(_SERVER.fullmatch(name) or _OTHER_FRAMEWORK.fullmatch(name))
+
+
+def _is_a_tool(name: str, needs: Mapping[str, str]) -> bool:
+    """Beside the framework that is needed to run, another one only serves some tool."""
+    return _standing(name) == 1 or (_is_a_framework(name) and not any(map(_is_a_framework, needs)))
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """Without plugins, and without further packages of a family, as `react-dom` is beside `react`."""
+    kept: dict[str, str] = {}
+    for name in names:
+        family = name.partition("/")[0] if name.startswith("@") else name if "/" in name else name.partition("-")[0]
+        is_kin = family in kept and (name.startswith("@") or kept[family] == family)
+        if _standing(name) or not (is_kin or _ACCESSORY.match(name)):
+            kept[name if family in kept else family] = name
+    return list(kept.values())
 
 
 def _standing(name: str) -> int:

@@ -13,17 +13,20 @@ from libucksd.index.index import Index
 from libucksd.routes.table import routes_of
 from libucksd.search.overview import stack
 from libucksd.search.overview.area import Area
-from libucksd.search.overview.command import Command, Purpose
+from libucksd.search.overview.command import Command, Origin, Purpose
 from libucksd.search.overview.commands import all_commands, commands_of, install_for, main_commands
 from libucksd.search.overview.entries import entries_of, routes_line
 from libucksd.search.overview.manifests import Manifest, manifests_of
 from libucksd.search.overview.parts import LEAST_SHARE, Part, other_files, part_lines, parts_of, shared_start
 from libucksd.search.overview.readme import introduction
+from libucksd.search.overview.recipes import recipe_of
+from libucksd.search.overview.stores import stores_line
+from libucksd.source.terms import split
 
 _MOST_KEPT = 32
 _PART_CHARS = 90  # About what a line takes.
 _LEAST_PARTS, _MOST_PARTS = 3, 40
-_MOST_SMALLER_CHARS = 260
+_MOST_SMALLER_CHARS = 160
 _ROOMY = 2000  # With fewer characters, each section is as short as it can be.
 _MOST_ASKED_COMMANDS = 5
 _NO_ENTRY = "Entry points: none found in manifests, as `main`, or by a file's name"
@@ -74,14 +77,14 @@ class _Writer:
         top = [own for own in self._manifests if own.folder == area.folder]
         intro = introduction(area)
         intro_text = " ".join(area.lines(intro[0])[intro[1].start - 1 : intro[1][-1]]) if intro else ""
-        about = next((own for own in top if own.description and own.description[:40] not in intro_text), None)
+        about = next((own for own in top if _adds_to(own.description, intro_text)), None)
         lines = [f"{shortened(about.description, 200)} ({about.path})"] if about else []
-        lines += self._stack(3 if is_roomy else 1, 7 if is_roomy else 4)
+        lines += self._stack(3 if is_roomy else 1, 6 if is_roomy else 4)
         # Finding the routes takes a parser and seconds, so a first look only points to them.
         routes = 'For HTTP routes, ask "list the routes"' if stack.serves_http(self._manifests) else ""
         lines += self._entries(6 if is_roomy else 2, routes)
         if area.is_whole or top:  # A mere folder is built with the rest.
-            lines += self._commands(2 if is_roomy else 1)
+            lines += self._commands()
         ending = self._others() if is_roomy else []
         used = sum(len(line) + 1 for line in (*lines, *ending)) + min(len(intro_text), 400)
         return Survey([*lines, *self._parts(self._room - used), *ending], [intro] if intro else [])
@@ -103,20 +106,25 @@ class _Writer:
     def _how_to(self, purposes: Sequence[Purpose]) -> Survey:
         commands = commands_of(self._area, self._manifests)
         lines, quotes, chosen = list[str](), list[tuple[str, range]](), list[Command]()
-        for purpose in purposes:
+        # Whoever builds and tests a change has to pass the linters too.
+        is_thorough = Purpose.TEST in purposes and len(purposes) > 1 and main_commands(commands, Purpose.LINT, 1)
+        for purpose in dict.fromkeys([*purposes, *([Purpose.LINT] if is_thorough else [])]):
             own, tasks = all_commands(commands, purpose, max(_MOST_ASKED_COMMANDS - len(purposes) + 1, 2))
             lines += [f"To {purpose}:" + ("" if own else _NO_COMMAND), *(f"  {command.cited()}" for command in own)]
-            if tasks:
-                lines.append(f"  Other tasks: {shortened(', '.join(task.whole for task in tasks), 200)}")
-            quotes += [(command.path, command.body) for command in own[:2] if command.body]
+            quotes += [quote for command in own[:3] for quote in recipe_of(self._area, command)]
+            others = [task.whole for task in tasks if (task.path, task.body) not in quotes]
+            if others and len(purposes) == 1:
+                lines.append(f"  Other tasks: {shortened(', '.join(others), 120)}")
             chosen += own
-        if chosen and Purpose.INSTALL not in purposes and (install := install_for(commands, chosen[0])):
-            lines.append(f"To install: {install.cited()}")
-        return Survey(lines, quotes, lacks_an_answer=not chosen)
+        installs = dict.fromkeys(filter(None, (install_for(commands, command) for command in chosen)))
+        if installs and Purpose.INSTALL not in purposes:
+            lines.append(f"To install: {'; '.join(install.cited() for install in list(installs)[:2])}")
+        return Survey(lines, list(dict.fromkeys(quotes)), lacks_an_answer=not chosen)
 
     def _stack(self, most_lines: int, most_names: int) -> list[str]:
         dependencies = stack.dependency_lines(self._area, self._manifests, most_lines, most_names)
-        return [f"Stack: {stack.languages(self._area) or 'no code'}", *(f"  {line}" for line in dependencies)]
+        lines = filter(None, [*dependencies, stores_line(self._area)])
+        return [f"Stack: {stack.languages(self._area) or 'no code'}", *(f"  {line}" for line in lines)]
 
     def _others(self) -> list[str]:
         others = other_files(self._area)
@@ -133,12 +141,14 @@ class _Writer:
         self.is_final = not table.unread
         return routes_line(self._area, table)
 
-    def _commands(self, most: int) -> list[str]:
-        commands, lines = commands_of(self._area, self._manifests), []
-        for purpose in Purpose:
-            own = main_commands(commands, purpose, most)
-            lines += [f"  {purpose}: {'; '.join(command.cited() for command in own)}"] if own else []
-        return ["Commands:", *lines] if lines else []
+    def _commands(self) -> list[str]:
+        """Without their sources, which a question about them brings."""
+        commands, named = commands_of(self._area, self._manifests), []
+        for purpose in (Purpose.BUILD, Purpose.RUN, Purpose.TEST):
+            own = main_commands(commands, purpose, 1 if purpose is Purpose.BUILD else 2)
+            typed = [f"`{one.whole}`" + (" (implied)" if one.origin is Origin.IMPLIED else "") for one in own]
+            named += [f"{purpose} {', '.join(typed)}"] if own else []
+        return [f"Commands: {'; '.join(named)}"] if named else []
 
     def _parts(self, room: int) -> list[str]:
         most = min(max((room - _MOST_SMALLER_CHARS) // _PART_CHARS, _LEAST_PARTS), _MOST_PARTS)
@@ -156,6 +166,11 @@ class _Writer:
                 break
             lines.append(line)
         return [title, *lines, *filter(None, [_smaller(parts[len(lines) :], start)])]
+
+
+def _adds_to(description: str, introduction_text: str) -> bool:
+    words = set(split(description))
+    return len(words - set(split(introduction_text))) > len(words) / 2
 
 
 def _smaller(parts: Sequence[Part], start: str) -> str:

@@ -78,11 +78,14 @@ def tasks_in(area: Area, folder: str) -> Iterator[Command]:
 
 def _targets(area: Area, path: str, runner: str, opening: re.Pattern[str]) -> Iterator[Command]:
     lines = area.lines(path)
+    names = {own[1] for line in lines if (own := opening.match(line))}
     for number, line in enumerate(lines, 1):
         if (target := opening.match(line)) and (found := task_purpose(target[1])):
             purpose, origin = found
-            if runner == "make" and target[1] == "check":  # By GNU's convention.
+            if runner == "make" and target[1] == "check" and "test" not in names:  # By GNU's convention.
                 purpose = Purpose.TEST
+            elif target[1] == "check" and "lint" not in names:
+                origin = Origin.TASK
             body = range(number, number + 1 + _indented_below(lines, number))
             yield Command(purpose, f"{runner} {target[1]}", origin, path, number, posixpath.dirname(path), body)
 
