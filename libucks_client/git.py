@@ -1,5 +1,6 @@
 """Runs git on a repo that is not trusted."""
 
+import codecs
 import os
 import re
 import subprocess
@@ -74,3 +75,14 @@ def git_output(folder: Path, *args: str) -> str:
     if process.returncode:
         raise GitFailedError(f"git cannot use {folder}: {git_complaint(errors)}")
     return os.fsdecode(output).removesuffix("\n")
+
+
+def unquoted(path: str) -> str:
+    """git writes a path with odd characters as a string of C. One that is not well formed stays as it is."""
+    if not path.startswith('"'):
+        return path
+    try:
+        escaped = os.fsencode(path[1:].removesuffix('"'))
+        return os.fsdecode(codecs.decode(escaped, "unicode_escape").encode("latin-1"))
+    except UnicodeError:
+        return path

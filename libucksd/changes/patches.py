@@ -3,8 +3,6 @@
 A diff that was pasted or typed often has wrong counts and line numbers, so hunks are found by their lines.
 """
 
-import codecs
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +10,7 @@ from enum import Enum
 from itertools import product
 from typing import NamedTuple
 
+from libucks_client.git import unquoted
 from libucksd.changes.versions import FileChange, Versions
 from libucksd.index.index import lines_of
 from libucksd.source.files.reading import SkippedError
@@ -90,12 +89,7 @@ def split_diff(text: str) -> Pasted:
 
 
 def _path(written: str) -> str:
-    path = written.partition("\t")[0].strip()
-    if path.startswith('"'):  # git quotes an odd name as C does.
-        try:
-            path = os.fsdecode(codecs.decode(path.strip('"').encode(), "unicode_escape").encode("latin-1"))
-        except UnicodeError:
-            return path
+    path = unquoted(written.partition("\t")[0].strip())
     return "" if path == "/dev/null" else re.sub(r"^[abciw]/|^\./", "", path)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from libucks_client.git import unquoted
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.formatting import declared_reformats, is_reformatted
 from libucksd.history.likeness import key_of
-from libucksd.history.patches import ID_FORMAT, Line, patches_in, unquoted
+from libucksd.history.patches import ID_FORMAT, Line, patches_in
 from libucksd.history.step import Step
 from libucksd.history.tracing import Trace
 

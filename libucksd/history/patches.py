@@ -1,11 +1,10 @@
 """Takes apart the patches that `git log` prints."""
 
-import codecs
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from libucks_client.git import unquoted
 from libucksd.history.checkout import Output
 
 # No line of a patch begins with a NUL, so no file's content can pass for this.
@@ -44,13 +43,6 @@ def patches_in(output: Output) -> Iterator[Patch]:
         for file in files:
             if paths := _PATHS.search(file):
                 yield Patch(commit.strip(), _path(paths[1]), _path(paths[2]), _blocks(file[paths.end() :]))
-
-
-def unquoted(path: str) -> str:
-    """git writes a path with odd characters as a string of C."""
-    if not path.startswith('"'):
-        return path
-    return os.fsdecode(codecs.decode(os.fsencode(path[1:-1]), "unicode_escape").encode("latin-1"))
 
 
 def _path(written: str) -> str:
