@@ -39,6 +39,7 @@ class Corpus:
     within: NDArray[np.bool]  # For each file, whether it may be quoted.
     title: str
     narrowing: str = ""  # What came of the caller's `path`.
+    narrowed_to: str = ""  # That path or pattern, if any indexed file has it.
 
     @classmethod
     def of(cls, snapshots: Sequence[Snapshot], caller: Caller, tables: Tables, path: str | None = None) -> "Corpus":
@@ -112,7 +113,7 @@ class Corpus:
                 shown = path
             within[[self.index.live[prefix + p] for p in paths]] = True
         if within.any():
-            return replace(self, within=within, narrowing=f"only in {shown}")
+            return replace(self, within=within, narrowing=f"only in {shown}", narrowed_to=shown)
         reason = self.why_absent(written) or "no file has this path"
         return replace(self, within=within, narrowing=f"Not indexed: {written}: {reason}")
 

@@ -20,7 +20,6 @@ from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
-_NARROWED = "only in "
 _SHARE_BESIDE_TESTS = 0.75
 
 
@@ -101,7 +100,7 @@ def _compared(search: Search, versions: Versions, asked: Asked) -> Comparison:
     paths = [path for written in asked.subjects for path in _paths(search, versions, written)]
     if asked.subjects and not paths:
         scope = scope_named(git, asked.subjects[0])
-    comparison = compare(git, scope, paths or _paths(search, versions, _narrowing(search)))
+    comparison = compare(git, scope, paths or _paths(search, versions, search.corpus.narrowed_to))
     if not paths:
         return comparison
     deltas = [own for own in comparison.deltas if is_under(own.path, paths) or is_under(own.old_path, paths)]
@@ -121,15 +120,10 @@ def _paths(search: Search, versions: Versions, written: str) -> list[str]:
     return [own.removeprefix(versions.prefix) for own in alike]
 
 
-def _narrowing(search: Search) -> str:
-    narrowing = search.corpus.narrowing
-    return narrowing.removeprefix(_NARROWED) if narrowing.startswith(_NARROWED) else ""
-
-
 def _narrowed(search: Search, versions: Versions, comparison: Comparison) -> Iterator[FileChange]:
     """The corpus knows only the files that are indexed now, so its path is matched again against the others."""
     deltas, index = comparison.deltas, search.index
-    if written := _narrowing(search):
+    if written := search.corpus.narrowed_to:
         paths = {own.path for own in deltas}
         wanted = {*paths_matching(written, paths), *(own for own in paths if is_under(own, [written]))}
         wanted |= {own for own in paths if search.corpus.within[index.live.get(versions.prefix + own, slice(0))].any()}
