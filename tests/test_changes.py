@@ -141,6 +141,17 @@ def opening(answer):
         ("what changes were made in commit 1a2b3c4", Want.CHANGES, Scope(Extent.COMMIT, new="1a2b3c4")),
         ("what changed on this branch, and who calls it?", Want.CHANGES, Scope(Extent.BRANCH)),
         ("what changed and which tests should I run", Want.BOTH, Scope(Extent.LATEST)),
+        ("what changed on this branch, committed only", Want.CHANGES, Scope(Extent.BRANCH, new="HEAD")),
+        ("what changed vs develop (ignoring uncommitted work)", Want.CHANGES, Scope(Extent.BRANCH, "develop", "HEAD")),
+        ("committed changes on this branch", Want.CHANGES, Scope(Extent.BRANCH, new="HEAD")),
+        ("what changed since v1.0, only commits", Want.CHANGES, Scope(Extent.RANGE, "v1.0", "HEAD")),
+        ("what does this branch change compared to main", Want.CHANGES, Scope(Extent.BRANCH, "main")),
+        ("I'm reviewing this PR. What changed, and what else uses it?", Want.CHANGES, Scope(Extent.BRANCH)),
+        ("what do my staged changes do, and which routes are affected", Want.CHANGES, Scope(Extent.STAGED)),
+        ("which endpoints are affected by my changes", Want.CHANGES, Scope(Extent.LATEST)),
+        ("I have some local edits. Which specs need running, and will any fail?", Want.TESTS, Scope(Extent.LATEST)),
+        ("which tests will fail", Want.TESTS, Scope(Extent.LATEST)),
+        ("what changed on this branch? which tests cover it?", Want.BOTH, Scope(Extent.BRANCH)),
         (DIFF, Want.CHANGES, Scope(Extent.LATEST)),
         (f"Review this patch:\n```diff\n{DIFF}```", Want.CHANGES, Scope(Extent.LATEST)),
         (f"what breaks if I apply this?\n{DIFF}", Want.CHANGES, Scope(Extent.LATEST)),
@@ -159,6 +170,9 @@ def test_wordings_of_changes(question, want, scope):
         ("What would break if we rename `pay` to `charge`?", "pay"),
         ("what is affected if I change the signature of pay()", "pay"),
         ("if I remove pay, what breaks", "pay"),
+        ("I need to add a required argument to pay. What would break?", "pay"),
+        ("Suppose pay returned a list. Which callers do I have to update?", "pay"),
+        ("can I delete pay? who still uses it?", "pay"),
         ("impact of changing Cart::total", "Cart::total"),
         ("is it safe to delete shop/day.py", "shop/day.py"),
     ],
@@ -184,6 +198,10 @@ def test_wordings_of_impact(question, subject):
         "what is the working directory",
         "show the patch",
         "The total changed since yesterday and is now wrong",
+        "Totals are wrong since the upgrade. What changed?",
+        "why are the totals saved for committed work only",
+        "which users are affected by the rate limit",
+        "what do the schema changes do",
         "what breaks the line in a long label",
         f"Totals are off by a cent\nThis seems to mend it:\n{DIFF}",
     ],
@@ -196,7 +214,7 @@ def test_an_edit_is_shown_under_its_definition_with_its_callers(libucks, shop):
     shop.write({"shop/cart.py": "\n" + CART.replace("weigh_items(self, items)", "weigh_items(self, items, unit)")})
     answer = libucks.ask("what changed", shop)
     assert "Uncommitted (1 unstaged): 1 file, +2 -1" in opening(answer)
-    assert "@@ Cart.weigh_items 7-9 (signature)\n-    def weigh_items(self, items):\n+" in answer.text
+    assert "@@ Cart.weigh_items 7-9 (signature)\n-def weigh_items(self, items):\n+" in answer.text
     assert [(own.path, own.start_line) for own in answer.passages] == [("shop/till.py", 9)]
 
 
@@ -349,6 +367,59 @@ def test_the_tests_to_run_are_those_that_reach_the_change(libucks, shop):
     assert listed("which tests should I run for shop/templates/mail/receipt.html")[0].startswith(
         "tests/test_letters.py"
     )
+
+
+def test_the_tests_to_run_come_with_the_change_and_the_calls_that_it_breaks(libucks, shop):
+    shop.write({"shop/till.py": "import math\n" + TILL.replace("def pay(items)", "def pay(items, card)")})
+    answer = libucks.ask("which tests should I run", shop)
+    assert "+def pay(items, card):" in answer.text
+    assert "import math" not in answer.text
+    assert "imports not shown" in answer.text
+    assert "till.pay([])" in answer.text.partition("Unchanged tests of pay, whose signature changed:")[2]
+
+    shop.git("checkout", ".")
+    shop.write({"shop/web.py": "import math\n" + WEB})
+    assert "+import math" in libucks.ask("what changed", shop).text
+
+
+def test_the_routes_that_lead_to_a_change_are_named(libucks, shop):
+    shop.write({"shop/web.py": "from shop.till import pay\n" + WEB.replace("return number", "return pay(number)")})
+    shop.commit()
+    shop.write({"shop/cart.py": CART.replace("item.price", "item.cost")})
+    for question in ("what changed", "what breaks if I change Cart.total"):
+        assert "Routes found to lead there: GET /orders/{number}\n" in libucks.ask(question, shop).text
+    assert "Routes" not in libucks.ask("what breaks if I change ship", shop).text
+
+
+def test_a_test_reaches_a_view_by_its_name_in_a_namespace(libucks, shop):
+    urls = "from django.urls import include, path\nfrom shop.day import close_day\n\n"
+    urls += 'own = [path("close", close_day, name="day.close")]\nurlpatterns = [path("", include((own, "shop")))]\n'
+    shop.write({"shop/urls.py": urls, "tests/test_view.py": function("test_shuts", 'reverse("shop:day.close")')})
+    text = libucks.ask("which tests should I run for pay", shop).text
+    assert "tests/test_view.py: test_shuts (requests ANY …/close, which leads to pay)" in text
+
+
+def test_a_component_is_used_by_its_tag_and_not_by_other_constructors(libucks, shop):
+    badge = "@Component({\n  selector: 'x-badge'\n})\nexport class Badge {\n  constructor() {\n    go(1);\n  }\n}\n"
+    page, other = "<x-badge-list></x-badge-list>\n<x-badge></x-badge>\n", "export const f = (x) => x.constructor;\n"
+    shop.write({"ui/badge.ts": badge, "ui/page.html": page, "ui/other.ts": other})
+    shop.commit()
+    shop.write({"ui/badge.ts": badge.replace("go(1)", "go(2)")})
+    text = libucks.ask("what changed", shop).text
+    assert "<x-badge> is in ui/page.html:2" in text
+    assert "other.ts" not in text
+    assert [(own.path, own.line) for own in libucks.ask("who uses Badge", shop).matches] == [("ui/page.html", 2)]
+
+
+def test_many_calls_in_tests_are_given_by_their_numbers(libucks, shop):
+    shop.write({"tests/test_many.py": "from shop.till import pay\n" + "pay([])\n" * 6})
+    for question in ("who calls pay", "what breaks if I change pay"):
+        answer = libucks.ask(question, shop)
+        assert "are in tests" in answer.text
+        assert "2,3,4,5,6,7\ntests/test_paying.py:5\n" in answer.text
+        assert {own.path for own in answer.passages} == {"shop/day.py"}
+    assert len(libucks.ask("who calls pay", shop).matches) == 8
+    assert "pay([])" in libucks.ask("who calls pay", shop, path="tests").text
 
 
 def test_what_breaks_is_followed_outward(libucks, shop):

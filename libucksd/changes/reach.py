@@ -8,11 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from libucksd.changes.definitions import definition_at
+from libucksd.changes.tags import tag_uses
 from libucksd.graph.graph import Graph
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, rows_that_may_hold
+from libucksd.source.names import last_part
 from libucksd.source.references.table import Use
+from libucksd.source.syntax.languages import BY_NAME
 
 # Work is counted in the files that may spell a name, so that one question always has one answer.
 FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
@@ -80,7 +83,8 @@ class Walk:
         if not is_first and (files > most or time.thread_time() > self._deadline):
             return None
         self._files_left -= max(files, 1)
-        return one_a_line(link for target in self.graph.targets([symbol]) for link in self.graph.users(target))
+        links = [link for target in self.graph.targets([symbol]) for link in self.graph.users(target)]
+        return one_a_line([*plausible(self.index, symbol, links), *tag_uses(self.index, symbol)])
 
     def referrers(self, links: Iterable[Link]) -> dict[Symbol, Link]:
         """The definitions that the lines are in, each with its first. An import passes nothing on."""
@@ -89,3 +93,16 @@ class Walk:
             if link.use is not Use.IMPORT and (symbol := definition_at(self.index, link.file.path, link.line)):
                 found.setdefault(symbol, link)
         return found
+
+
+def is_a_constructor(index: Index, symbol: Symbol) -> bool:
+    return symbol.name in BY_NAME[index.file(symbol.row).language].constructors.split()
+
+
+def plausible(index: Index, symbol: Symbol, links: list[Link]) -> list[Link]:
+    """All constructors have one name, so a guess at it counts only in a file that names the type too."""
+    if not is_a_constructor(index, symbol):
+        return links
+    owner = last_part(symbol.scope).encode()
+    files = {file for file in {link.file for link in links if not link.is_sure} if owner in file.parsed.source()}
+    return [link for link in links if link.is_sure or link.file in files]

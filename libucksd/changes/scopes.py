@@ -152,7 +152,8 @@ def _branch(git: Repository, base: str, branch: str) -> Comparison | None:
     name = min(ahead, key=ahead.__getitem__, default="")
     if not base and not ahead.get(name):
         return None
-    return _range(git, f"{branch or 'This branch'} since it left {name}", forks[name], tip if branch else "")
+    title = "This branch" if branch in ("", "HEAD") else branch
+    return _range(git, f"{title} since it left {name}", forks[name], tip if branch else "")
 
 
 def _without_a_branch(git: Repository, branch: str, paths: Sequence[str]) -> Comparison:

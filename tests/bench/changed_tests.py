@@ -52,7 +52,7 @@ def apply_to_parent(repo, commit, files):
 def measure(libucks, repo, commit, files, tests, verbose):
     apply_to_parent(repo, commit, files)
     text = libucks.query("which tests should I run", repo).text
-    listed = [re.split(r": | \(", line)[0] for line in text.splitlines()[1:]]
+    listed = [re.split(r": | \(", line)[0] for line in text.partition("\n\n")[0].splitlines()[1:]]
     missed = set(tests) - set(listed)
     if missed and verbose:
         print(f"{commit[:10]} changed {' '.join(files)}\nmissed {' '.join(missed)}\n{text}", flush=True)

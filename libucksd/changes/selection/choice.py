@@ -11,6 +11,7 @@ from libucksd.changes.selection.hints import Hint, by_folder, by_history, by_imp
 from libucksd.changes.selection.suite import test_at, test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
+from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
 WEIGHTS = {
@@ -24,6 +25,8 @@ WEIGHTS = {
     "folder": 0.8,
 }
 _LEAST_SCORE, _LEAST_SHARE = 0.15, 0.18  # The second is of the best file's score.
+_LEAST_SHARE_OF_A_GUESS = 0.4  # Where the best file has a real tie.
+_NEAR_WEIGHT, _FEW_NEAR = 0.1, 4
 _LIKE_NAME = 0.4
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
@@ -43,6 +46,17 @@ class Choice(NamedTuple):
     @property
     def is_namesake(self) -> bool:
         return "name" in self.hints and self.hints["name"].strength >= _LIKE_NAME
+
+    @property
+    def is_a_guess(self) -> bool:
+        """No line leads from it to the change, and it is not named for it."""
+        return not (self.hints.keys() & {"edited", "reach", "route"} or self.is_namesake)
+
+    @property
+    def is_near(self) -> bool:
+        """It surely calls what leads to the change. To name a table that holds a function is not to run it."""
+        calls = (own for own in self.arrivals if own.node.symbol.kind is Kind.FUNCTION)
+        return any(own.node.is_sure and own.link.is_sure and own.weight >= _NEAR_WEIGHT for own in calls)
 
     @property
     def _is_reached(self) -> bool:
@@ -96,8 +110,17 @@ def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
     """Edited tests do not count against `most`."""
     edited = [choice for choice in choices if "edited" in choice.hints]
     others = [choice for choice in choices if "edited" not in choice.hints]
-    least = max(_LEAST_SCORE, _LEAST_SHARE * others[0].score) if others else 0
-    return edited + [choice for choice in others if choice.score >= least][:most]
+    if not others:
+        return edited
+    best = others[0]
+
+    def is_strong(choice: Choice) -> bool:
+        share = _LEAST_SHARE_OF_A_GUESS if choice.is_a_guess and not best.is_a_guess else _LEAST_SHARE
+        return choice.score >= max(_LEAST_SCORE, share * best.score)
+
+    # A test that surely runs the changed code may fail, however much stronger the tie of another is.
+    near = [choice.path for choice in others if choice.is_near and not is_strong(choice)][:_FEW_NEAR]
+    return edited + [choice for choice in others if is_strong(choice) or choice.path in near][:most]
 
 
 def _strength(found: Sequence[Arrival]) -> float:

@@ -3,11 +3,13 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from libucks_client.words import counted
 from libucksd.changes.definitions import short_name
-from libucksd.changes.edits import Diff, Edit, FileEdits, Verb
+from libucksd.changes.edits import Diff, Edit, FileEdits, Row, Verb
+from libucksd.changes.imports import import_rows
 from libucksd.changes.touched import Placer
 from libucksd.changes.versions import EXCLUDED
 from libucksd.index.index import Index
@@ -18,7 +20,7 @@ from libucksd.source.files.roles import Role
 _LINE_CHARS = 400
 _ROOM_FOR_THE_REST = 400
 _LARGE = 3  # Times the room.
-_MANY_FOLDERS = 12
+_MANY_FOLDERS, _MANY_FILES = 12, 20
 _FEW_FILES = 3
 _NAMES_A_FILE = (40, 8, 3)  # Each is tried until all files fit.
 _FOLDED = {Role.FOREIGN: "generated or vendored", Role.DATA: "data or translations"}
@@ -36,6 +38,7 @@ class Layout:
         self.file_count = len(diff.files)
         roles = Counter(file.change.role for file in diff.files)
         self._listed, self._folded = list[FileEdits](), defaultdict[str, list[FileEdits]](list)
+        self._has_imports = False
         for file in diff.files:
             role, change = file.change.role, file.change
             if change.unread:
@@ -45,7 +48,9 @@ class Layout:
             elif not file.rows and change.old_path == change.new_path:
                 self._folded["only the mode, line ends or a redacted value"].append(file)
             else:
-                self._listed.append(file)
+                self._listed.append(shorter := _without_imports(file))
+                if shorter.edits != file.edits:
+                    self._has_imports = True
 
     def totals(self) -> str:
         unread = sum(bool(file.change.unread) for file in self._all)
@@ -73,7 +78,9 @@ class Layout:
         kept = (file for file in self._listed if file.change.new_path)
         is_cut = any(edit.runs and id(edit) not in shown for file in kept for edit in file.edits)
         remark = "for the lines that are not shown, give a path or raise max_tokens"
-        return Written([*lines, *folded], [remark] if is_cut else [])
+        if is_cut:
+            return Written([*lines, *folded], [remark])
+        return Written([*lines, *folded], ["imports not shown"] if self._has_imports else [])
 
     def _edits_that_fit(self, room: int) -> set[int]:
         """By their ids. A few scattered lines of a large change would say little, so it gets none."""
@@ -82,7 +89,7 @@ class Layout:
         if sum(sizes.values()) > room and len(self._listed) > 1:
             edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
             if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
-                return set()
+                edits = [(file, edit) for file, edit in edits if edit.is_signature and len(self._listed) <= _MANY_FILES]
         edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, not own[1].is_signature))
         shown = set()
         for _, edit in edits:
@@ -133,13 +140,31 @@ class Layout:
         label = self._label(file, edit) if edit.name and edit.runs else ""
         symbol = self._placer.symbol(file, edit)
         start = definition_range(self._index, symbol).start if symbol else 0
-        for run in edit.runs:
-            filled = [at for at, row in enumerate(run) if row.text.strip()]
-            run = run[filled[0] : filled[-1] + 1]
+        for run in map(_trimmed, edit.runs):
+            indent = min(len(row.text) - len(row.text.lstrip()) for row in run if row.text.strip())
             has_a_place = self._placer.is_current(file) and run[0].new != start and (edit.new or not edit.name)
             yield " ".join(filter(None, ("@@", label, f"at {run[0].new}" if has_a_place else "")))
-            yield from (row.sign + _cut(row.text) for row in run)
+            yield from (row.sign + _cut(row.text[indent:]) for row in run)
             label = ""
+
+
+def _trimmed(run: Sequence[Row]) -> Sequence[Row]:
+    """One line before the change places it, unless that is blank or only a bracket."""
+    changed = [at for at, row in enumerate(run) if row.is_a_change]
+    has_context = changed[0] and any(map(str.isalnum, run[changed[0] - 1].text))
+    return run[changed[0] - 1 if has_context else changed[0] : changed[-1] + 1]
+
+
+def _without_imports(file: FileEdits) -> FileEdits:
+    """They follow from the rest of the file's change, if it has any."""
+    imports = import_rows(file)
+    if all(row in imports for row in file.rows if row.is_a_change):
+        return file
+
+    def others(edit: Edit) -> Edit:
+        return replace(edit, runs=[run for run in edit.runs if any(own.is_a_change for own in set(run) - imports)])
+
+    return file._replace(edits=[edit if edit.name else others(edit) for edit in file.edits])
 
 
 def _urgency(edit: Edit) -> tuple[bool, bool]:

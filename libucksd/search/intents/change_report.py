@@ -5,22 +5,26 @@ from typing import NamedTuple
 
 from libucks_client.words import counted
 from libucksd.changes.dangling import Dangling, dangling
-from libucksd.changes.definitions import definition_at, short_name
-from libucksd.changes.edits import Diff, Verb
-from libucksd.changes.reach import Walk
+from libucksd.changes.definitions import definition_at, definitions_in, short_name
+from libucksd.changes.edits import Diff, FileEdits, Verb
+from libucksd.changes.reach import Walk, is_a_constructor
+from libucksd.changes.tags import tag_uses, tags_behind
 from libucksd.changes.touched import Placer
 from libucksd.changes.versions import OVER_THE_LIMIT
 from libucksd.graph.links import Link, one_a_line
+from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
 from libucksd.search.intents.change_lines import Layout
 from libucksd.search.intents.findings import Findings, Hit, Match
+from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.search import Search
-from libucksd.source.chunk import CHARS_PER_TOKEN
+from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
-_SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.58, 0.11  # Of the budget. The rest is for quoted lines.
-_MOST_FOLLOWED = 30
+_SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.56, 0.16  # Of the budget. The rest is for quoted lines.
+_MOST_FOLLOWED, _MOST_FURTHER, _SECOND_STEP = 30, 8, 2
+_SIGNATURE, _FIELDS = "signature", "fields"
 _FEW_LINES, _FEW_NAMES = 6, 3
 _TOKENS_FOR_A_HIT = 160
 
@@ -37,63 +41,125 @@ class _Used(NamedTuple):
     """A changed definition, and the lines outside the change that refer to it."""
 
     symbol: Symbol
-    is_signature: bool
+    reshaped: str  # What its callers must agree with, if that changed.
     links: list[Link]
 
 
-def report(search: Search, changes: Changes) -> Findings:
+def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> Findings:
+    """Beside a list of tests, the only uses that matter are those in tests which the change may have broken."""
     diff, budget = changes.diff, CHARS_PER_TOKEN * search.max_tokens
     placer = Placer(search.index, is_applied=changes.is_applied)
     layout = Layout(search.index, diff, placer)
     if not layout.file_count:
         return Findings(f"{changes.title}: no changes", preface=changes.commits)
     loose = dangling(diff, search.index, search.corpus.tables, is_applied=changes.is_applied)
-    used, unfollowed = _users(search, diff, placer, is_applied=changes.is_applied)
+    walk = Walk(search.index, search.graph)
+    used, unfollowed = _users(walk, diff, placer, is_applied=changes.is_applied)
     files = layout.lines(
         int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits)), with_rows=not changes.is_pasted
     )
 
     most = max(search.max_tokens // _TOKENS_FOR_A_HIT, _FEW_LINES)
-    are_few = sum(len(_sure_in_code(search, own.links)) for own in used) <= _FEW_LINES
-    quoted = [own for own in used if (are_few or own.is_signature) and _sure_in_code(search, own.links)]
-    hits = [*_loose_hits(search, loose, most), *(hit for own in quoted for hit in _user_hits(search, own, most))]
-    named = _named_users(search, [own for own in used if own not in quoted], unfollowed, budget * _SHARE_FOR_CALLERS)
+    hits = [*_loose_hits(search, loose, most), *(hit for own in used for hit in _test_hits(search, own, most))]
+    preface = [*changes.commits, *files.lines]
+    if not is_for_tests:
+        quoted = [own for own in used if own.reshaped and _sure_in_code(search, own.links)]
+        hits += [hit for own in quoted for hit in _user_hits(search, own, most)]
+        others = [own for own in used if own not in quoted and not _is_only_in_tests(search, own)]
+        uses = _named_users(search, others, unfollowed, budget * _SHARE_FOR_CALLERS)
+        uses += [*_tag_lines(search, diff, placer), *_further(search, walk, used)]
+        preface += ["", *uses] if uses else []
 
     remarks = [f"{changes.title}: {layout.totals()}", *_loose_remarks(loose, changes), *files.remarks]
     links = one_a_line(
         [*(link for own in loose.found for link in own.links), *(link for own in used for link in own.links)]
     )
     matches = [Match(link.file, link.line, link.is_sure) for link in links]
-    return Findings(" | ".join(remarks), hits=hits, preface=[*changes.commits, *files.lines, *named], matches=matches)
+    return Findings(" | ".join(remarks), hits=hits, preface=preface, matches=matches)
 
 
-def _users(search: Search, diff: Diff, placer: Placer, *, is_applied: bool) -> tuple[list[_Used], int]:
+def _users(walk: Walk, diff: Diff, placer: Placer, *, is_applied: bool) -> tuple[list[_Used], int]:
     """And how many definitions were not followed. What uses a new definition is part of the change."""
-    edits = [
-        (symbol, edit.is_signature)
-        for file in diff.files
-        for edit in file.edits
-        if file.change.role is Role.SOURCE and edit.verb is Verb.CHANGED and edit.is_altered
-        if (symbol := placer.symbol(file, edit))
-    ]
-    edits.sort(key=lambda own: not own[1])
+    edits: dict[Symbol, str] = {}
+    for file in (own for own in diff.files if own.change.role is Role.SOURCE):
+        for edit in file.edits:
+            if edit.verb is Verb.CHANGED and (symbol := placer.symbol(file, edit)):
+                if symbol.kind is Kind.TYPE and _has_other_fields(walk.index, file, symbol):
+                    edits[symbol] = _FIELDS
+                elif edit.is_altered:
+                    edits[symbol] = _SIGNATURE if edit.is_signature else ""
     changed = {
         (placer.path(file), row.new if is_applied else row.old)
         for file in filter(placer.is_current, diff.files)
         for row in file.rows
         if row.sign == ("+" if is_applied else "-")
     }
-    walk, used = Walk(search.index, search.graph), []
-    for symbol, is_signature in edits[:_MOST_FOLLOWED]:
-        if (links := walk.users(symbol)) is not None:
-            links = [own for own in links if own.use is not Use.IMPORT and (own.file.path, own.line) not in changed]
-            used.append(_Used(symbol, is_signature, links))
-    return used, len(edits) - len(used)
+    used, unfollowed = [], max(len(edits) - _MOST_FOLLOWED, 0)
+    for symbol in sorted(edits, key=lambda own: not edits[own])[:_MOST_FOLLOWED]:
+        if (links := walk.users(symbol)) is None:
+            unfollowed += 1
+            continue
+        links = [own for own in links if own.use is not Use.IMPORT and (own.file.path, own.line) not in changed]
+        if edits[symbol] == _FIELDS:
+            links = [own for own in links if own.use in (Use.CALL, Use.INHERIT)]
+            # A type that is made in many places has defaults, and a few of those lines would say nothing.
+            if links:
+                used.append(_Used(symbol, _FIELDS if len(links) <= _FEW_LINES else "", links))
+        else:
+            used.append(_Used(symbol, edits[symbol], links))
+    return used, unfollowed
+
+
+def _has_other_fields(index: Index, file: FileEdits, symbol: Symbol) -> bool:
+    """What constructs it may then have to give others, unless it has a constructor. A constant is no field."""
+    members = (edit.new or edit.old for edit in file.edits if edit.verb is not Verb.CHANGED)
+    fields = [own for own in members if own and own.scope == symbol.qualified_name and own.kind is Kind.VARIABLE]
+    if all(own.name.isupper() for own in fields):
+        return False
+    inside = definitions_in(index, index.file(symbol.row).path).values()
+    return not any(own.scope == symbol.qualified_name and is_a_constructor(index, own) for own in inside)
+
+
+def _is_only_in_tests(search: Search, used: _Used) -> bool:
+    return bool(used.reshaped and used.links) and all(own.is_sure and is_in_a_test(search, own) for own in used.links)
+
+
+def _test_hits(search: Search, used: _Used, most: int) -> list[Hit]:
+    links = [own for own in used.links if used.reshaped and own.is_sure and is_in_a_test(search, own)]
+    # One line from each file comes before a second from any.
+    firsts = {link.file: link for link in reversed(links)}
+    shown = list(dict.fromkeys([*reversed(firsts.values()), *links]))[:most]
+    count = f" ({len(shown)} of {len(links):,} lines)" if len(shown) < len(links) else ""
+    return hits_of(search, shown, f"Unchanged tests of {used.symbol.short_name}, whose {used.reshaped} changed{count}:")
+
+
+def _tag_lines(search: Search, diff: Diff, placer: Placer) -> Iterator[str]:
+    """A change to any part of a component shows wherever its tag is."""
+    paths = [placer.path(file) for file in diff.files if file.change.old_path and not file.change.unread]
+    tags = {symbol: tag for path in paths[:_MOST_FOLLOWED] for symbol, tag in tags_behind(search.index, path).items()}
+    for symbol, tag in list(tags.items())[:_FEW_LINES]:
+        if links := tag_uses(search.index, symbol):
+            more = [f"{len(links) - _FEW_LINES:,} more"] if links[_FEW_LINES:] else []
+            yield f"<{tag}> is in {', '.join([*_places(search, links[:_FEW_LINES]), *more])}"
+
+
+def _further(search: Search, walk: Walk, used: Sequence[_Used]) -> list[str]:
+    """The definitions one step beyond the direct uses, and the routes at any distance."""
+    spread = spread_of(search, walk, [own.symbol for own in used if own.symbol.kind is Kind.FUNCTION])
+    symbols = [visit.node.symbol for visit in spread.visits if visit.node.depth == _SECOND_STEP]
+    by_path: dict[str, list[str]] = {}
+    for symbol in symbols[:_MOST_FURTHER]:
+        by_path.setdefault(search.index.file(symbol.row).path, []).append(symbol.short_name)
+    places = [f"{path} {', '.join(names)}" for path, names in by_path.items()]
+    places += [f"{len(symbols) - _MOST_FURTHER:,} more"] if symbols[_MOST_FURTHER:] else []
+    lines = [*([f"Through those: {'; '.join(places)}"] if places else []), *spread.route_lines()]
+    if lines and spread.unfollowed:
+        lines.append(f"There may be more: {counted(len(spread.unfollowed), 'definition')} on the way not followed")
+    return lines
 
 
 def _sure_in_code(search: Search, links: Sequence[Link]) -> list[Link]:
-    index = search.index
-    return [own for own in links if own.is_sure and index.role_of[index.row_at(own.file.path, own.line)] != Role.TEST]
+    return [own for own in links if own.is_sure and not is_in_a_test(search, own)]
 
 
 def _others(search: Search, links: Sequence[Link], listed: int) -> list[str]:
@@ -106,14 +172,14 @@ def _user_hits(search: Search, used: _Used, most: int) -> list[Hit]:
     links = _sure_in_code(search, used.links)[:most]
     others = _others(search, used.links, len(links))
     section = f"Unchanged uses of {short_name(used.symbol.qualified_name)}"
-    section += ", whose signature changed" if used.is_signature else ""
+    section += f", whose {used.reshaped} changed"
     return hits_of(search, links, f"{section} (and {', '.join(others)}):" if others else f"{section}:")
 
 
 def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: float) -> list[str]:
     lines = []
     for own in used:
-        links = _sure_in_code(search, own.links)[:_FEW_NAMES]
+        links = _sure_in_code(search, own.links)[:_FEW_LINES]
         places = _places(search, links) + _others(search, own.links, len(links))
         if len(own.links) <= _FEW_NAMES and not any(link.is_sure for link in own.links):
             places = [f"possibly {place}" for place in _places(search, own.links)]
@@ -128,7 +194,7 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
         lines.append(f"No unchanged use found of {', '.join(unused)}")
     if unfollowed:
         lines.append(f"Uses not listed for {counted(unfollowed, 'definition')}: ask who calls one")
-    return ["", *lines] if lines else []
+    return lines
 
 
 def _places(search: Search, links: Sequence[Link]) -> list[str]:

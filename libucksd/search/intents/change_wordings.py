@@ -42,7 +42,8 @@ _MIGHT = r"(?:could|might|would|will)"
 _REST = r"(?: (?P<rest>.+))?"
 
 _OF_TESTS = (
-    rf"(?:which|what) {_TESTS} (?:needs? (?:updating|to be updated)|{_SHOULD}update){_REST}",
+    rf"(?:which|what) {_TESTS} (?:needs? (?:updating|(?:re-?)?running|to be updated)|{_SHOULD}update){_REST}",
+    rf"(?:which|what) {_TESTS} (?:{_MIGHT}|(?:are|is) likely to) (?:now )?(?:break|fail)(?: now)?",
     rf"(?:which|what) {_TESTS} (?:{_SHOULD}|to |needs? to (?:be )?|should (?:be )?)(?:re-?)?run{_REST}",
     rf"(?:(?:which|what) )?{_TESTS} (?:(?:are|is) )?(?:affected|impacted|relevant|to (?:re-?)?run)(?: to)?{_REST}",
     rf"(?:which|what) {_TESTS} (?:{_MIGHT} (?:break|fail)|covers?|exercises?|reach(?:es)?) (?P<rest>.+)",
@@ -60,6 +61,10 @@ _OF_CHANGES = (
 _OF_A_SCOPE = (
     r"what changes (?:are|were) (?P<rest>.+)",
     rf"(?:what|which {_THINGS}) (?:did|does|do) (?P<rest>.+) (?:change|touch|modify|affect|break)",
+    rf"(?:{_SHOW} )?what (?:did |does |do )?(?P<rest>(?:this|my|the) (?:branch|pr)) change[sd]?(?P<base> .+)?",
+    rf"what (?:do|did) (?P<rest>{OWN}(?:\w+ )?(?:changes|edits)) do",
+    r"(?:what(?: else)?|which \w+(?: and \w+)?) (?:is|are) (?:affected|impacted) (?P<rest>by .+)",
+    rf"(?:what|who)(?: else)? (?:uses|calls|depends on) (?P<rest>the changed code|what {WE} changed|my changes)",
     rf"what {_MIGHT} (?P<rest>.+) (?:affect|break)",
     r"what (?:did|does) (?P<rest>(?:.+ )?(?:commit|diff|patch|branch|pr)\b.*) do",
     rf"what (?:{_MIGHT} break|breaks|is affected) (?P<rest>(?:by|with|after) .+)",
@@ -73,8 +78,27 @@ _OF_A_SCOPE = (
 _ASKS = {Want.TESTS: _OF_TESTS, Want.CHANGES: (*_OF_CHANGES, *_OF_A_SCOPE)}
 _FILLER = re.compile(r"(?i)locally|so far|now|here|in (?:this|the) (?:repo|repository|project|codebase)")
 _ASIDE = re.compile(r" \(([^()]*)\)")
-_AND_MORE = re.compile(
-    r"(?i)(?P<first>.+?)[,?]? and (?P<more>(?:who|what|which|their|its)\b.*\b(?:call|affect|impact|break|use|test).*)"
+_HERE = re.compile(r"(?i)(?<=\w) (?:here|in (?:my|this) checkout)$")
+_UNCOMMITTED = r"(?:(?:the|my|any|all) )?(?:uncommitted|local|working[ -]tree)(?: (?:changes|edits|work|stuff|files))?"
+_COMMITTED = r"(?:committed(?: (?:changes|edits|work|code))?|(?:the )?commits)"
+_COMMITTED_ONLY = re.compile(
+    rf"(?i)[,;:]? (?:- )?\(?(?:{_COMMITTED} only|(?:only|just) {_COMMITTED}(?=$|[).,?])"
+    rf"|(?:but )?(?:ignor(?:e|ing)|exclud(?:e|ing)|without|not(?: counting| including)?|leaving out) {_UNCOMMITTED}"
+    r"(?=$|[).,?]))\)?"
+)
+_ITS_COMMITS = re.compile(r"(?i)\b(?:the commits (?:on|in|of) (?=(?:this|my) branch)|committed (?=changes|work))")
+_BETWEEN_PARTS = re.compile(
+    r"(?i)[.?;] (?:and |also,? )?|,? and (?=(?:wh(?:at|ich|o|ere)|their|its|is|are|do|does|will|would|tell|show)\b)"
+    r"|, (?=wh(?:at|ich|o)\b)"
+)
+_SETTING = re.compile(
+    r"(?i)(?:given|for|(?:i|we)(?:'ve| have)(?: got| made)?(?: some)?|(?:i'm|i am|we're|we are) (?:reviewing|on))"
+    r" (?P<rest>.+?)(?: here| in my checkout)?"
+)
+_FOLLOW_UP = re.compile(
+    r"(?i)(?:(?:tell|show) me )?(?:who|what|which|where|their|its|is|are|do|does|will|would)\b"
+    r".*\b(?:call|affect|impact|break|use|test|spec|fail|updat|depend|through|reach|touch).*"
+    r"|(?:i|we) (?:don't|do not) want to run .*"
 )
 _GIT = re.compile(r"git (diff|log|status|show)((?: \S+)*)")
 _ABOUT_A_PASTE = re.compile(
@@ -100,22 +124,57 @@ def asked_in(text: str) -> Asked | None:
         return want and Asked(want, patches=tuple(pasted.patches))
     question = plain(text).replace("`", "").replace("\u2019", "'")
     question = re.sub(r"(?i)^(?:please|can you|could you) |,? please$", "", question)
-    if _ASIDE.search(question):
-        return _asked(_ASIDE.sub(r" \1", question)) or _asked(_ASIDE.sub("", question))
-    return _asked(question)
+    question, is_committed = _COMMITTED_ONLY.subn("", question)
+    question, has_commits = _ITS_COMMITS.subn("", question)
+    readings = dict.fromkeys([_ASIDE.sub(r" \1", question), _ASIDE.sub("", question)])
+    asked = next(filter(None, (_asked(own) or _asked_in_parts(own) for own in readings)), None)
+    return _committed(asked) if asked and (is_committed or has_commits) else asked
+
+
+def _committed(asked: Asked) -> Asked:
+    scope = asked.scope
+    if scope.extent in (Extent.LATEST, Extent.BRANCH):
+        scope = Scope(Extent.BRANCH, scope.old, scope.new or "HEAD")
+    elif scope.extent is Extent.RANGE:
+        scope = scope._replace(new=scope.new or "HEAD")
+    return asked._replace(scope=scope)
+
+
+def _asked_in_parts(question: str) -> Asked | None:
+    """Each part must ask about changes, say which are meant, or follow up. Any other may be a bug report's."""
+    questions, scopes, follow_ups = list[Asked](), list[Scope](), list[str]()
+    for part in _BETWEEN_PARTS.split(question):
+        if (setting := _SETTING.fullmatch(part)) and (scope := scope_in(setting["rest"])):
+            scopes.append(scope)
+        elif asked := _asked(part):
+            questions.append(asked)
+        elif questions and _FOLLOW_UP.fullmatch(part):
+            follow_ups.append(part)
+        else:
+            return None
+    if not questions:
+        return None
+    wants = {own.want for own in questions}
+    wants |= {Want.TESTS for own in follow_ups if re.search(rf"(?i)\b{_TESTS}\b", own)}
+    scopes = [own for own in (*(own.scope for own in questions), *scopes) if own.extent is not Extent.LATEST]
+    return questions[0]._replace(
+        want=wants.pop() if len(wants) == 1 else Want.BOTH,
+        scope=scopes[0] if scopes else questions[0].scope,
+        is_tentative=any(own.is_tentative for own in questions),
+    )
 
 
 def _asked(question: str) -> Asked | None:
-    if (both := _AND_MORE.fullmatch(question)) and (asked := _asked(both["first"])):
-        return asked._replace(want=Want.BOTH) if "test" in both["more"] and asked.want is Want.CHANGES else asked
+    question = _HERE.sub("", question)
     if command := _GIT.fullmatch(question):
         return _git_command(command[1], command[2].split())
     for want, forms in _ASKS.items():
         for form in forms:
             match = re.fullmatch(form, question, re.IGNORECASE)
-            if match and (asked := _about(want, match["rest"] or "", needs_a_scope=form in _OF_A_SCOPE)):
+            rest = "".join(filter(None, match.groupdict().values())) if match else ""
+            if match and (asked := _about(want, rest, needs_a_scope=form in _OF_A_SCOPE)):
                 # With no verb, as in "commit message", these are more likely words to look for.
-                return None if asked.is_tentative and match["rest"] == question else asked
+                return None if asked.is_tentative and rest == question else asked
     return None
 
 

@@ -20,7 +20,7 @@ from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
-_SHARE_BESIDE_TESTS = 0.75
+_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.7
 
 
 def recognize(text: str) -> list[str]:
@@ -55,11 +55,16 @@ def _answer(search: Search, asked: Asked) -> Findings:
     if asked.want is Want.CHANGES:
         return report(search, changes)
     tests = tests_to_run.for_changes(search, changes)
-    if asked.want is Want.TESTS:
+    if not changes.diff.files or (asked.want is Want.TESTS and changes.is_pasted):
         return tests
-    both = report(replace(search, max_tokens=int(search.max_tokens * _SHARE_BESIDE_TESTS)), changes)
+    is_for_tests = asked.want is Want.TESTS
+    share = _SHARE_BELOW_TESTS if is_for_tests else _SHARE_BESIDE_TESTS
+    told = report(replace(search, max_tokens=int(search.max_tokens * share)), changes, is_for_tests=is_for_tests)
+    if is_for_tests:
+        title = "Changed" + told.remark.removeprefix(changes.title)
+        return tests._replace(preface=[*tests.preface, "", title, *told.preface], hits=told.hits)
     title = "Tests" + tests.remark.removeprefix(changes.title)
-    return both._replace(preface=[*both.preface, "", title, *tests.preface])
+    return told._replace(preface=[*told.preface, "", title, *tests.preface])
 
 
 def _is_known(search: Search, versions: Versions, asked: Asked) -> bool:

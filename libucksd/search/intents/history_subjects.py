@@ -91,7 +91,7 @@ def named_subject(search: Search, written: str, *, is_gone: bool = False) -> Sub
 
 
 def mentioned_subjects(search: Search, sentence: str) -> list[Subject]:
-    """The definitions and files that it names, but for those around another. A plain word must stand as a name would."""
+    """The definitions and files that it names, but for those around another. A plain word must stand as a name."""
     subjects: dict[str, Subject] = {}
     for found in _MENTION.finditer(sentence):
         name = found["name"].rstrip(".:")

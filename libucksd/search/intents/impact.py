@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 
 from libucks_client.words import counted
 from libucksd.changes.definitions import definitions_in, short_name
-from libucksd.changes.reach import Node, Step, Visit, Walk
+from libucksd.changes.reach import Node, Walk
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.search.intents.change_report import hits_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.findings import Findings, Lead, Match
-from libucksd.search.intents.listing import allowed, symbols_meant
+from libucksd.search.intents.listing import allowed, folded_tests, symbols_meant
 from libucksd.search.intents.phrasings import Phrasings, plain
+from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.intents.symbols import uses
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
-from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound, Use
 from libucksd.source.syntax.languages import BY_NAME
 
@@ -34,20 +34,29 @@ _PART = (
     r"(?:(?:the )?(?:field|column|property|attribute|setting) )?"
 )
 _THEN = r"(?:'s (?:signature|return type|type|name)| (?:field|property|async|private|optional)| to \S+(?: \S+){0,5})?"
+_ADD = r"add(?:ed)? an? (?:\w+ ){0,2}(?:argument|parameter|field) to"
+_PLAN = r"(?:(?:i|we)(?: want| need| plan|'d like|(?:'m|'re| am| are) (?:going|about)) to|(?:if|suppose) (?:i|we))"
+_AND = r"(?:[.,?:]|,? and) "
+_FOLLOW_UP = (
+    rf"(?:{_BREAKS}|(?:what|who)(?: else| still)? (?:depends on|uses|calls) it"
+    r"|(?:what|which \w+) (?:would|will|do) (?:i|we) (?:have|need) to (?:change|update|fix))"
+)
 _FORMS = (
     rf"{_BREAKS} (?:if|when) (?:i|we|you) {_ALTER} {_PART}X{_THEN}",
-    rf"{_BREAKS} (?:if|when) (?:i|we|you) add an? (?:\w+ )?(?:argument|parameter|field) to X",
+    rf"{_BREAKS} (?:if|when) (?:i|we|you) {_ADD} X",
     rf"{_BREAKS} (?:if|when) X {_ALTERED}",
     rf"{_BREAKS} if X (?:now )?(?:returns|returned|raises|throws|takes) .+",
     rf"{_BREAKS} by (?:{_ALTERING} |(?:a )?changes? (?:to|in) ){_PART}X",
     rf"if (?:i|we) {_ALTER} {_PART}X{_THEN},? {_BREAKS}",
     rf"(?:what(?: is|'s) the )?(?:impact(?: analysis)?|blast radius) (?:of|for) (?:{_ALTERING} )?{_PART}X{_THEN}",
     rf"what (?:does|would|will) {_ALTERING} {_PART}X (?:break|affect)",
-    rf"(?:is it safe to|can (?:i|we)(?: safely)?) (?:remove|delete|rename|drop) X{_THEN}",
+    rf"(?:is it safe to|can (?:i|we)(?: safely)?) (?:remove|delete|rename|drop) X{_THEN}(?:{_AND}{_FOLLOW_UP})?",
+    rf"{_PLAN} (?:{_ALTER} {_PART}|{_ADD} )X{_THEN}{_AND}{_FOLLOW_UP}",
+    rf"(?:suppose|say|if|what if) X (?:now |also )?(?:return|raise|thr[oe]w|take|took)\w* [^.?]+{_AND}{_FOLLOW_UP}",
 )
 _OF_A_SYMBOL = Phrasings(*_FORMS)
 _PATH = r"(?:the )?(?:file )?`?(?P<name>[^\s`]+[./]\w+)`?"
-_REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ ")
+_REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ |\b(?:signature|parameter|argument)s?\b")
 _MOST_MEANT, _FEW_NAMES = 8, 4
 _TOKENS_FOR_A_LINE, _TOKENS_FOR_A_LEAD = 70, 140
 _HEIRS, _POSSIBLE, _IN_TESTS = "Overrides, implementations and subtypes", "Possible", "In tests"
@@ -90,34 +99,20 @@ def _outward(
     search: Search, title: str, seeds: Sequence[Symbol], extra: Sequence[Link], inside: Sequence[str] = ()
 ) -> Findings:
     """`extra` are lines that depend on the seeds without using them. What is `inside` those files changes with them."""
-    index, walk = search.index, Walk(search.index, search.graph)
-
-    def is_a_test(symbol: Symbol) -> bool:
-        return bool(index.role_of[symbol.row] == Role.TEST)
-
-    def onward(visit: Visit) -> Iterator[Step]:
-        links = [*visit.links, *(() if visit.node.depth else extra)]
-        for symbol in walk.referrers(link for link in links if link.is_sure):
-            if is_a_test(symbol):
-                in_tests.add(index.file(symbol.row).path)
-            else:
-                yield Step(symbol)
-
-    in_tests = set[str]()
-    visits = list(walk.outward(dict.fromkeys(seeds, 1), onward))
+    spread = spread_of(search, Walk(search.index, search.graph), seeds, extra)
+    visits = spread.visits
     direct = one_a_line([*extra, *(link for visit in visits if not visit.node.depth for link in visit.links)])
     direct = allowed(search, (link for link in direct if link.file.path not in inside))
     further = [visit.node for visit in visits if visit.node.depth > 1 and search.corpus.allows(visit.node.symbol.row)]
-    in_tests.update(
-        link.file.path for visit in visits for link in visit.links if link.is_sure and _is_in_a_test(search, link)
-    )
 
     findings = _direct(search, title, direct, [link for link in extra if link.use is Use.INHERIT])
-    # What only loses its name or its place breaks no further than the lines that name it.
-    most = _FEW_NAMES if _REMOVAL.search(search.question.text) else search.max_tokens // _TOKENS_FOR_A_LEAD
+    # What loses its name, its place or its parameters breaks no further than the lines that name it.
+    most = 0 if _REMOVAL.search(search.question.text) else search.max_tokens // _TOKENS_FOR_A_LEAD
     leads = [_lead(search, node, len(further), most) for node in further[:most]]
-    remarks = [findings.remark, *_counts(further, in_tests), *_unfollowed(walk)]
-    return findings._replace(remark=" | ".join(remarks), leads=leads)
+    remarks = [findings.remark, *_counts(further, spread.test_paths), *_unfollowed(spread.unfollowed)]
+    return findings._replace(
+        remark=" | ".join(remarks), leads=leads, preface=[*spread.route_lines(), *findings.preface]
+    )
 
 
 def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[Link]) -> Findings:
@@ -128,11 +123,13 @@ def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[L
     for link in links:
         if (link.file.path, link.line) in places and link.is_sure:
             sections[_HEIRS].append(link)
-        elif _is_in_a_test(search, link):
+        elif is_in_a_test(search, link):
             sections[_IN_TESTS].append(link)
         else:
             sections["" if link.is_sure else _POSSIBLE].append(link)
-    hits = []
+    hits, preface = [], folded_tests(search, links)
+    if preface:
+        sections[_IN_TESTS] = []
     for section, own in sections.items():
         shown = sorted(own, key=lambda link: not link.is_sure)[
             : math.ceil(most * (1 if search.corpus.narrowing else _SHARES[section]))
@@ -147,11 +144,7 @@ def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[L
     if unread := search.graph.unread_files:
         remark += f" ({counted(unread, 'more file')} with that name not read)"
     matches = [Match(link.file, link.line, link.is_sure) for link in links]
-    return Findings(remark, hits=hits, is_partial=len(sections[""]) > most, matches=matches)
-
-
-def _is_in_a_test(search: Search, link: Link) -> bool:
-    return bool(search.index.role_of[search.index.row_at(link.file.path, link.line)] == Role.TEST)
+    return Findings(remark, hits=hits, is_partial=len(sections[""]) > most, preface=preface, matches=matches)
 
 
 def _lead(search: Search, node: Node, count: int, most: int) -> Lead:
@@ -168,8 +161,8 @@ def _counts(further: Sequence[Node], test_paths: set[str]) -> Iterator[str]:
         yield f"{counted(len(test_paths), 'test file')} on the way"
 
 
-def _unfollowed(walk: Walk) -> Iterator[str]:
-    if nodes := walk.unfollowed:
+def _unfollowed(nodes: Sequence[Node]) -> Iterator[str]:
+    if nodes:
         names = ", ".join(short_name(node.symbol.qualified_name) for node in nodes[:_FEW_NAMES])
         more = f" and {len(nodes) - _FEW_NAMES:,} more" if nodes[_FEW_NAMES:] else ""
         yield f"there may be more, since the uses of {names}{more} were not followed"

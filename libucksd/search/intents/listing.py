@@ -8,6 +8,7 @@ from libucksd.index.symbols import Symbol
 from libucksd.search.intents.definitions import Named, symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match
 from libucksd.search.intents.literals import lines_that_spell
+from libucksd.search.intents.spread import is_in_a_test
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.names import name_parts
@@ -18,9 +19,13 @@ _FEW_POSSIBLE = 12  # More are only counted, unless the budget is raised or the 
 _TOKENS_FOR_A_POSSIBLE = 160
 _MOST_APART = 8
 _MOST_NAMESAKES = 4
+_FEW_IN_TESTS = 5  # More are given by their numbers alone.
+_TOKENS_FOR_A_TEST_FILE, _MOST_NUMBERS = 100, 12
 
 
-def listing(search: Search, named: Named, what: str, links_of: Callable[[Target], Sequence[Link]]) -> Findings:
+def listing(
+    search: Search, named: Named, what: str, links_of: Callable[[Target], Sequence[Link]], *, folds_tests: bool = False
+) -> Findings:
     graph = search.graph
     meant = symbols_meant(search, named)
     targets = graph.targets(meant[: 4 * _MOST_APART])[:_MOST_APART]
@@ -31,7 +36,7 @@ def listing(search: Search, named: Named, what: str, links_of: Callable[[Target]
     others = [own for own in named.symbols if (search.index.file(own.row).path, own.line) not in answered]
     others = [own for own in others if own not in meant or len(targets) == _MOST_APART]
     findings = (
-        of_links(search, f"{named.name}, {what}", found[0][1])
+        of_links(search, f"{named.name}, {what}", found[0][1], folds_tests=folds_tests)
         if len(found) == 1
         else _apart(search, named, what, found)
     )
@@ -44,12 +49,37 @@ def listing(search: Search, named: Named, what: str, links_of: Callable[[Target]
     return findings._replace(remark=" | ".join(remarks), leads=[own for own in leads if search.corpus.allows(own.row)])
 
 
-def of_links(search: Search, title: str, links: Sequence[Link]) -> Findings:
+def of_links(search: Search, title: str, links: Sequence[Link], *, folds_tests: bool = False) -> Findings:
     sure, possible = [link for link in links if link.is_sure], [link for link in links if not link.is_sure]
     listed = _worth_listing(search, possible, has_sure=bool(sure))
-    hits = _hits(search, sure, "") + _hits(search, listed, f"{POSSIBLE}:")
     remark = f"{title}: {_counts(len(sure), len(possible), len(listed))}{_unread(search)}"
-    return Findings(remark, hits=hits, is_partial=len(hits) < len(sure) + len(listed), matches=_matches(links))
+    if preface := folded_tests(search, sure) if folds_tests else []:
+        sure = [link for link in sure if not is_in_a_test(search, link)]
+    hits = _hits(search, sure, "") + _hits(search, listed, f"{POSSIBLE}:")
+    is_partial = len(hits) < len(sure) + len(listed)
+    return Findings(remark, hits=hits, is_partial=is_partial, preface=preface, matches=_matches(links))
+
+
+def folded_tests(search: Search, links: Sequence[Link]) -> list[str]:
+    """The sure lines in tests by their numbers alone, if they are many and the implementation has some too."""
+    sure = [link for link in links if link.is_sure]
+    in_tests = [link for link in sure if is_in_a_test(search, link)]
+    if search.corpus.narrowing or not _FEW_IN_TESTS < len(in_tests) < len(sure):
+        return []
+    return [f"{len(in_tests):,} are in tests (a `path` quotes them):", *_by_file(search, in_tests)]
+
+
+def _by_file(search: Search, links: Sequence[Link]) -> list[str]:
+    lines: dict[str, list[int]] = {}
+    for link in links:
+        lines.setdefault(link.file.path, []).append(link.line)
+    most = max(search.max_tokens // _TOKENS_FOR_A_TEST_FILE, 1)
+    rows = [f"{path}:{line_numbers(sorted(own), _MOST_NUMBERS)}" for path, own in lines.items()]
+    return [*rows[:most], f"and {counted(len(rows) - most, 'more file')}"] if rows[most:] else rows
+
+
+def line_numbers(lines: Sequence[int], most: int) -> str:
+    return ",".join(map(str, lines[:most])) + (f" and {len(lines) - most:,} more" if lines[most:] else "")
 
 
 def undefined(search: Search, name: str, use: Use | None = None, *, is_defined: bool = False) -> Findings:

@@ -33,11 +33,13 @@ def _ago(match: re.Match[str]) -> Scope:
 _Rule = tuple[str, Callable[[re.Match[str]], Scope]]
 _SCOPES: tuple[_Rule, ...] = (
     (
-        rf"{OWN}(?:uncommitted|local|current|pending)(?: {CHANGES})?"
+        rf"{OWN}(?:uncommitted|local|current|pending)(?: {CHANGES})?(?: only)?"
         r"|(?:my|our|this|these|the) (?:changes?|edits?|diff|patch)"
         rf"|{OWN}work(?:ing)? ?(?:tree|copy|directory)(?: {CHANGES})?"
         rf"|since {OWN}last commit|since {WE} last committed"
-        rf"|before (?:committing|pushing|{WE} (?:commit|push))|what {WE} (?:just )?changed",
+        rf"|before (?:committing|pushing|{WE} (?:commit|push))|the changed code|what(?:'s| is) uncommitted"
+        rf"|what {WE}(?:'ve| have)? (?:just )?changed(?: in the working tree)?"
+        r"(?: but not(?: yet)? committed(?: yet)?)?",
         lambda _: Scope(Extent.LATEST),
     ),
     (

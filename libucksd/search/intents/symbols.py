@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from libucks_client.words import counted
+from libucksd.changes.reach import plausible
+from libucksd.changes.tags import tag_uses
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.index.symbols import definition_range
 from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
@@ -100,9 +102,16 @@ def tests(search: Search, names: Sequence[str]) -> Findings | None:
 
 
 def _answer(search: Search, named: Named, what: str, links_of: Callable[[Target], Sequence[Link]]) -> Findings:
+    def with_tags(target: Target) -> list[Link]:
+        links, symbol = list(links_of(target)), search.graph.symbol(target.first)
+        if not symbol:
+            return links
+        return one_a_line([*plausible(search.index, symbol, links), *tag_uses(search.index, symbol)])
+
+    is_of_users = what in ("callers", "uses")
     if named.symbols:
-        return listing(search, named, what, links_of)
-    components = [own for own in search.graph.components(named.name) if what in ("callers", "uses")]
+        return listing(search, named, what, with_tags if is_of_users else links_of, folds_tests=is_of_users)
+    components = [own for own in search.graph.components(named.name) if is_of_users]
     if not components:
         return undefined(search, named.name)
     links = one_a_line(link for own in components for link in search.graph.component_users(own, named.name))

@@ -1,6 +1,6 @@
 """The reply to "which tests should I run": test files, the strongest tie first, each with the reason."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from libucks_client.protocol import DEFAULT_TOKENS
@@ -11,24 +11,30 @@ from libucksd.changes.selection.arrivals import Request, Requests
 from libucksd.changes.selection.choice import Choice, ranked_tests, worth_running
 from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Placer, Touched, touched_by, touched_files, touched_symbols
+from libucksd.graph.links import Link
+from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
 from libucksd.routes.callers import callers_of
+from libucksd.routes.candidates import files_with
 from libucksd.routes.route import Route
-from libucksd.routes.table import routes_of
+from libucksd.routes.table import RouteTable, routes_of
+from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.change_report import Changes
 from libucksd.search.intents.change_wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
-from libucksd.search.intents.listing import symbols_meant
+from libucksd.search.intents.listing import line_numbers, symbols_meant
 from libucksd.search.intents.phrasings import TESTS
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
+from libucksd.source.references.table import Use
 from libucksd.source.syntax.languages import TEXT, language_of
 
 _MOST_FILES, _MOST_OF_THE_SUITE = 20, 0.25  # With the default budget.
 _FEW_FILES, _FEW_TESTS, _FEW_QUOTED = 5, 4, 3
 _MOST_SUBJECT_FILES = 150
+_NAMES_CHARS = 140
 
 
 def is_about_a_symbol(asked: Asked, text: str) -> bool:
@@ -108,7 +114,8 @@ def _requests(search: Search) -> Requests:
 
     @cache
     def of_route(route: Route) -> list[Request]:
-        return [Request(link, route.label) for link in callers_of(index, table, [route])]
+        links = [*callers_of(index, table, [route]), *_in_an_unknown_namespace(index, table, route)]
+        return [Request(link, route.label) for link in links]
 
     def at(path: str, line: int) -> list[Request]:
         return [own for route in table.serving(index.files[index.live[path]], line) for own in of_route(route)]
@@ -116,10 +123,24 @@ def _requests(search: Search) -> Requests:
     return at
 
 
+def _in_an_unknown_namespace(index: Index, table: RouteTable, route: Route) -> Iterator[Link]:
+    """The lines that spell its name after a namespace which the table lacks, and so can mean no other route."""
+    if not route.name or any(own.handler != route.handler for own in table.named(route.name)):
+        return
+    for file in files_with(index, route.name):
+        for spelled in spelled_in(file):
+            if spelled.is_a_name and spelled.text.endswith(f":{route.name}") and not table.named(spelled.text):
+                yield Link(file, spelled.line, Use.CALL, True, is_parsed=False)
+
+
 def _line(search: Search, choice: Choice) -> str:
     tests = choice.tests(search.index)
-    names = f": {', '.join(tests)}" if 0 < len(tests) <= _FEW_TESTS else ""
-    return f"{choice.path}{names} ({choice.reason})"
+    names = f": {', '.join(tests)}" if 0 < len(tests) <= _FEW_TESTS and len("".join(tests)) <= _NAMES_CHARS else ""
+    first = choice.arrivals[0] if choice.arrivals else None
+    if names or not first or choice.reason != first.how():
+        return f"{choice.path}{names} ({choice.reason})"
+    lines = sorted({own.link.line for own in choice.arrivals if own.how() == choice.reason})
+    return f"{choice.path} ({choice.reason}; at {line_numbers(lines, _FEW_QUOTED)})"
 
 
 def _matches(search: Search, chosen: Sequence[Choice]) -> list[Match]:
