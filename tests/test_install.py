@@ -42,9 +42,10 @@ def site(request, venv, tmp_path_factory):
 
 
 @pytest.fixture
-def run(own, repo, venv, site):
+def run(own, repo, venv, site, tmp_path_factory):
     def run(*args, check=True):
-        env = {name: value for name, value in own.env.items() if name != "PYTHONPATH"}
+        env = {name: value for name, value in own.env.items() if name not in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")}
+        env["PYTHONPYCACHEPREFIX"] = str(tmp_path_factory.getbasetemp() / "compiled")  # It is no part of the size.
         result = subprocess.run([venv / "bin/libucks", *args], cwd=repo, env=env, capture_output=True, text=True)
         assert (result.returncode == 0) == check, result.stdout + result.stderr
         return result.stdout + result.stderr

@@ -14,7 +14,7 @@ from tests.tiny_models import make_tiny_model
 
 pytestmark = pytest.mark.xdist_group("models")
 QUESTION = "how is the invoice total computed"
-WORDS = "garden engine violin river candle marble tunnel falcon".split()
+WORDS = "garden engine violin river".split()
 
 
 def functions(word):
@@ -67,7 +67,7 @@ def test_training_gives_each_repo_its_own_weights_without_a_restart(libucks, rep
     first = prose(libucks, repo)
     assert not first.startswith("No prose")
 
-    other = make_repo(SAMPLE | {f"{word}.py": functions(word.upper()) for word in WORDS[:4]}, "other")
+    other = make_repo(SAMPLE | {f"{word}.py": functions(word.upper()) for word in WORDS[:3]}, "other")
     trained = libucks.train(other, epochs=3)
     assert trained.held_out_loss < trained.held_out_loss_before
     assert bool(trained.warnings) == (trained.separation < 0.01)

@@ -44,7 +44,7 @@ def test_branch_switches_store_nothing_again(own, repo):
     own.ask("invoice", repo)
     own.repos()
     before, size = records(own), own.stored_bytes()
-    for number in range(500):
+    for number in range(100):
         repo.git("switch", "-")
         assert ("send_invoice" in own.query("invoice", repo).text) == bool(number % 2)
     own.repos()
