@@ -41,7 +41,7 @@ class ViewKeeper:
                 self.progress = None
 
     async def _write(self, view: View, registry: Registry, embeddings: Embeddings | None) -> None:
-        if embeddings and not embeddings.vectors.usable(registry.index):
+        if embeddings and not await embeddings.are_usable(registry.index):
             embeddings = None
         model = embeddings.embedder.name if embeddings else _WORDS
         outdated = await anyio.to_thread.run_sync(view.outdated, registry, model)

@@ -1,6 +1,7 @@
 """Keeps a repo's vectors up with its chunks, in the background."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import anyio
@@ -33,13 +34,22 @@ class Embeddings:
         self._turn, self._recalling = anyio.Lock(), anyio.Lock()
         self._has_recalled = False
 
-    async def meaning(self, index: Index, question: str) -> Meaning:
-        """A query waits for stored vectors and the model, so that answers repeat, but never for new vectors."""
+    async def load_model(self, root: Path) -> None:
+        """Only if a question is likely to wait for it. A repo's first indexing needs every core."""
+        if await anyio.to_thread.run_sync(self._store.may_have_vectors, self.embedder.name, root):
+            await self.embedder.embed([], urgent=True)
+
+    async def are_usable(self, index: Index) -> bool:
+        """It waits for the stored vectors."""
         if not self._has_recalled:
             await self._recall(index)
-        vectors = self.vectors
-        if not vectors.usable(index):
+        return self.vectors.usable(index)
+
+    async def meaning(self, index: Index, question: str) -> Meaning:
+        """A query waits for stored vectors and the model, so that answers repeat, but never for new vectors."""
+        if not await self.are_usable(index):
             return Meaning()
+        vectors = self.vectors
         vector = await self.embedder.question(question)
         if vector is None or self.embedder.scale is None:
             return Meaning(is_late=True)

@@ -138,6 +138,11 @@ class Store(Database):
             self.read(f"SELECT key, vector FROM vectors WHERE model = ? AND key {_IN}", model, json.dumps(keys))
         )
 
+    def may_have_vectors(self, model: str, root: Path) -> bool:
+        """Whether the repo is stored, and any vector of this model is."""
+        query = "SELECT 1 FROM repos WHERE root = ? AND EXISTS (SELECT 1 FROM vectors WHERE model = ?)"
+        return bool(self.read(query, os.fsencode(root), model))
+
     def add_vectors(self, model: str, vectors: Mapping[int, bytes]) -> None:
         with self.write() as db:
             db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", [(model, *v) for v in vectors.items()])

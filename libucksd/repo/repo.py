@@ -29,6 +29,8 @@ from libucksd.thinking.providers.cached import cached_provider
 
 # Background work lets the query that caused it finish first, and takes a burst of edits as one.
 _SETTLE_SECONDS = 0.5
+# After loading there is much of it, such as the whole view to write, and it would take the GIL from the first query.
+_FIRST_CALL_SECONDS = 10
 
 
 def settings_of(root: Path, shared: Shared) -> Settings:
@@ -59,7 +61,7 @@ class Repo:
         self.used = time.monotonic()
         self.users = 0
         self._shared = shared
-        self._stopped = anyio.Event()
+        self._stopped, self._has_served = anyio.Event(), anyio.Event()
         self._watch: anyio.CancelScope | None = None
         self._reload_settings()
 
@@ -80,6 +82,12 @@ class Repo:
         finally:
             self.users -= 1
             self.used = time.monotonic()
+            self._has_served.set()
+
+    def expect_question(self) -> None:
+        """A repo that is being loaded has the embedding model loaded meanwhile."""
+        if self.embeddings and self.writer.registry.updated is None:
+            self._shared.tasks.start_soon(self.embeddings.load_model, self.root)
 
     def progress(self) -> Progress | None:
         embedding = self.embeddings.progress if self.embeddings else None
@@ -154,6 +162,8 @@ class Repo:
     async def _after_each_change(self, work: Callable[[], Awaitable[None]], changed: anyio.Event) -> None:
         while True:
             await changed.wait()
+            with anyio.move_on_after(_FIRST_CALL_SECONDS):
+                await self._has_served.wait()
             await anyio.sleep(_SETTLE_SECONDS)
             changed = self.writer.published.next_event()
             try:

@@ -32,6 +32,8 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
     if len(roots) == 1 and "/" in question:
         question = from_root(question, roots[0])
     async with daemon.repos.using_all(roots, job) as repos:
+        for repo in repos:
+            repo.expect_question()
         snapshots = await _snapshots(repos, call.patience_s)
         corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.tables, path)
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
