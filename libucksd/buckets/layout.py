@@ -1,15 +1,15 @@
 """The writer's draft of which chunk is in which bucket."""
 
 import zlib
-from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from libucksd.buckets.labels import label_of
 from libucksd.buckets.neighbourhoods import Neighbourhoods
-from libucksd.buckets.registry import NO_BUCKET, bucket_array
+from libucksd.buckets.registry import NO_BUCKET
 from libucksd.buckets.topics import topic_centroid, topic_vectors, weighted_terms
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
@@ -20,9 +20,9 @@ _MOST_TRIED = 40
 
 
 class Layout:
-    def __init__(self, index: Index, assignments: Mapping[str, bytes]) -> None:
+    def __init__(self, index: Index, bucket_of: Ints) -> None:
         self.index = index
-        self.bucket_of = bucket_array(index, assignments).copy()
+        self.bucket_of = bucket_of
         self.touched: set[int] = set()
         self._moved_files: set[int] = set()
 
@@ -96,10 +96,13 @@ class Layout:
         """The other buckets of their role in their folder, or else in their top folder."""
         index, file = self.index, self.index.file_of[rows[0]]
         is_near = (index.top_folders == index.top_folders[file]) & (index.roles == index.roles[file])
-        buckets = np.unique(self.bucket_of[is_near[index.file_of]]).tolist()
-        beside = set(self.bucket_of[(index.folders == index.folders[file])[index.file_of]].tolist())
+        buckets = np.unique(self._buckets_of(is_near)).tolist()
+        beside = set(self._buckets_of(index.folders == index.folders[file]).tolist())
         others = [bucket for bucket in buckets if bucket not in (NO_BUCKET, self.bucket_of[rows[0]])]
         return [bucket for bucket in others if bucket in beside] or others
+
+    def _buckets_of(self, files: NDArray[np.bool]) -> Ints:
+        return self.bucket_of[self.index.rows_in(np.flatnonzero(files))]
 
     def moved(self) -> dict[str, bytes]:
         """The buckets of each file that had chunks assigned."""

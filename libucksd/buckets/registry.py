@@ -1,7 +1,7 @@
 """What readers see of a repo: an index and its buckets, frozen."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -18,8 +18,26 @@ from libucksd.index.postings import Floats, Ints
 NO_BUCKET = 0
 
 
+class Assignments(Mapping[str, bytes]):
+    """Each row's bucket, read by path."""
+
+    def __init__(self, index: Index, bucket_of: Ints) -> None:
+        self.index, self.bucket_of = index, bucket_of
+
+    def __getitem__(self, path: str) -> bytes:
+        return self.bucket_of[self.index.rows_of(path)].tobytes()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.index.live)
+
+    def __len__(self) -> int:
+        return len(self.index.live)
+
+
 def bucket_array(index: Index, assignments: Mapping[str, bytes]) -> Ints:
     """Each row's bucket."""
+    if isinstance(assignments, Assignments) and assignments.index is index:
+        return assignments.bucket_of
     parts = (
         (live and assignments.get(file.path)) or bytes(4 * len(file.parsed.chunks))
         for file, live in zip(index.files, index.live_files.tolist(), strict=True)
@@ -49,10 +67,15 @@ class Registry:
     def bucket_of(self) -> Ints:
         return bucket_array(self.index, self.assignments)
 
-    @cached_property
-    def bucket_places(self) -> Ints:
-        """The same, with the buckets numbered from 0."""
-        return np.unique(self.bucket_of, return_inverse=True)[1]
+    def buckets_in(self, later: Index, removed: Collection[str]) -> Ints:
+        """Each row's bucket in the index that follows this one. Rows that are new there have none."""
+        if not later.extends(self.index):
+            kept = {path: self.assignments[path] for path in self.index.live.keys() - removed}
+            return bucket_array(later, kept).copy()
+        buckets = np.r_[self.bucket_of, np.zeros(len(later.alive) - len(self.bucket_of), np.uint32)]
+        for path in removed:
+            buckets[self.index.rows_of(path)] = NO_BUCKET
+        return np.asarray(buckets)
 
     @cached_property
     def members(self) -> dict[int, Ints]:

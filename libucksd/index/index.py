@@ -8,11 +8,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from libucksd.index.arrays import Growing, ranges
 from libucksd.index.postings import Floats, Ints, Matches, Postings
 from libucksd.source.chunk import Chunk, Parsed
 from libucksd.source.describing import description_key
@@ -53,6 +55,10 @@ class File:
     def language(self) -> str:
         return self.key.partition(":")[2]
 
+    @property
+    def name(self) -> str:
+        return self.relative.rpartition("/")[2]
+
     def of_repo(self, repo: str, prefix: str) -> "File":
         file = object.__new__(File)
         file.key, file.parsed, file.stats, file.path_terms = self.key, self.parsed, self.stats, self.path_terms
@@ -81,6 +87,31 @@ class _Segment(NamedTuple):
     paths: Postings  # Its rows are files.
 
 
+class _Columns(NamedTuple):
+    """What is known of each file and row. An index shares them with the one before it."""
+
+    file_stats: Growing = Growing(np.zeros(0))
+    first_rows: Growing = Growing(np.zeros(1))
+    file_of: Growing = Growing(np.zeros(0))
+    chunk_stats: Growing = Growing(np.zeros(0))
+    keys: Growing = Growing(np.zeros(0))
+    traits: Growing = Growing(np.zeros(0))
+
+    def extended(self, files: Sequence[File]) -> "_Columns":
+        first_file, first_row = len(self.first_rows.values) - 1, len(self.file_of.values)
+        file_stats = _joined((file.stats for file in files), np.int64).reshape(-1, 9).T
+        sizes = file_stats[0]
+        more: tuple[Ints, ...] = (
+            file_stats,
+            first_row + np.cumsum(sizes),
+            np.repeat(np.arange(first_file, first_file + len(files), dtype=np.int32), sizes),
+            _joined((file.parsed.stats for file in files), np.int32).reshape(-1, 5).T,
+            _joined((file.parsed.keys for file in files), np.int64),
+            _joined((file.parsed.traits for file in files), np.uint8).reshape(-1, 2).T,
+        )
+        return _Columns(*map(Growing.extended, self, more))
+
+
 class Index:
     """Immutable. Each chunk is a row; arrays that describe chunks are indexed by row.
 
@@ -91,37 +122,67 @@ class Index:
     def __init__(
         self, files: Sequence[File] = (), live: dict[str, int] | None = None, segments: Sequence[_Segment] = ()
     ) -> None:
-        self.files = files
+        self.files = list(files)
         self.live = {file.path: number for number, file in enumerate(files)} if live is None else live
-        file_stats = _joined((file.stats for file in files), np.int64).reshape(-1, 9).T
-        sizes, self._roles_by_path, self._may_be_vendored, self.file_words, self.stem_sizes = file_stats[:5]
-        self._path_hashes, self.description_keys, self.folders, self.top_folders = file_stats[5:]
-        self.first_rows = np.r_[0, np.cumsum(sizes)]
-        self.file_of = np.repeat(np.arange(len(files), dtype=np.int32), sizes)
-        stats = _joined((file.parsed.stats for file in files), np.int32).reshape(-1, 5)
-        self.kinds, self.tokens, self.words, self._term_counts, self.name_sizes = np.ascontiguousarray(stats.T)
+        self._take(_Columns().extended(files))
         self.live_files = np.zeros(len(files), bool)
         self.live_files[list(self.live.values())] = True
         self.alive = self.live_files[self.file_of]
-        self.size = int(self.alive.sum())
         self._segments = segments or [self._segment(0)]
+        self._origin = object()  # Shared by the indexes in which rows have the same numbers.
+
+    def _take(self, columns: _Columns) -> None:
+        self._columns = columns
+        self.first_rows: Ints = columns.first_rows.values
+        self.file_of: Ints = columns.file_of.values
+        self.keys: NDArray[np.int64] = columns.keys.values  # A hash of each chunk's content.
+        self.traits = Traits(*columns.traits.values)
+        stats: list[Ints] = list(columns.file_stats.values)
+        self.file_sizes, self._roles_by_path, self._may_be_vendored, self.file_words, self.stem_sizes = stats[:5]
+        self._path_hashes, self.description_keys, self.folders, self.top_folders = stats[5:]
+        stats = list(columns.chunk_stats.values)
+        self.kinds, self.tokens, self.words, self._term_counts, self.name_sizes = stats
 
     def changed(self, removed: Collection[str], added: Sequence[File]) -> "Index":
         """The index without the `removed` paths and with the `added` files, which replace any at their paths."""
         live = self.live.copy()
-        for path in removed:
-            live.pop(path, None)
+        dead = [live.pop(path) for path in (*removed, *(file.path for file in added)) if path in live]
         live.update((file.path, number) for number, file in enumerate(added, len(self.files)))
-        files = [*self.files, *added]
+        files = self.files + list(added)
         if len(self.alive) > 1.25 * self.size + 200 or len(live) < len(files) / 2:
             return Index([files[number] for number in sorted(live.values())])
-        index = Index(files, live, self._segments)
+        index = object.__new__(Index)
+        index.files, index.live, index._origin = files, live, self._origin
+        index._take(self._columns.extended(added))
+        index.live_files = np.r_[self.live_files, np.ones(len(added), bool)]
+        index.alive = np.r_[self.alive, np.ones(len(index.file_of) - len(self.file_of), bool)]
+        index.live_files[dead] = index.alive[self.rows_in(np.array(dead, int))] = False
         kept, first = list(self._segments), len(self.files)
         rows = index.first_rows
         while kept and (rows[-1] - rows[first]) * _MERGE_RATIO >= rows[first] - rows[kept[-1].first_file]:
             first = kept.pop().first_file
         index._segments = [*kept, index._segment(first)]
+        index._inherit(self, dead)
         return index
+
+    def _inherit(self, before: "Index", dead: Sequence[int]) -> None:
+        """What `before` has worked out for all of its files is mended, and not worked out again."""
+        known, own, first = vars(before), vars(self), len(before.files)
+        names = {self.files[number].name for number in (*dead, *range(first, len(self.files)))}
+        if "role_of" in known and names.isdisjoint(LICENCE_FILES):
+            own["roles"] = np.r_[before.roles, self._roles_from(first)]
+            own["role_of"] = np.r_[before.role_of, self._row_roles_from(first)]
+        if "by_file_name" in known:
+            own["by_file_name"] = numbers = known["by_file_name"].copy()
+            added = self._by_file_name(range(first, len(self.files)))
+            for name in names:
+                numbers[name] = [n for n in numbers.get(name, ()) if self.live_files[n]] + added.get(name, [])
+                if not numbers[name]:
+                    del numbers[name]
+
+    def extends(self, earlier: "Index") -> bool:
+        """Whether the rows of an index that this one came from have kept their numbers."""
+        return self._origin is earlier._origin
 
     @classmethod
     def union(cls, parts: Sequence[tuple["Index", str, str]]) -> "Index":
@@ -165,62 +226,72 @@ class Index:
 
     def terms_of(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
         """The position in `rows`, the term and its count, for every term of these chunks."""
-        terms, counts = [], []
-        ends = self._term_ends
-        for row, number in zip(rows.tolist(), self.file_of[rows].tolist(), strict=True):
-            parsed, base = self.files[number].parsed, ends[self.first_rows[number]]
-            start, end = ends[row] - base, ends[row + 1] - base
+        terms, counts, numbers = [], [], self.file_of[rows].tolist()
+        ends = {number: [0, *accumulate(self._term_counts[self._span(number)].tolist())] for number in set(numbers)}
+        for at, number in zip((rows - self.first_rows[numbers]).tolist(), numbers, strict=True):
+            parsed, (start, end) = self.files[number].parsed, ends[number][at : at + 2]
             terms.append(parsed.terms[4 * start : 4 * end])
             counts.append(parsed.counts[start:end])
         which = np.repeat(np.arange(len(rows)), self._term_counts[rows])
         return which, _joined(terms, np.uint32), _joined(counts, np.uint8)
 
+    def _span(self, number: int) -> slice:
+        return slice(self.first_rows[number], self.first_rows[number + 1])
+
     @cached_property
-    def _term_ends(self) -> Ints:
-        return np.asarray(np.r_[0, np.cumsum(self._term_counts)])
+    def size(self) -> int:
+        """How many rows are alive."""
+        return int(np.count_nonzero(self.alive))
+
+    @cached_property
+    def total_words(self) -> int:
+        return int(self.file_words.sum(where=self.live_files))
 
     @cached_property
     def roles(self) -> Ints:
         """Each file's role."""
-        roles = self._roles_by_path.copy()
-        for number in np.flatnonzero(self._may_be_vendored).tolist():
-            folder = dependency_folder(self.files[number].path)
-            if any(folder + name in self.live for name in LICENCE_FILES):
-                roles[number] = Role.FOREIGN
-        return np.asarray(roles)
+        return self._roles_from(0)
 
     @cached_property
     def role_of(self) -> Ints:
         """Each row's role. That is its file's, except that Rust keeps unit tests beside the code."""
-        roles = self.roles[self.file_of].astype(np.uint8)
-        rows = self.find([term("test") | Field.SCOPE, term("test") | Field.NAME]).rows
-        rows = rows[roles[rows] == Role.SOURCE]
-        in_rust = [number for number in np.unique(self.file_of[rows]).tolist() if self.files[number].language == "rust"]
-        roles[rows[np.isin(self.file_of[rows], in_rust)]] = Role.TEST
+        return self._row_roles_from(0)
+
+    def _roles_from(self, first_file: int) -> Ints:
+        roles = self._roles_by_path[first_file:].copy()
+        for at in np.flatnonzero(self._may_be_vendored[first_file:]).tolist():
+            folder = dependency_folder(self.files[first_file + at].path)
+            if any(folder + name in self.live for name in LICENCE_FILES):
+                roles[at] = Role.FOREIGN
+        return roles
+
+    def _row_roles_from(self, first_file: int) -> Ints:
+        first_row = self.first_rows[first_file]
+        file_of = self.file_of[first_row:]
+        roles = self.roles[file_of].astype(np.uint8)
+        if in_rust := [n for n, file in enumerate(self.files[first_file:], first_file) if file.language == "rust"]:
+            rows = self.find([term("test") | Field.SCOPE, term("test") | Field.NAME]).rows
+            rows = rows[np.isin(self.file_of[rows], in_rust)] - first_row
+            roles[rows[roles[rows] == Role.SOURCE]] = Role.TEST
         return np.asarray(roles)
 
     @cached_property
     def by_file_name(self) -> Mapping[str, Sequence[int]]:
-        numbers = defaultdict(list)
-        for number in self.live.values():
-            numbers[self.files[number].relative.rpartition("/")[2]].append(number)
-        return dict(numbers)
+        return self._by_file_name(self.live.values())
 
-    @cached_property
-    def keys(self) -> NDArray[np.int64]:
-        """A hash of each chunk's content."""
-        return _joined((file.parsed.keys for file in self.files), np.int64)
+    def _by_file_name(self, numbers: Iterable[int]) -> dict[str, list[int]]:
+        grouped = defaultdict(list)
+        for number in numbers:
+            grouped[self.files[number].name].append(number)
+        return dict(grouped)
 
-    @cached_property
-    def traits(self) -> Traits:
-        return Traits(*_joined((file.parsed.traits for file in self.files), np.uint8).reshape(-1, 2).T)
-
-    def best(self, scores: Floats, count: int) -> Ints:
-        """The rows with the highest positive scores."""
-        rows = np.flatnonzero(scores > 0)
-        if len(rows) > count:
-            rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
-        return rows[np.lexsort((*self.tie_breakers(rows), -scores[rows]))[:count]]
+    def best(self, scores: Floats, count: int, rows: Ints | None = None) -> Ints:
+        """The rows with the highest positive scores. These are of `rows`, or else of all."""
+        at = np.flatnonzero(scores > 0)
+        if len(at) > count:
+            at = at[scores[at] >= np.partition(scores[at], -count)[-count]]
+        rows = at if rows is None else rows[at]
+        return rows[np.lexsort((*self.tie_breakers(rows), -scores[at]))[:count]]
 
     def tie_breakers(self, rows: Ints) -> tuple[Ints, Ints]:
         """Keys for `np.lexsort`, so that ties fall the same way whatever the index's history."""
@@ -229,6 +300,10 @@ class Index:
     def rows_of(self, path: str) -> Ints:
         number = self.live[path]
         return np.arange(self.first_rows[number], self.first_rows[number + 1])
+
+    def rows_in(self, numbers: Ints) -> Ints:
+        """The rows of several files, one after another."""
+        return ranges(self.first_rows[numbers], self.file_sizes[numbers])
 
     def file(self, row: int) -> File:
         return self.files[int(self.file_of[row])]
@@ -254,6 +329,8 @@ def _joined(parts: Iterable[bytes], kind: type[Scalar]) -> NDArray[Scalar]:
 
 def _live_matches(lists: list[Postings], terms: Ints | Sequence[int], live: NDArray[np.bool]) -> Matches:
     wanted = np.asarray(terms, np.uint32)
-    which, rows, counts = map(np.concatenate, zip(*(postings.find(wanted) for postings in lists), strict=True))
-    keep = live[rows]
-    return Matches(which[keep], rows[keep], counts[keep])
+    parts = [postings.find(wanted) for postings in lists]
+    held = [part for part in parts if len(part.rows)] or parts[:1]
+    found = Matches(*map(np.concatenate, zip(*held, strict=True))) if held[1:] else held[0]
+    keep = live[found.rows]
+    return found if keep.all() else Matches(*(column[keep] for column in found))

@@ -11,7 +11,7 @@ Floats = NDArray[np.floating]
 
 
 class Matches(NamedTuple):
-    """One item for each row that has one of the terms asked for."""
+    """One item for each row that has one of the terms asked for. A term's rows in one file are together, in order."""
 
     which: Ints  # The term's position in the question.
     rows: Ints
@@ -42,9 +42,13 @@ class Postings:
 
     def find(self, terms: Ints) -> Matches:
         starts, sizes = self._ranges(terms)
-        which = np.repeat(np.arange(len(terms)), sizes)
-        at = np.arange(len(which)) + (starts - (np.cumsum(sizes) - sizes))[which]
-        return Matches(which, self._rows[at] + self._first_row, self._counts[at])
+        held = np.flatnonzero(sizes)
+        lists = [slice(0), *map(slice, starts[held].tolist(), (starts + sizes)[held].tolist())]
+        # As wide as an index is, or numpy would widen them at each use.
+        rows = np.concatenate([self._rows[own] for own in lists], dtype=np.intp)
+        if self._first_row:
+            rows += self._first_row
+        return Matches(np.repeat(held, sizes[held]), rows, np.concatenate([self._counts[own] for own in lists]))
 
     def _ranges(self, terms: Ints) -> tuple[Ints, Ints]:
         starts = self._starts[np.searchsorted(self._terms, terms)]

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
@@ -15,7 +15,7 @@ from libucks_client.protocol import Progress
 from libucksd.buckets.aspect_mapper import AspectMapper
 from libucksd.buckets.assignment import assign_buckets
 from libucksd.buckets.layout import Layout
-from libucksd.buckets.registry import Registry
+from libucksd.buckets.registry import Assignments, Registry
 from libucksd.config import Config
 from libucksd.index.index import File, Index
 from libucksd.index.store import Store, StoredFile
@@ -127,9 +127,7 @@ class Reconciler:
         unread = tuple(path for path, entry in found.items() if entry.stamp == IN_DOUBT and not entry.key)
         if (registry.pending, registry.unread) != (pending, unread):
             registry = replace(registry, pending=pending, unread=unread)
-        entries = known | found
-        for path in gone:
-            del entries[path]
+        entries = ChainMap(found, known)
         rows = {path: self._row(entries[path], registry, path) for path in (*found, *moved) if entries[path].key}
         unstored = [path for path, entry in changed.items() if not entry.key]
         if rows or gone or unstored or before.updated is None:
@@ -138,31 +136,33 @@ class Reconciler:
             self._store.purge()  # The file is still there, so the user has had it left out.
         if self._config is None or config.index.exclude != self._config.index.exclude:
             self._store.exclude(self._root, config.index.exclude)
-        self._entries, self._config = entries, config
+        known.update(found)  # Only now, so that a step which fails is taken again in full.
+        for path in gone:
+            del known[path]
+        self._config = config
         self._unsettled = dict.fromkeys(path for path in due if read.get(path, _GONE).stamp != stamps[path])
         return registry
 
     def _regroup(
         self, before: Registry, changed: dict[str, _Entry], gone: list[str], config: Config
     ) -> tuple[Registry, dict[str, bytes]]:
-        removed = [path for path in (*gone, *changed) if path in before.assignments]
+        removed = [path for path in (*gone, *changed) if path in before.index.live]
         added = [File(path, entry.key, entry.parsed) for path, entry in changed.items() if not entry.parsed.skipped]
         index = before.index.changed(removed, added) if added or removed else before.index
-        assignments, skipped = dict(before.assignments), dict(before.skipped)
+        skipped = dict(before.skipped)
         for path in (*gone, *changed):
-            assignments.pop(path, None)
             skipped.pop(path, None)
         skipped |= {path: entry.parsed.skipped for path, entry in changed.items() if entry.parsed.skipped}
-        layout = Layout(index, assignments)
+        layout = Layout(index, before.buckets_in(index, removed))
         if self._config is None or config.routing != self._config.routing:
             layout.touched.update(layout.larger_than(config.routing.mitosis_threshold))
         relative = self._store.relative({file.key for file in added}) if added and not before.assignments else {}
         assign_buckets(layout, before, added, removed, relative, config.routing)
-        moved = layout.moved()
-        assignments |= dict.fromkeys((file.path for file in added), b"") | moved
-        described = {n: bucket for n, bucket in before.described.copy().items() if n not in layout.touched}
+        assignments, described = Assignments(index, layout.bucket_of), before.described.copy()
+        for number in layout.touched:
+            described.pop(number, None)
         updated = time.time() if added or removed or before.updated is None else before.updated
-        return Registry(index, assignments, skipped, before.pending, updated, described), moved
+        return Registry(index, assignments, skipped, before.pending, updated, described), layout.moved()
 
     def _read(
         self, paths: list[str], stamps: dict[str, int], max_bytes: int, should_stop: Callable[[], bool]

@@ -1,17 +1,19 @@
 """The few files that the ranker looks at closely, with all their chunks."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from libucksd.embeddings.vectors import Closeness
+from libucksd.index.arrays import positions_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
 from libucksd.search.file_kinds import WantedKinds
 from libucksd.search.mentions import Mentions, mentions_of
-from libucksd.search.scores import Scores, relative
+from libucksd.search.rough import Rough, best_files
+from libucksd.search.scores import Rows, Scores
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 
@@ -21,12 +23,21 @@ RELATED = 0.75  # A chunk this close to a question may answer it without sharing
 TESTS_AND_DOCS = (Role.TEST, Role.DOCS, Role.HISTORY)
 
 
+class Buckets(NamedTuple):
+    """Those that the candidates' chunks are in, numbered from 0."""
+
+    size: int
+    of_chunks: Ints
+    rows: Ints  # All that are in them, whether or not they are candidates.
+    of_rows: Ints
+
+
 @dataclass(frozen=True)
 class Candidates:
     search: Search
     closeness: Closeness | None
     mentions: Mentions
-    rough: Floats  # For every row, the plain sum of scores by which these were chosen.
+    chosen_by: Rough
     files: Ints  # Best first.
 
     @property
@@ -39,7 +50,7 @@ class Candidates:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.asarray(self.index.first_rows[self.files + 1] - self.index.first_rows[self.files])
+        return self.index.file_sizes[self.files]
 
     @cached_property
     def starts(self) -> Ints:
@@ -48,13 +59,43 @@ class Candidates:
 
     @cached_property
     def rows(self) -> Ints:
-        offsets = self.for_chunks(self.index.first_rows[self.files] - self.starts)
-        return np.asarray(np.arange(len(offsets)) + offsets)
+        return self.index.rows_in(self.files)
+
+    @cached_property
+    def own_rows(self) -> Rows:
+        return Rows(self.rows, len(self.index.alive))
+
+    @cached_property
+    def own_files(self) -> Rows:
+        return Rows(self.files, len(self.index.files))
+
+    @cached_property
+    def rough(self) -> Floats:
+        """For each chunk, the plain sum of scores by which these were chosen."""
+        return self.chosen_by.at(self.rows)
 
     @cached_property
     def match(self) -> Floats:
-        """For every row, how well its text matches the whole question and the title."""
-        return relative(relative(self.scores.text) + relative(self.scores.title))
+        """For each chunk, how well its text matches the whole question and the title."""
+        return self.scores.match(self.rows)
+
+    @cached_property
+    def covered(self) -> Floats:
+        return self.scores.covered(self.own_rows)
+
+    @cached_property
+    def name(self) -> Floats:
+        return self.scores.name.at(self.rows)
+
+    @cached_property
+    def buckets(self) -> Buckets:
+        bucket_of = self.search.corpus.registry.bucket_of
+        numbers, of_chunks = np.unique(bucket_of[self.rows], return_inverse=True)
+        return Buckets(len(numbers), of_chunks, *positions_of(numbers, bucket_of))
+
+    def best_rows(self, count: int) -> Ints:
+        """By `rough`. Up to 40, they are the best of the whole repo."""
+        return self.index.best(self.rough, count, self.rows)
 
     def for_chunks(self, of_files: np.ndarray) -> np.ndarray:
         return np.repeat(of_files, self.sizes)
@@ -67,22 +108,17 @@ class Candidates:
 
 
 def candidates_of(search: Search, closeness: Closeness | None) -> Candidates:
-    index, scores, mentions = search.index, search.scores, mentions_of(search)
-    size, file_of = len(index.alive), index.file_of
-    of_chunks = relative(scores.text) + relative(scores.title) + relative(scores.name) / 2
-    of_chunks += (spread(mentions.definitions, size).clip(max=1) + spread(mentions.frames, size)) / 2
-    of_files = relative(scores.file_name) + relative(scores.whole_file) / 2 + spread(mentions.paths, len(index.files))
-    allowed = search.corpus.within[file_of] & index.alive
-    welcome = allowed * _welcome(search.question.kinds)[index.role_of]
-    # Rounded, so that the order in which terms were added up breaks no tie.
-    rough = relative((of_chunks + of_files[file_of]) * welcome).round(9)
-    files = _best_files(index, rough, max(_FILES, search.max_tokens // 200))
+    index, mentions, welcome = search.index, mentions_of(search), _welcome(search.question.kinds)
+    rough, allowed = Rough(search, mentions, welcome), search.corpus.within & index.live_files
+    files = rough.best_files(max(_FILES, search.max_tokens // 200))
     if asked := search.question.kinds.asked:
-        files += _best_files(index, rough * np.isin(index.role_of, list(asked)), _OTHER_FILES)
+        files += rough.best_files(_OTHER_FILES, list(asked))
     if closeness:
-        related = np.where(closeness.chunks >= RELATED, closeness.chunks, 0)
-        files += _best_files(index, related * welcome, _OTHER_FILES)
-    files += [int(file_of[note.row]) for note in search.notes if note.row is not None and allowed[note.row]]
+        rows = np.flatnonzero(closeness.chunks >= RELATED)
+        related = closeness.chunks[rows] * (allowed[index.file_of[rows]] * welcome[index.role_of[rows]])
+        files += best_files(index, rows, related, _OTHER_FILES)
+    noted = (int(index.file_of[note.row]) for note in search.notes if note.row is not None)
+    files += [file for file in noted if allowed[file]]
     return Candidates(search, closeness, mentions, rough, np.array(list(dict.fromkeys(files)), int))
 
 
@@ -92,19 +128,3 @@ def _welcome(kinds: WantedKinds) -> Floats:
     welcome[list(TESTS_AND_DOCS)] = 0.5
     welcome[list(kinds.asked | kinds.mentioned)] = 1
     return welcome
-
-
-def spread(values: Mapping[int, float], size: int) -> Floats:
-    dense = np.zeros(size)
-    dense[list(values)] = list(values.values())
-    return dense
-
-
-def _best_files(index: Index, scores: Floats, count: int) -> list[int]:
-    """By their best chunks."""
-    filled = np.flatnonzero(np.diff(index.first_rows))
-    if not len(filled):
-        return []
-    firsts, best = index.first_rows[filled], np.zeros(len(scores))
-    best[firsts] = np.maximum.reduceat(scores, firsts)
-    return list(index.file_of[index.best(best, count)].tolist())

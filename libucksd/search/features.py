@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
+from libucksd.index.arrays import positions_of
 from libucksd.index.postings import Floats, Ints
-from libucksd.search.candidates import TESTS_AND_DOCS, Candidates, spread
+from libucksd.search.candidates import TESTS_AND_DOCS, Candidates
 from libucksd.search.links import imported_by_best, used_by_best
 from libucksd.search.phrases import shared_pairs, shared_runs
-from libucksd.search.scores import relative, totals
+from libucksd.search.scores import Sparse, relative, totals
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
@@ -19,7 +20,7 @@ _NOT_CODE = (Role.TEMPLATE, Role.STYLE, Role.SQL, Role.MANIFEST, Role.CONFIG)
 
 
 def _of_rows(c: Candidates, values: Mapping[int, float]) -> Floats:
-    return spread(values, len(c.index.alive))[c.rows]
+    return Sparse.of(values).at(c.rows)
 
 
 def _branching(branches: Floats | Ints, tokens: Floats | Ints) -> Floats:
@@ -33,25 +34,25 @@ def _logic(c: Candidates) -> Floats:
 
 def _neighbours(c: Candidates) -> Floats:
     """The better match of the chunks above and below it in its file."""
-    own = c.match[c.rows]
+    own = c.match
     above, below = np.roll(own, 1), np.roll(own, -1)
     above[c.starts], below[c.starts - 1] = 0, 0
     return np.maximum(above, below)
 
 
 def _bucket_best(c: Candidates) -> Floats:
-    places = c.search.corpus.registry.bucket_places
-    best, rows = np.zeros(places.max() + 1), np.flatnonzero(c.match)
-    np.maximum.at(best, places[rows], c.match[rows])
-    return best[places[c.rows]]
+    buckets = c.buckets
+    best = np.zeros(buckets.size)
+    np.maximum.at(best, buckets.of_rows, c.scores.match(buckets.rows))
+    return best[buckets.of_chunks]
 
 
 def _bucket_mean(c: Candidates, of_rows: Floats) -> Floats:
     """The mean of its chunks' dot products with the question is that of its centroid, which so needs no storing."""
-    places, known = c.search.corpus.registry.bucket_places, ~np.isnan(of_rows)
-    size = int(places.max()) + 1
-    means = totals(places[known], of_rows[known], size) / np.bincount(places[known], minlength=size).clip(1)
-    return np.asarray(means[places[c.rows]])
+    known = ~np.isnan(of_rows)
+    places, size = c.buckets.of_rows[known], c.buckets.size
+    means = totals(places, of_rows[known], size) / np.bincount(places, minlength=size).clip(1)
+    return np.asarray(means[c.buckets.of_chunks])
 
 
 def _known(closeness: Floats) -> Floats:
@@ -67,7 +68,7 @@ def _meaning(c: Candidates) -> Floats:
 
 def _bucket_meaning(c: Candidates) -> Floats:
     assert c.closeness
-    return _bucket_mean(c, c.closeness.chunks)
+    return _bucket_mean(c, c.closeness.chunks[c.buckets.rows])
 
 
 def _file_meaning(c: Candidates) -> Floats:
@@ -103,16 +104,16 @@ def _is_side_matter(c: Candidates) -> Floats:
     return np.maximum(np.isin(index.roles[c.files], roles), copied)
 
 
-def _source_in_group(c: Candidates, groups: Ints, amounts: Floats | Ints) -> Floats:
-    """For each candidate, the total of the source files that are in its group."""
-    is_source = c.index.live_files & (c.index.roles == Role.SOURCE)
+def _source_in_group(c: Candidates, groups: Ints, amounts: Ints | None = None) -> Floats:
+    """For each candidate, the total of the source files that are in its group, or else their number."""
     own, of_candidate = np.unique(groups[c.files], return_inverse=True)
-    at = np.searchsorted(own, groups).clip(max=len(own) - 1)
-    return totals(at, amounts * (is_source & (own[at] == groups)), len(own))[of_candidate]
+    files, places = positions_of(own, groups)
+    is_source = c.index.live_files[files] & (c.index.roles[files] == Role.SOURCE)
+    return totals(places, is_source * (1 if amounts is None else amounts[files]), len(own))[of_candidate]
 
 
 def _folder_size(c: Candidates) -> Floats:
-    return np.log1p(_source_in_group(c, c.index.folders, np.ones(len(c.index.files))))
+    return np.log1p(_source_in_group(c, c.index.folders))
 
 
 def _main_tree(c: Candidates) -> Floats:
@@ -127,18 +128,18 @@ def _unless_asked(feature: Feature) -> Feature:
 
 
 CHUNK_FEATURES: dict[str, Feature] = {
-    "words": lambda c: relative(c.scores.covered[c.rows]),
+    "words": lambda c: relative(c.covered),
     "title": lambda c: relative(c.scores.title[c.rows]),
-    "name": lambda c: np.log1p(c.scores.name[c.rows]),
-    "short name": lambda c: np.log1p(c.scores.abbreviated_name[c.rows]),
-    "scope": lambda c: relative(c.scores.scope[c.rows]),
+    "name": lambda c: np.log1p(c.name),
+    "short name": lambda c: np.log1p(c.scores.abbreviated_name(c.own_rows)),
+    "scope": lambda c: relative(c.scores.scope(c.own_rows)),
     "named": lambda c: np.log1p(_of_rows(c, c.mentions.definitions)),
     "quoted": lambda c: np.log1p(_of_rows(c, shared_runs(c))),
     "frame": lambda c: _of_rows(c, c.mentions.frames),
-    "used by the best": lambda c: np.sqrt(used_by_best(c)[c.rows]),
+    "used by the best": lambda c: np.sqrt(used_by_best(c)),
     "neighbours": _neighbours,
     "bucket's best": _bucket_best,
-    "bucket's centroid": lambda c: _bucket_mean(c, c.match),
+    "bucket's centroid": lambda c: _bucket_mean(c, c.scores.match(c.buckets.rows)),
     "size": lambda c: np.log(c.index.tokens[c.rows] + 10.0),
     "function": lambda c: (c.index.kinds[c.rows] == Kind.FUNCTION).astype(float),
     "branching": lambda c: _branching(c.index.traits.branches[c.rows], c.index.tokens[c.rows]),
@@ -147,16 +148,16 @@ CHUNK_FEATURES: dict[str, Feature] = {
 }
 FILE_FEATURES: dict[str, Feature] = {
     "whole file": lambda c: relative(c.scores.whole_file[c.files]),
-    "code words": lambda c: _gathered(c, c.scores.code_words[c.rows]),
-    "density": lambda c: np.sqrt(relative(c.sum_in_file(c.match[c.rows]) / c.sizes)),
+    "code words": lambda c: _gathered(c, c.scores.code_words(c.own_rows)),
+    "density": lambda c: np.sqrt(relative(c.sum_in_file(c.match) / c.sizes)),
     "phrases": lambda c: np.log1p(c.best_in_file(_of_rows(c, shared_pairs(c)))),
-    "names": lambda c: _gathered(c, c.scores.name[c.rows]),
+    "names": lambda c: _gathered(c, c.name),
     "defines": lambda c: np.log1p(c.best_in_file(_of_rows(c, c.mentions.definitions))),
-    "file name": lambda c: relative(c.scores.file_name[c.files]),
-    "whole file name": lambda c: c.scores.file_name_share[c.files] ** 2,
-    "opening": lambda c: c.match[c.rows[c.starts]],
-    "folder": lambda c: np.log1p(c.scores.folder[c.files]),
-    "path": lambda c: spread(c.mentions.paths, len(c.index.files))[c.files],
+    "file name": lambda c: relative(c.scores.file_name.at(c.files)),
+    "whole file name": lambda c: c.scores.file_name_share(c.own_files) ** 2,
+    "opening": lambda c: c.match[c.starts],
+    "folder": lambda c: np.log1p(c.scores.folder(c.own_files)),
+    "path": lambda c: Sparse.of(c.mentions.paths).at(c.files),
     "imported by the best": imported_by_best,
     "logic": _logic,
     "folder size": _unless_asked(_folder_size),

@@ -112,7 +112,7 @@ def _signals(
 
 def _lift_asked_kind(candidates: Candidates, sums: Floats) -> Floats:
     """Someone who asks for a stylesheet gets one first, if any has half as much of the question as the best chunk."""
-    index, covered = candidates.index, candidates.best_in_file(relative(candidates.scores.covered[candidates.rows]))
+    index, covered = candidates.index, candidates.best_in_file(relative(candidates.covered))
     fits = np.isin(index.roles[candidates.files], list(candidates.search.question.kinds.asked)) & (covered >= 0.5)
     if not fits.any() or fits[sums.argmax()]:
         return np.zeros(len(sums))
