@@ -269,3 +269,18 @@ def test_a_method_ends_before_its_class_does(libucks, repo):
 
 def test_a_folder_gives_its_files(libucks, repo):
     assert [lead.path for lead in libucks.ask("static/", repo).leads] == ["static/site.css"]
+
+
+def test_a_description_that_fits_many_places_gets_lines_and_leads(libucks, make_repo):
+    body = "parcel = scan_label(courier)\n" + "    step(1)\n" * 30 + "    return deliver(parcel, depot)"
+    body = "# The van leaves early if delivery fails twice.\n    " + body
+    repo = make_repo(
+        {f"{name}.py": function(f"{name}_round", body) for name in "ash elm fir oak yew bay box fig".split()}
+    )
+    told = "When the courier scans a parcel label at the depot twice, delivery fails and the van leaves early"
+    described, asked = libucks.ask(told, repo), libucks.ask(f"Why? {told}", repo)
+    assert "scan_label(courier)" in described.text
+    assert "step(1)" not in described.text
+    assert len({own.path for own in (*described.passages, *described.leads)}) == 8
+    assert "step(1)" in asked.text
+    assert "step(1)" in libucks.ask(told, repo, max_tokens=8000).text

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.reply.exact import add_spans, hit_quote
 from libucksd.reply.fitting import add_fitted
+from libucksd.reply.glimpses import glimpses
 from libucksd.reply.leads import ranked_leads
 from libucksd.reply.librarian import Librarian, Offer, worth
 from libucksd.reply.page import Page, Quote
@@ -24,7 +23,8 @@ CUTOFF = 5e-4
 WHOLENESS = 0.2
 _WORDS_IN_A_PART = 8
 _REPORT_WORDS, _REPORT_EAGERNESS = 40, 1.17
-_DESCRIPTION_WORDS, _DESCRIPTION_EAGERNESS = (8, 12), 0.55  # With fewer words, it is a title.
+_DESCRIPTION_EAGERNESS, _DESCRIPTION_SHARE = 0.35, 0.36
+_LIKELY = 0.3  # Below this, a description's best chunk is not quoted for being the best.
 _ROOM_FOR_LEADS = 0.1
 _WEAK_CHARS = 400  # Enough to see whether the best match is one after all.
 _LEAST_COPY_TOKENS = 60
@@ -45,14 +45,27 @@ def pack(route: Route, budget: int) -> Packed:
     offers, is_cut = add_spans(builder, search, findings.spans, budget - min(_ENTRY_CHARS * listed, budget / 2))
     if route.ranking and route.buckets:
         limit = min(budget * (1 - _ROOM_FOR_LEADS), _WEAK_CHARS * eagerness if route.ranking.is_weak else math.inf)
+        limit = min(limit, _DESCRIPTION_SHARE * budget) if _is_described(route) else limit
         offers += _add_offers(builder, route, CUTOFF / eagerness, limit)
-    quotes = [*_in_file_order(route, builder.build().quotes), *(hit_quote(search.index, hit) for hit in findings.hits)]
-    leads = [*findings.leads, *ranked_leads(route, quotes, eagerness)]
+    passages = _in_file_order(route, builder.build().quotes)
+    hits = glimpses(route, passages, _scale(search) ** 0.5) if _is_described(route) else findings.hits
+    quotes = [*passages, *(hit_quote(search.index, hit) for hit in hits)]
+    leads = [*findings.leads, *ranked_leads(route, quotes, max(eagerness, 1) if _is_described(route) else eagerness)]
     page = Page(search.corpus.registry, quotes, leads).shrunk(budget)
-    if findings.hits and not offers:
-        offers = [Offer(core(search, hit.row, hit.line, hit.why), 1) for hit in findings.hits[:3]]
+    if hits and not offers:
+        offers = [Offer(core(search, hit.row, hit.line, hit.why), 1) for hit in hits[:3]]
+    lacks_quotes = len(page.quotes) < len(passages) + len(findings.hits)
     lacks_outline = any(lead.depth is not None for lead in leads[len(page.leads) :])
-    return Packed(page, offers, is_cut or lacks_outline or findings.is_partial or len(page.quotes) < len(quotes))
+    return Packed(page, offers, is_cut or lacks_outline or findings.is_partial or lacks_quotes)
+
+
+def _scale(search: Search) -> float:
+    return max(search.max_tokens / DEFAULT_TOKENS, 1)
+
+
+def _is_described(route: Route) -> bool:
+    is_ranked = bool(route.buckets and route.ranking and not route.ranking.is_weak)
+    return is_ranked and is_a_description(route.search.question)
 
 
 def _eagerness(search: Search) -> float:
@@ -66,9 +79,8 @@ def _eagerness(search: Search) -> float:
     for_a_question = min(max(words / _WORDS_IN_A_PART, 1), 2)
     for_a_fault = _REPORT_EAGERNESS if words > _REPORT_WORDS else 1
     own = search.is_a_question * for_a_question + (1 - search.is_a_question) * for_a_fault
-    if is_a_description(search.question.text):
-        own = float(np.interp(words, _DESCRIPTION_WORDS, (1, _DESCRIPTION_EAGERNESS)))
-    return math.pow(max(search.max_tokens / DEFAULT_TOKENS, 1), 1.5) * own
+    own = _DESCRIPTION_EAGERNESS if is_a_description(search.question) else own
+    return math.pow(_scale(search), 1.5) * own
 
 
 def _add_offers(builder: PageBuilder, route: Route, cutoff: float, limit: float) -> list[Offer]:
@@ -83,6 +95,8 @@ def _add_offers(builder: PageBuilder, route: Route, cutoff: float, limit: float)
         # A copy of a passage says nothing new, and is left to the leads.
         is_copy = index.tokens[row] > _LEAST_COPY_TOKENS and index.keys[row] in index.keys[[t.quote.row for t in taken]]
         if taken and (is_copy or worth(offer.probability, builder.cost(offer.quote)) < cutoff):
+            continue
+        if not taken and _is_described(route) and offer.probability < _LIKELY / _scale(search):
             continue
         if not taken and (quote := add_fitted(builder, search, offer.quote, offer.focus, limit)):
             taken.append(offer._replace(quote=quote))

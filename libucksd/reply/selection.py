@@ -61,13 +61,17 @@ def size_of(lines: Sequence[str], numbers: Collection[int]) -> int:
     return sum(line_size(number, lines[number - 1]) for number in numbers)
 
 
+def is_an_import(line: str) -> bool:
+    return _IMPORT.match(line) is not None
+
+
 def without_preamble(lines: Sequence[str], whole: range) -> list[int]:
     """The lines that are not a licence or an import, nor blank ones after those."""
     dropped: set[int] = set()
     comment: list[int] = []
     for statement in statements_in(lines, whole):
         text = lines[statement.head.start - 1]
-        if _IMPORT.match(text):
+        if is_an_import(text):
             dropped.update(statement.lines)
         elif is_comment(text):
             comment = [*comment, *statement.lines] if comment[-1:] == [statement.head.start - 1] else [*statement.lines]

@@ -2,7 +2,12 @@
 
 import re
 
-_MAX_CHARS = 400
+from libucksd.search.question import Question
+
+_LEAST_WORDS, _MAX_CHARS = 11, 600
+_ASKS = re.compile(
+    r"(?i)^\W*(?:how|what|why|where|which|who|does|is|are|explain|describe|when (?:is|are|do|does))\b|\?(?:\s|$)"
+)
 _CUES = {
     "question word": re.compile(r"(?i)^\W*(?:how|what|why|where|which|when|who|does|is|are|explain|describe)\b"),
     "question mark": re.compile(r"\?\s*$"),
@@ -20,7 +25,8 @@ def form_features(title: str, text: str) -> dict[str, float]:
     return {"bias": 1.0, "several lines": float("\n" in text.strip()), **cues}
 
 
-def is_a_description(text: str) -> bool:
-    """One line that asks nothing."""
-    cues = form_features(text.strip()[:_MAX_CHARS], text)
-    return len(text) <= _MAX_CHARS and not (cues["several lines"] or cues["question word"] or "?" in text)
+def is_a_description(question: Question) -> bool:
+    """One line that asks nothing, and is longer than a title."""
+    text = question.text.strip()
+    is_one_statement = len(text) <= _MAX_CHARS and "\n" not in text and not _ASKS.search(text)
+    return is_one_statement and len(question.words) >= _LEAST_WORDS
