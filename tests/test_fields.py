@@ -182,3 +182,10 @@ def test_a_path_unfolds_and_a_function_goes_to_the_graph(libucks, shop):
     missing = libucks.ask("everywhere gift_card appears", shop)
     assert "No exact match" in missing.text
     assert missing.matches == []
+
+
+def test_names_with_most_of_its_words_are_mentioned(libucks, tmp_path):
+    text = "scan_force_modified_time = 1\nforceDirectoryModifiedTime = 2\nscan_force_modified_size = 3\n"
+    repo = Repo.create(tmp_path / "near", {"a.py": text})
+    lines = libucks.ask("everywhere scanForceModifiedTime appears", repo).text.split("\n")
+    assert "Similar names, not counted, include: forceDirectoryModifiedTime a.py:2" in lines

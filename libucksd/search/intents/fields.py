@@ -10,6 +10,7 @@ from libucksd.index.index import File
 from libucksd.index.symbols import find_symbols
 from libucksd.search.grep import may_hold
 from libucksd.search.intents import symbols
+from libucksd.search.intents.field_near_names import near_names
 from libucksd.search.intents.field_phrasings import USES
 from libucksd.search.intents.field_rows import NO_ROOM, rows
 from libucksd.search.intents.field_unindexed import in_unindexed_text
@@ -46,6 +47,7 @@ _ALL_QUOTED = 12  # Nor would folding any of so few.
 _LINE_CHARS, _AFTER_MATCH, _FAR_COLUMN = 100, 25, 140
 _SHORTEST_LINE, _COUNT_CHARS, _OPENING_CHARS = 8, 200, 100
 _MOST_SPELLINGS = 5
+_FEW_FILES = 6  # A count names so few, since a pattern would only be asked about again.
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
@@ -65,7 +67,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     summary = _summary(found, has_more=bool(unindexed.lines))
     remark = " | ".join([f"{name}{', of any owner' if owners else ''}: {summary}", *unindexed.remarks])
     matches = [Match(own.file, own.number, own.fit is Fit.NAME) for own in found]
-    in_paths = [*_in_paths(files, name), *unindexed.lines]
+    in_paths = [*_in_paths(files, name), *unindexed.lines, *near_names(search, name)]
     if not found:
         return Findings(f"No exact match for {remark}", preface=in_paths, matches=matches)
 
@@ -156,7 +158,8 @@ def _samples(title: str, group: list[Occurrence]) -> list[Occurrence]:
 def _counts(groups: dict[str, list[Occurrence]], room: int) -> Iterator[str]:
     share = room // 3 // max(len(groups), 1)
     for title, group in groups.items():
-        yield folded(title, group, max(share, room // 6) if title in _WORTH_LISTING else min(share, _COUNT_CHARS))
+        is_listed = title in _WORTH_LISTING or len({own.file for own in group}) <= _FEW_FILES
+        yield folded(title, group, max(share, room // 6) if is_listed else min(share, _COUNT_CHARS))
 
 
 def _as_many_as_fit(found: Sequence[Occurrence], room: int) -> tuple[list[Occurrence], list[str]]:
