@@ -448,3 +448,28 @@ def test_a_line_that_a_change_keeps_is_carried_to_its_new_number(old, new):
     for line, to in kept.items():
         assert old[line - 1] == new[to - 1]
         assert carried(rows, to, is_forward=False) == line
+
+
+def test_a_test_that_spells_a_removed_name_or_a_changed_string_is_listed(libucks, shop):
+    beans = "def cookie_name():\n    return 1\n\n\ndef greet():\n    return 'Dear guest'\n"
+    tests = {"tests/test_a.py": "def test_a(cookie_name):\n    pass\n", "tests/test_b.py": "X = 'Dear guest'\n"}
+    shop.write({"shop/beans.py": beans, "Makefile": "test:\n\tnpm test\n", **tests})
+    shop.write({"pyproject.toml": "[project]\nname = 'shop'\n[tool.pytest.ini_options]\n"})
+    shop.git("add", ".")
+    shop.git("commit", "-m", "Greet")
+    shop.write({"shop/beans.py": "def greet():\n    return 'Hello'\n"})
+    answer = libucks.ask("which tests should I run", shop)
+    assert "tests/test_a.py (spells cookie_name at 1)" in answer.text
+    assert 'spells "Dear guest" at 1)' in answer.text
+    assert "a test command here: `pytest`" in opening(answer)
+
+
+def test_a_branch_sets_uncommitted_files_apart(libucks, shop):
+    shop.git("checkout", "-B", "apart")
+    shop.write({"shop/a.py": function("first"), "shop/b.py": function("second")})
+    shop.git("add", ".")
+    shop.git("commit", "-m", "Add two")
+    shop.write({"shop/b.py": function("third"), "shop/c.py": function("fourth")})
+    text = libucks.ask("what changed on this branch", shop).text
+    for head in ("a.py (new) +", "b.py (new) (partly uncommitted) +", "c.py (new) (uncommitted) +"):
+        assert head in text

@@ -10,15 +10,16 @@ from typing import NamedTuple
 import pygit2
 
 from libucksd.changes.definitions import definition_at, definitions_in
+from libucksd.changes.signatures import declaration_lines, signature
+from libucksd.changes.unconfirmed import Side, unconfirmed
 from libucksd.changes.versions import FileChange
-from libucksd.index.index import File, Index, lines_of
+from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.source.chunk import Kind
 
 _CONTEXT = 2
 _ALIKE = 0.7  # The share of their words that two definitions must have in common to be one.
 _MOST_COMPARED = 60
-_SIGNATURE_LINES = 20
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"""^\s+|["'`].*|[^\s"'`]+""")
 
@@ -73,6 +74,7 @@ class FileEdits(NamedTuple):
     change: FileChange
     rows: Sequence[Row]
     edits: Sequence[Edit]
+    is_misread: bool = False  # Its two sides have other definitions than its changed lines account for.
 
     def lines_with(self, sign: str) -> int:
         return sum(row.sign == sign for row in self.rows)
@@ -91,8 +93,11 @@ def diff_of(changes: Sequence[FileChange]) -> Diff:
     files = []
     for change in changes:
         hunks = list(_hunks(change.old, change.new))
-        edits = _Sorter(old, new, change).edits(hunks) if hunks else []
-        files.append(FileEdits(change, [row for hunk in hunks for row in hunk], edits))
+        if rows := [row for hunk in hunks for row in hunk]:
+            sorter = _Sorter(old, new, change, rows)
+            files.append(FileEdits(change, rows, sorter.edits(hunks), sorter.is_misread))
+        else:
+            files.append(FileEdits(change, [], []))
     diff = Diff(old, new, files)
     _mark_moves(diff)
     return diff
@@ -124,10 +129,21 @@ def _hunks(old: File | None, new: File | None) -> Iterator[list[Row]]:
         yield rows
 
 
+def _is_parsed(file: File | None) -> bool:
+    return not (file and file.parsed.fallback)
+
+
 class _Sorter:
-    def __init__(self, old: Index, new: Index, change: FileChange) -> None:
+    def __init__(self, old: Index, new: Index, change: FileChange, rows: Sequence[Row]) -> None:
         self._old, self._new, self._change = old, new, change
-        before, self._after = definitions_in(old, change.old_path), definitions_in(new, change.new_path)
+        removed = {row.old: (row.new, row.text) for row in rows if row.sign == "-"}
+        added = {row.new: (row.old, row.text) for row in rows if row.sign == "+"}
+        old_side = Side(definitions_in(old, change.old_path), removed, _is_parsed(change.old))
+        new_side = Side(definitions_in(new, change.new_path), added, _is_parsed(change.new))
+        doubtful = unconfirmed(old_side, new_side) | unconfirmed(new_side, old_side)
+        self.is_misread = bool(doubtful)
+        before = {name: own for name, own in old_side.definitions.items() if name not in doubtful}
+        self._after = {name: own for name, own in new_side.definitions.items() if name not in doubtful}
         self._renames = self._find_renames(before)
         self._before = {self._renamed(name): symbol for name, symbol in before.items()}
 
@@ -185,7 +201,17 @@ class _Sorter:
         around = (definition_at(self._new, self._change.new_path, line) for line in lines)
         edit.new = next((own for own in around if own and own.qualified_name == edit.name), edit.new)
         if edit.new.kind is Kind.FUNCTION and edit.verb is Verb.CHANGED:
-            edit.is_signature = any(map(self._is_in_a_declaration, edit.changed_rows))
+            edit.is_signature = self._has_another_signature(edit.old, edit.new, edit.changed_rows)
+
+    def _has_another_signature(self, old: Symbol, new: Symbol, rows: Sequence[Row]) -> bool:
+        row = next(filter(self._is_in_a_declaration, rows), None)
+        if not row:
+            return False
+        before = definition_at(self._old, self._change.old_path, row.old)
+        after = definition_at(self._new, self._change.new_path, row.new)
+        if before and after and before.name == after.name == new.name:  # Of overloads, the one that has the row.
+            old, new = before, after
+        return signature(self._old, old) != signature(self._new, new)
 
     def _is_in_a_declaration(self, row: Row) -> bool:
         change = self._change
@@ -193,7 +219,7 @@ class _Sorter:
             (self._old, change.old_path, row.old) if row.sign == "-" else (self._new, change.new_path, row.new)
         )
         symbol = definition_at(index, path, line)
-        return symbol is not None and line in _declaration(index, symbol)
+        return symbol is not None and line in declaration_lines(index, symbol)
 
     def _find_renames(self, before: Mapping[str, Symbol]) -> dict[str, str]:
         def only_in(index: Index, own: Mapping[str, Symbol], other: Mapping[str, Symbol]) -> dict[Symbol, Counter[str]]:
@@ -229,17 +255,6 @@ def _mark_moves(diff: Diff) -> None:
             if new_path != path and _likeness(_words(diff.old, edit.old), _words(diff.new, arrival.new)) >= _ALIKE:
                 edit.verb, edit.other_path = Verb.MOVED_OUT, new_path
                 arrival.verb, arrival.other_path = Verb.MOVED_IN, path
-
-
-def _declaration(index: Index, symbol: Symbol) -> range:
-    """From its name to the bracket that closes its parameters."""
-    depth = 0
-    lines = lines_of(index.file(symbol.row).parsed.text)[symbol.line - 1 : symbol.line + _SIGNATURE_LINES]
-    for number, line in enumerate(lines, symbol.line):
-        depth += line.count("(") - line.count(")")
-        if depth <= 0:
-            return range(symbol.line, number + 1)
-    return range(symbol.line, symbol.line + 1)
 
 
 def _spaced(line: str) -> list[str]:

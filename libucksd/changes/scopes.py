@@ -1,6 +1,6 @@
 """Which two states of a repo a question compares, and the files that differ between them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class Comparison(NamedTuple):
     title: str
     deltas: Sequence[Delta] = ()
     commits: Sequence[str] = ()  # A line for each of the newest.
+    marks: Mapping[str, str] = {}  # By path, where commits and uncommitted work are compared together.
 
 
 class UnknownRevisionError(CannotCompareError):
@@ -198,7 +199,13 @@ def _range(git: Repository, title: str, old: str, new: str) -> Comparison:
     title += f" ({counted(count, 'commit')}{' and uncommitted work' if not new and git.status.paths else ''})"
     newest = [own for own in git.ancestors(tip, min(count, _MOST_SUBJECTS)) if git.merge_base(own, old) != own]
     deltas = git.between(old, new) if new else _to_working_tree(git, old)
-    return Comparison(title, deltas, _subjects(git, newest, count))
+    marks = _uncommitted_marks(git, old, tip) if count and not new else {}
+    return Comparison(title, deltas, _subjects(git, newest, count), marks)
+
+
+def _uncommitted_marks(git: Repository, old: str, tip: str) -> dict[str, str]:
+    committed = {own.path for own in git.between(old, tip)} if git.status.paths else set()
+    return {path: "partly uncommitted" if path in committed else "uncommitted" for path in git.status.paths}
 
 
 def _parent(git: Repository, commit: str) -> str:

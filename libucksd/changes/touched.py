@@ -1,18 +1,23 @@
 """What a change touches, in the terms of the index as it is now."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from libucksd.changes.definitions import definitions_in
-from libucksd.changes.edits import Diff, Edit, FileEdits
+from libucksd.changes.edits import Diff, Edit, FileEdits, Verb
+from libucksd.changes.imports import import_rows
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, definition_range
+from libucksd.source.files.roles import Role
 
 
 class Touched(NamedTuple):
     lines: Mapping[str, Sequence[str]]  # By path: the text of the lines that come or go.
     symbols: Sequence[Symbol]
     places: Sequence[tuple[str, int]] = ()  # Changed lines that are in no definition, as in a handler with no name.
+    gone: Sequence[str] = ()  # The names of definitions that it takes away.
+    altered: Sequence[str] = ()  # The lines of code that come or go, and the line above each run of them.
 
 
 class Placer:
@@ -53,7 +58,19 @@ def touched_by(diff: Diff, placer: Placer) -> Touched:
         for row in edit.changed_rows
         if not edit.name
     ]
-    return Touched(lines, list(dict.fromkeys(filter(None, symbols))), places)
+    in_code = [file for file in files if file.change.role in (Role.SOURCE, Role.TEMPLATE)]
+    edits = (edit for file in in_code for edit in file.edits)
+    gone = [edit.old.name for edit in edits if edit.old and edit.verb in (Verb.REMOVED, Verb.RENAMED)]
+    altered = [text for file in in_code for text in _altered_lines(file)]
+    return Touched(lines, list(dict.fromkeys(filter(None, symbols))), places, gone, altered)
+
+
+def _altered_lines(file: FileEdits) -> Iterator[str]:
+    """The line above a change is often the `case` or the `if` that leads to it."""
+    imports = import_rows(file)
+    rows = [row for row in file.rows if row not in imports]
+    yield from (row.text for row in rows if row.is_a_change)
+    yield from (row.text for row, below in pairwise(rows) if row.sign == " " and below.is_a_change)
 
 
 def touched_files(index: Index, paths: Sequence[str]) -> Touched:

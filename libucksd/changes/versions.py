@@ -35,6 +35,7 @@ class FileChange(NamedTuple):
     old: File | None = None
     new: File | None = None
     unread: str = ""  # Why it has neither side.
+    mark: str = ""  # What sets it apart from the rest of the comparison.
 
     @property
     def path(self) -> str:

@@ -8,6 +8,7 @@ from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
 from libucksd.changes.selection.arrivals import Arrival, Requests, arrivals
 from libucksd.changes.selection.hints import Hint, by_folder, by_history, by_import, by_name, by_route, by_words
+from libucksd.changes.selection.mentions import Mention, mentions
 from libucksd.changes.selection.suite import test_at, test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
@@ -19,6 +20,7 @@ WEIGHTS = {
     "reach": 1.0,
     "route": 1.0,
     "name": 1.0,
+    "mention": 0.8,
     "history": 1.3,
     "words": 0.6,
     "import": 0.3,
@@ -28,6 +30,7 @@ _LEAST_SCORE, _LEAST_SHARE = 0.15, 0.18  # The second is of the best file's scor
 _LEAST_SHARE_OF_A_GUESS = 0.4  # Where the best file has a real tie.
 _NEAR_WEIGHT, _FEW_NEAR = 0.1, 4
 _LIKE_NAME = 0.4
+_FEW_GUESSES, _SHARE_OF_GUESSES = 4, 0.2  # The second is of the longest list that is allowed.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
 
@@ -36,6 +39,7 @@ class Choice(NamedTuple):
     score: float
     hints: Mapping[str, Hint]
     arrivals: Sequence[Arrival]
+    mention: Mention | None = None
 
     @property
     def reason(self) -> str:
@@ -50,7 +54,7 @@ class Choice(NamedTuple):
     @property
     def is_a_guess(self) -> bool:
         """No line leads from it to the change, and it is not named for it."""
-        return not (self.hints.keys() & {"edited", "reach", "route"} or self.is_namesake)
+        return not (self.hints.keys() & {"edited", "reach", "route", "mention"} or self.is_namesake)
 
     @property
     def is_near(self) -> bool:
@@ -86,13 +90,15 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
         path for path, role in roles.items() if role not in _NOT_TESTED and (role != Role.TEST or path not in suite)
     ]
     symbols = [symbol for symbol in touched.symbols if index.file(symbol.row).path in paths]
-    touched = Touched({path: touched.lines[path] for path in paths}, symbols, touched.places)
+    touched = touched._replace(lines={path: touched.lines[path] for path in paths}, symbols=symbols)
     reached = arrivals(walk, touched, requests)
+    spelled = mentions(index, touched, reached.keys())
     hints = {
         "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
         "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},
         "route": by_route(index, touched, requests),
         "name": by_name(index, touched),
+        "mention": {path: Hint(own.strength, f"spells {own.text}") for path, own in spelled.items()},
         "folder": by_folder(index, paths),
         "history": by_history(index, repos, paths),
         "words": by_words(index, touched),
@@ -102,7 +108,7 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
     for path in {path for own in hints.values() for path in own}:
         its = {kind: own[path] for kind, own in hints.items() if path in own}
         score = sum(WEIGHTS[kind] * hint.strength for kind, hint in its.items())
-        choices.append(Choice(path, score, its, reached.get(path, ())))
+        choices.append(Choice(path, score, its, reached.get(path, ()), spelled.get(path)))
     return sorted(choices, key=lambda choice: (-choice.score, choice.path))
 
 
@@ -120,7 +126,9 @@ def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
 
     # A test that surely runs the changed code may fail, however much stronger the tie of another is.
     near = [choice.path for choice in others if choice.is_near and not is_strong(choice)][:_FEW_NEAR]
-    return edited + [choice for choice in others if is_strong(choice) or choice.path in near][:most]
+    kept = [choice for choice in others if is_strong(choice) or choice.path in near]
+    padding = [choice.path for choice in kept if choice.is_a_guess][max(_FEW_GUESSES, int(most * _SHARE_OF_GUESSES)) :]
+    return edited + [choice for choice in kept if choice.path not in padding][:most]
 
 
 def _strength(found: Sequence[Arrival]) -> float:

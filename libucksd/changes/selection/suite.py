@@ -38,6 +38,8 @@ def test_files(index: Index) -> frozenset[str]:
 
 def _holds_tests(file: File) -> bool:
     name = posixpath.basename(file.relative)
+    if name == "conftest.py":  # Its fixtures may be named like tests.
+        return False
     return bool(_NAMED_AS_A_TEST.search(name) or _DECLARES_A_TEST.search(file.parsed.source().decode()))
 
 

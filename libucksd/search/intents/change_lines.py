@@ -59,7 +59,7 @@ class Layout:
         sizes = _sizes(self._all) or "no lines"
         return f"{counted(self.file_count, 'file')}, {sizes}{f' (not counting {unread:,})' if unread else ''}"
 
-    def lines(self, room: int, *, with_rows: bool) -> Written:
+    def lines(self, room: int, *, with_rows: bool, with_docs: bool = True) -> Written:
         folded = [_folded_line(reason, files) for reason, files in self._folded.items()]
         room -= _size(folded)
         for most in _NAMES_A_FILE:
@@ -70,7 +70,7 @@ class Layout:
             return Written([*self._largest_files(room), *folded], ["give a path for the rest, and for the lines"])
         if not with_rows:
             return Written([*heads, *folded], [])
-        shown = self._edits_that_fit(room - _size(heads))
+        shown = self._edits_that_fit(room - _size(heads), with_docs=with_docs)
         lines = []
         for file in self._listed:
             lines.append(self._head(file, [edit for edit in file.edits if id(edit) not in shown], most))
@@ -82,15 +82,17 @@ class Layout:
             return Written([*lines, *folded], [remark])
         return Written([*lines, *folded], ["imports not shown"] if self._has_imports else [])
 
-    def _edits_that_fit(self, room: int) -> set[int]:
+    def _edits_that_fit(self, room: int, *, with_docs: bool) -> set[int]:
         """By their ids. A few scattered lines of a large change would say little, so it gets none."""
         edits = [(file, edit) for file in self._listed if file.change.new_path for edit in file.edits if edit.runs]
+        edits = [(file, edit) for file, edit in edits if with_docs or file.change.role not in (Role.DOCS, Role.HISTORY)]
         sizes = {id(edit): _size(self._rows(file, edit)) for file, edit in edits}
         if sum(sizes.values()) > room and len(self._listed) > 1:
             edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
             if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
                 edits = [(file, edit) for file, edit in edits if edit.is_signature and len(self._listed) <= _MANY_FILES]
         edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, not own[1].is_signature))
+        edits.sort(key=lambda own: bool(own[0].change.mark))  # The commits' lines come first.
         shown = set()
         for _, edit in edits:
             if sizes[id(edit)] <= room:
@@ -115,6 +117,11 @@ class Layout:
             state = " (new)" if change.new_path else " (deleted)"
         else:
             state = f" (was {change.old_path})" if change.old_path != change.new_path else ""
+        if change.mark:
+            state += f" ({change.mark})"
+        # The keys that a value gains are part of that value's change.
+        values = {edit.name for edit in file.edits if edit.new and edit.new.kind is Kind.VARIABLE}
+        edits = [edit for edit in edits if not (edit.verb is Verb.ADDED and edit.new and edit.new.scope in values)]
         named = sorted((edit for edit in edits if edit.name and edit.is_altered), key=_urgency)
         labels = [self._label(file, edit, with_verb=bool(change.old_path and change.new_path)) for edit in named[:most]]
         if named[most:]:

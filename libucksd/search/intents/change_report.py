@@ -16,6 +16,7 @@ from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
 from libucksd.search.intents.change_lines import Layout
 from libucksd.search.intents.findings import Findings, Hit, Match
+from libucksd.search.intents.folding import some_paths
 from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
@@ -55,9 +56,8 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
     loose = dangling(diff, search.index, search.corpus.tables, is_applied=changes.is_applied)
     walk = Walk(search.index, search.graph)
     used, unfollowed = _users(walk, diff, placer, is_applied=changes.is_applied)
-    files = layout.lines(
-        int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits)), with_rows=not changes.is_pasted
-    )
+    room = int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits))
+    files = layout.lines(room, with_rows=not changes.is_pasted, with_docs=not is_for_tests)
 
     most = max(search.max_tokens // _TOKENS_FOR_A_HIT, _FEW_LINES)
     hits = [*_loose_hits(search, loose, most), *(hit for own in used for hit in _test_hits(search, own, most))]
@@ -71,6 +71,8 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
         preface += ["", *uses] if uses else []
 
     remarks = [f"{changes.title}: {layout.totals()}", *_loose_remarks(loose, changes), *files.remarks]
+    if misread := [file.change.path for file in diff.files if file.is_misread]:
+        remarks.append(f"some definitions in {some_paths(misread)} were not compared: a side may not parse")
     links = one_a_line(
         [*(link for own in loose.found for link in own.links), *(link for own in used for link in own.links)]
     )
@@ -105,6 +107,10 @@ def _users(walk: Walk, diff: Diff, placer: Placer, *, is_applied: bool) -> tuple
             # A type that is made in many places has defaults, and a few of those lines would say nothing.
             if links:
                 used.append(_Used(symbol, _FIELDS if len(links) <= _FEW_LINES else "", links))
+        elif symbol.kind is Kind.VARIABLE and sum(not own.is_sure for own in links) > _FEW_LINES:
+            # So many lines that only may mean a variable say that its name is common, and no more.
+            if sure := [own for own in links if own.is_sure]:
+                used.append(_Used(symbol, "", sure))
         else:
             used.append(_Used(symbol, edits[symbol], links))
     return used, unfollowed
@@ -150,7 +156,7 @@ def _further(search: Search, walk: Walk, used: Sequence[_Used]) -> list[str]:
     by_path: dict[str, list[str]] = {}
     for symbol in symbols[:_MOST_FURTHER]:
         by_path.setdefault(search.index.file(symbol.row).path, []).append(symbol.short_name)
-    places = [f"{path} {', '.join(names)}" for path, names in by_path.items()]
+    places = [f"{path} {', '.join(dict.fromkeys(names))}" for path, names in by_path.items()]
     places += [f"{len(symbols) - _MOST_FURTHER:,} more"] if symbols[_MOST_FURTHER:] else []
     lines = [*([f"Through those: {'; '.join(places)}"] if places else []), *spread.route_lines()]
     if lines and spread.unfollowed:

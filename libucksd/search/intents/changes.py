@@ -20,7 +20,7 @@ from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
-_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.7
+_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.3
 
 
 def recognize(text: str) -> list[str]:
@@ -133,7 +133,8 @@ def _narrowed(search: Search, versions: Versions, comparison: Comparison) -> Ite
         wanted = {*paths_matching(written, paths), *(own for own in paths if is_under(own, [written]))}
         wanted |= {own for own in paths if search.corpus.within[index.live.get(versions.prefix + own, slice(0))].any()}
         deltas = [own for own in deltas if own.path in wanted]
-    return versions.changes(deltas)
+    for change in versions.changes(deltas):
+        yield change._replace(mark=comparison.marks.get(change.path.removeprefix(versions.prefix), ""))
 
 
 def _pasted(search: Search, patches: Sequence[Patch]) -> Changes:

@@ -20,6 +20,7 @@ from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable, routes_of
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.change_report import Changes
+from libucksd.search.intents.change_test_command import suite_command
 from libucksd.search.intents.change_wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
@@ -102,6 +103,8 @@ def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: boo
         remark += f"; {others:,} more may reach it"
     if walk.unfollowed:
         remark += f"; {counted(len(walk.unfollowed), 'definition')} on the way not followed"
+    if chosen and not is_about_cover and (command := suite_command(search, chosen[0].path)):
+        remark += f" | a test command here: {command.cited()}"
     links = [choice.arrivals[0].link for choice in chosen if choice.arrivals][: _FEW_QUOTED if is_about_cover else 0]
     hits = [Hit(search.index.row_at(link.file.path, link.line), link.line, "test") for link in links]
     return Findings(
@@ -136,11 +139,15 @@ def _in_an_unknown_namespace(index: Index, table: RouteTable, route: Route) -> I
 def _line(search: Search, choice: Choice) -> str:
     tests = choice.tests(search.index)
     names = f": {', '.join(tests)}" if 0 < len(tests) <= _FEW_TESTS and len("".join(tests)) <= _NAMES_CHARS else ""
-    first = choice.arrivals[0] if choice.arrivals else None
-    if names or not first or choice.reason != first.how():
-        return f"{choice.path}{names} ({choice.reason})"
-    lines = sorted({own.link.line for own in choice.arrivals if own.how() == choice.reason})
-    return f"{choice.path} ({choice.reason}; at {line_numbers(lines, _FEW_QUOTED)})"
+    reasons = [choice.reason]
+    if choice.mention:
+        spells = choice.hints["mention"].reason
+        reasons = [own for own in reasons if own != spells]
+        reasons.append(f"{spells} at {line_numbers(choice.mention.lines, _FEW_QUOTED)}")
+    elif not names and choice.arrivals and choice.reason == choice.arrivals[0].how():
+        lines = sorted({own.link.line for own in choice.arrivals if own.how() == choice.reason})
+        reasons.append(f"at {line_numbers(lines, _FEW_QUOTED)}")
+    return f"{choice.path}{names} ({'; '.join(reasons)})"
 
 
 def _matches(search: Search, chosen: Sequence[Choice]) -> list[Match]:
