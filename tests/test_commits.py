@@ -145,13 +145,14 @@ def test_other_questions_are_not_taken_over(libucks, shop, question):
 
 def test_a_function_is_followed_through_a_reformat_a_move_and_a_rename(libucks, shop):
     ids, text = shop.ids, libucks.ask("why is order_total like this", shop).text
-    assert text.split("\n")[:6] == [
+    assert text.split("\n")[:7] == [
         f"{shop.path} (main) | History of order_total, shop/totals.py:4-10: 4 commits",
         f"{ids['cents']} 2020-01-03 Bo: Keep the cents [line 10]",
         "  The tax office rejects invoices that are rounded to whole units.",
         "  was: return round(amount)",
         f"{ids['add']} 2020-01-02 Al: Add up an order [introduced it in app/cart.py; lines 4-9]",
         f"Only reformatted or moved it: {ids['move']} (moved it from app/cart.py), {ids['format']}",
+        f"No message beyond the subject: {ids['add']}",
     ]
     assert "10\t    return round(amount, 2)" in text
 

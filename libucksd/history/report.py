@@ -82,9 +82,17 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
             lines += [f"Not listed: {counted(others, 'commit')} with less of your words"] if others else []
         else:
             lines += [*_folded(folded, commits), *_layout(layout, commits), *_unlisted(rest, story)]
+        if len(listed) <= _FEW_COMMITS and aspect in (Aspect.STORY, Aspect.ORIGIN):
+            lines += _bare([commits[commit] for commit in listed])
         if count <= 1 or sum(len(line) + 1 for line in lines) <= allowance.chars:
             break
     return Report(lines, chosen[:count], bool(focused))
+
+
+def _bare(listed: Sequence[Commit]) -> list[str]:
+    """Whoever asks for a reason would otherwise go and read these messages."""
+    bare = [own.short_id for own in listed if "\n" not in own.message.strip()]
+    return [f"No message beyond the subject: {', '.join(bare)}"] if bare else []
 
 
 def _is_layout(entry: Entry, commits: Mapping[str, Commit]) -> bool:
