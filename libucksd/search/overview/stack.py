@@ -14,7 +14,8 @@ from libucksd.search.overview.manifests import Manifest
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
-_LEAST_SHARE = 0.02
+_LEAST_SHARE, _MODULE_SHARE = 0.02, 0.15
+_MOST_MODULES = 6
 _MOST_WEIGHED = 150  # Of one manifest's dependencies.
 _TITLES = {
     "javascript": "JavaScript",
@@ -54,9 +55,31 @@ _IMAGE = re.compile(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
 
 def languages(area: Area) -> str:
     """Their shares of the code, by size."""
-    sizes: Counter[str] = Counter()
-    has_cpp = any(path.endswith((".cc", ".cpp", ".cxx", ".hpp")) for path in area.code)
+    main = _main_languages(area, area.code, _LEAST_SHARE)
+    shares = ", ".join(name if len(main) == 1 else f"{name} {share:.0%}" for name, share in main)
+    return f"{shares} ({counted(len(area.code), f'{area.code_role.name.lower()} file')})" if main else ""
+
+
+def modules_line(area: Area, manifests: Sequence[Manifest]) -> str:
+    """The folders that have a manifest and code of their own, each with what it is written in."""
+    code: dict[str, list[str]] = {own.folder: [] for own in manifests if not area.is_aside(own.path)}
     for path in area.code:
+        if (
+            folder := next((own for own in area.at_or_above(posixpath.dirname(path)) if own in code), None)
+        ) is not None:
+            code[folder].append(path)
+    folders = sorted((own for own in code if code[own] and own != area.folder), key=lambda own: -area.share(code[own]))
+    written = {own: "+".join(name for name, _ in _main_languages(area, code[own], _MODULE_SHARE)) for own in folders}
+    if len(set(written.values())) < 2:  # The stack and the parts say as much.
+        return ""
+    more = f" and {len(folders) - _MOST_MODULES} more" if folders[_MOST_MODULES:] else ""
+    return f"Modules: {', '.join(f'{own}/ {written[own]}' for own in folders[:_MOST_MODULES])}{more}"
+
+
+def _main_languages(area: Area, paths: Sequence[str], least: float) -> list[tuple[str, float]]:
+    sizes: Counter[str] = Counter()
+    has_cpp = any(path.endswith((".cc", ".cpp", ".cxx", ".hpp")) for path in paths)
+    for path in paths:
         language, suffix = area.file(path).language, posixpath.splitext(path)[1]
         if language in ("component", "code"):
             language = suffix[1:] or "other"
@@ -64,9 +87,7 @@ def languages(area: Area) -> str:
             language = "c"
         sizes[_TITLES.get(language, language.capitalize())] += int(area.file_tokens[area.paths[path]])
     total = max(sizes.total(), 1)
-    main = [(name, size / total) for name, size in sizes.most_common(5) if size / total >= _LEAST_SHARE]
-    shares = ", ".join(name if len(main) == 1 else f"{name} {share:.0%}" for name, share in main)
-    return f"{shares} ({counted(len(area.code), f'{area.code_role.name.lower()} file')})" if main else ""
+    return [(name, size / total) for name, size in sizes.most_common(5) if size / total >= least]
 
 
 def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int, most_names: int) -> list[str]:

@@ -123,7 +123,7 @@ class _Writer:
 
     def _stack(self, most_lines: int, most_names: int) -> list[str]:
         dependencies = stack.dependency_lines(self._area, self._manifests, most_lines, most_names)
-        lines = filter(None, [*dependencies, stores_line(self._area)])
+        lines = filter(None, [stack.modules_line(self._area, self._manifests), *dependencies, stores_line(self._area)])
         return [f"Stack: {stack.languages(self._area) or 'no code'}", *(f"  {line}" for line in lines)]
 
     def _others(self) -> list[str]:
