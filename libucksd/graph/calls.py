@@ -1,10 +1,12 @@
 """The steps that running a definition may take next: its calls, with constructors and overrides in their place."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from libucksd.graph.graph import Graph
+from libucksd.graph.handoffs import consumers
 from libucksd.graph.links import Target
 from libucksd.graph.outgoing import Site
 from libucksd.graph.source import Declaration
@@ -13,10 +15,12 @@ from libucksd.index.symbols import Symbol, definition_range, symbol_around, symb
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound
+from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.languages import BY_NAME
 
 _MOST_GUESSES = 3
 _MOST_OVERRIDES = 40
+_ENQUEUES = re.compile(r"\b([A-Z]\w*+)(?:::dispatch(?:Sync|If|Unless)?\(|\.perform_(?:later|async|now|in|at)\b)")
 
 
 class How(Enum):
@@ -25,6 +29,7 @@ class How(Enum):
     REQUESTED = auto()  # Over HTTP.
     OVERRIDE = auto()  # Of the method that is called.
     SENT = auto()  # On a channel of the same name.
+    HANDED = auto()  # A task or an event, to code that takes up those of its type.
     GUESSED = auto()  # By its name alone.
 
 
@@ -39,13 +44,14 @@ class Calls:
         self._index, self._graph, self._requests = index, graph, requests
         self._steps: dict[Symbol, list[Step]] = {}
         self._overrides: dict[Declaration, list[Symbol]] = {}
+        self._consumers: dict[Symbol, list[Symbol]] = {}
 
     def of(self, symbol: Symbol) -> Sequence[Step]:
         """In the order of its lines, each callee once. Definitions inside it are part of it."""
         if symbol not in self._steps:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
             steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(file, site)]
-            steps += self._requests(file, lines)
+            steps += [*self._requests(file, lines), *self._enqueued(symbol, lines)]
             first: dict[Symbol, Step] = {}
             for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
                 if self._index.file(step.callee.row) is not file or step.callee.line not in lines:
@@ -59,11 +65,26 @@ class Calls:
             symbol = self._graph.symbol(declaration)
             if symbol and declaration.bound == Bound.TYPE:
                 yield from (Step(site.line, own, how) for own in self._constructors(symbol, declaration))
+                yield from self._handed(site.line, symbol)
             elif symbol:
                 yield Step(site.line, symbol, how)
                 yield from (Step(site.line, own, How.OVERRIDE) for own in self._overriding(declaration, symbol))
         if site.is_unresolved and len(namesakes := self._functions(site.name, file)) <= _MOST_GUESSES:
             yield from (Step(site.line, own, How.GUESSED) for own in namesakes)
+
+    def _handed(self, line: int, made: Symbol) -> list[Step]:
+        if made not in self._consumers:
+            self._consumers[made] = consumers(self._index, self._graph, made)
+        return [Step(line, own, How.HANDED) for own in self._consumers[made]]
+
+    def _enqueued(self, symbol: Symbol, lines: range) -> Iterator[Step]:
+        """Laravel and Rails make a job in a static method of its class."""
+        text = self._index.excerpt(symbol.row).lines
+        for line in lines:
+            for name in () if is_comment(text[line - 1]) else _ENQUEUES.findall(text[line - 1]):
+                types = [own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE]
+                if len(types) == 1:
+                    yield from self._handed(line, types[0])
 
     def _constructors(self, symbol: Symbol, declaration: Declaration) -> list[Symbol]:
         names = [*declaration.source.language.constructors.split(), symbol.name]

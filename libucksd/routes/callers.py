@@ -1,18 +1,22 @@
 """The lines of clients, templates and tests that spell a route, by its path or by its name."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from libucksd.graph.links import Link, one_a_line
-from libucksd.index.index import File, Index
+from libucksd.index.index import File, Index, lines_of
+from libucksd.routes import protobuf
 from libucksd.routes.candidates import files_with
 from libucksd.routes.paths import fit, fixed_segments
 from libucksd.routes.route import ANY, Route
+from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import Spelled, spelled_in
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
 _CALLERS = (Role.SOURCE, Role.TEST, Role.EXAMPLE, Role.TEMPLATE)
+_ASSIGNED = re.compile(r"""\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+["'`]""")
 
 
 def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> list[Link]:
@@ -22,10 +26,28 @@ def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> li
         for spelled in spelled_in(file):
             if any(_may_mean(spelled, route) for route in wanted):
                 meant, is_sure = meant_by(table, file, spelled)
-                if wanted.intersection(meant):
+                if wanted.intersection(meant) and not _defines(file, spelled.line, meant):
                     is_sure = is_sure and (_have_one_handler(meant) or wanted.issuperset(meant))
                     links.append(Link(file, spelled.line, Use.CALL, is_sure, is_parsed=False))
-    return one_a_line(links)
+    return one_a_line([*links, *_rpc_callers(index, routes)])
+
+
+def _defines(file: File, line: int, routes: Sequence[Route]) -> bool:
+    """Whether the line gives the path to a constant that one of them is registered with."""
+    constant = _ASSIGNED.search(lines_of(file.parsed.text)[line - 1])
+    if not constant:
+        return False
+    near = (own for own in routes if own.file.language == file.language)
+    registrations = (lines_of(own.file.parsed.text)[own.line - 1] for own in near)
+    return any(re.search(rf"""(?<![\w/"'-]){constant[1]}\b(?!\s*=)""", own) for own in registrations)
+
+
+def _rpc_callers(index: Index, routes: Collection[Route]) -> Iterator[Link]:
+    for route in (own for own in routes if own.framework == protobuf.NAME):
+        for file in _with_callers(index, files_with(index, route.written)):
+            for call in rpc_calls(index, file, range(1, len(lines_of(file.parsed.text)) + 1)):
+                if call.proto is route.file and call.rpc == route.written:
+                    yield Link(file, call.line, Use.CALL, True, is_parsed=False)
 
 
 def requests_in(table: RouteTable, file: File, lines: range) -> Iterator[tuple[int, Route, bool]]:
@@ -74,4 +96,8 @@ def _files(index: Index, routes: Collection[Route]) -> list[File]:
     # A name may be spelled with another ending, as Rails' are.
     words = {word.removesuffix("_path").replace("_", " ") for word in words if word}
     files = dict.fromkeys(file for word in sorted(words) for file in files_with(index, word))
+    return _with_callers(index, files)
+
+
+def _with_callers(index: Index, files: Collection[File]) -> list[File]:
     return [file for file in files if index.roles[index.live[file.path]] in _CALLERS]

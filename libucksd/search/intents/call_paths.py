@@ -20,9 +20,17 @@ from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code, name_parts
 from libucksd.source.references.table import Use
 
-_COSTS = {How.CALLED: 2, How.PASSED: 3, How.REQUESTED: 3, How.OVERRIDE: 3, How.GUESSED: 6}
-_DOUBTS = {How.PASSED: "passed on", How.REQUESTED: "over HTTP", How.OVERRIDE: "an override", How.GUESSED: "possibly"}
+_COSTS = {How.CALLED: 2, How.PASSED: 3, How.REQUESTED: 3, How.OVERRIDE: 3, How.HANDED: 4, How.GUESSED: 6}
+_DOUBTS = {
+    How.PASSED: "passed on",
+    How.REQUESTED: "over HTTP",
+    How.OVERRIDE: "an override",
+    How.HANDED: "takes it up by its type",
+    How.GUESSED: "possibly",
+}
 _SECONDS = 5
+_LEAST_FOLLOWED = 12  # However long it takes, since the first steps may have to wait for tables.
+_SECONDS_BACK, _WIDEST_BACK, _MOST_LEVELS_BACK = 2, 25, 8
 _MOST_NAMESAKES, _MOST_CALLERS, _MOST_PATHS = 8, 4, 3
 
 
@@ -48,7 +56,9 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     index, shortest = search.index, outcome.paths[0]
     hops = dict.fromkeys(hop for path in outcome.paths for hop in path)
     hits = [Hit(index.row_at(index.file(caller.row).path, step.line), step.line, "call path") for caller, step in hops]
-    verb = "may reach" if any(hop.step.how in (How.OVERRIDE, How.GUESSED) for hop in shortest) else "reaches"
+    verb = (
+        "may reach" if any(hop.step.how in (How.OVERRIDE, How.HANDED, How.GUESSED) for hop in shortest) else "reaches"
+    )
     remark = f"{start.name} {verb} {goal.name} in {counted(len(shortest), 'call')}; other paths are not all listed"
     ends = dict.fromkeys(path[-1].step.callee for path in outcome.paths)
     leads = [symbol_lead(index, end, "Defined") for end in ends]
@@ -81,19 +91,43 @@ def _last_steps(search: Search, goal: Named) -> dict[Symbol, Step]:
     return steps
 
 
+def _distances(search: Search, starts: Sequence[Symbol], callers: Sequence[Symbol]) -> dict[Symbol, int]:
+    """How many calls lie between the goal and the code that leads to it, as far back as that code is little."""
+    distances, level, deadline = dict.fromkeys(callers, 1), list(callers), time.monotonic() + _SECONDS_BACK
+    for distance in range(2, _MOST_LEVELS_BACK + 1):
+        level = [own for own in level if own.kind is Kind.FUNCTION and search.index.role_of[own.row] == Role.SOURCE]
+        if len(level) > _WIDEST_BACK or distances.keys() & starts:
+            break
+        above: list[Symbol] = []
+        for symbol in level:
+            if time.monotonic() > deadline:
+                return distances
+            steps = _last_steps(search, Named(symbol.name, [symbol]))
+            above += [own for own, step in steps.items() if step.how is How.CALLED] or steps
+        level = [own for own in dict.fromkeys(above) if own not in distances]
+        distances |= dict.fromkeys(level, distance)
+    return distances
+
+
 def _search(
     search: Search, starts: Sequence[Symbol], ends: Sequence[Symbol], last_steps: Mapping[Symbol, Step]
 ) -> _Outcome:
-    """The cheapest paths first. Others follow if they are as cheap, or nearly so and end otherwise."""
+    """The cheapest paths first. Others follow if they are as cheap, or nearly so and end otherwise.
+
+    It is A*, guided by a search back from the goal, so that a start with many calls does not drown it.
+    """
+    distances = _distances(search, starts, list(last_steps))
+    beyond = max(distances.values(), default=0) + 1
     calls, order, deadline = calls_of(search), count(), time.monotonic() + _SECONDS
     goals = {*ends, *(step.callee for step in last_steps.values())}
-    waiting: list[tuple[int, int, Symbol, tuple[_Hop, ...]]] = [(0, next(order), own, ()) for own in starts]
+    distances |= dict.fromkeys(goals, 0)
+    waiting: list[tuple[int, int, int, Symbol, tuple[_Hop, ...]]] = [(0, next(order), 0, own, ()) for own in starts]
     seen, paths, most = dict[Symbol, list[int]](), list[Sequence[_Hop]](), float("inf")
     while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS:
-        if time.monotonic() > deadline:
+        if len(seen) >= _LEAST_FOLLOWED and time.monotonic() > deadline:
             return _Outcome(paths, len(seen), False)
-        cost, _, symbol, path = heapq.heappop(waiting)
-        if path and symbol in goals:
+        _, _, cost, symbol, path = heapq.heappop(waiting)
+        if path and (symbol in goals or _whole(search, path[-1].step) in goals):
             paths.append(path)
             most = min(most, cost + _COSTS[How.CALLED])
             continue
@@ -101,10 +135,17 @@ def _search(
         if not costs or (cost == costs[0] and len(costs) < _MOST_PATHS):
             costs.append(cost)
             for step in _steps_from(calls, symbol, last_steps):
-                heapq.heappush(
-                    waiting, (cost + _COSTS[step.how], next(order), step.callee, (*path, _Hop(symbol, step)))
-                )
+                so_far = cost + _COSTS[step.how]
+                estimate = so_far + _COSTS[How.CALLED] * distances.get(_whole(search, step), beyond)
+                heapq.heappush(waiting, (estimate, next(order), so_far, step.callee, (*path, _Hop(symbol, step))))
     return _Outcome(paths, len(seen), True)
+
+
+def _whole(search: Search, step: Step) -> Symbol:
+    """The function that a step leads to, of which its callee may be one branch."""
+    if step.how is not How.HANDED:
+        return step.callee
+    return symbol_around(search.index, search.index.file(step.callee.row).path, step.callee.line)
 
 
 def _steps_from(calls: Calls, symbol: Symbol, last_steps: Mapping[Symbol, Step]) -> Iterator[Step]:
@@ -130,8 +171,8 @@ def _no_path(search: Search, start: Named, goal: Named, outcome: _Outcome, calle
     elif outcome.is_whole:
         remark += f", through the {counted(outcome.followed, 'definition')} that it was seen to reach"
     else:
-        remark += f" in {_SECONDS} s, through the nearest {counted(outcome.followed, 'definition')}"
-    remark += ". Events, reflection and calls by a library are not followed"
+        remark += f" in the time allowed, through the nearest {counted(outcome.followed, 'definition')}"
+    remark += ". Events that go by name, reflection and calls by a library are not followed"
     callers = [own for own in callers if index.role_of[own.row] == Role.SOURCE] or callers
     nearest = callers[:_MOST_CALLERS]
     title = f"Callers of {goal.name}" + (f", {len(nearest)} of {len(callers):,}" if callers[_MOST_CALLERS:] else "")

@@ -24,7 +24,8 @@ _NAMED = 1.5  # What is added for a name that is all the question's words.
 _HANDLER = 2.5  # What a user does to a server begins at one.
 _BY_ROUTE, _ROUTE_WORDS = 4, 0.1
 _VERBS = {"POST": "create add", "PUT": "update edit", "PATCH": "update edit", "DELETE": "delete remove"}
-_OF_A_SERVER = re.compile(r"(?i)\b(?:curl|on the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
+_OF_A_SERVER = re.compile(r"(?i)\b(?:curl|[io]n the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
+_MOSTLY = 0.5
 _RIVAL = 0.4
 _LEAST = 0.03
 
@@ -46,11 +47,22 @@ def entry_points(search: Search, calls: Calls, asked: str) -> list[Symbol]:
         likelihood[symbol] += _ROUTE_WORDS * handlers[symbol]
         candidates.append(symbol)
     scores = {own: _reach(calls, own, likelihood) * (1 + _NAMED * _name_share(search, own)) for own in candidates}
-    scores = {own: score * (_HANDLER if own in handlers else 1) for own, score in scores.items()}
-    if _OF_A_SERVER.search(asked) and scores.keys() & handlers.keys():
-        scores = {own: score for own, score in scores.items() if own in handlers}
+    # A page only shows the form, so it counts as a handler where no other is in sight.
+    pages = {handler_of(index, own) for own in routes_of(index, search.corpus.tables).routes if own.is_a_page}
+    preferred = (scores.keys() & handlers.keys()) - pages or scores.keys() & handlers.keys()
+    scores = {own: score * (_HANDLER if own in preferred else 1) for own, score in scores.items()}
+    if _OF_A_SERVER.search(asked) and preferred:
+        scores = {own: score for own, score in scores.items() if own in preferred}
     least = max(_LEAST, _RIVAL * max(scores.values(), default=0))
-    return sorted((own for own in scores if scores[own] >= least), key=lambda own: -scores[own])
+    entries = sorted((own for own in scores if scores[own] >= least), key=lambda own: -scores[own])
+    return list(dict.fromkeys([*_served(search, calls, entries[0]), *entries])) if entries else []
+
+
+def _served(search: Search, calls: Calls, client: Symbol) -> list[Symbol]:
+    """The handler of the request that was asked about, if this sends it. A flow from there names its clients."""
+    requested = [step.callee for step in calls.of(client) if step.how is How.REQUESTED]
+    named = [own for own in requested if _name_share(search, own) >= _MOSTLY and search.corpus.allows(own.row)]
+    return sorted(named, key=lambda own: -_name_share(search, own))[:1]
 
 
 def _handlers(search: Search) -> dict[Symbol, float]:

@@ -26,9 +26,19 @@ from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import last_part, looks_like_code
+from libucksd.source.terms import split, term
 
-_TRUST = {How.CALLED: 1.0, How.PASSED: 0.7, How.REQUESTED: 1.0, How.OVERRIDE: 0.9, How.SENT: 1.0, How.GUESSED: 0.5}
+_TRUST = {
+    How.CALLED: 1.0,
+    How.PASSED: 0.7,
+    How.REQUESTED: 1.0,
+    How.OVERRIDE: 0.9,
+    How.SENT: 1.0,
+    How.HANDED: 1.0,
+    How.GUESSED: 0.5,
+}
 _ASIDE = 0.3
+_CARRIED = 0.9  # What a step keeps of its caller's value if it does the work that the caller stands for.
 _LEAST = 0.08
 _MOST_FOLLOWED = 14
 _VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
@@ -55,7 +65,7 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator
         steps = [
             step
             for step in (*calls.of(caller), *_validators(search, caller), *_receivers(index, caller))
-            if step.callee not in seen and _is_logic(index, step.callee)
+            if step.callee not in seen and (step.how is How.HANDED or _is_logic(index, step.callee))
         ]
         for step in steps:
             seen.add(step.callee)
@@ -64,6 +74,8 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator
             own = value * _TRUST[step.how] * bearing * _rarity(index, step.callee) / max(rivals, 1) / len(steps) ** 0.15
             own *= 1 if caller != entry or step.line in main else _ASIDE
             own *= _READING if _READS.match(step.callee.name) else 1 if _ACTS.match(step.callee.name) else _PLAIN
+            if _carries_on(search, caller, step):
+                own = max(own, value * _TRUST[step.how] * _CARRIED / max(rivals, 1))
             heapq.heappush(waiting, (-own, next(order), caller, step))
 
     offer(entry, 1)
@@ -73,6 +85,16 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator
         value, _, caller, step = heapq.heappop(waiting)
         yield Visit(-value, caller, step)
         offer(step.callee, -value)
+
+
+def _carries_on(search: Search, caller: Symbol, step: Step) -> bool:
+    """It takes up the task that was asked about, or it has its caller's name, as `doSignIn` has that of `SignIn`."""
+    index, callee = search.index, step.callee
+    if step.how is How.HANDED:
+        named = split(index.excerpt(caller.row).lines[step.line - 1])
+        return len(set(map(term, named)).intersection(search.question.terms)) > 1
+    words = set(split(callee.name)) - {"do", "internal", "impl"}
+    return len(words) > 1 and (words <= set(split(caller.name)) or set(map(term, words)) <= set(search.question.terms))
 
 
 def is_a_helper(symbol: Symbol) -> bool:

@@ -28,6 +28,7 @@ _DOUBTS = {
     How.PASSED: " (passed on)",
     How.REQUESTED: " (over HTTP)",
     How.GUESSED: " (possibly)",
+    How.HANDED: " (takes it up by its type)",
     How.SENT: " (possibly receives it)",
 }
 
@@ -54,7 +55,10 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
         leads=others,
         preface=lines,
         matches=[Match(index.file(entry.row), entry.line, True)]
-        + [Match(index.file(step.callee.row), step.callee.line, step.how is not How.GUESSED) for _, _, step in below],
+        + [
+            Match(index.file(step.callee.row), step.callee.line, step.how not in (How.GUESSED, How.HANDED))
+            for _, _, step in below
+        ],
     )
 
 
@@ -91,7 +95,9 @@ def _chain(search: Search, entry: Symbol, below: Sequence[Visit]) -> list[str]:
         body, calls = _body(index, symbol), {step.line for step in steps if under[step]}
         share, least = (_STEP_SHARE, CHECKING) if depth else (_ENTRY_SHARE, PLAIN)
         quoted = key_lines(body, calls, share * room, least)
-        if depth and not quoted and is_a_helper(symbol):  # The line that calls it says as much.
+        if (
+            depth and not quoted and doubt != _DOUBTS[How.HANDED] and is_a_helper(symbol)
+        ):  # The line that calls it says as much.
             return []
         where = f"{index.file(symbol.row).path}:{symbol.line}-{definition_range(index, symbol)[-1]}"
         title = " ".join([f"{'→' * depth} {symbol.short_name}{doubt} {where}".lstrip(), *decorators(index, symbol)])

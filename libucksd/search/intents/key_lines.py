@@ -24,6 +24,8 @@ _WRITES = re.compile(
 )
 # Go hands every error up in the same words.
 _PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?")
+_FAULT = re.compile(r"Internal|Wrap|%w|\b500\b")
+_HOOK = re.compile(r"const [^=]{1,100}= use[A-Z]\w*+[(<]")
 _LOGS = re.compile(r"(?i)(?:(?:this|self|\w)\.)?(?:log|logger|logging|console)\.")
 
 
@@ -83,6 +85,8 @@ def key_lines(body: Sequence[Statement], calls: Collection[int], most_chars: flo
     for at, parent in enumerate(parents):
         if parent >= 0 and weights[at] <= _RETURNS and body[parent].text.endswith(("=> {", "-> {")):
             weights[at] = 0  # It only gives a callback's value.
+        elif parent >= 0 and weights[at] < _WRITING and _only_reports(body[parent], body[at]):
+            weights[at] = 0
     for at in sorted(range(len(body)), key=lambda at: -weights[at]):
         needed, outer = list[int](), at
         while outer >= 0 and outer not in chosen:
@@ -105,11 +109,16 @@ def key_lines(body: Sequence[Statement], calls: Collection[int], most_chars: flo
     return shown
 
 
+def _only_reports(condition: Statement, statement: Statement) -> bool:
+    """In Go, that the call before it broke down, which is no rule of the application."""
+    return condition.text == "if err != nil {" and bool(_FAULT.search(statement.text))
+
+
 def _weight(statement: Statement, calls: Collection[int]) -> int:
     text = statement.text
     if any(line in calls for line in statement.lines):
         return _CALLS
-    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text):
+    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text) or _HOOK.match(text):
         return 0
     if _WRITES.search(text):
         return _WRITING

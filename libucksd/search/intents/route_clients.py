@@ -45,11 +45,17 @@ def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -
 
 def client_lines(search: Search, links: Sequence[Link], most: int, place: Places) -> Iterator[str]:
     clients = [link for link in links if not is_a_test(search, link)]
-    shown = [link for link in clients if link.is_sure == clients[0].is_sure][:most]
+    shown = _varied([link for link in clients if link.is_sure == clients[0].is_sure])[:most]
     for link in shown:
         rest = f" ({len(clients) - len(shown)} more)" if link is shown[-1] and len(shown) < len(clients) else ""
         verb = "from" if link.is_sure else "possibly from"
         yield f"{verb} {_named(search, link, place)}{callers_above(search, link, place)}{rest}"
+
+
+def _varied(links: Sequence[Link]) -> list[Link]:
+    """The application's before a shell script's, and one of each file before a second of any."""
+    firsts = {link.file.path: link for link in reversed(links)}
+    return sorted(links, key=lambda link: (link.file.language == "bash", link is not firsts[link.file.path]))
 
 
 def callers_above(search: Search, link: Link, place: Places) -> str:

@@ -1,5 +1,6 @@
 """The questions "list the routes" and "which route leads to this function"."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +40,8 @@ _MOST_NAMESAKES = 4
 _MOST_LINES, _MOST_DETAILED = 25, 10
 _LEAST_SCORE, _SURE_SCORE = 0.6, 0.9  # Roughly, the share of a description's words that a route has.
 _NEARLY = 0.8  # Of the best score.
+_MOST_WITH_CLIENTS = 5
+_ASKS_FOR_CLIENTS = re.compile(r"(?i)\b(?:clients?|front.?end|ui|call(?:s|ed|ers?)|use[sd])\b")
 
 
 def is_allowed(search: Search, route: Route) -> bool:
@@ -109,7 +112,7 @@ def _listed(search: Search, table: RouteTable, routes: Sequence[Route], title: s
 
 
 def _in_detail(search: Search, table: RouteTable, routes: Sequence[Route]) -> Iterator[str]:
-    """A line for each route, with its handler's place and its guards, and one for its client."""
+    """A line for each route, with its handler's place and its guards, and for a few routes one for its client."""
     place, guarded = Places(), [guards(search.index, route) for route in routes]
     shared = [own for own in guarded[0] if all(own in others for others in guarded)] if routes[1:] else []
     if shared:
@@ -122,7 +125,8 @@ def _in_detail(search: Search, table: RouteTable, routes: Sequence[Route]) -> It
         where = place(file.path, route.symbol.line if route.symbol else line)
         parts = [route.label, handler_name(route), where, *_hooks(search, route)]
         yield " ".join(filter(None, [*parts, *(own for own in names if own not in shared)]))
-        yield from (f" {own}" for own in client_lines(search, spelling_lines(search, table, [route]), 1, place))
+        if len(routes) <= _MOST_WITH_CLIENTS or _ASKS_FOR_CLIENTS.search(search.question.text):
+            yield from (f" {own}" for own in client_lines(search, spelling_lines(search, table, [route]), 1, place))
 
 
 def _hooks(search: Search, route: Route) -> list[str]:

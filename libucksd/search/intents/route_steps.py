@@ -8,7 +8,9 @@ from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol
 from libucksd.routes.callers import requests_in
 from libucksd.routes.paths import of_url, standard
+from libucksd.routes.protobuf import handler_for
 from libucksd.routes.route import METHODS, Route
+from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import routes_of
 from libucksd.routes.urls import spelled_in
 from libucksd.search.search import Search
@@ -37,6 +39,9 @@ def handlers_for(search: Search, request: str) -> list[Symbol]:
 
 def _requests(search: Search, file: File, lines: range) -> Iterator[Step]:
     """Only those that name a method. A link or a redirect does not run its handler."""
+    for line, proto, rpc in rpc_calls(search.index, file, lines):
+        if (served := handler_for(search.index, proto, rpc)) and served.symbol:
+            yield Step(line, served.symbol, How.REQUESTED)
     sending = {own.line for own in spelled_in(file) if own.method and own.line in lines}
     if sending:
         for line, route, is_sure in requests_in(routes_of(search.index, search.corpus.tables), file, lines):

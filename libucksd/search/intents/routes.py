@@ -15,7 +15,7 @@ from libucksd.routes.paths import HOLE, Fit, fixed_segments, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.definitions import symbol_lead
-from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, lead_to
+from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
 from libucksd.search.intents.flow_steps import is_a_helper, visits
 from libucksd.search.intents.listing import allowed, of_links
 from libucksd.search.intents.route_clients import Places, callers_above, client_lines, is_a_test, spelling_lines
@@ -26,13 +26,15 @@ from libucksd.search.intents.route_steps import calls_of
 from libucksd.search.intents.route_wordings import Request, speaks_of_routes
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
-from libucksd.source.chunk import Kind
+from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
 
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_STEPS = 3, 5, 3, 3
 _MAX_REGISTRATION_LINES = 5
 _MAX_PREFIX = 2  # Segments.
 _LEAST_LIKENESS = 0.72
+_WHOLE_SHARE, _OPENING_SHARE = 0.15, 0.06  # Of the budget: for a handler that is quoted whole, and for a longer one.
+_ASKS_FOR_CODE = re.compile(r"(?i)(?<![\w/-])(?:show|code|how|why|do|work|returns?)(?![\w/-])")
 
 
 def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
@@ -55,12 +57,21 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     preface += [f"Requested {own}" for own in client_lines(search, links, _MOST_CALLERS, Places())]
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
-        [handler_span(index, own) for own in quoted],
+        [_quoted(search, own) for own in quoted],
         list(dict.fromkeys(hits)),
         list(_leads(search, links, handlers)),
         preface=preface,
         matches=list(dict.fromkeys(Match(route.file, route.line, not remarks) for route in routes)),
     )
+
+
+def _quoted(search: Search, own: Handler) -> Span:
+    """Whoever asks which handler it is needs only the start of a long one."""
+    span, room = handler_span(search.index, own), CHARS_PER_TOKEN * search.max_tokens
+    size = sum(map(len, lines_of(own.file.parsed.text)[span.lines.start - 1 : span.lines.stop - 1]))
+    if size <= _WHOLE_SHARE * room or _ASKS_FOR_CODE.search(search.question.text):
+        return span
+    return span._replace(most_chars=int(_OPENING_SHARE * room))
 
 
 def callers(search: Search, subjects: Sequence[str]) -> Findings | None:
@@ -197,7 +208,7 @@ def _leads(search: Search, links: Sequence[Link], handlers: Sequence[Handler]) -
     index = search.index
     if len(handlers) == 1 and (symbol := handlers[0].symbol) and symbol.kind is Kind.FUNCTION:
         below = visits(search, calls_of(search), symbol, handlers[0].lines)
-        sure = (own.step.callee for own in below if own.step.how not in (How.GUESSED, How.SENT))
+        sure = (own.step.callee for own in below if own.step.how not in (How.GUESSED, How.SENT, How.HANDED))
         sure = (own for own in sure if not is_a_helper(own))
         yield from (symbol_lead(index, own, "Main steps below") for own in islice(sure, _MOST_STEPS))
     in_tests = [link for link in links if is_a_test(search, link)]
