@@ -25,6 +25,7 @@ _HANDLER = 2.5  # What a user does to a server begins at one.
 _BY_ROUTE, _ROUTE_WORDS = 4, 0.1
 _VERBS = {"POST": "create add", "PUT": "update edit", "PATCH": "update edit", "DELETE": "delete remove"}
 _OF_A_SERVER = re.compile(r"(?i)\b(?:curl|[io]n the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
+_ALL_WORDS = 0.6  # A route agrees this well only if it has all of a short question's words.
 _MOSTLY = 0.5
 _RIVAL = 0.4
 _LEAST = 0.03
@@ -55,7 +56,10 @@ def entry_points(search: Search, calls: Calls, asked: str) -> list[Symbol]:
         scores = {own: score for own, score in scores.items() if own in preferred}
     least = max(_LEAST, _RIVAL * max(scores.values(), default=0))
     entries = sorted((own for own in scores if scores[own] >= least), key=lambda own: -scores[own])
-    return list(dict.fromkeys([*_served(search, calls, entries[0]), *entries])) if entries else []
+    if not entries or entries[0] in preferred:
+        return entries
+    spelled = sorted((own for own in preferred - pages if handlers[own] >= _ALL_WORDS), key=lambda own: -scores[own])
+    return list(dict.fromkeys([*(_served(search, calls, entries[0]) or spelled[:1]), *entries]))
 
 
 def _served(search: Search, calls: Calls, client: Symbol) -> list[Symbol]:

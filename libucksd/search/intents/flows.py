@@ -24,6 +24,8 @@ from libucksd.source.chunk import CHARS_PER_TOKEN
 _ENTRY_SHARE, _STEP_SHARE = 0.13, 0.06  # Of the budget.
 _LONG = 80  # An entry point with more lines may do many things besides what was asked.
 _MOST_STEPS, _MOST_OTHERS = 7, 2
+_LOGS_IN = re.compile(r"(?i)\blog(?:s|ged|ging)? (in|out)\b")  # Taken apart, these are about logging.
+_SIGNS_IN = re.compile(r"(?i)\bsign(?:s|ed|ing)? (in|out|up)\b")  # Code spells these as two words or as one.
 _DOUBTS = {
     How.PASSED: " (passed on)",
     How.REQUESTED: " (over HTTP)",
@@ -40,7 +42,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
         named = Named(subjects[0], handlers_for(search, subjects[0]))
     if named and not named.symbols:
         return None
-    about = search.about(subjects[0])
+    about = search.about(_SIGNS_IN.sub(r"sign \1 sign\1", _LOGS_IN.sub(r"log\1", subjects[0])))
     entries = named.symbols if named else entry_points(about, calls, search.question.text)
     if not entries:
         return None
