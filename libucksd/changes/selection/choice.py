@@ -92,7 +92,8 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
     symbols = [symbol for symbol in touched.symbols if index.file(symbol.row).path in paths]
     touched = touched._replace(lines={path: touched.lines[path] for path in paths}, symbols=symbols)
     reached = arrivals(walk, touched, requests)
-    spelled = mentions(index, touched, reached.keys())
+    users = {path for path, own in reached.items() if any(one.link.is_sure and not one.node.depth for one in own)}
+    spelled = mentions(index, touched, users)
     hints = {
         "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
         "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},

@@ -25,8 +25,8 @@ class Mention(NamedTuple):
     strength: float
 
 
-def mentions(index: Index, touched: Touched, reached: Set[str]) -> dict[str, Mention]:
-    """The rarest in each test file. A plain word counts only in the files that reach the change."""
+def mentions(index: Index, touched: Touched, users: Set[str]) -> dict[str, Mention]:
+    """The rarest in each test file. A plain word counts only in `users`, which surely use what changed."""
     suite, found = test_files(index), dict[str, Mention]()
     names = {name: name for name in touched.gone if looks_like_code(name)}
     strings = {text: f'"{text}"' for text in _strings(touched)}
@@ -34,7 +34,7 @@ def mentions(index: Index, touched: Touched, reached: Set[str]) -> dict[str, Men
         is_plain = text in strings and text.isalpha()
         edge = "[\"']" if is_plain else ""
         pattern = re.compile(rf"(?<!\w){edge}{re.escape(text)}{edge}(?!\w)")
-        places = _places(index, text, pattern, suite & reached if is_plain else suite)
+        places = _places(index, text, pattern, suite & users if is_plain else suite)
         if len(places) > _FEW_FILES:
             continue
         for path, lines in places.items():
