@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from libucksd.embeddings.scale import Scale
+from libucksd.index.arrays import positions_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
 from libucksd.source.files.roles import Role
@@ -22,18 +23,26 @@ class Closeness(NamedTuple):
     files: Floats
 
 
+class _Slots(NamedTuple):
+    """Places in the table, or -1."""
+
+    of_rows: Ints
+    of_files: Ints
+
+
 def items_of(index: Index) -> tuple[Ints, NDArray[np.bool]]:
     """The key of each row and then of each file, and which of them should have a vector."""
-    described = index.live_files & (np.diff(index.first_rows) > 0) & ~np.isin(index.roles, (Role.DATA, Role.CONFIG))
+    described = index.live_files & (index.file_sizes > 0) & ~np.isin(index.roles, (Role.DATA, Role.CONFIG))
     return np.r_[index.keys, index.description_keys], np.r_[index.alive, described]
 
 
 class Vectors:
     """Immutable to readers: `extended` writes only past the end of what they can see."""
 
-    def __init__(self, keys: Ints | None = None, table: Floats | None = None) -> None:
+    def __init__(self, keys: Ints | None = None, table: Floats | None = None, earlier: _Slots | None = None) -> None:
         self._keys = np.zeros(0, np.int64) if keys is None else keys
         self._table = np.zeros((0, 0), np.float32) if table is None else table
+        self._earlier = earlier  # Most items are where they were.
         self._looked_up: tuple[Index, Ints, Ints] | None = None
 
     def extended(self, vectors: Mapping[int, bytes], index: Index) -> "Vectors":
@@ -49,7 +58,7 @@ class Vectors:
                 table[: len(kept)] = self._table[kept]
             keys = keys[kept]
         table[len(keys) : len(keys) + len(new)] = new
-        return Vectors(np.r_[keys, np.fromiter(vectors, np.int64)], table)
+        return Vectors(np.r_[keys, np.fromiter(vectors, np.int64)], table, self._earlier)
 
     def missing(self, index: Index) -> Ints:
         """Positions in `items_of`."""
@@ -72,10 +81,22 @@ class Vectors:
         cached = self._looked_up
         if cached is None or cached[0] is not index:
             items, wanted = items_of(index)
-            slots = np.full(len(items), -1)
-            if len(self._keys):
-                order = np.argsort(self._keys)
-                at = order[np.searchsorted(self._keys[order], items).clip(max=len(order) - 1)]
-                slots = np.where((self._keys[at] == items) & wanted, at, -1)
-            self._looked_up = cached = (index, slots, np.flatnonzero((slots < 0) & wanted))
+            slots = np.where(wanted, self._guess(index, items), -1)
+            unplaced = np.flatnonzero((slots < 0) & wanted)
+            keys, which = np.unique(items[unplaced], return_inverse=True)
+            held, of_held = positions_of(keys, self._keys)
+            places = np.full(len(keys), -1)
+            places[of_held] = held
+            slots[unplaced] = places[which]
+            self._earlier = _Slots(*np.split(slots, [len(index.alive)]))
+            self._looked_up = cached = (index, slots, unplaced[slots[unplaced] < 0])
         return cached[1:]
+
+    def _guess(self, index: Index, items: Ints) -> Ints:
+        """The places of those items that are where they were at the last look, and -1 for the rest."""
+        slots, earlier = np.full(len(items), -1), self._earlier
+        if earlier is None or not len(self._keys):
+            return slots
+        for part, known in zip(np.split(slots, [len(index.alive)]), earlier, strict=True):
+            part[: len(known)] = known[: len(part)]
+        return np.where((slots < len(self._keys)) & (self._keys.take(slots, mode="clip") == items), slots, -1)

@@ -38,7 +38,7 @@ class Growing:
 
 def ranges(starts: Ints, sizes: Ints) -> Ints:
     """The numbers of several ranges, one after another."""
-    offsets = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    offsets = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
     return np.asarray(np.arange(len(offsets)) + offsets)
 
 
@@ -57,6 +57,6 @@ def positions_of(wanted: Ints, values: Ints) -> tuple[Ints, Ints]:
     may_be_wanted[wanted & _LOW_BITS] = True
     at = np.flatnonzero(may_be_wanted.take(values.astype(np.uint16)))
     found = values[at]
-    which = np.searchsorted(wanted, found).clip(max=len(wanted) - 1)
+    which = wanted[:-1].searchsorted(found)
     is_wanted = wanted[which] == found
     return at[is_wanted], which[is_wanted]

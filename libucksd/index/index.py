@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -306,17 +307,17 @@ class Index:
         return ranges(self.first_rows[numbers], self.file_sizes[numbers])
 
     def file(self, row: int) -> File:
-        return self.files[int(self.file_of[row])]
+        return self.files[self.file_of.item(row)]
 
     def chunk(self, row: int) -> Chunk:
-        number = int(self.file_of[row])
-        return self.files[number].parsed.chunks[int(row - self.first_rows[number])]
+        number = self.file_of.item(row)
+        return self.files[number].parsed.chunks[row - self.first_rows.item(number)]
 
     def row_at(self, path: str, line: int) -> int:
         """The chunk that holds a line, or the one above a blank line between two."""
         number = self.live[path]
-        above = bisect_right(self.files[number].parsed.chunks, line, key=lambda chunk: chunk.start)
-        return int(self.first_rows[number]) + max(above - 1, 0)
+        above = bisect_right(self.files[number].parsed.chunks, line, key=attrgetter("start"))
+        return self.first_rows.item(number) + max(above - 1, 0)
 
     def excerpt(self, row: int) -> Excerpt:
         file = self.file(row)

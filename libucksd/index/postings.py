@@ -42,14 +42,14 @@ class Postings:
 
     def find(self, terms: Ints) -> Matches:
         starts, sizes = self._ranges(terms)
-        held = np.flatnonzero(sizes)
+        held = sizes.nonzero()[0]
         lists = [slice(0), *map(slice, starts[held].tolist(), (starts + sizes)[held].tolist())]
         # As wide as an index is, or numpy would widen them at each use.
         rows = np.concatenate([self._rows[own] for own in lists], dtype=np.intp)
         if self._first_row:
             rows += self._first_row
-        return Matches(np.repeat(held, sizes[held]), rows, np.concatenate([self._counts[own] for own in lists]))
+        return Matches(held.repeat(sizes[held]), rows, np.concatenate([self._counts[own] for own in lists]))
 
     def _ranges(self, terms: Ints) -> tuple[Ints, Ints]:
-        starts = self._starts[np.searchsorted(self._terms, terms)]
-        return starts, self._starts[np.searchsorted(self._terms, terms, "right")] - starts
+        starts = self._starts[self._terms.searchsorted(terms)]
+        return starts, self._starts[self._terms.searchsorted(terms, "right")] - starts

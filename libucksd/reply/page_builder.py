@@ -10,13 +10,19 @@ class PageBuilder:
         self._registry = registry
         self._quotes: list[Quote] = []
         self._files: dict[str, tuple[list[Quote], int]] = {}  # Each one's quotes, and their size together.
+        # A quote is weighed several times before it is added. Each is kept here, so that its id stays its own.
+        self._costs: dict[tuple[int, int], tuple[Quote, int]] = {}
 
     def cost(self, quote: Quote) -> int:
         """In characters. Lines that are quoted already cost nothing."""
         index = self._registry.index
         path = index.file(quote.row).path
         quotes, size = self._files.get(path, ([], 0))
-        return len(heading(path)) + sum(len(line.text) + 1 for line in file_lines(index, [*quotes, quote])) - size
+        key = (id(quote), len(quotes))
+        if key not in self._costs:
+            lines = file_lines(index, [*quotes, quote])
+            self._costs[key] = (quote, len(heading(path)) + sum(len(line.text) + 1 for line in lines) - size)
+        return self._costs[key][1]
 
     def add(self, quote: Quote, limit: float) -> bool:
         if not quote.numbers or self.size + (cost := self.cost(quote)) > limit:

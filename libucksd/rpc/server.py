@@ -1,9 +1,7 @@
 """Serves requests over ZeroMQ. It knows nothing of repos."""
 
-import os
 import socket
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any
 
 import anyio
@@ -16,18 +14,18 @@ from libucks_client.calls import Call, Cancel
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import MAX_MESSAGE_BYTES, Reply
 from libucksd.base.job import Job
+from libucksd.rpc.installation import Installation
 from libucksd.rpc.wire import Accepted, decode
 
 _HEARTBEAT_SECONDS = 0.2
 _MAX_REQUESTS = 1000
-_CODE = [str(file) for file in Path(__file__).parents[1].rglob("*.py")]
 
 
 class Server:
     def __init__(self, listener: socket.socket, handle: Callable[[Call[Any], Job], Awaitable[object]]) -> None:
         self._handle = handle
         self._running: dict[tuple[bytes, int], anyio.CancelScope] = {}
-        self._installed = _installation()
+        self._installation = Installation()
         self._socket = zmq.asyncio.Context().socket(zmq.ROUTER)
         self._socket.linger = 0
         self._socket.maxmsgsize = MAX_MESSAGE_BYTES
@@ -54,7 +52,7 @@ class Server:
                 await anyio.sleep(0)  # A flood of messages must not starve the work under way.
 
     def _refusal(self, peer: bytes, request: Accepted) -> Reply | None:
-        if _installation() != self._installed:
+        if self._installation.is_replaced(peer):
             return Reply(request.id, final=True, error="the daemon's code has been replaced", outdated=True)
         if (peer, request.id) in self._running:
             return Reply(request.id, final=True, error="a request with this id is already running")
@@ -97,11 +95,3 @@ class Server:
         except zmq.ZMQError:
             return False
         return True
-
-
-def _installation() -> list[tuple[int, int]] | None:
-    """Changes when the code is reinstalled or pulled, even at the same version. New workers would run the new code."""
-    try:
-        return [(status.st_ino, status.st_mtime_ns) for status in map(os.stat, _CODE)]
-    except OSError:
-        return None

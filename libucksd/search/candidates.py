@@ -93,9 +93,10 @@ class Candidates:
         numbers, of_chunks = np.unique(bucket_of[self.rows], return_inverse=True)
         return Buckets(len(numbers), of_chunks, *positions_of(numbers, bucket_of))
 
-    def best_rows(self, count: int) -> Ints:
-        """By `rough`. Up to 40, they are the best of the whole repo."""
-        return self.index.best(self.rough, count, self.rows)
+    @cached_property
+    def best_rows(self) -> list[int]:
+        """By `rough`. They are the best of the whole repo, since they are no more than the files that it chose."""
+        return list(self.index.best(self.rough, _FILES, self.rows).tolist())
 
     def for_chunks(self, of_files: np.ndarray) -> np.ndarray:
         return np.repeat(of_files, self.sizes)
@@ -109,10 +110,10 @@ class Candidates:
 
 def candidates_of(search: Search, closeness: Closeness | None) -> Candidates:
     index, mentions, welcome = search.index, mentions_of(search), _welcome(search.question.kinds)
-    rough, allowed = Rough(search, mentions, welcome), search.corpus.within & index.live_files
-    files = rough.best_files(max(_FILES, search.max_tokens // 200))
+    rough = Rough(search, mentions, welcome, max(_FILES, search.max_tokens // 200))
+    files, allowed = rough.best_files(), search.corpus.within & index.live_files
     if asked := search.question.kinds.asked:
-        files += rough.best_files(_OTHER_FILES, list(asked))
+        files += rough.best_files_of(asked, _OTHER_FILES)
     if closeness:
         rows = np.flatnonzero(closeness.chunks >= RELATED)
         related = closeness.chunks[rows] * (allowed[index.file_of[rows]] * welcome[index.role_of[rows]])

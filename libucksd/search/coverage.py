@@ -37,7 +37,7 @@ def coverage_features(candidates: Candidates) -> dict[str, float]:
     known = len(np.unique(index.find(names).which))
     features = {
         "bias": 1,
-        "in one chunk": max(map(in_chunk, candidates.best_rows(_BEST).tolist()), default=0),
+        "in one chunk": max(map(in_chunk, candidates.best_rows[:_BEST]), default=0),
         "in the repo": share(np.flatnonzero(counts), *(paths.which for paths in in_paths)),
         "in names": share(in_names.which, *(paths.which for paths in in_paths)),
         "known name": min(known, 1),

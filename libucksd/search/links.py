@@ -1,6 +1,7 @@
 """What the best matches use and import. A link is by spelling alone."""
 
-from collections import Counter
+from collections import defaultdict
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,15 +16,21 @@ _PLAIN_WORD = 0.2  # It is as likely to be a local variable or prose.
 
 def used_by_best(candidates: Candidates) -> Floats:
     """For each chunk. A name's vote is shared between its definitions."""
-    index, votes = candidates.index, Counter[str]()
-    rows = candidates.best_rows(_BEST)
-    for row, strength in zip(rows.tolist(), candidates.chosen_by.at(rows).tolist(), strict=True):
+    index, votes = candidates.index, defaultdict[int, float](float)
+    for row in candidates.best_rows[:_BEST]:
+        strength = candidates.rough[candidates.rows == row].item()
         names = set(IDENTIFIER.findall("\n".join(index.excerpt(row).body))) - {index.chunk(row).name}
-        for name in sorted(names):
-            votes[name] += strength**2 * (1 if looks_like_code(name) else _PLAIN_WORD)
-    found = index.find(list(map(defines, votes)))
+        for term, trust in map(_as_a_link, sorted(names)):
+            votes[term] += strength**2 * trust
+    found = index.find(list(votes))
     shares = np.array(list(votes.values())) / np.bincount(found.which, minlength=len(votes)).clip(1)
     return candidates.own_rows.totals(found, shares)
+
+
+@lru_cache(maxsize=4096)
+def _as_a_link(name: str) -> tuple[int, float]:
+    """The term of its definitions, and how far it is trusted to mean one."""
+    return defines(name), 1 if looks_like_code(name) else _PLAIN_WORD
 
 
 def imported_by_best(candidates: Candidates) -> Floats:

@@ -37,7 +37,7 @@ def _runs(words: Sequence[bytes], size: int) -> Iterator[tuple[bytes, ...]]:
 
 
 def _best_chunks(candidates: Candidates) -> Iterator[tuple[int, list[bytes]]]:
-    for row in candidates.best_rows(_READ).tolist():
+    for row in candidates.best_rows[:_READ]:
         chunk = candidates.index.chunk(row)
         yield row, _words_of(candidates.index.file(row).parsed.text, chunk.start, chunk.end)
 

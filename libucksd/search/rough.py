@@ -1,5 +1,6 @@
 """The plain sum of scores that chooses candidates. It is added up only for files that could be among the best."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -17,10 +18,10 @@ _MARGIN = 1 - 1e-6
 
 
 class Rough:
-    """`welcome` is what a chunk's sum is multiplied by, for each role."""
+    """`welcome` is what a chunk's sum is multiplied by, for each role. `count` files are wanted."""
 
-    def __init__(self, search: Search, mentions: Mentions, welcome: Floats) -> None:
-        self._index, self._scores, self._welcome = search.index, search.scores, welcome
+    def __init__(self, search: Search, mentions: Mentions, welcome: Floats, count: int) -> None:
+        self._index, self._scores, self._welcome, self._count = search.index, search.scores, welcome, count
         self._allowed = search.corpus.within & search.index.live_files
         self._name = search.scores.name.relative()
         self._definitions, self._frames = Sparse.of(mentions.definitions), Sparse.of(mentions.frames)
@@ -33,23 +34,26 @@ class Rough:
         """As shares of the repo's highest."""
         return self._shares(self._sums(rows, self._welcome))
 
-    def best_files(self, count: int, roles: list[Role] | None = None) -> list[int]:
-        """By their best chunks, of any role or of these."""
-        welcome = self._welcome if roles is None else self._welcome * np.isin(range(len(Role)), roles)
-        rows, sums = self._contenders(count, welcome)
+    def best_files(self) -> list[int]:
+        """By their best chunks."""
+        rows, sums = self._leading
+        return best_files(self._index, rows, self._shares(sums), self._count)
+
+    def best_files_of(self, roles: Collection[Role], count: int) -> list[int]:
+        rows, sums = self._contenders(count, self._welcome * [role in roles for role in Role])
         return best_files(self._index, rows, self._shares(sums), count)
 
     def _shares(self, sums: Floats) -> Floats:
-        return (sums / self._highest).round(_DIGITS)
+        return (sums / (self._leading[1].max(initial=0) or 1)).round(_DIGITS)
 
     @cached_property
-    def _highest(self) -> float:
-        return float(self._contenders(1, self._welcome)[1].max(initial=0) or 1)
+    def _leading(self) -> tuple[Ints, Floats]:
+        return self._contenders(self._count, self._welcome)
 
     def _sums(self, rows: Ints, welcome: Floats) -> Floats:
         index, files = self._index, self._index.file_of[rows]
         sums = self._scores.words(rows) + self._name.at(rows) / 2
-        sums += (self._definitions.at(rows).clip(max=1) + self._frames.at(rows)) / 2
+        sums += (np.minimum(self._definitions.at(rows), 1) + self._frames.at(rows)) / 2
         return np.asarray((sums + self._of_files[files]) * (self._allowed[files] * welcome[index.role_of[rows]]))
 
     @cached_property
@@ -59,7 +63,7 @@ class Rough:
         for rows, values in (self._name, self._definitions, self._frames):
             files = index.file_of[rows]
             starts = run_starts(files)
-            ceilings[files[starts]] += np.maximum.reduceat(values, starts).clip(max=1) / 2
+            ceilings[files[starts]] += np.minimum(np.maximum.reduceat(values, starts), 1) / 2
         return np.asarray(ceilings * (self._allowed & (index.file_sizes > 0)))
 
     def _contenders(self, count: int, welcome: Floats) -> tuple[Ints, Floats]:

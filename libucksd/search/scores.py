@@ -32,7 +32,7 @@ class Sparse(NamedTuple):
     def at(self, rows: Ints) -> Floats:
         if not len(self.rows):
             return np.zeros(len(rows))
-        places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
+        places = self.rows[:-1].searchsorted(rows)
         return np.where(self.rows[places] == rows, self.values[places], 0)
 
     def relative(self) -> "Sparse":

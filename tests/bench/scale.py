@@ -1,12 +1,28 @@
-"""What a second worktree and an idle daemon cost for the first repo, and how cost grows with all of them joined."""
+"""What a second worktree and an idle daemon cost for the first repo, and how cost grows with all of them joined.
 
-import shutil
+With --keep FOLDER, the trees and their stores stay there, and a later run starts from them.
+"""
+
+import contextlib
+import subprocess
+import tempfile
 import time
+from pathlib import Path
 from statistics import median
+
+import anyio
 
 from tests.bench.common import arguments, copy_of, cpu_seconds, family, pss_mb, scratch, timed
 from tests.bench.speed import QUESTIONS
-from tests.support import Repo, function
+from tests.support import Libucks, Repo, function
+
+KEYWORDS = ["retry failed request timeout", "parse date time zone", "sort list remove duplicates"]
+REPORT = """Wrong result after the cache is cleared
+When I load a configuration file that has an empty section and then clear the cache, the next call returns the old
+value and no error is raised. I expected the parser to read the file again, or at least to print a warning. It happens
+only if two objects compare equal but have different types, and it worked in the last version. Steps: create the object,
+set a default, evaluate the expression, change the option, and format the output for printing."""
+WORDS = ("lantern", "trombone", "glacier", "kettle", "saddle")
 
 
 def worktree(source):
@@ -30,32 +46,86 @@ def worktree(source):
         print(f"idle for 30 s: {cpu_seconds(pid) - before:.2f} CPU seconds", flush=True)
 
 
-def joined(sources):
-    with scratch() as (libucks, folder):
-        repo = Repo.create(folder / "all", {})
-        for source in sources:
-            shutil.copytree(
-                source, repo / source.name, symlinks=True, ignore=shutil.ignore_patterns(".git", ".libucks")
-            )
-        repo.commit()
-        first = timed(libucks.cli, "query", QUESTIONS[0], "--repo", repo)
-        memory = pss_mb(family(libucks.start().pid))
-        query = median(timed(libucks.query, question, repo) for question in QUESTIONS)
-        repo.write({"new.py": function("polish_lantern")})
-        edit, status = timed(libucks.query, "lantern", repo), libucks.status(repo)
-        lines = sum((repo / path).read_bytes().count(b"\n") for path in indexed(repo, status))
+def tree_of(sources, path):
+    """One repo with each source's last commit in a folder of its own."""
+    if path.exists():
+        return Repo(path)
+    repo = Repo.create(path, {})
+    for source in sources:
+        archive = subprocess.run(["git", "-C", source, "archive", "HEAD"], check=True, capture_output=True).stdout
+        (repo / source.name).mkdir()
+        subprocess.run(["tar", "-x", "-C", repo / source.name], input=archive, check=True)
+    repo.git("config", "gc.auto", "0")
+    repo.commit()
+    return repo
+
+
+def settle(pid):
+    """Until the background work that follows indexing is done."""
+    before = -1.0
+    while (now := cpu_seconds(pid)) - before > 0.05:
+        before = now
+        time.sleep(2)
+
+
+async def over_mcp(libucks, repo):
+    """Median seconds."""
+    async with libucks.mcp() as client:
+
+        async def ask(question, expected=""):
+            started = time.perf_counter()
+            result = await client.call_tool("libucks_query", {"query": question, "repo": str(repo.path)})
+            assert not result.is_error, result
+            assert expected in result.content[0].text, result
+            return time.perf_counter() - started
+
+        async def after_writing(file, word):
+            with file.open("a") as out:
+                out.write("\n\n" + function(f"polish_{word}", f"return 'shiny_{word}'"))
+            return await ask(f"polish_{word}", f"shiny_{word}")
+
+        figures = {}
+        for name, texts in (("question", QUESTIONS), ("keywords", KEYWORDS), ("report", [REPORT])):
+            figures[name] = median([await ask(f"{text} {again}") for again in range(5) for text in texts])
+        modules = [repo / path for path in repo.git("ls-files", "-z", "*.py").split("\0")[:-1]]
+        file = min(modules, key=lambda path: abs(path.lstat().st_size - 40_000))
+        new, content = repo / "polishing.py", file.read_bytes()
+        try:
+            figures["edit"] = median([await after_writing(file, word) for word in WORDS])
+            figures["new file"] = await after_writing(new, "pebble")
+        finally:
+            file.write_bytes(content)
+            new.unlink(missing_ok=True)
+        return figures
+
+
+def search_with_rg(repo, word):
+    subprocess.run(["rg", "--line-number", f"polish_{word}", "."], cwd=repo, capture_output=True)
+
+
+def joined(sources, folder):
+    repo = tree_of(sources, folder / "tree")
+    with Libucks(folder / "home") as libucks:
+        is_kept = libucks.home.store.exists()
+        first, pid = timed(libucks.query, QUESTIONS[0], repo), libucks.start().pid
+        print(f"{'restart' if is_kept else 'first answer'} {first:.1f} s, {cpu_seconds(pid):.1f} CPU seconds,", end=" ")
+        print(f"{pss_mb(family(pid))} MB; second answer {timed(libucks.query, QUESTIONS[1], repo):.2f} s")
+        status = libucks.status(repo)
+        print(f"  {status.files:,} files, {status.chunks:,} chunks, {status.tokens:,} tokens", flush=True)
+        settle(pid)
+        libucks.query(QUESTIONS[0], repo)
+        figures = anyio.run(over_mcp, libucks, repo)
+        figures["rg"] = median(timed(search_with_rg, repo, word) for word in WORDS)
         libucks.stop()
-        restart = timed(libucks.query, QUESTIONS[0], repo)
-        print(f"{status.files} files, {lines} lines, {status.tokens} tokens: first answer {first:.1f} s, {memory} MB,")
-        print(f"  query {query * 1000:.0f} ms, new file {edit * 1000:.0f} ms, restart {restart:.2f} s", flush=True)
-
-
-def indexed(repo, status):
-    return set(repo.git("ls-files", "-z").split("\0")[:-1]) - {note.path for note in status.skipped}
+        if not is_kept:
+            figures["restart"] = timed(libucks.query, QUESTIONS[0], repo)
+        print("  " + ", ".join(f"{name} {seconds * 1000:.0f} ms" for name, seconds in figures.items()), flush=True)
 
 
 if __name__ == "__main__":
-    args = arguments(__doc__, "repos+")
-    worktree(args.repos[0])
-    joined(args.repos[:1])
-    joined(args.repos)
+    args = arguments(__doc__, "repos+", keep="", no_worktree=False)
+    if not args.no_worktree:
+        worktree(args.repos[0])
+    with contextlib.nullcontext(args.keep) if args.keep else tempfile.TemporaryDirectory() as work:
+        for count in sorted({1, len(args.repos)}):
+            joined(args.repos[:count], Path(work, f"{count}-repos").absolute())
