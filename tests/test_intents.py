@@ -2,6 +2,7 @@
 
 import pytest
 
+from libucksd.search.form import is_a_description, is_keywords
 from libucksd.search.intents.table import intents_of
 from libucksd.search.question import Question
 from libucksd.source.files.roles import Role
@@ -94,3 +95,20 @@ def test_what_looks_like_code():
 @pytest.mark.parametrize("name", ["A.b", "A::b", "A#b", "A:b", "$A->b", "\\A\\b", "A::$b"])
 def test_every_languages_separator(name):
     assert name_parts(name) == ["A", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("csv import row error", is_keywords),
+        ("login form submit, throttle 429", is_keywords),
+        ("Import fails on empty rows", None),
+        (
+            "When I paste my weight history from a spreadsheet, the preview lists some empty rows as errors.",
+            is_a_description,
+        ),
+        ("Why does the preview list empty rows as errors after I paste my weight history from a spreadsheet?", None),
+    ],
+)
+def test_the_form_of_a_question_in_words(text, form):
+    assert [own for own in (is_keywords, is_a_description) if own(Question.parse(text))] == ([form] if form else [])

@@ -12,7 +12,7 @@ from libucksd.search.central_agent import Route
 from libucksd.search.intents.findings import Backfill, Lead, lead_to
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
-from libucksd.source.files.roles import Role
+from libucksd.source.files.roles import Role, is_a_translation
 
 MOST = 9
 LEAST_PROBABILITY = 0.015
@@ -46,7 +46,10 @@ def _likeliest(route: Route, quoted_files: set[int], least: float) -> list[int]:
     for file, share in ranking.of_files.items():
         if NEW_FILE * share >= least and file not in quoted_files:
             values[ranking.best_row(file)] = NEW_FILE * share
-    return [row for row in sorted(values, key=lambda row: -values[row]) if values[row] >= least]
+    rows = [row for row in sorted(values, key=lambda row: -values[row]) if values[row] >= least]
+    # A message's translations all match alike, and one of them says enough.
+    translations = [row for row in rows if is_a_translation(route.search.index.file(row).relative)]
+    return [row for row in rows if row not in translations[1:]]
 
 
 def _called_by(search: Search, quote: Quote) -> list[int]:

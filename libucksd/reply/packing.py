@@ -14,7 +14,7 @@ from libucksd.reply.page import Page, Quote
 from libucksd.reply.page_builder import PageBuilder
 from libucksd.reply.quoting import core, wholes
 from libucksd.search.central_agent import Route
-from libucksd.search.form import is_a_description
+from libucksd.search.form import is_a_description, is_keywords
 from libucksd.search.search import Search
 
 # The least probability for each token. A passage of 200 tokens must have one chance in ten of being needed.
@@ -24,6 +24,7 @@ WHOLENESS = 0.2
 _WORDS_IN_A_PART = 8
 _REPORT_WORDS, _REPORT_EAGERNESS = 40, 1.17
 _DESCRIPTION_EAGERNESS, _DESCRIPTION_SHARE = 0.35, 0.36
+_KEYWORDS_EAGERNESS = 0.7
 _LIKELY = 0.3  # Below this, a description's best chunk is not quoted for being the best.
 _ROOM_FOR_LEADS = 0.1
 _WEAK_CHARS = 400  # Enough to see whether the best match is one after all.
@@ -46,11 +47,14 @@ def pack(route: Route, budget: int) -> Packed:
     if route.ranking and route.buckets:
         limit = min(budget * (1 - _ROOM_FOR_LEADS), _WEAK_CHARS * eagerness if route.ranking.is_weak else math.inf)
         limit = min(limit, _DESCRIPTION_SHARE * budget) if _is_described(route) else limit
-        offers += _add_offers(builder, route, CUTOFF / eagerness, limit)
+        offers += _add_offers(builder, route, CUTOFF / _passage_eagerness(search), limit)
     passages = _in_file_order(route, builder.build().quotes)
     hits = glimpses(route, passages, _scale(search) ** 0.5) if _is_described(route) else findings.hits
     quotes = [*passages, *(hit_quote(search.index, hit) for hit in hits)]
-    leads = [*findings.leads, *ranked_leads(route, quotes, max(eagerness, 1) if _is_described(route) else eagerness)]
+    leads = [
+        *findings.leads,
+        *ranked_leads(route, quotes, min(eagerness, _scale(search)) if _is_described(route) else eagerness),
+    ]
     page = Page(search.corpus.registry, quotes, leads).shrunk(budget)
     if hits and not offers:
         offers = [Offer(core(search, hit.row, hit.line, hit.why), 1) for hit in hits[:3]]
@@ -72,15 +76,20 @@ def _eagerness(search: Search) -> float:
     """What the cut-offs are divided by. A larger budget says that the asker wants more, and a smaller is only a cap.
 
     One place is enough to start on a fault, but a question of several parts needs them all. A whole report
-    costs more to send again than a title does. An agent that describes a fault in its own words gets the least:
-    it picks from leads better than the ranker does, and mostly looks a second time anyway.
+    costs more to send again than a title does.
     """
     words = len(search.question.words)
     for_a_question = min(max(words / _WORDS_IN_A_PART, 1), 2)
     for_a_fault = _REPORT_EAGERNESS if words > _REPORT_WORDS else 1
     own = search.is_a_question * for_a_question + (1 - search.is_a_question) * for_a_fault
-    own = _DESCRIPTION_EAGERNESS if is_a_description(search.question) else own
     return math.pow(_scale(search), 1.5) * own
+
+
+def _passage_eagerness(search: Search) -> float:
+    """An agent that retells a fault picks from leads better than the ranker. Its keywords mostly mean one place."""
+    if is_a_description(search.question):
+        return math.pow(_scale(search), 1.5) * _DESCRIPTION_EAGERNESS
+    return math.pow(_scale(search), 1.5) * _KEYWORDS_EAGERNESS if is_keywords(search.question) else _eagerness(search)
 
 
 def _add_offers(builder: PageBuilder, route: Route, cutoff: float, limit: float) -> list[Offer]:

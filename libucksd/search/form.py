@@ -5,6 +5,12 @@ import re
 from libucksd.search.question import Question
 
 _LEAST_WORDS, _MAX_CHARS = 11, 600
+_LEAST_KEYWORDS = 4
+_KEYWORD = re.compile(r"[\w./$@-]*\w,?")
+_SMALL_WORDS = frozenset(
+    "a an the is are was be do does not no to of in on at by as for from with without when if after and or but "
+    "how what why where which should cannot can".split()
+)
 _ASKS = re.compile(
     r"(?i)^\W*(?:how|what|why|where|which|who|does|is|are|explain|describe|when (?:is|are|do|does))\b|\?(?:\s|$)"
 )
@@ -23,6 +29,13 @@ _CUES = {
 def form_features(title: str, text: str) -> dict[str, float]:
     cues = {name: float(bool(cue.search(title))) for name, cue in _CUES.items()}
     return {"bias": 1.0, "several lines": float("\n" in text.strip()), **cues}
+
+
+def is_keywords(question: Question) -> bool:
+    """Search words, with none of a sentence's small words or marks between them."""
+    words = question.text.split() if len(question.text) <= _MAX_CHARS else []
+    is_bare = all(_KEYWORD.fullmatch(word) and word.lower() not in _SMALL_WORDS for word in words)
+    return len(words) >= _LEAST_KEYWORDS and is_bare and "\n" not in question.text.strip()
 
 
 def is_a_description(question: Question) -> bool:

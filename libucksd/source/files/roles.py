@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, SETTINGS, Language
+from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, SETTINGS, Language, language_of
 
 
 class Role(IntEnum):
@@ -90,6 +90,10 @@ def role_of(path: str, language: Language, generated: bool) -> Role:
     # A workflow may well be called `test.yml`, so only its folder makes such a file a fixture.
     in_tests = _TEST.search(path.rpartition("/")[0] + "/")
     return Role.DATA if in_tests or is_example else role
+
+
+def is_a_translation(path: str) -> bool:
+    return bool(_TRANSLATIONS.search(path)) and not language_of(path).is_code
 
 
 def dependency_folder(path: str) -> str:
