@@ -189,3 +189,14 @@ def test_names_with_most_of_its_words_are_mentioned(libucks, tmp_path):
     repo = Repo.create(tmp_path / "near", {"a.py": text})
     lines = libucks.ask("everywhere scanForceModifiedTime appears", repo).text.split("\n")
     assert "Similar names, not counted, include: forceDirectoryModifiedTime a.py:2" in lines
+
+
+def test_the_reply_says_what_was_searched_and_gives_near_prose(libucks, make_repo):
+    uses = "".join(f"show({n}, hideExcerpt)\n" for n in range(13))
+    files = {"page.js": uses, "page.html": "<b>Hide bookmark's excerpt</b>\n", "web/dist/app.js": "e.hideExcerpt\n"}
+    repo, question = make_repo(files), "everywhere hideExcerpt appears"
+    text = libucks.ask(question, repo).text
+    assert "14 lines in 2 files | searched every text file" in text
+    assert 'page.html:1 "Hide bookmark\'s excerpt"' in text
+    assert "Generated or vendored, 1 line: web/dist/app.js:1" in text
+    assert "searched every" not in libucks.ask(question, repo, path="page.js").text

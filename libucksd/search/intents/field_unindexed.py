@@ -22,6 +22,7 @@ _HAS_NO_TEXT = ("binary", "symbolic link")
 class Unindexed(NamedTuple):
     remarks: list[str]  # What was not searched even so.
     lines: Sequence[str] = ()
+    is_whole: bool = False  # No text file of the repo was left out.
 
 
 def in_unindexed_text(search: Search, files: Sequence[File], name: str) -> Unindexed:
@@ -46,7 +47,7 @@ def in_unindexed_text(search: Search, files: Sequence[File], name: str) -> Unind
                 having.append(prefix + path)
     remark = f"{counted(len(unread), 'file')} not searched: {'; '.join(sorted(set(unread))[:3])}"
     line = f"Also in {counted(len(having), 'file')} too large or long-lined to index in full: {some_paths(having)}"
-    return Unindexed([remark] if unread else [], [line] if having else [])
+    return Unindexed([remark] if unread else [], [line] if having else [], is_whole=not unread)
 
 
 def _ends(data: bytes) -> Iterator[bytes]:

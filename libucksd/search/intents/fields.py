@@ -11,6 +11,7 @@ from libucksd.index.symbols import find_symbols
 from libucksd.search.grep import may_hold
 from libucksd.search.intents import symbols
 from libucksd.search.intents.field_near_names import near_names
+from libucksd.search.intents.field_near_prose import near_prose
 from libucksd.search.intents.field_phrasings import USES
 from libucksd.search.intents.field_rows import NO_ROOM, rows
 from libucksd.search.intents.field_unindexed import in_unindexed_text
@@ -30,6 +31,8 @@ _ENGLISH = re.compile(r"(?i)(?:^|[/_.])en(?:[_-]US)?[/.]")
 _MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?:v?\d|[0-9a-f]{12}_)")
 _INSERT = re.compile(r"(?i)\s*insert ")
 _SNAPSHOT = re.compile(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
+_BUNDLE = re.compile(r"/dist/(?:[^/]++/){0,8}[^/]+\.(?:[cm]?js|css|map)$")
+_ALL_SEARCHED = "searched every text file that is not ignored, in any case, with any separator"
 _TRANSLATIONS, _MIGRATIONS, _REPEATS = "Translations", "Migrations", "Like a quoted line"
 _BY_ROLE = {
     Role.TEST: "Tests",
@@ -65,9 +68,10 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
         found.sort(key=lambda own: own.file.path not in with_owner)
     unindexed = in_unindexed_text(search, files, name)
     summary = _summary(found, has_more=bool(unindexed.lines))
-    remark = " | ".join([f"{name}{', of any owner' if owners else ''}: {summary}", *unindexed.remarks])
+    searched = unindexed.remarks or ([_ALL_SEARCHED] if unindexed.is_whole else [])
+    remark = " | ".join([f"{name}{', of any owner' if owners else ''}: {summary}", *searched])
     matches = [Match(own.file, own.number, own.fit is Fit.NAME) for own in found]
-    in_paths = [*_in_paths(files, name), *unindexed.lines, *near_names(search, name)]
+    in_paths = [*_in_paths(files, name), *unindexed.lines, *near_names(search, name), *near_prose(search, name, found)]
     if not found:
         return Findings(f"No exact match for {remark}", preface=in_paths, matches=matches)
 
@@ -125,6 +129,8 @@ def _kind(search: Search, path: str, relative: str) -> str:
     messages = _TRANSLATION.search(relative)
     if messages and (role in (Role.DATA, Role.CONFIG) or _ONE_LANGUAGE.match(relative, messages.end() - 1)):
         return _TRANSLATIONS
+    if _BUNDLE.search(relative):
+        return _BY_ROLE[Role.FOREIGN]
     if _MIGRATION.search(relative):
         return _MIGRATIONS
     return "Snapshots" if _SNAPSHOT.search(relative) else _BY_ROLE.get(role, "")
