@@ -1,6 +1,7 @@
 """Follows references outward from some definitions, nearest first, for a bounded amount of work."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from libucksd.changes.definitions import definition_at
+from libucksd.changes.entries import entered_type, events_made_for
 from libucksd.changes.tags import tag_uses
 from libucksd.graph.graph import Graph
 from libucksd.graph.links import Link, one_a_line
@@ -51,6 +53,7 @@ class Walk:
     def __init__(self, index: Index, graph: Graph) -> None:
         self.index, self.graph = index, graph
         self.unfollowed: list[Node] = []
+        self.went_by_types = False  # The uses of a type stood for those of its entry method.
         self._files_left, self._deadline = _FILES_IN_ALL, time.thread_time() + CPU_SECONDS
 
     def outward(
@@ -76,7 +79,18 @@ class Walk:
                         level[symbol] = Node(symbol, node.depth + 1, weight, node.origin, node.symbol, is_sure)
 
     def users(self, symbol: Symbol, *, is_asked_for: bool = True) -> list[Link] | None:
-        """None if that would take too long. The first name may be as common as it likes."""
+        """None if that would take too long. A job or a listener is used where it, or its event, is made."""
+        links = self._references(symbol, is_asked_for=is_asked_for)
+        owner = entered_type(self.index, symbol)
+        if owner and (of_owner := self._references(owner, is_asked_for=is_asked_for)) is not None:
+            self.went_by_types |= links is None or is_asked_for
+            own_file = self.index.file(owner.row)
+            made = [link for link in of_owner if link.use is not Use.IMPORT and link.file is not own_file]
+            links = [*(links or ()), *made]
+        return links if links is None else one_a_line([*links, *events_made_for(self.index, self.graph, symbol)])
+
+    def _references(self, symbol: Symbol, *, is_asked_for: bool) -> list[Link] | None:
+        """The first name may be as common as it likes."""
         files = len(np.unique(self.index.file_of[rows_that_may_hold(self.index, symbol.name)]))
         is_first = is_asked_for and self._files_left == _FILES_IN_ALL
         most = self._files_left if is_asked_for else min(self._files_left, FILES_FOR_A_NAME)
@@ -103,6 +117,6 @@ def plausible(index: Index, symbol: Symbol, links: list[Link]) -> list[Link]:
     """All constructors have one name, so a guess at it counts only in a file that names the type too."""
     if not is_a_constructor(index, symbol):
         return links
-    owner = last_part(symbol.scope).encode()
-    files = {file for file in {link.file for link in links if not link.is_sure} if owner in file.parsed.source()}
+    owner = re.compile(rb"\b%s\b" % re.escape(last_part(symbol.scope).encode()))
+    files = {file for file in {link.file for link in links if not link.is_sure} if owner.search(file.parsed.source())}
     return [link for link in links if link.is_sure or link.file in files]

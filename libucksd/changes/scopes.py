@@ -40,13 +40,14 @@ class Comparison(NamedTuple):
     deltas: Sequence[Delta] = ()
     commits: Sequence[str] = ()  # A line for each of the newest.
     marks: Mapping[str, str] = {}  # By path, where commits and uncommitted work are compared together.
+    left_out: Sequence[str] = ()  # The uncommitted files, where only this branch's commits are compared.
 
 
 class UnknownRevisionError(CannotCompareError):
     pass
 
 
-def compare(git: Repository, scope: Scope, paths: Sequence[str] = ()) -> Comparison:
+def compare(git: Repository, scope: Scope, paths: Sequence[str] = (), *, prefers_commits: bool = False) -> Comparison:
     """`paths` are those that the question is about. They only decide what the latest change is."""
     if not git.exists:
         raise CannotCompareError(
@@ -60,7 +61,8 @@ def compare(git: Repository, scope: Scope, paths: Sequence[str] = ()) -> Compari
         return _uncommitted(git)
     match scope.extent:
         case Extent.BRANCH:
-            return _branch(git, scope.old, scope.new) or _without_a_branch(git, scope.new, paths)
+            found = _branch(git, scope.old, scope.new, prefers_commits=prefers_commits)
+            return found or _without_a_branch(git, scope.new, paths)
         case Extent.COMMIT:
             return _commit(git, _known(git, scope.new))
         case Extent.LAST_COMMITS:
@@ -140,7 +142,7 @@ def _to_working_tree(git: Repository, old: str) -> list[Delta]:
     return list(deltas.values())
 
 
-def _branch(git: Repository, base: str, branch: str) -> Comparison | None:
+def _branch(git: Repository, base: str, branch: str, *, prefers_commits: bool = False) -> Comparison | None:
     """None if it has no commits of its own, and no base was named."""
     tip = _known(git, branch or "HEAD")
     bases = {base: _known(git, base)} if base else {name: git.commit(name) for name in git.default_branches()}
@@ -153,8 +155,11 @@ def _branch(git: Repository, base: str, branch: str) -> Comparison | None:
     name = min(ahead, key=ahead.__getitem__, default="")
     if not base and not ahead.get(name):
         return None
-    title = "This branch" if branch in ("", "HEAD") else branch
-    return _range(git, f"{title} since it left {name}", forks[name], tip if branch else "")
+    is_this = branch in ("", "HEAD")
+    title = f"{'This branch' if is_this else branch} since it left {name}"
+    if not branch and not (prefers_commits and ahead[name]):
+        return _range(git, title, forks[name], "")
+    return _range(git, title, forks[name], tip)._replace(left_out=sorted(git.status.paths) if is_this else ())
 
 
 def _without_a_branch(git: Repository, branch: str, paths: Sequence[str]) -> Comparison:

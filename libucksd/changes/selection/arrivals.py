@@ -54,8 +54,8 @@ class Arrival(NamedTuple):
         return f"{first}, which {'leads' if self.node.is_sure else 'may lead'} to {origin}"
 
 
-def arrivals(walk: Walk, touched: Touched, requests: Requests) -> dict[str, list[Arrival]]:
-    """By test file, the weightiest first."""
+def arrivals(walk: Walk, touched: Touched, requests: Requests) -> tuple[dict[str, list[Arrival]], list[Visit]]:
+    """By test file, the weightiest first. Then the visits to what was touched itself."""
     index, suite = walk.index, test_files(walk.index)
 
     def is_in_a_test(link: Link) -> bool:
@@ -76,7 +76,8 @@ def arrivals(walk: Walk, touched: Touched, requests: Requests) -> dict[str, list
     seeds = {symbol: _A_CALL for path in touched.lines for symbol in _namers(index, path)}
     seeds |= dict.fromkeys(touched.symbols, 1.0)
     found: dict[str, list[Arrival]] = defaultdict(list)
-    for node, links in walk.outward(seeds, onward, _LEAST_WEIGHT, _MOST_DEPTH):
+    visits = list(walk.outward(seeds, onward, _LEAST_WEIGHT, _MOST_DEPTH))
+    for node, links in visits:
         # A handler with no name is no definition, so the walk does not come to it.
         places = [(link.file.path, link.line) for link in _telling(links)]
         handlers = [place for place in places if not definition_at(index, *place)]
@@ -88,7 +89,8 @@ def arrivals(walk: Walk, touched: Touched, requests: Requests) -> dict[str, list
         for link, route in in_tests:
             weight = node.weight * (1 if link.is_sure else _A_POSSIBLE_CALL) / spread
             found[link.file.path].append(Arrival(link, node, weight, route))
-    return {path: sorted(own, key=lambda arrival: -arrival.weight) for path, own in found.items()}
+    in_order = {path: sorted(own, key=lambda arrival: -arrival.weight) for path, own in found.items()}
+    return in_order, [visit for visit in visits if not visit.node.depth]
 
 
 def _telling(links: list[Link]) -> list[Link]:

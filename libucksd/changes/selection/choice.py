@@ -7,7 +7,16 @@ from typing import NamedTuple
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
 from libucksd.changes.selection.arrivals import Arrival, Requests, arrivals
-from libucksd.changes.selection.hints import Hint, by_folder, by_history, by_import, by_name, by_route, by_words
+from libucksd.changes.selection.hints import (
+    Hint,
+    by_component,
+    by_folder,
+    by_history,
+    by_import,
+    by_name,
+    by_route,
+    by_words,
+)
 from libucksd.changes.selection.mentions import Mention, mentions
 from libucksd.changes.selection.suite import test_at, test_files
 from libucksd.changes.touched import Touched
@@ -19,6 +28,7 @@ WEIGHTS = {
     "edited": 10.0,
     "reach": 1.0,
     "route": 1.0,
+    "component": 1.0,
     "name": 1.0,
     "mention": 0.8,
     "history": 1.3,
@@ -30,6 +40,8 @@ _LEAST_SCORE, _LEAST_SHARE = 0.15, 0.18  # The second is of the best file's scor
 _LEAST_SHARE_OF_A_GUESS = 0.4  # Where the best file has a real tie.
 _NEAR_WEIGHT, _FEW_NEAR = 0.1, 4
 _LIKE_NAME = 0.4
+_FEW_COMPONENTS = 0.5  # The strength of each of 16.
+_ENOUGH_TIES = 10  # A list with so many needs no guesses.
 _FEW_GUESSES, _SHARE_OF_GUESSES = 4, 0.2  # The second is of the longest list that is allowed.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
@@ -44,8 +56,21 @@ class Choice(NamedTuple):
     @property
     def reason(self) -> str:
         """A sure reference is the better reason, even where a hint is stronger."""
-        strongest = max(self.hints, key=lambda kind: WEIGHTS[kind] * self.hints[kind].strength)
-        return self.hints["reach" if self._is_reached and strongest != "edited" else strongest].reason
+        return self.hints[self._tie].reason
+
+    @property
+    def _tie(self) -> str:
+        if "edited" in self.hints:
+            return "edited"
+        if "component" in self.hints and not (self._is_reached and not self.arrivals[0].node.depth):
+            return "component"
+        if self._is_reached:
+            return "reach"
+        return max(self.hints, key=lambda kind: WEIGHTS[kind] * self.hints[kind].strength)
+
+    @property
+    def is_mostly_by_words(self) -> bool:
+        return self._tie == "words" and not self.mention
 
     @property
     def is_namesake(self) -> bool:
@@ -54,7 +79,12 @@ class Choice(NamedTuple):
     @property
     def is_a_guess(self) -> bool:
         """No line leads from it to the change, and it is not named for it."""
-        return not (self.hints.keys() & {"edited", "reach", "route", "mention"} or self.is_namesake)
+        return not (self.hints.keys() & {"edited", "reach", "route", "component", "mention"} or self.is_namesake)
+
+    @property
+    def renders_a_user(self) -> bool:
+        """Its component is one of few that use the changed code."""
+        return "component" in self.hints and self.hints["component"].strength >= _FEW_COMPONENTS
 
     @property
     def is_near(self) -> bool:
@@ -71,7 +101,7 @@ class Choice(NamedTuple):
         # In a file that is about the changed code, the tests that are seen to reach it may be only some.
         is_direct = self._is_reached and self.arrivals[0].link.is_sure and not self.arrivals[0].node.depth
         is_only_way = self._is_reached and self.arrivals[0].link.is_sure and not self.is_namesake
-        if "edited" in self.hints or not (is_direct or is_only_way):
+        if self.hints.keys() & {"edited", "component"} or not (is_direct or is_only_way):
             return []
         nearest = {own.node.origin: own.node.depth for own in reversed(self.arrivals)}
         lines = {own.link.line for own in self.arrivals if own.node.depth <= nearest[own.node.origin]}
@@ -91,13 +121,14 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
     ]
     symbols = [symbol for symbol in touched.symbols if index.file(symbol.row).path in paths]
     touched = touched._replace(lines={path: touched.lines[path] for path in paths}, symbols=symbols)
-    reached = arrivals(walk, touched, requests)
+    reached, visits = arrivals(walk, touched, requests)
     users = {path for path, own in reached.items() if any(one.link.is_sure and not one.node.depth for one in own)}
     spelled = mentions(index, touched, users)
     hints = {
         "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
         "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},
         "route": by_route(index, touched, requests),
+        "component": by_component(index, visits),
         "name": by_name(index, touched),
         "mention": {path: Hint(own.strength, f"spells {own.text}") for path, own in spelled.items()},
         "folder": by_folder(index, paths),
@@ -114,7 +145,7 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
 
 
 def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
-    """Edited tests do not count against `most`."""
+    """Edited tests do not count against `most`, and the specs of components may exceed it by half."""
     edited = [choice for choice in choices if "edited" in choice.hints]
     others = [choice for choice in choices if "edited" not in choice.hints]
     if not others:
@@ -127,9 +158,13 @@ def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
 
     # A test that surely runs the changed code may fail, however much stronger the tie of another is.
     near = [choice.path for choice in others if choice.is_near and not is_strong(choice)][:_FEW_NEAR]
-    kept = [choice for choice in others if is_strong(choice) or choice.path in near]
+    kept = [choice for choice in others if is_strong(choice) or choice.path in near or choice.renders_a_user]
+    tied = [choice for choice in kept if not (choice.is_a_guess or choice.is_mostly_by_words)]
+    if len(tied) >= max(_ENOUGH_TIES, most // 2):
+        kept = tied
     padding = [choice.path for choice in kept if choice.is_a_guess][max(_FEW_GUESSES, int(most * _SHARE_OF_GUESSES)) :]
-    return edited + [choice for choice in kept if choice.path not in padding][:most]
+    kept = [choice for choice in kept if choice.path not in padding]
+    return edited + kept[:most] + [choice for choice in kept[most:] if choice.renders_a_user][: most // 2]
 
 
 def _strength(found: Sequence[Arrival]) -> float:

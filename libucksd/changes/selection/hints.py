@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from libucksd.changes.reach import Visit
 from libucksd.changes.repository import Repository
 from libucksd.changes.selection.arrivals import Requests
+from libucksd.changes.selection.components import ComponentSpecs
 from libucksd.changes.selection.suite import subject_words, test_files
 from libucksd.changes.touched import Touched
 from libucksd.graph.graph import Graph
@@ -51,13 +53,31 @@ def by_name(index: Index, touched: Touched) -> dict[str, Hint]:
     hints: dict[str, Hint] = {}
     for path, name in subjects:
         words, folders = set(subject_words(path if path.endswith(name) else name)), _folder_words(path)
+        rivals = _namesake_folders(index, path) if path.endswith(name) else []
         for its_words, tests in ((own, tests) for own, tests in namesakes.items() if own & words):
             nearness = {test: (len(folders & own) + 1) / (len(folders | own) + 1) for test, own in tests.items()}
             nearest = max(nearness.values())
             for test, own in tests.items():
+                if any(len(rival & own) > len(folders & own) for rival in rivals):
+                    continue
                 likeness = share(its_words, words | folders) * share(words, its_words | own) * nearness[test] / nearest
                 strength = likeness**2 * (1 + nearness[test]) / 2 * _kinship(path, test)
                 _keep_best(hints, test, Hint(strength, f"named like {name}"))
+    return hints
+
+
+def _namesake_folders(index: Index, path: str) -> list[set[str]]:
+    """The words of the folders whose files have its name. A test that is nearer to one of those is that file's."""
+    numbers = index.by_file_name.get(posixpath.basename(path), ())
+    paths = [index.files[own].path for own in numbers if index.roles[own] == Role.SOURCE]
+    return [_folder_words(own) for own in paths[:_MOST_NAMES]]
+
+
+def by_component(index: Index, visits: Sequence[Visit]) -> dict[str, Hint]:
+    specs, hints = ComponentSpecs(index), dict[str, Hint]()
+    for reasons in map(specs.of, visits):
+        for test, reason in reasons.items():
+            _keep_best(hints, test, Hint(len(reasons) ** -0.25, reason))
     return hints
 
 

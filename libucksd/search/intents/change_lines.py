@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,12 +24,15 @@ _MANY_FOLDERS, _MANY_FILES = 12, 20
 _FEW_FILES = 3
 _NAMES_A_FILE = (40, 8, 3)  # Each is tried until all files fit.
 _FOLDED = {Role.FOREIGN: "generated or vendored", Role.DATA: "data or translations"}
+_CODE = (Role.SOURCE, Role.TEMPLATE)
+_SMALL_ROWS, _ROOM_FOR_SMALL_EDITS = 12, 1100
 _NEW_ROWS = 40  # A longer addition is one look away, and would crowd out what was altered.
 
 
 class Written(NamedTuple):
     lines: list[str]
     remarks: list[str]
+    is_cut: bool = False  # Files are listed without some of their changed lines.
 
 
 class Layout:
@@ -79,18 +82,20 @@ class Layout:
         is_cut = any(edit.runs and id(edit) not in shown for file in kept for edit in file.edits)
         remark = "for the lines that are not shown, give a path or raise max_tokens"
         if is_cut:
-            return Written([*lines, *folded], [remark])
+            return Written([*lines, *folded], [remark], is_cut=True)
         return Written([*lines, *folded], ["imports not shown"] if self._has_imports else [])
 
     def _edits_that_fit(self, room: int, *, with_docs: bool) -> set[int]:
-        """By their ids. A few scattered lines of a large change would say little, so it gets none."""
+        """By their ids. A large change gets its signatures, and the small edits that a name would not hint at."""
         edits = [(file, edit) for file in self._listed if file.change.new_path for edit in file.edits if edit.runs]
         edits = [(file, edit) for file, edit in edits if with_docs or file.change.role not in (Role.DOCS, Role.HISTORY)]
         sizes = {id(edit): _size(self._rows(file, edit)) for file, edit in edits}
         if sum(sizes.values()) > room and len(self._listed) > 1:
             edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
             if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
-                edits = [(file, edit) for file, edit in edits if edit.is_signature and len(self._listed) <= _MANY_FILES]
+                small = _small_edits(edits, sizes)
+                edits = [(file, edit) for file, edit in edits if edit.is_signature or id(edit) in small]
+                edits = edits if len(self._listed) <= _MANY_FILES else []
         edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, not own[1].is_signature))
         edits.sort(key=lambda own: bool(own[0].change.mark))  # The commits' lines come first.
         shown = set()
@@ -192,6 +197,23 @@ def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
     if edit.verb in (Verb.REMOVED, Verb.MOVED_IN, Verb.MOVED_OUT):
         return False
     return sum(map(len, edit.runs)) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
+
+
+def _small_edits(edits: Sequence[tuple[FileEdits, Edit]], sizes: Mapping[int, int]) -> set[int]:
+    """By their ids: those that change a few lines of a definition, the smallest first."""
+    in_source = [edit for file, edit in edits if file.change.role in _CODE and edit.verb is Verb.CHANGED]
+    small = [edit for edit in in_source if len(edit.changed_rows) <= _SMALL_ROWS and not _is_cosmetic(edit)]
+    chosen, room = set[int](), _ROOM_FOR_SMALL_EDITS
+    for edit in sorted(small, key=lambda edit: sizes[id(edit)]):
+        if (room := room - sizes[id(edit)]) >= 0:
+            chosen.add(id(edit))
+    return chosen
+
+
+def _is_cosmetic(edit: Edit) -> bool:
+    """Its sides differ only in case and spaces."""
+    old, new = ("".join(row.text for row in edit.changed_rows if row.sign == sign) for sign in "-+")
+    return "".join(old.lower().split()) == "".join(new.lower().split())
 
 
 def _folded_line(reason: str, files: Sequence[FileEdits], most: int = _FEW_FILES) -> str:

@@ -1,5 +1,6 @@
 """The reply to "what changed": the changed definitions, their lines if they are few, and what refers to them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from libucks_client.words import counted
 from libucksd.changes.dangling import Dangling, dangling
 from libucksd.changes.definitions import definition_at, definitions_in, short_name
 from libucksd.changes.edits import Diff, FileEdits, Verb
+from libucksd.changes.entries import entered_type
 from libucksd.changes.reach import Walk, is_a_constructor
 from libucksd.changes.tags import tag_uses, tags_behind
 from libucksd.changes.touched import Placer
@@ -26,7 +28,7 @@ from libucksd.source.references.table import Use
 _SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.56, 0.16  # Of the budget. The rest is for quoted lines.
 _MOST_FOLLOWED, _MOST_FURTHER, _SECOND_STEP = 30, 8, 2
 _SIGNATURE, _FIELDS = "signature", "fields"
-_FEW_LINES, _FEW_NAMES = 6, 3
+_FEW_LINES, _MOST_NAMED = 6, 10
 _TOKENS_FOR_A_HIT = 160
 
 
@@ -67,6 +69,7 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
         hits += [hit for own in quoted for hit in _user_hits(search, own, most)]
         others = [own for own in used if own not in quoted and not _is_only_in_tests(search, own)]
         uses = _named_users(search, others, unfollowed, budget * _SHARE_FOR_CALLERS)
+        uses += _users_of_the_new(search, walk, diff, placer, files.lines) if files.is_cut else []
         uses += [*_tag_lines(search, diff, placer), *_further(search, walk, used)]
         preface += ["", *uses] if uses else []
 
@@ -185,11 +188,10 @@ def _user_hits(search: Search, used: _Used, most: int) -> list[Hit]:
 def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: float) -> list[str]:
     lines = []
     for own in used:
-        links = _sure_in_code(search, own.links)[:_FEW_LINES]
-        places = _places(search, links) + _others(search, own.links, len(links))
-        if len(own.links) <= _FEW_NAMES and not any(link.is_sure for link in own.links):
-            places = [f"possibly {place}" for place in _places(search, own.links)]
-        line = f"{short_name(own.symbol.qualified_name)}: {', '.join(places)}"
+        is_an_entry = bool(entered_type(search.index, own.symbol))
+        places = _named_places(search, own.links, with_possible=not is_an_entry)
+        how = " (or its type)" if is_an_entry else ""
+        line = f"{short_name(own.symbol.qualified_name)}{how}: {', '.join(places)}"
         if places and (room := room - len(line)) > 0:
             lines.append(line)
         elif places:
@@ -201,6 +203,41 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
     if unfollowed:
         lines.append(f"Uses not listed for {counted(unfollowed, 'definition')}: ask who calls one")
     return lines
+
+
+def _named_places(search: Search, links: Sequence[Link], *, with_possible: bool) -> list[str]:
+    """The possible lines are named if they are few, as the calls through an interface are."""
+    sure = _sure_in_code(search, links)[:_MOST_NAMED]
+    possible = [own for own in links if not own.is_sure and not is_in_a_test(search, own)]
+    if not with_possible or max(len(possible), len(sure)) > _FEW_LINES:
+        possible = []
+    named = [f"possibly {place}" for place in _places(search, possible)]
+    others = _others(search, [own for own in links if own not in possible], len(sure))
+    return [*_places(search, sure), *named, *others]
+
+
+def _users_of_the_new(search: Search, walk: Walk, diff: Diff, placer: Placer, shown: Sequence[str]) -> list[str]:
+    """Where new functions are wired in. Those lines are part of the change, but may have had no room."""
+    index, files = search.index, [file for file in diff.files if file.change.role is Role.SOURCE]
+    added = (placer.symbol(file, edit) for file in files for edit in file.edits if edit.verb is Verb.ADDED)
+    changed, texts = {placer.path(file) for file in files}, {line[1:].strip() for line in shown}
+
+    def is_unseen(link: Link) -> bool:
+        if link.use is Use.IMPORT or link.file.path not in changed or is_in_a_test(search, link):
+            return False
+        return index.excerpt(index.row_at(link.file.path, link.line)).lines[link.line - 1].strip() not in texts
+
+    # An interface and its implementation may share a name, and then their users too.
+    by_name = defaultdict[str, list[Link]](list)
+    for symbol in [own for own in added if own and own.kind is Kind.FUNCTION][:_MOST_FOLLOWED]:
+        links = [own for own in walk.users(symbol, is_asked_for=False) or () if own.file is not index.file(symbol.row)]
+        by_name[symbol.short_name] += [own for own in links if own.is_sure and is_unseen(own)]
+    lines = [
+        f"{name}: {', '.join(_places(search, one_a_line(links)[:_FEW_LINES]))}"
+        for name, links in by_name.items()
+        if links
+    ]
+    return ["Uses of new functions in other changed files include:", *lines[:_FEW_LINES]] if lines else []
 
 
 def _places(search: Search, links: Sequence[Link]) -> list[str]:

@@ -23,6 +23,7 @@ class Asked(NamedTuple):
     subjects: tuple[str, ...] = ()  # Paths or symbols. With a scope they narrow it.
     patches: tuple[Patch, ...] = ()
     is_tentative: bool = False  # What stands as a revision may be an ordinary word.
+    is_about_commits: bool = False  # It speaks of a branch, and not of the work that is uncommitted.
 
 
 _SURELY_A_REVISION = re.compile(
@@ -86,6 +87,10 @@ _COMMITTED_ONLY = re.compile(
     rf"|(?:but )?(?:ignor(?:e|ing)|exclud(?:e|ing)|without|not(?: counting| including)?|leaving out) {_UNCOMMITTED}"
     r"(?=$|[).,?]))\)?"
 )
+_WITH_UNCOMMITTED = re.compile(
+    rf"(?i)[,;:]? (?:- )?\(?(?:including|with|plus|and) {_UNCOMMITTED}(?: too)?(?=$|[).,?])\)?"
+)
+_A_BRANCH = re.compile(r"(?i)\b(?:branch|pr|pull request)\b")
 _ITS_COMMITS = re.compile(r"(?i)\b(?:the commits (?:on|in|of) (?=(?:this|my) branch)|committed (?=changes|work))")
 _BETWEEN_PARTS = re.compile(
     r"(?i)[.?;] (?:and |also,? )?|,? and (?=(?:wh(?:at|ich|o|ere)|their|its|is|are|do|does|will|would|tell|show)\b)"
@@ -126,8 +131,12 @@ def asked_in(text: str) -> Asked | None:
     question = re.sub(r"(?i)^(?:please|can you|could you) |,? please$", "", question)
     question, is_committed = _COMMITTED_ONLY.subn("", question)
     question, has_commits = _ITS_COMMITS.subn("", question)
+    has_a_branch = bool(_A_BRANCH.search(question))
+    question, with_uncommitted = _WITH_UNCOMMITTED.subn("", question) if has_a_branch else (question, 0)
     readings = dict.fromkeys([_ASIDE.sub(r" \1", question), _ASIDE.sub("", question)])
     asked = next(filter(None, (_asked(own) or _asked_in_parts(own) for own in readings)), None)
+    if asked and asked.want is Want.CHANGES and has_a_branch and not with_uncommitted:
+        asked = asked._replace(is_about_commits=True)
     return _committed(asked) if asked and (is_committed or has_commits) else asked
 
 

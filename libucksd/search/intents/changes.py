@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from libucks_client.words import counted
 from libucksd.changes.edits import diff_of
 from libucksd.changes.patches import Patch, State, change_of
 from libucksd.changes.repository import CannotCompareError
@@ -21,6 +22,7 @@ from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
 _SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.3
+_MOST_LEFT_OUT = 5
 
 
 def recognize(text: str) -> list[str]:
@@ -94,10 +96,18 @@ def _from_git(search: Search, asked: Asked) -> Changes:
             continue
         titles.append(versions.prefix + comparison.title)
         commits += [versions.prefix + line for line in comparison.commits]
+        commits += _left_out(search, [versions.prefix + path for path in comparison.left_out])
         changes += _narrowed(search, versions, comparison)
     if errors and len(errors) == len(titles):
         raise errors[0]
     return Changes("; ".join(titles), diff_of(changes), commits)
+
+
+def _left_out(search: Search, paths: Sequence[str]) -> list[str]:
+    """A file that is not in the index may be one that the user excludes, so it is only counted."""
+    named = [path for path in paths if path in search.index.live][:_MOST_LEFT_OUT]
+    more = [counted(len(paths) - len(named), "more file" if named else "file")] if len(paths) > len(named) else []
+    return [f"Uncommitted edits, not included (ask `what changed`): {', '.join([*named, *more])}"] if paths else []
 
 
 def _compared(search: Search, versions: Versions, asked: Asked) -> Comparison:
@@ -105,7 +115,9 @@ def _compared(search: Search, versions: Versions, asked: Asked) -> Comparison:
     paths = [path for written in asked.subjects for path in _paths(search, versions, written)]
     if asked.subjects and not paths:
         scope = scope_named(git, asked.subjects[0])
-    comparison = compare(git, scope, paths or _paths(search, versions, search.corpus.narrowed_to))
+    comparison = compare(
+        git, scope, paths or _paths(search, versions, search.corpus.narrowed_to), prefers_commits=asked.is_about_commits
+    )
     if not paths:
         return comparison
     deltas = [own for own in comparison.deltas if is_under(own.path, paths) or is_under(own.old_path, paths)]

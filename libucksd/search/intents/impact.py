@@ -2,22 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from libucks_client.words import counted
 from libucksd.changes.definitions import definitions_in, short_name
+from libucksd.changes.entries import entered_type
 from libucksd.changes.reach import Node, Walk
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.search.intents.change_report import hits_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
-from libucksd.search.intents.findings import Findings, Lead, Match
+from libucksd.search.intents.findings import Findings, Lead, Match, Span
 from libucksd.search.intents.listing import allowed, folded_tests, symbols_meant
 from libucksd.search.intents.phrasings import Phrasings, plain
 from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.intents.symbols import uses
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.references.table import Bound, Use
 from libucksd.source.syntax.languages import BY_NAME
 
@@ -59,6 +61,7 @@ _PATH = r"(?:the )?(?:file )?`?(?P<name>[^\s`]+[./]\w+)`?"
 _REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ |\b(?:signature|parameter|argument)s?\b")
 _MOST_MEANT, _FEW_NAMES = 8, 4
 _TOKENS_FOR_A_LINE, _TOKENS_FOR_A_LEAD = 70, 140
+_SHARE_FOR_THE_DEFINITION = 0.15  # Of the budget. A longer one is only named.
 _HEIRS, _POSSIBLE, _IN_TESTS = "Overrides, implementations and subtypes", "Possible", "In tests"
 _SHARES = {"": 1, _HEIRS: 0.5, _POSSIBLE: 0.3, _IN_TESTS: 0.15}
 
@@ -92,14 +95,25 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     symbol = graph.symbol(target.first) or symbols_meant(search, named)[0]
     heirs = graph.subtypes(target) if target.first.bound == Bound.TYPE else graph.overrides(target)
     findings = _outward(search, short_name(symbol.qualified_name), [symbol], heirs)
+    if span := _if_short(search, symbol):
+        return findings._replace(spans=[span])
     return findings._replace(leads=[symbol_lead(index, symbol, "Defined"), *findings.leads])
+
+
+def _if_short(search: Search, symbol: Symbol) -> Span | None:
+    """What would break depends on what the definition does."""
+    lines, text = definition_range(search.index, symbol), search.index.excerpt(symbol.row).lines
+    size = sum(len(text[number - 1]) + 1 for number in lines)
+    fits = size <= _SHARE_FOR_THE_DEFINITION * CHARS_PER_TOKEN * search.max_tokens
+    return Span(symbol.row, symbol.line, "definition", lines) if fits and search.corpus.allows(symbol.row) else None
 
 
 def _outward(
     search: Search, title: str, seeds: Sequence[Symbol], extra: Sequence[Link], inside: Sequence[str] = ()
 ) -> Findings:
     """`extra` are lines that depend on the seeds without using them. What is `inside` those files changes with them."""
-    spread = spread_of(search, Walk(search.index, search.graph), seeds, extra)
+    walk = Walk(search.index, search.graph)
+    spread = spread_of(search, walk, seeds, extra)
     visits = spread.visits
     direct = one_a_line([*extra, *(link for visit in visits if not visit.node.depth for link in visit.links)])
     direct = allowed(search, (link for link in direct if link.file.path not in inside))
@@ -108,8 +122,11 @@ def _outward(
     findings = _direct(search, title, direct, [link for link in extra if link.use is Use.INHERIT])
     # What loses its name, its place or its parameters breaks no further than the lines that name it.
     most = 0 if _REMOVAL.search(search.question.text) else search.max_tokens // _TOKENS_FOR_A_LEAD
-    leads = [_lead(search, node, len(further), most) for node in further[:most]]
+    sure = {visit.node.symbol: [link for link in visit.links if link.is_sure] for visit in visits}
+    leads = [_lead(search, node, _line_of(search, node, sure), len(further), most) for node in further[:most]]
     remarks = [findings.remark, *_counts(further, spread.test_paths), *_unfollowed(spread.unfollowed)]
+    if walk.went_by_types:
+        remarks.append("a job, command or listener is used where its type is")
     return findings._replace(
         remark=" | ".join(remarks), leads=leads, preface=[*spread.route_lines(), *findings.preface]
     )
@@ -147,11 +164,19 @@ def _direct(search: Search, title: str, links: Sequence[Link], heirs: Sequence[L
     return Findings(remark, hits=hits, is_partial=len(sections[""]) > most, preface=preface, matches=matches)
 
 
-def _lead(search: Search, node: Node, count: int, most: int) -> Lead:
+def _lead(search: Search, node: Node, line: int, count: int, most: int) -> Lead:
     assert node.via
     title = f"Further out, nearest first ({most} of {count:,})" if count > most else "Further out, nearest first"
-    name = f"{short_name(node.symbol.qualified_name)} (uses {node.via.name})"
+    used = entered_type(search.index, node.via) or node.via
+    name = f"{short_name(node.symbol.qualified_name)} (uses {used.name}{f' at {line}' if line else ''})"
     return Lead(node.symbol.row, definition_range(search.index, node.symbol), name, title)
+
+
+def _line_of(search: Search, node: Node, links: Mapping[Symbol, Sequence[Link]]) -> int:
+    """Where it refers to the definition before it, or 0."""
+    file, lines = search.index.file(node.symbol.row), definition_range(search.index, node.symbol)
+    before = links[node.via] if node.via else ()
+    return next((link.line for link in before if link.file is file and link.line in lines), 0)
 
 
 def _counts(further: Sequence[Node], test_paths: set[str]) -> Iterator[str]:

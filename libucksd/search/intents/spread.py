@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.changes.definitions import definitions_in
 from libucksd.changes.reach import Node, Step, Visit, Walk
 from libucksd.graph.links import Link
 from libucksd.index.symbols import Symbol
 from libucksd.routes.route import Route
-from libucksd.routes.table import routes_of
+from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
-_MOST_ROUTES = 10
+_MOST_ROUTES, _REGISTRATION_LINES = 10, 3
+_BEFORE_EVERY_ACTION = ("dispatch", "setup", "initial")  # Methods of a class-based view.
 
 
 class Spread(NamedTuple):
@@ -34,7 +36,7 @@ def spread_of(search: Search, walk: Walk, seeds: Iterable[Symbol], extra: Sequen
 
     def onward(visit: Visit) -> Iterator[Step]:
         served = table.served_by(visit.node.symbol)
-        routes.extend(served)
+        routes.extend([*served, *routes_dispatched_by(search, table, visit.node.symbol)])
         links = []
         for link in (own for own in (*visit.links, *(() if visit.node.depth else extra)) if own.is_sure):
             if is_in_a_test(search, link):
@@ -48,6 +50,23 @@ def spread_of(search: Search, walk: Walk, seeds: Iterable[Symbol], extra: Sequen
     visits = list(walk.outward(dict.fromkeys(seeds, 1), onward))
     allowed = [own for own in dict.fromkeys(routes) if search.corpus.within[index.live[own.file.path]]]
     return Spread(visits, allowed, test_paths, walk.unfollowed)
+
+
+def routes_dispatched_by(search: Search, table: RouteTable, symbol: Symbol) -> list[Route]:
+    """Those that are registered with its class, if it runs before any action. The actions may be inherited."""
+    if symbol.name not in _BEFORE_EVERY_ACTION or not table.routes:
+        return []
+    view = definitions_in(search.index, search.index.file(symbol.row).path).get(symbol.scope)
+    targets = search.graph.targets([view]) if view else []
+    places = {(link.file.path, link.line) for own in targets for link in search.graph.users(own) if link.is_sure}
+    # A registration that is wrapped has its path first, and its view on a line below.
+    return [
+        route
+        for route in table.routes
+        if view
+        and view.name in route.written
+        and any((route.file.path, route.line + below) in places for below in range(_REGISTRATION_LINES))
+    ]
 
 
 def _innermost(routes: Sequence[Route]) -> list[Route]:

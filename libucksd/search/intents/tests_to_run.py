@@ -5,6 +5,7 @@ from functools import cache
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
+from libucksd.changes.definitions import definition_at
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
 from libucksd.changes.selection.arrivals import Request, Requests
@@ -26,6 +27,7 @@ from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
 from libucksd.search.intents.listing import line_numbers, symbols_meant
 from libucksd.search.intents.phrasings import TESTS
+from libucksd.search.intents.spread import routes_dispatched_by
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
@@ -121,7 +123,10 @@ def _requests(search: Search) -> Requests:
         return [Request(link, route.label) for link in links]
 
     def at(path: str, line: int) -> list[Request]:
-        return [own for route in table.serving(index.files[index.live[path]], line) for own in of_route(route)]
+        symbol = definition_at(index, path, line)
+        dispatched = routes_dispatched_by(search, table, symbol) if symbol else []
+        routes = dict.fromkeys([*table.serving(index.files[index.live[path]], line), *dispatched])
+        return [own for route in routes for own in of_route(route)]
 
     return at
 
@@ -147,7 +152,18 @@ def _line(search: Search, choice: Choice) -> str:
     elif not names and choice.arrivals and choice.reason == choice.arrivals[0].how():
         lines = sorted({own.link.line for own in choice.arrivals if own.how() == choice.reason})
         reasons.append(f"at {line_numbers(lines, _FEW_QUOTED)}")
+    if routes := _other_routes(choice):
+        reasons.append(f"also requests {', '.join(routes[:_FEW_QUOTED])}{', …' if routes[_FEW_QUOTED:] else ''}")
     return f"{choice.path}{names} ({'; '.join(reasons)})"
+
+
+def _other_routes(choice: Choice) -> list[str]:
+    """One for each changed definition that its reason does not account for."""
+    sure = [own for own in choice.arrivals if own.link.is_sure and own.node.is_sure]
+    told = [own for own in sure if own.how() == choice.reason]
+    origins, routes = {own.node.origin for own in told}, {own.route for own in told}
+    nearest = {own.node.origin: own.route for own in reversed(sure) if own.route and own.node.origin not in origins}
+    return sorted(set(nearest.values()) - routes)
 
 
 def _matches(search: Search, chosen: Sequence[Choice]) -> list[Match]:
