@@ -165,7 +165,7 @@ def test_the_overview_has_every_section_with_its_sources(libucks, shop):
         "  shop/cli.py:5-6 serve, command `shop`",
         "  web/src/main.tsx start",
         '  For HTTP routes, ask "list the routes"',
-        "  Data stores: PostgreSQL (docker/compose.yml)",
+        "  Data stores include: PostgreSQL (docker/compose.yml)",
         "Commands: build `cd web && pnpm run build:icons`; run `cd web && pnpm run dev`; "
         "test `make test`, `cd web && pnpm run test`",
         "Also: tests tests/test_billing.py",
@@ -250,3 +250,62 @@ def test_several_repos_are_described_apart(libucks, shop, make_repo):
 def test_a_small_budget_is_kept(libucks, shop, budget):
     text = libucks.ask("what is this project", shop, max_tokens=budget).text
     assert "Parts" in text or "not all are shown" in text
+
+
+GUIDE = """# Contribute
+
+You need to have installed [bun](https://example.invalid). You will need it for styles.
+
+You will not need Redis.
+
+## Running tests
+
+```sh
+docker compose up -d db
+SHOP_TEST_URL=postgres://shop:hunter2@localhost/shop
+make unittest
+```
+"""
+JOBS = """jobs:
+  docs:
+    services:
+      search:
+        image: elasticsearch:8
+  test:
+    services:
+      db:
+        image: postgres:16
+        env:
+          POSTGRES_USER: shop
+    steps:
+    - run: sudo apt-get install -y libvips-dev
+      env:
+        DEBIAN_FRONTEND: noninteractive
+    - run: make unittest
+      env:
+        CGO_ENABLED: 1
+"""
+
+
+def test_what_must_be_set_up_and_which_stores_are_the_projects(libucks, make_repo):
+    repo = make_repo(
+        {
+            "go.mod": "module shop\n\ngo 1.23.6\n\nrequire github.com/lib/pq v1.10.9\n",
+            "main.go": "package main\n\nfunc main() {}\n",
+            "Makefile": "unittest:\n\tgo test ./...\n",
+            "docs/Contribute.md": GUIDE,
+            ".github/workflows/ci.yml": JOBS,
+            "compose.yml": "services:\n  ui:\n    image: redis-commander\n",
+            "extras/importer/compose.yml": "services:\n  db:\n    image: mongo:7\n",
+        }
+    )
+    text = libucks.ask("how do I build and test this", repo).text
+    assert "`make unittest` (docs/Contribute.md:12)" in text
+    assert text.partition("Set up first:\n")[2].split("\n")[:4] == [
+        "  Go 1.23.6 (go.mod)",
+        "  Tools named (docs/Contribute.md:3): bun",
+        "  For tests (docs/Contribute.md:7-12): `docker compose up -d db`; variables SHOP_TEST_URL",
+        "  CI tests with (.github/workflows/ci.yml:16): services postgres:16; packages libvips-dev; "
+        "variables CGO_ENABLED",
+    ]
+    assert "  Data stores include: PostgreSQL (driver in go.mod)\n" in libucks.ask("what is the stack", repo).text

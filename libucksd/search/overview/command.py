@@ -48,7 +48,7 @@ class Command(NamedTuple):
 
 
 _TASK_NAMES = {
-    Purpose.TEST: "tests?|specs?|e2e|unit|phpunit|testall",
+    Purpose.TEST: "tests?|specs?|e2e|unit|unit-?tests?|pytest|phpunit|testall",
     Purpose.LINT: "lint|check|format|fmt|type-?check|style|typing",
     Purpose.BUILD: "build|compile|all|dist",
     Purpose.RUN: "dev|start|run|serve|server|watch",

@@ -50,7 +50,7 @@ _KINDS = {
     "requirements.txt": "toml",
 }
 _COMPOSE_FILES = ("docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml")
-_IMAGE = re.compile(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
+IMAGE = re.compile(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
 
 
 def languages(area: Area) -> str:
@@ -112,7 +112,7 @@ def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int,
 
 def services(area: Area) -> list[str]:
     for path in (posixpath.join(area.folder, name) for name in _COMPOSE_FILES):
-        images = [match[1] for line in area.lines(path) if (match := _IMAGE.match(line))] if path in area.paths else []
+        images = [match[1] for line in area.lines(path) if (match := IMAGE.match(line))] if path in area.paths else []
         if images:
             return [f"{path}: {', '.join(list(dict.fromkeys(images))[:6])}"]
     return []

@@ -1,8 +1,11 @@
-"""The databases and caches that a project's own settings name."""
+"""The databases and caches that a project's own settings and dependencies name."""
 
+import posixpath
 import re
+from collections.abc import Iterator, Sequence
 
 from libucksd.search.overview.area import Area
+from libucksd.search.overview.manifests import Manifest
 from libucksd.source.files.roles import Role
 
 _TITLES = {
@@ -11,6 +14,7 @@ _TITLES = {
     "mysql": "MySQL",
     "mariadb": "MariaDB",
     "sqlite": "SQLite",
+    "h2": "H2",
     "sqlserver": "SQL Server",
     "mongo": "MongoDB",
     "redis": "Redis",
@@ -20,34 +24,75 @@ _TITLES = {
     "elasticsearch": "Elasticsearch",
     "rabbitmq": "RabbitMQ",
 }
+_NAMES = "|".join(_TITLES)
 # A kind of file, and what comes before a store's name in it.
 _SOURCES = (
     (r"schema\.prisma", r'\s*+provider\s*+= "'),
-    (r"settings(?:/\w+)?\.py", r"""[^#]{0,80}["']django\.db\.backends\."""),
+    (r"settings(?:/\w+)?\.py", r"""[^#]{0,80}["']django\w*+\.(?:contrib\.gis\.)?db\.backends\."""),
     (r"config/database\.yml", r"\s*+adapter: "),
     (r"application[\w-]*\.(?:properties|ya?ml)", r"[^#]{0,80}jdbc:"),
-    (r"(?:docker-)?compose[\w.-]*\.ya?ml", r"""\s++image: ["']?(?:[\w.-]++/)*+"""),
+    (r"config/database\.php", r"\s*+'default' => env\('DB_CONNECTION', '"),
 )
-_PATTERNS = [
-    (re.compile(rf"(?:^|/){path}$"), re.compile(rf"{before}({'|'.join(_TITLES)})")) for path, before in _SOURCES
-]
+_SETTINGS = [(re.compile(rf"(?:^|/){path}$"), re.compile(rf"{before}({_NAMES})")) for path, before in _SOURCES]
+_DRIVERS = {
+    "postgres": r"psycopg[\w-]*|asyncpg|pg|postgres(?:ql)?|postgrex|npgsql|.*/(?:pq|pgx|postgres)(?:/v\d+)?",
+    "mysql": r"mysql(?:2|client|-connector[\w-]*)?|pymysql|.*/mysql",
+    "sqlite": r"(?:better-)?sqlite3|sqlite-jdbc|aiosqlite|rusqlite|.*/(?:go-sqlite3|sqlite)",
+    "h2": "h2",
+    "mongo": r"mongodb|mongoose|pymongo|.*/mongo-driver(?:/v\d+)?",
+    "redis": r"(?:io|django-)?redis|predis/predis|.*/go-redis(?:/redis)?(?:/v\d+)?",
+    "clickhouse": r"@clickhouse/client|clickhouse-driver",
+}
+_COMPOSE_FILE = re.compile(r"(?:docker-)?compose[\w.-]*\.ya?ml")
+# A compose file elsewhere is as likely to serve a tool or an extra.
+_COMPOSE_FOLDER = re.compile(r"\.?docker|deploy(?:ment)?|dev|\.devcontainer")
+# The store itself, and not `mongo-express` or `postgres-exporter`.
+_IMAGE = re.compile(rf"""\s++image: ["']?(?:[\w.-]++/)*+({_NAMES})(?:ql|db|-server|-stack)?(?![\w/-])""")
+_FOR_TESTS = re.compile(r"(?<![a-z])(?:ci|tests?|testing|e2e)(?![a-z])")
 _MOST_FILES, _MOST_STORES = 3, 4
+_LEAST_SHARE = 0.1  # Of the code, for a package's drivers to count.
 
 
-def stores_line(area: Area) -> str:
-    """Each with the first file that names it."""
-    own_paths = [
+def stores_line(area: Area, manifests: Sequence[Manifest]) -> str:
+    """Each with the surest place that names it."""
+    paths = [
         path
         for path, number in area.paths.items()
-        if area.index.roles[number] not in (Role.TEST, Role.EXAMPLE, Role.FOREIGN) and not area.is_aside(path)
+        if area.index.roles[number] not in (Role.TEST, Role.EXAMPLE, Role.FOREIGN)
+        and not _FOR_TESTS.search(posixpath.basename(path))
     ]
     places: dict[str, str] = {}
-    for name, setting in _PATTERNS:
-        for path in sorted(filter(name.search, own_paths), key=len)[:_MOST_FILES]:
-            for found in filter(None, map(setting.match, area.lines(path))):
-                places.setdefault(_TITLES[found[1]], path)
-    by_path: dict[str, list[str]] = {}
-    for store, path in list(places.items())[:_MOST_STORES]:
-        by_path.setdefault(path, []).append(store)
-    named = "; ".join(f"{', '.join(stores)} ({path})" for path, stores in by_path.items())
-    return f"Data stores: {named}" if named else ""
+    for store, place in (*_in_settings(area, paths), *_in_compose_files(area, paths), *_drivers(area, manifests)):
+        places.setdefault(_TITLES[store], place)
+    by_place: dict[str, list[str]] = {}
+    for store, place in list(places.items())[:_MOST_STORES]:
+        by_place.setdefault(place, []).append(store)
+    named = "; ".join(f"{', '.join(stores)} ({place})" for place, stores in by_place.items())
+    return f"Data stores include: {named}" if named else ""
+
+
+def _in_settings(area: Area, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for name, setting in _SETTINGS:
+        yield from _named_in(area, [path for path in filter(name.search, paths) if not area.is_aside(path)], setting)
+
+
+def _in_compose_files(area: Area, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def is_the_projects(path: str) -> bool:
+        folder = posixpath.dirname(path.removeprefix(f"{area.folder}/"))
+        return not folder or _COMPOSE_FOLDER.fullmatch(folder) is not None
+
+    files = [path for path in paths if _COMPOSE_FILE.fullmatch(posixpath.basename(path)) and is_the_projects(path)]
+    return _named_in(area, files, _IMAGE)
+
+
+def _named_in(area: Area, paths: Sequence[str], setting: re.Pattern[str]) -> Iterator[tuple[str, str]]:
+    for path in sorted(paths, key=len)[:_MOST_FILES]:
+        yield from ((found[1], path) for found in map(setting.match, area.lines(path)) if found)
+
+
+def _drivers(area: Area, manifests: Sequence[Manifest]) -> Iterator[tuple[str, str]]:
+    for manifest in manifests:
+        if manifest.folder == area.folder or area.share(area.code_in(manifest.folder)) >= _LEAST_SHARE:
+            for store, pattern in _DRIVERS.items():
+                if any(re.fullmatch(pattern, name.lower()) for name in manifest.dependencies):
+                    yield store, f"driver in {manifest.path}"

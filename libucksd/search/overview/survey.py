@@ -18,6 +18,7 @@ from libucksd.search.overview.commands import all_commands, commands_of, install
 from libucksd.search.overview.entries import entries_of, routes_line
 from libucksd.search.overview.manifests import Manifest, manifests_of
 from libucksd.search.overview.parts import LEAST_SHARE, Part, other_files, part_lines, parts_of, shared_start
+from libucksd.search.overview.prerequisites import prerequisite_lines
 from libucksd.search.overview.readme import introduction
 from libucksd.search.overview.recipes import recipe_of
 from libucksd.search.overview.stores import stores_line
@@ -119,11 +120,14 @@ class _Writer:
         installs = dict.fromkeys(filter(None, (install_for(commands, command) for command in chosen)))
         if installs and Purpose.INSTALL not in purposes:
             lines.append(f"To install: {'; '.join(install.cited() for install in list(installs)[:2])}")
+        if chosen and list(purposes) != [Purpose.LINT]:
+            lines += prerequisite_lines(self._area, self._manifests, chosen)
         return Survey(lines, list(dict.fromkeys(quotes)), lacks_an_answer=not chosen)
 
     def _stack(self, most_lines: int, most_names: int) -> list[str]:
         dependencies = stack.dependency_lines(self._area, self._manifests, most_lines, most_names)
-        lines = filter(None, [stack.modules_line(self._area, self._manifests), *dependencies, stores_line(self._area)])
+        stores = stores_line(self._area, self._manifests)
+        lines = filter(None, [stack.modules_line(self._area, self._manifests), *dependencies, stores])
         return [f"Stack: {stack.languages(self._area) or 'no code'}", *(f"  {line}" for line in lines)]
 
     def _others(self) -> list[str]:

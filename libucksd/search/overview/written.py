@@ -12,7 +12,7 @@ _MOST_FILES, _MOST_WORKFLOWS = 8, 30
 _MAX_FOLDER_CHARS = 300
 _GUIDE = re.compile(
     r"(?i)(?:(?:\.github|docs?|dev/docs)/(?:[\w-]+/)?)?"
-    r"(?:contributing|develop(?:ment|ing|ers?)(?:[_-]\w+)?|hacking|building|agents|claude)(?:\.(?:md|rst|txt|adoc))?"
+    r"(?:contribut(?:ing|e|ions?)|testing|develop(?:ment|ing|ers?)(?:[_-]\w+)?|hacking|building|agents|claude)(?:\.(?:md|rst|txt|adoc))?"
 )
 README = re.compile(r"(?i)readme(?:\.(?:md|markdown|mdx|rst|txt|adoc))?")
 _CI = re.compile(
@@ -39,14 +39,23 @@ _SIDE_FOLDER = re.compile(r"\b(?:docs?|benchmarks?|examples?)[/\\]")
 Line = tuple[int, str, str]  # Its number, its text, and the folder that it starts in.
 
 
-def written_in(area: Area, folder: str) -> Iterator[Command]:
-    start = posixpath.join(folder, "")
-    inside = sorted(path for path in area.index.live if path.startswith(start) and path.count("/", len(start)) < 4)
+def guides_in(area: Area, folder: str) -> Iterator[tuple[Origin, str]]:
+    """Those for contributors, and then the README."""
+    inside, start = _near_the_top(area, folder), len(posixpath.join(folder, ""))
     for origin, pattern in ((Origin.GUIDE, _GUIDE), (Origin.README, README)):
-        paths = sorted((path for path in inside if pattern.fullmatch(path, len(start))), key=len)
-        for path in paths[:_MOST_FILES]:
-            yield from _commands(area, path, origin, _blocks_of_code(area.lines(path), folder))
-    names = {path: posixpath.basename(path) for path in inside if _CI.fullmatch(path)}
+        paths = sorted((path for path in inside if pattern.fullmatch(path, start)), key=len)
+        yield from ((origin, path) for path in paths[:_MOST_FILES])
+
+
+def _near_the_top(area: Area, folder: str) -> list[str]:
+    start = posixpath.join(folder, "")
+    return sorted(path for path in area.index.live if path.startswith(start) and path.count("/", len(start)) < 4)
+
+
+def written_in(area: Area, folder: str) -> Iterator[Command]:
+    for origin, path in guides_in(area, folder):
+        yield from _commands(area, path, origin, _blocks_of_code(area.lines(path), folder))
+    names = {path: posixpath.basename(path) for path in _near_the_top(area, folder) if _CI.fullmatch(path)}
     ships = {path for path, name in names.items() if _SHIPS.search(name)}
     for path in sorted(names, key=lambda own: (own in ships, not _CHECKS.search(names[own]), len(own)))[
         :_MOST_WORKFLOWS
