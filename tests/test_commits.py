@@ -6,6 +6,7 @@ import re
 import pytest
 
 from libucksd.history.checkout import Checkout
+from libucksd.history.focus import stems
 from libucksd.history.formatting import is_reformatted
 from libucksd.history.lines import line_history
 from libucksd.history.messages import telling_part
@@ -189,6 +190,7 @@ def test_each_kind_of_subject(libucks, shop, question, commit, words):
         "When did we start keeping cents in order_total, and why?",
         "The order_total function keeps cents. What's the story there?",
         "history of the cents in order_total",
+        "order_total keeps cents, which commit did that?",
     ],
 )
 def test_the_words_of_a_question_choose_the_commit(libucks, shop, question):
@@ -439,3 +441,43 @@ def test_only_a_change_of_layout_is_a_reformat(path, before, after, expected):
 )
 def test_the_telling_part_of_a_message(body, reason):
     assert telling_part(f"Fix the cart\n\n{body}", {"order_total"}, 100) == ("Fix the cart", reason)
+
+
+def test_only_the_squashed_steps_with_the_questions_words_are_kept():
+    body = "".join(f"* {step}\n\n" for step in ("Bump styles", "Retry when locked", "Sort tags", "Rebuild docs"))
+    assert telling_part(f"Go faster (#7)\n\n{body}", (), 200, stems("the lock")).reason == "Retry when locked"
+
+
+def test_the_patch_speaks_for_a_commit_with_no_reason(libucks, tmp_path):
+    repo, view = Shop(tmp_path), f'def edit(a, b):\n    if a.gym != b.gym or a.key == "{TOKEN}":\n        deny()\n'
+    old_test = "def test_same_gym_may_edit():\n    pass\n"
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"views.py": view, "tests/test_views.py": old_test})
+    files = {
+        "gyms.py": "def is_same_gym(a, b):\n    return a.gym and a.gym == b.gym\n",
+        "views.py": "def edit(a, b):\n    if not is_same_gym(a, b):\n        deny()\n",
+        "tests/test_views.py": old_test.replace("()", "(db)") + "def test_no_gym_is_denied():\n    pass\n",
+    }
+    repo.record("check", "Bo", "Check better", files)
+    text = libucks.ask("why is is_same_gym like this", repo).text
+    assert '  a use of it replaced, in views.py: if a.gym != b.gym or a.key == "[redacted]":\n' in text
+    assert "  tests added in tests/test_views.py: test_no_gym_is_denied\n" in text
+    repo.git("commit", "--amend", "-m", "Check better\n\nTwo users with no gym passed as members of one.")
+    assert "tests added" not in libucks.ask("why is is_same_gym like this", repo).text
+
+
+def test_code_in_a_question_chooses_its_line_and_comments_are_quoted(libucks, tmp_path):
+    repo, steps = Shop(tmp_path), "".join(f"\tstep{n}()\n" for n in range(30))
+    head = "package db\n\n// Open tunes both pools,\n// since the defaults starve readers.\nfunc Open() {\n"
+    limit = "\t// More would find the file locked.\n\twriter.SetMaxConns(1)\n"
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"db.go": f"{head}\treader.SetMaxConns(8)\n{steps}}}\n"})
+    repo.record("limit", "Bo", "Limit it", {"db.go": f"{head}\treader.SetMaxConns(8)\n{steps}{limit}}}\n"})
+    for question in ("history of SetMaxConns(1) sqlite", "when was SetMaxConns for the writer added"):
+        text = libucks.ask(question, repo).text
+        assert "37\t\t// More would find the file locked.\n38\t\twriter.SetMaxConns(1)" in text
+        assert repo.ids["limit"] in text
+        assert repo.ids["start"] not in text
+    assert "4\t// since the defaults starve readers.\n" in libucks.ask("history of db.go:Open", repo).text
+    repo.record("driver", "Cy", "Name the driver", {"driver.go": "package db\n\nvar flavor = builder.SQLite\n"})
+    assert "History of driver.go:3: 1 commit\n" not in libucks.ask("when was SQLite support added", repo).text

@@ -20,6 +20,7 @@ def stems(text: str) -> set[int]:
 class Focus(NamedTuple):
     words: frozenset[int]
     lines: Mapping[int, frozenset[int]]  # Today's lines that have any of the words, each with those.
+    topic: frozenset[int] = frozenset()  # What the question and the code are about. It chooses no commit.
 
     @classmethod
     def of(cls, words: set[int], lines: Mapping[int, str]) -> "Focus":

@@ -1,7 +1,7 @@
 """The subject of a commit's message, and the part of the rest that gives a reason."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Set
 from typing import NamedTuple
 
 from libucksd.history.focus import stems
@@ -10,7 +10,8 @@ from libucksd.source.syntax.languages import MARKDOWN
 from libucksd.source.terms import IDENTIFIER
 
 _MAX_CHARS, _SUBJECT_CHARS = 10_000, 120
-_FEW_BULLETS, _SHORT_CHARS = 8, 60
+_FEW_BULLETS, _FEW_STEPS, _SHORT_CHARS = 8, 3, 60
+_PULL_REQUEST = re.compile(r"\(#\d++\)$")
 _HIDDEN = re.compile(r"(?sm)<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)|```.*?(?:```|\Z)|^Conflicts:\n.*")
 _BOILERPLATE = re.compile(
     r"(?i)(?:[a-z]++-)++(?:by|id|to|on|with|from|session):|(?:cc|committer|reviewers?|author|link|test plan):"
@@ -43,11 +44,11 @@ class Message(NamedTuple):
 
 class _Paragraph(NamedTuple):
     text: str
-    is_bullet: bool
+    bullet: str
     bullets_above: int
 
 
-def telling_part(message: str, names: Collection[str], limit: int) -> Message:
+def telling_part(message: str, names: Collection[str], limit: int, topic: Set[int] = frozenset()) -> Message:
     """Up to `limit` characters, from the paragraph that has most of `names`, or else from the first in prose."""
     text = redact(message[:_MAX_CHARS].replace("\r\n", "\n"), MARKDOWN)
     if len(message) > _MAX_CHARS:  # Half of a secret may not look like one.
@@ -56,17 +57,31 @@ def telling_part(message: str, names: Collection[str], limit: int) -> Message:
     subject, _, body = text.strip().partition("\n")
     paragraphs = [own for own in _paragraphs(body) if not repeats(own.text, subject)]
     mentions = {own: len(set(IDENTIFIER.findall(own.text)).intersection(names)) for own in paragraphs}
-    # A squashed branch lists each of its steps, and few of those are about this code.
-    if sum(own.is_bullet for own in paragraphs) > _FEW_BULLETS:
-        paragraphs = [own for own in paragraphs if mentions[own] or not (own.is_bullet or own.bullets_above > 1)]
+    paragraphs = _without_other_steps(paragraphs, subject, mentions, topic)
     texts = [own.text if own.text[-1] in ".!?:;," else f"{own.text};" for own in paragraphs]
     start = 0
     if texts and len(" ".join(texts)) > limit:
-        best = min(paragraphs, key=lambda own: (-mentions[own], own.is_bullet or len(own.text) < _SHORT_CHARS))
+        best = min(paragraphs, key=lambda own: (-mentions[own], bool(own.bullet) or len(own.text) < _SHORT_CHARS))
         start = paragraphs.index(best)
     reason = ("… " if start else "") + _whole_sentences(" ".join(texts[start:]).removesuffix(";"), limit)
     closed = [own for own in _CLOSES.findall(" ".join(texts)) if own not in reason]
     return Message(shortened(subject, _SUBJECT_CHARS), " ".join([reason, *closed[:1]]))
+
+
+def _without_other_steps(
+    paragraphs: list[_Paragraph], subject: str, mentions: Mapping[_Paragraph, int], topic: Set[int]
+) -> list[_Paragraph]:
+    """A squashed branch lists each of its steps, and few of those are about this code."""
+    if sum(bool(own.bullet) for own in paragraphs) > _FEW_BULLETS:
+        steps = [own for own in paragraphs if own.bullet or own.bullets_above > 1]
+    else:
+        steps = [own for own in paragraphs if own.bullet == "*" and _PULL_REQUEST.search(subject)]
+    if len(steps) <= _FEW_STEPS:
+        return paragraphs
+    words = topic - stems(subject)
+    bearing = {own: (mentions[own], len(words & stems(own.text))) for own in steps}
+    best = sorted((own for own in bearing if any(bearing[own])), key=bearing.__getitem__, reverse=True)[:_FEW_STEPS]
+    return [own for own in paragraphs if own not in bearing or own in best]
 
 
 def is_chore(message: str) -> bool:
@@ -97,12 +112,12 @@ def _whole_sentences(text: str, limit: int) -> str:
 
 
 def _paragraphs(body: str) -> Iterator[_Paragraph]:
-    words, is_bullet, bullets = list[str](), False, 0
+    words, mark, bullets = list[str](), "", 0
     for line in map(str.strip, f"{_HIDDEN.sub('', body)}\n".split("\n")):
         is_break, bullet = not line or _BOILERPLATE.match(line), BULLET.match(line)
         if is_break or bullet:
             if words:
-                yield _Paragraph(" ".join(words), is_bullet, bullets)
-            words, is_bullet, bullets = [], not is_break, bullets + is_bullet
+                yield _Paragraph(" ".join(words), mark, bullets)
+            words, mark, bullets = [], "" if is_break else line[0], bullets + bool(mark)
         if not is_break:
             words += line[bullet.end() if bullet else 0 :].split()

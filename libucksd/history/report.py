@@ -9,14 +9,15 @@ from libucks_client.words import counted
 from libucksd.history.changelog import added_entries, telling_entry
 from libucksd.history.checkout import Checkout
 from libucksd.history.commits import Commit, read_commits
-from libucksd.history.focus import NO_FOCUS, Focus
-from libucksd.history.likeness import key_of
+from libucksd.history.evidence import evidence
+from libucksd.history.focus import NO_FOCUS, Focus, stems
 from libucksd.history.messages import is_about_layout, is_chore, shortened, telling_part
+from libucksd.history.old_lines import redacted_lines, removed_by
 from libucksd.history.step import Step
 from libucksd.history.story import Entry, Story
 from libucksd.source.names import looks_like_code
 from libucksd.source.secrets import redact
-from libucksd.source.syntax.languages import TEXT, language_of
+from libucksd.source.syntax.languages import TEXT
 from libucksd.source.terms import IDENTIFIER
 
 _FEW_AUTHORS, _FEW_FOLDED, _FEW_RANGES = 4, 3, 5
@@ -24,7 +25,7 @@ _WEIGHED = 3  # Commits whose messages are read, for each that is listed.
 _FEW_COMMITS = 3
 _MOST_FOCUSED = 60  # Commits whose messages are searched for the words of a question.
 _FEW_LINES = 6  # Of code this short, what a line was before is worth showing.
-_OLD_LINE_CHARS, _NAME_CHARS, _MAX_OLD_BYTES = 160, 40, 1 << 20
+_FEW_OLD_LINES, _NAME_CHARS = 2, 40
 
 
 class Aspect(Enum):
@@ -70,7 +71,11 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
     chosen = chosen[: allowance.commits]
     opening = [f"Not committed yet: {_lines(story.uncommitted)}"] if story.uncommitted else []
     opening += _authors(story, owners, commits) if aspect is Aspect.AUTHORS else []
-    worded = _all_worded(story.checkout, chosen, commits, name, allowance)
+    worded = _all_worded(story.checkout, chosen, commits, name, allowance, focus)
+    if chosen and aspect in (Aspect.STORY, Aspect.ORIGIN):
+        main = chosen[0] if focused or aspect is Aspect.ORIGIN else max(chosen, key=lambda entry: len(entry.lines))
+        if main.step and not telling_part(commits[main.commit].message, {name}, allowance.reason_chars).reason:
+            worded[main.commit] += _from_its_patch(story.checkout, main, main.step, name, focus)
     order = {entry.commit: at for at, entry in enumerate(story.entries)}
     for count in range(len(chosen), -1, -1):
         listed = sorted(list(worded)[:count], key=lambda commit: (-commits[commit].time, order[commit]))
@@ -87,6 +92,23 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
         if count <= 1 or sum(len(line) + 1 for line in lines) <= allowance.chars:
             break
     return Report(lines, chosen[:count], bool(focused))
+
+
+def _from_its_patch(checkout: Checkout, entry: Entry, step: Step, name: str, focus: Focus) -> list[str]:
+    """Where the message gives no reason, the asker would otherwise go and read the patch."""
+    old = [] if _shows_old_lines(entry) else removed_by(step)
+    if len(old) > _FEW_OLD_LINES:
+        shared = {line: len(focus.words & stems(line.text)) for line in old}
+        old = sorted(filter(shared.__getitem__, old), key=lambda line: -shared[line])[:_FEW_OLD_LINES]
+    lines = [f"  was: {line}" for line in redacted_lines(checkout, step.commit, step.old_path, old)]
+    return [*lines, *evidence(checkout, step, name, focus.words | stems(name))]
+
+
+def _shows_old_lines(entry: Entry) -> bool:
+    """Whether the code and its change are so short that they go with any commit."""
+    if not entry.step or len(entry.step.after) > (_FEW_LINES if entry.lines else 1):
+        return False
+    return len(removed_by(entry.step)) <= _FEW_OLD_LINES
 
 
 def _bare(listed: Sequence[Commit]) -> list[str]:
@@ -112,16 +134,23 @@ def _is_short(step: Step | None) -> bool:
 
 
 def _all_worded(
-    checkout: Checkout, entries: Sequence[Entry], commits: Mapping[str, Commit], name: str, allowance: Allowance
+    checkout: Checkout,
+    entries: Sequence[Entry],
+    commits: Mapping[str, Commit],
+    name: str,
+    allowance: Allowance,
+    focus: Focus,
 ) -> dict[str, list[str]]:
     """The messages that have something to say share the room of a few."""
     messages = [commits[entry.commit].message for entry in entries]
-    reasons = sum(bool(telling_part(own, {name}, allowance.reason_chars).reason) for own in messages)
+    reasons = sum(bool(telling_part(own, {name}, allowance.reason_chars, focus.topic).reason) for own in messages)
     share = min(_FEW_COMMITS * allowance.reason_chars // max(reasons, 1), allowance.chars // 3)
     chars = max(allowance.reason_chars, share)
     logged = added_entries(checkout, [entry.commit for entry in entries])
     return {
-        entry.commit: list(_worded(checkout, entry, commits[entry.commit], logged.get(entry.commit, ()), name, chars))
+        entry.commit: list(
+            _worded(checkout, entry, commits[entry.commit], logged.get(entry.commit, ()), name, chars, focus)
+        )
         for entry in entries
     }
 
@@ -140,9 +169,9 @@ def _by_worth(entries: Sequence[Entry], aspect: Aspect) -> list[Entry]:
 
 
 def _worded(
-    checkout: Checkout, entry: Entry, commit: Commit, logged: Sequence[str], name: str, reason_chars: int
+    checkout: Checkout, entry: Entry, commit: Commit, logged: Sequence[str], name: str, reason_chars: int, focus: Focus
 ) -> Iterator[str]:
-    subject, reason = telling_part(commit.message, {name, *_names_written(entry.step)}, reason_chars)
+    subject, reason = telling_part(commit.message, {name, *_names_written(entry.step)}, reason_chars, focus.topic)
     deed = entry.deed or ("only reformatted" if entry.is_cosmetic else "")
     facts = "; ".join(filter(None, (deed, _lines(entry.lines) if entry.lines else "")))
     yield f"{commit.short_id} {commit.date} {_name(commit.author)}: {subject}" + (f" [{facts}]" if facts else "")
@@ -150,8 +179,8 @@ def _worded(
         yield f"  {reason}"
     if logged_entry := telling_entry(logged, f"{subject} {reason}", name):
         yield f"  changelog: {logged_entry}"
-    if entry.step and len(entry.step.after) <= (_FEW_LINES if entry.lines else 1):
-        yield from (f"  was: {line}" for line in _old_lines(checkout, entry.step))
+    if (step := entry.step) and _shows_old_lines(entry):
+        yield from (f"  was: {line}" for line in redacted_lines(checkout, step.commit, step.old_path, removed_by(step)))
 
 
 def _names_written(step: Step | None) -> set[str]:
@@ -159,21 +188,6 @@ def _names_written(step: Step | None) -> set[str]:
         return set()
     changed = {line.text for line in step.after} ^ {line.text for line in step.before}
     return {word for text in changed for word in IDENTIFIER.findall(text) if looks_like_code(word)}
-
-
-def _old_lines(checkout: Checkout, step: Step) -> list[str]:
-    """The few lines that a commit replaced. Only its whole file shows whether a line is a secret."""
-    kept = {key_of(line.text) for line in step.after}
-    numbers = [line.number for line in step.before if key_of(line.text) not in {*kept, ""}]
-    language = language_of(step.old_path)
-    if not 0 < len(numbers) <= 2 or (step.old_path != step.path and not language.grammar):
-        return []
-    old = checkout.blob(f"{step.commit}^", step.old_path)
-    if old.problem or len(old.data) > _MAX_OLD_BYTES:
-        return []
-    text = old.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    lines = redact(text, language_of(step.old_path, old.data)).split("\n")
-    return [shortened(lines[number - 1], _OLD_LINE_CHARS) for number in numbers if number <= len(lines)]
 
 
 def _authors(story: Story, owners: Sequence[Entry], commits: Mapping[str, Commit]) -> list[str]:

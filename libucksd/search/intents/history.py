@@ -16,7 +16,9 @@ from libucksd.history.searches import commits_that_mention, text_history
 from libucksd.history.story import Story
 from libucksd.index.index import lines_of
 from libucksd.search.intents.findings import Findings
+from libucksd.search.intents.history_comments import comment_start
 from libucksd.search.intents.history_quotes import quoted
+from libucksd.search.intents.history_spellings import spelled_subject
 from libucksd.search.intents.history_subjects import (
     Form,
     Subject,
@@ -70,6 +72,12 @@ def _mentioned(search: Search, asked: Asked) -> Subject | None:
     if _NO_DESCRIPTION.search(asked.subject) and not (asked.is_plainly_history or asked.is_a_sentence):
         return None
     subjects = mentioned_subjects(search, asked.subject)
+    if not any(own.lines for own in subjects) and not asked.is_about_removal:
+        spelled = spelled_subject(search, asked.subject)
+        # A plain "why" stays with the ranker unless one line has the code. A file that is named outweighs it.
+        is_clear = spelled and (asked.is_plainly_history or not asked.is_a_sentence or not spelled.others)
+        if spelled and is_clear and all(own.path == spelled.path for own in subjects):
+            return spelled
     # A plain "why" about several things, or about a name that several have, is left to the ranker.
     if subjects and not asked.is_plainly_history and (subjects[1:] or subjects[0].others or not subjects[0].lines):
         return None
@@ -88,6 +96,15 @@ def _focus(search: Search, subject: Subject, asked: Asked) -> Focus:
     return Focus.of(words, {number: lines[number - 1] for number in subject.lines or range(1, len(lines) + 1)})
 
 
+def _topic(search: Search, subject: Subject, asked: Asked) -> frozenset[int]:
+    """The words of the question, and of the comment above a single line."""
+    texts = [asked.subject]
+    if len(subject.lines) == 1:
+        lines = search.index.excerpt(search.index.row_at(subject.path, subject.declaration)).lines
+        texts += lines[comment_start(lines, subject.declaration) - 1 : subject.declaration - 1]
+    return frozenset(stems("\n".join(texts)) - _OF_THE_ASKING)
+
+
 def _described(search: Search, asked: Asked) -> Subject | None:
     words = asked.subject
     if not asked.may_be_described or (_NO_DESCRIPTION.search(words) and not asked.is_plainly_history):
@@ -103,7 +120,7 @@ def _described(search: Search, asked: Asked) -> Subject | None:
 
 
 def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
-    aspect, focus = asked.aspect, _focus(search, subject, asked)
+    aspect, focus = asked.aspect, _focus(search, subject, asked)._replace(topic=_topic(search, subject, asked))
     prefix, snapshot = next(repo for repo in search.corpus.repos if subject.path.startswith(repo[0]))
     relative = subject.path.removeprefix(prefix)
     try:

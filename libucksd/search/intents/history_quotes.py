@@ -7,12 +7,14 @@ from libucksd.history.focus import Focus, stems
 from libucksd.history.report import Aspect, Report
 from libucksd.index.symbols import line_range
 from libucksd.search.intents.findings import Findings, Hit, Span
+from libucksd.search.intents.history_comments import comment_start, head_of
 from libucksd.search.intents.history_subjects import Form, Subject
 from libucksd.search.intents.history_wordings import Asked
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
-_QUOTED_LINES, _FEW_LINES, _FEW_NOTES = 25, 4, 3
+_FEW_LINES, _FEW_NOTES = 4, 3
+_QUOTED_LINES = {Aspect.STORY: 25, Aspect.ORIGIN: 12}  # Besides its comment, where a reason may be wanted.
 _FOCUSED_LINES = 6
 _WHY_SHARE = 0.65  # Characters of code for each token of the budget.
 _SAMPLED_LINES = 12
@@ -33,18 +35,26 @@ def quoted(search: Search, subject: Subject, asked: Asked, told: Report, focus: 
     elif not rows:
         folder = "" if path == "." else f"{path}/"
         rows = next((index.rows_of(own).tolist()[:1] for own in index.live if own.startswith(folder)), [])
-    if lines and len(lines) <= (_QUOTED_LINES if asked.aspect is Aspect.STORY else _FEW_LINES):
+    source = index.excerpt(rows[0]).lines if lines else []
+    head = range(0)
+    if subject.lines and asked.aspect in _QUOTED_LINES and (subject.name or len(lines) == 1):
+        head = head_of(source, subject.declaration)
+    if lines and len(set(lines) - set(head)) + bool(head) <= _QUOTED_LINES.get(asked.aspect, _FEW_LINES):
         row = rows[0] if subject.lines else index.row_at(path, lines.start)
-        span = Span(row, lines.start, "history", lines, is_literal=True)
+        whole = range(min([lines.start, *head]), lines.stop)
+        span = Span(row, lines.start, "history", whole, is_literal=True)
         return Findings(spans=[span], hits=[] if subject.lines else _noted(search, path, rows), leads=subject.others)
     if asked.is_a_sentence and not asked.is_plainly_history:  # The reason may as well be in the code.
         best, most = next(iter(focus.best_lines()), subject.declaration), int(_WHY_SHARE * search.max_tokens)
         return Findings(spans=[Span(rows[0], best, "history", lines, most_chars=most)])
-    hits = [Hit(rows[0], subject.declaration, "history")] if subject.lines else []
+    spans = [Span(rows[0], subject.declaration, "history", head, is_literal=True)] if len(head) > 1 else []
+    hits = [Hit(rows[0], subject.declaration, "history")] if subject.lines and not spans else []
     if told.is_focused or (subject.lines and asked.aspect is Aspect.STORY):
         numbers = [own for own in _telling_lines(search, subject, told, focus) if own != subject.declaration]
-        hits += [Hit(index.row_at(path, own), own, "history") for own in numbers]
-    return Findings(hits=[*hits, *_noted(search, path, rows)], leads=subject.others)
+        if told.is_focused and numbers and subject.lines:
+            numbers += range(comment_start(source, numbers[0]), numbers[0])
+        hits += [Hit(index.row_at(path, own), own, "history") for own in dict.fromkeys(numbers) if own not in head]
+    return Findings(spans=spans, hits=[*hits, *_noted(search, path, rows)], leads=subject.others)
 
 
 def _telling_lines(search: Search, subject: Subject, told: Report, focus: Focus) -> list[int]:

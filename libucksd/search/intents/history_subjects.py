@@ -197,19 +197,19 @@ def _of_absent(search: Search, written: str, *, is_gone: bool) -> Subject:
 
 def _of_word(search: Search, written: str, *, is_gone: bool) -> Subject:
     hits, matches, _ = lines_that_spell(search, written)
-    subject = _of_hits(search, written, [] if is_gone else hits, len(matches))
+    subject = subject_of_hits(search, written, [] if is_gone else hits, len(matches))
     # A member's declaration does not spell its owner.
     owner = written.rpartition(".")[0]
     is_member = subject.form is Form.GONE and owner and (not matches or look_up(search, owner).symbols)
-    return _of_hits(search, last_part(written), [], -1) if is_member else subject
+    return subject_of_hits(search, last_part(written), [], -1) if is_member else subject
 
 
 def _of_text(search: Search, text: str, *, is_gone: bool) -> Subject:
     found = lines_with_text(search, [text])
-    return _of_hits(search, text, [] if is_gone else found.hits, len(found.matches or ()))
+    return subject_of_hits(search, text, [] if is_gone else found.hits, len(found.matches or ()))
 
 
-def _of_hits(search: Search, text: str, hits: Sequence[Hit], count: int) -> Subject:
+def subject_of_hits(search: Search, text: str, hits: Sequence[Hit], count: int) -> Subject:
     """`count` is how many lines have the text, or negative if that is not known."""
     index = search.index
     hits = [hit for hit in hits if index.role_of[hit.row] != Role.HISTORY]
@@ -254,8 +254,8 @@ def _of_part(search: Search, written: str, *, is_gone: bool) -> Subject | None:
     text = (named["name"] if named else match["part"]).strip("`\"'")
     hits = [hit for hit in lines_that_spell(inner, text).hits if hit.line in whole.lines]
     if is_gone and not hits and " " not in text:
-        return _of_hits(inner, text, [], -1)
-    return _of_hits(inner, text, hits, len(hits)) if hits else whole
+        return subject_of_hits(inner, text, [], -1)
+    return subject_of_hits(inner, text, hits, len(hits)) if hits else whole
 
 
 def _inside(search: Search, path: str) -> Search:

@@ -41,7 +41,10 @@ _OPENING = re.compile(
     r"|what(?: is|'s| was| are)(?= the )|the) )*"
 )
 _PLEASE = re.compile(r"(?i),? please$")
-_BETWEEN = re.compile(r"(?i)[?.;!] (?:and )?|,? and (?=(?:why|when|what|which|who|in which|by whom|since when)\b)")
+_BETWEEN = re.compile(
+    r"(?i)[?.;!] (?:and )?|,? and (?=(?:why|when|what|which|who|in which|by whom|since when)\b)"
+    r"|, (?=(?:in )?(?:which|what) commit)"
+)
 _THAT = r"(?:it|th(?:is|at)(?: change| behaviou?r| code)?)"
 # Clauses that ask for the history of whatever the rest of the question is about.
 _FOLLOW_UP = re.compile(

@@ -1,0 +1,124 @@
+"""What a commit's patch shows of its reason: the lines that a new definition replaced, and the tests that it added."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from libucksd.history.checkout import LOG, Checkout
+from libucksd.history.focus import stems
+from libucksd.history.likeness import key_of
+from libucksd.history.messages import shortened
+from libucksd.history.old_lines import redacted_lines
+from libucksd.history.patches import ID_FORMAT, Block, Line, Patch, patches_in
+from libucksd.history.step import Step, has_name
+from libucksd.source.files.roles import Role, role_of
+from libucksd.source.names import looks_like_code
+from libucksd.source.secrets import redact
+from libucksd.source.syntax.comments import is_comment
+from libucksd.source.syntax.languages import TEXT, language_of
+
+_MOST_FILES = 60  # A larger commit is about much else.
+_SECONDS = 1
+_FEW_REPLACED, _FEW_TESTS = 2, 3
+_SMALL_BLOCK = 4  # In a larger one, there is no telling which line stands for which.
+_MAX_LINE_CHARS, _NAME_CHARS = 400, 100
+_IMPORT = re.compile(r"\s*+(?:import|from|use|using|export \{|#include)\W|[\w\s,]++$|.*\brequire\(")
+_TEST = re.compile(
+    r"""\s*+(?:(?:\w++ ){0,3}(?:def|func|function|fun|fn|void) (?:\([^()]*+\) )?(?P<name>[Tt]est\w++)\("""
+    r"""|(?:[Ii]t|test|specify|scenario|t\.Run)(?:\.only)?[( ](?P<quote>["'`])(?P<title>.+?)(?P=quote)[,) ])"""
+)
+_TEST_MARK = re.compile(r"\s*+(?:(?:/?\*++ )?@(?:\w*Test|test)\b|#\[(?:\w++::)?[Tt]est\b|\[(?:Fact|Theory|Test)\b)")
+_MARKED = re.compile(r"\s*+(?:\w++ ){1,4}(?:(?P<name>\w++)|`(?P<title>[^`]++)`)\(")
+
+
+class _Test(NamedTuple):
+    name: str
+    path: str
+    body: list[Line]
+
+
+def evidence(checkout: Checkout, step: Step, name: str, words: Set[int]) -> list[str]:
+    """Lines for the report. `words` are those of the question and of the code's name."""
+    checkout = checkout.anew(_SECONDS)
+    patches = _patches(checkout, step.commit)
+    is_new = has_name(step.after, name) and not has_name(step.before, name)
+    return [*(_replaced(checkout, patches, step, name) if is_new else ()), *_tests_line(patches, name, words)]
+
+
+def _patches(checkout: Checkout, commit: str) -> list[Patch]:
+    if commit in checkout.shallow:
+        return []
+    names = checkout.cached(*LOG, "--format=", "--no-walk", "--no-renames", "--name-only", "-z", commit, "--")
+    if names.problem or names.data.count(b"\0") > _MOST_FILES:
+        return []
+    output = checkout.cached(*LOG, ID_FORMAT, "--no-walk", "-M", "-U0", commit, "--")
+    return [] if output.problem else [patch for patch in patches_in(output) if patch.path]
+
+
+def _role(path: str) -> Role:
+    return role_of(path, language_of(path), False)
+
+
+def _replaced(checkout: Checkout, patches: Sequence[Patch], step: Step, name: str) -> Iterator[str]:
+    """Where a use of the new name took a line's place. In another file, a plain word may mean something else."""
+    found: dict[str, tuple[str, Line]] = {}
+    for patch in patches:
+        may_use_it = patch.path == step.path or looks_like_code(name)
+        if may_use_it and patch.old_path and _role(patch.old_path) is Role.SOURCE:
+            for line in filter(None, (_line_replaced(block, name) for block in patch.blocks)):
+                if patch.path != step.path or line not in step.before:
+                    found.setdefault(key_of(line.text), (patch.old_path, line))
+    for path, line in list(found.values())[:_FEW_REPLACED]:
+        for text in redacted_lines(checkout, step.commit, path, [line]):
+            yield f"  a use of it replaced, in {path}: {text}"
+
+
+def _line_replaced(block: Block, name: str) -> Line | None:
+    if max(len(block.old), len(block.new)) > _SMALL_BLOCK or has_name(block.old, name):
+        return None
+    uses = [line for line in block.new if has_name([line], name) and _is_a_statement(line)]
+    kept = {key_of(line.text) for line in block.new}
+    old = [line for line in block.old if _is_a_statement(line) and key_of(line.text) not in kept]
+    if not uses or not old:
+        return None
+    words = stems(uses[0].text)
+    best = max(old, key=lambda line: len(words & stems(line.text)))
+    # The use may be a line of its own, above an edit of the old one.
+    successor = max(block.new, key=lambda line: len(stems(best.text) & stems(line.text)))
+    return best if successor in uses and words & stems(best.text) else None
+
+
+def _is_a_statement(line: Line) -> bool:
+    return len(line.text) <= _MAX_LINE_CHARS and not is_comment(line.text) and not _IMPORT.match(line.text)
+
+
+def _tests_line(patches: Sequence[Patch], name: str, words: Set[int]) -> list[str]:
+    """Those of one file. Of many tests, only those that use the name or have one of the words."""
+    own = [patch for patch in patches if _role(patch.path) is Role.TEST or patch.path.endswith(".rs")]
+    old = {test.name for patch in own for block in patch.blocks for test in _tests_in(patch.path, block.old)}
+    added = [test for patch in own for block in patch.blocks for test in _tests_in(patch.path, block.new)]
+    added = [test for test in added if test.name not in old]
+
+    def bearing(test: _Test) -> int:
+        return 2 * has_name(test.body, name) + len(words & stems(test.name))
+
+    best = sorted(filter(bearing, added), key=bearing, reverse=True)
+    if not best and len(added) <= _FEW_TESTS:
+        best = added
+    if not best:
+        return []
+    names = list(dict.fromkeys(test.name for test in best if test.path == best[0].path))[:_FEW_TESTS]
+    shown = ", ".join(shortened(redact(own, TEXT), _NAME_CHARS) for own in names)
+    return [f"  tests added in {best[0].path}: {shown}" + (", among others" if len(added) > len(names) else "")]
+
+
+def _tests_in(path: str, lines: Sequence[Line]) -> list[_Test]:
+    tests, is_marked = list[_Test](), False
+    for line in (own for own in lines if len(own.text) <= _MAX_LINE_CHARS):
+        found = _TEST.match(line.text) or (_MARKED.match(line.text) if is_marked else None)
+        if found:
+            tests.append(_Test(found["name"] or f'"{found["title"]}"', path, []))
+        elif tests:
+            tests[-1].body.append(line)
+        is_marked = not found and (is_marked or _TEST_MARK.match(line.text) is not None)
+    return tests
