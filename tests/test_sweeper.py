@@ -128,6 +128,27 @@ def test_edits_take_no_sweep_and_ignored_folders_no_watch(repo, watched):
     assert not watched.check()
 
 
+def test_new_files_take_no_sweep_unless_the_config_has_rules_of_its_own(repo, watched):
+    repo.write({".gitignore": "*.log\n"})
+    watched.settle()
+    repo.write({"src/new.py": "", "src/:(glob)*.py": "", "-x\n.py": "", "caf\udce9.py": "", "src/out.log": ""})
+    (repo / "link").symlink_to("src")
+    assert not watched.check()
+    watched.config = Indexing(exclude=("*.txt",))
+    watched.settle()
+    repo.write({"src/left_out.txt": ""})
+    assert watched.check()
+
+
+def test_a_new_file_in_a_submodule_that_is_not_checked_out(repo, watched, make_repo):
+    repo.git("submodule", "add", str(make_repo({"a.py": ""}, "inner").path), "part")
+    repo.git("submodule", "deinit", "--force", "part")
+    watched.settle()
+    repo.write({"part/b.py": ""})
+    watched.check()
+    assert "part/b.py" not in watched.stamps
+
+
 def test_a_write_through_a_hard_link(repo, tmp_path):
     os.link(repo / "src/auth.py", tmp_path / "other")
     watched = Watched(repo)

@@ -10,8 +10,9 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError
 from libucksd.config import Indexing
+from libucksd.repo.new_files import those_that_count
 from libucksd.source.files.events import Events, Touched, UnwatchableError
-from libucksd.source.files.scan import NO_FILE, Scan, Selection, look_at
+from libucksd.source.files.scan import MAX_FILES, NO_FILE, Scan, Selection, look_at
 from libucksd.source.files.survey import Survey
 from libucksd.source.pool import ParserPool
 
@@ -62,15 +63,17 @@ class Sweeper:
         return touched if survey.holds() and time.monotonic() < self._sweep_at else None
 
     def _look_at(self, touched: Touched, selection: Selection) -> Mapping[str, int | None] | None:
-        """The new stamps, or None if git must be asked. A file that was there at the last sweep has had its verdict."""
-        if any(path not in self.stamps and os.path.lexists(self._root / path) for path in touched.appeared):
+        """The new stamps, or None if it takes a sweep. A file that was there at the last one has had its verdict."""
+        unknown = [path for path in touched.appeared if path not in self.stamps and os.path.lexists(self._root / path)]
+        new = those_that_count(selection, unknown) if unknown else ()
+        if new is None or len(self.stamps) + len(new) > MAX_FILES:
             return None
         unwatched = self.stamps if len(self.stamps) <= FEW_FILES else self._linked
-        paths = [path for path in {*touched.paths, *unwatched} if path in self.stamps]
+        paths = [*new, *(path for path in {*touched.paths, *unwatched} if path in self.stamps)]
         stamps, linked = look_at(selection, paths)
         if any(path not in self._linked for path in linked):
             return None
-        return {path: stamps.get(path) for path in paths if stamps.get(path) != self.stamps[path]}
+        return {path: stamps.get(path) for path in paths if stamps.get(path) != self.stamps.get(path)}
 
     def _take(self, found: Mapping[str, int | None]) -> Collection[str]:
         for path, stamp in found.items():
