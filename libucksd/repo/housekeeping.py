@@ -81,7 +81,9 @@ class Housekeeper:
         if not any(repo.busy for repo in repos):
             self._shared.pool.trim(keep=len(repos) if active else min(len(repos), 1))
         due = self._collected is None or self._ticked > self._collected + _COLLECT_SECONDS
-        if due or self._shared.store.added_bytes > _COLLECT_AFTER_BYTES:
+        # Collecting reads the whole store and holds its lock, so it waits while a repo is being loaded or indexed.
+        is_indexing = any(repo.writer.reconciler.progress for repo in repos)
+        if (due or self._shared.store.added_bytes > _COLLECT_AFTER_BYTES) and not is_indexing:
             await self.collect()
         # A repo is a cycle of references, so one that was forgotten also waits for a full collection.
         unloaded, self._unloads = unloaded or self._unloads != self._repos.unloads, self._repos.unloads
