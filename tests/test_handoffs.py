@@ -134,7 +134,9 @@ def test_a_generated_client_requests_the_route(libucks, app):
 
 def test_the_constant_of_a_route_is_no_client(libucks, app):
     lines = libucks.ask("GET /files/al/export", app).text.split("\n")
-    assert [own for own in lines if own.startswith("Requested")] == ["Requested from exportUrl web/form.ts:9"]
+    assert [own.partition(" `")[0] for own in lines if own.startswith("Requested")] == [
+        "Requested from exportUrl web/form.ts:9"
+    ]
 
 
 def test_a_long_handler_is_whole_only_if_its_code_is_asked_for(libucks, app):

@@ -188,6 +188,15 @@ def test_the_route_that_fits_best(asked, best_first, never):
         ("""<a href="/a/{{ b.id }}/edit">""", [("GET", "/a/{value}/edit")]),
         ("{% url 'blog:drop' 1 %}", [(None, "blog:drop")]),
         ('self.client.post("/a/%s/" % code)', [("POST", "/a/{value}/")]),
+        ('fetch(new URL("a/b", document.baseURI), {\n method: "PATCH" })', [("PATCH", "/a/b")]),
+        ('url = "a/b";\nwait();\nsend(new URL(url, base), { method: "PUT" })', [("PUT", "/a/b")]),
+        ('const url = "/a/b";\nawait http.delete(url)', [("DELETE", "/a/b")]),
+        ("request({ path: `/a/b`,\n method: 'PATCH' })", [("PATCH", "/a/b")]),
+        ("http.post<Song>('upload', form)", [("POST", "/upload")]),
+        ("api('/a/b', 'PUT', data)", [("PUT", "/a/b")]),
+        ("return redirect($page->getUrl('/copy'));", [("GET", "/copy")]),
+        ("cache.get('upload')", []),
+        ("{ path: '/upload', component: Upload }", []),
         ("import x from '/a/b'", []),
         ("// fetch('/a/b')", []),
         ("type = 'text/html'", []),
@@ -248,7 +257,9 @@ def test_a_request_gets_its_handler_and_callers(libucks, shop):
 
 def test_a_short_list_has_clients_and_routes_are_grouped_by_guard(libucks, shop):
     lines = libucks.ask("list the routes /api/orders/new", shop).text.splitlines()
-    assert lines[1].startswith("GET /api/orders/new blank shop/orders.py:") and lines[2] == " from blank ui/api.js:2"
+    assert lines[1].startswith("GET /api/orders/new blank shop/orders.py:") and lines[2].startswith(
+        " from blank ui/api.js:2 `"
+    )
     assert "No guard seen (4): " in libucks.ask("which endpoints require authentication", shop).text
 
 

@@ -12,10 +12,12 @@ from libucksd.routes.route import ANY, Route
 from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import Spelled, spelled_in
-from libucksd.source.files.roles import Role
+from libucksd.source.files.roles import Role, role_of
 from libucksd.source.references.table import Use
+from libucksd.source.syntax.languages import BY_NAME
 
 _CALLERS = (Role.SOURCE, Role.TEST, Role.EXAMPLE, Role.TEMPLATE)
+_MAX_GENERATED_LINE = 300
 _ASSIGNED = re.compile(r"""\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+["'`]""")
 
 
@@ -23,13 +25,25 @@ def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> li
     """A line is sure if it gives the whole path or the name, and no other route could be meant."""
     wanted, links = set(routes), list[Link]()
     for file in _files(index, routes):
-        for spelled in spelled_in(file):
+        for spelled in _requests_of(index, file):
             if any(_may_mean(spelled, route) for route in wanted):
                 meant, is_sure = meant_by(table, file, spelled)
                 if wanted.intersection(meant) and not _defines(file, spelled.line, meant):
                     is_sure = is_sure and (_have_one_handler(meant) or wanted.issuperset(meant))
                     links.append(Link(file, spelled.line, Use.CALL, is_sure, is_parsed=False))
     return one_a_line([*links, *_rpc_callers(index, routes)])
+
+
+def _requests_of(index: Index, file: File) -> Sequence[Spelled]:
+    """A generated client counts where it names its method. Vendored code and bundles do not."""
+    role = index.roles[index.live[file.path]]
+    if role in _CALLERS:
+        return spelled_in(file)
+    if role != Role.FOREIGN or role_of(file.path, BY_NAME[file.language], False) != Role.SOURCE:
+        return ()
+    lines = lines_of(file.parsed.text)
+    requests = (own for own in spelled_in(file) if own.method and not own.is_a_link)
+    return [own for own in requests if len(lines[own.line - 1]) <= _MAX_GENERATED_LINE]
 
 
 def _defines(file: File, line: int, routes: Sequence[Route]) -> bool:
@@ -65,7 +79,7 @@ def meant_by(table: RouteTable, file: File, spelled: Spelled) -> tuple[list[Rout
     if spelled.is_a_name:
         named = table.named(spelled.text) or _in_a_blueprint(table, file, spelled.text)
         return [own for own in named if spelled.method and own.method in (spelled.method, ANY)] or named, True
-    fits = table.best(spelled.method, spelled.text, may_lack_prefix=True)
+    fits = table.best(spelled.method, spelled.text, may_lack_prefix=not spelled.is_a_link)
     if spelled.is_fetched and fits and fits[0][1].is_a_page:  # A client's base URL sets it apart from the page.
         others = table.fitting(spelled.text, may_lack_prefix=True)
         fits = [own for own in others if not own[1].is_a_page and own[1].method in (spelled.method, ANY)][:1] or fits
@@ -95,8 +109,7 @@ def _files(index: Index, routes: Collection[Route]) -> list[File]:
     words = {word for route in routes for word in (*fixed_segments(route.path)[-1:], route.name.rpartition(".")[2])}
     # A name may be spelled with another ending, as Rails' are.
     words = {word.removesuffix("_path").replace("_", " ") for word in words if word}
-    files = dict.fromkeys(file for word in sorted(words) for file in files_with(index, word))
-    return _with_callers(index, files)
+    return list(dict.fromkeys(file for word in sorted(words) for file in files_with(index, word)))
 
 
 def _with_callers(index: Index, files: Collection[File]) -> list[File]:

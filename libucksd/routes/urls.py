@@ -14,6 +14,7 @@ from libucksd.source.syntax.comments import is_comment
 
 FILLED = "{value}"
 _BEFORE, _AFTER = 120, 240  # The characters around a path in which its method is looked for.
+_TO_A_USE = 600  # And those after it in which a variable that holds it may be used.
 _FILLING = (
     r"\$\{(?:[^{}\n]|\{[^{}\n]*+\}){0,200}+\}|\{\{[^{}\n]{0,200}+\}\}|<%[^%\n]{0,200}+%>|\{%[^%\n]{0,200}+%\}"
     r"|#?\{[^{}\n]{0,100}+\}|%(?:\(\w++\))?[sdv]|\$\w++(?:->\w++)*+"
@@ -34,17 +35,28 @@ _NAMED = re.compile(
 _VERBS = "|".join(METHODS)
 _CALL = re.compile(
     rf"""(?i)(?:(?<![a-z])(?:http|Method)?({_VERBS}|del)(?:Json|Async|FromJsonAsync|AsJsonAsync|ForObject|ForEntity)?"""
+    r"""(?:With\w{1,20})?"""
     r"""(?:<[^()\n]{0,80}>)?["']?\s*[(, ]\s*(?:(?:url|reverse|route|fmt\.Sprintf)\(|[\w.]+\s*[+.]\s*)?[fr$]?)$"""
 )
 _OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
+_NEXT_ARGUMENT = re.compile(rf"""\s*+,\s*+["']({_VERBS})["']""")
 _LINK = re.compile(
-    r"""(?i)(?:\b(?:href|src|to)\s*=|(?:redirect\w{0,20}|\bgoto|visit|navigate|location\.\w+)\s*[(=])[^<>\n]{0,20}$"""
+    r"""(?i)(?:\b(?:href|src|to)\s*=|(?:redirect\w{0,20}|\bgoto|visit|navigate|location\.\w+)\s*[(=])(?:->|[^<>\n]){0,20}$"""
 )
 _ATTRIBUTE = re.compile(rf"(?i)\b(?:hx-({_VERBS})|(?:form)?action)\s*=[^<>\n]{{0,20}}$")
+# Elsewhere a lone word is a key, as in `cache.get("orders")`.
+_SENDS_A_WORD = re.compile(
+    r"(?:\b(?i:http|api|axios)(?:Client)?\.(?:\w{1,40}\.){0,3}(?:get|post|put|patch|delete)|(?<![\w.])post(?:With\w{1,20})?)"
+    r"(?:<[^()\n]{0,80}>)?\(\s*$"
+)
 _FETCH = re.compile(r"\bfetch\(\s*$")
 _NO_REQUEST = re.compile(
     r"(?:\b(?:from|import|require|include|describe|it|test|mock|render|view|template|extends)\s*\(?\s*)$"
 )
+_IN_A_URL = re.compile(r"\bnew (?:URL|Uri)\(\s*$")
+_ASSIGNED = re.compile(r"\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+$")
+_LINK_KEY = re.compile(r"""\b(?:path|to|href|link|route|redirect)["']?\s*+:\s*+$""")
+_PAGE_KEY = re.compile(r"\b(?:component|element|screen|children|loadChildren|loadComponent|lazy)\s*+:")
 _KNOWN = Memo[Sequence["Spelled"]](300_000)
 
 
@@ -55,6 +67,7 @@ class Spelled(NamedTuple):
     is_a_name: bool = False
     is_rooted: bool = True  # Otherwise it may be added to any base.
     is_fetched: bool = False  # It is given to a function that is named after a method.
+    is_a_link: bool = False  # Such as a menu's, to which no client adds its base URL.
 
 
 def spelled_in(file: File) -> Sequence[Spelled]:
@@ -70,13 +83,16 @@ def find(text: str) -> Iterator[Spelled]:
     for named in _NAMED.finditer(text):
         line = bisect_right(starts, named.start())
         if not is_comment(lines[line - 1][:_BEFORE]):
-            yield Spelled(line, named[1] or f"{named[2]}_path", _method(text, named), is_a_name=True)
+            method = _method(_before(text, named), text[named.end() : named.end() + _AFTER])
+            yield Spelled(line, named[1] or f"{named[2]}_path", method, is_a_name=True)
     at = 0
     while found := _URL.search(text, at):
         # The closing quote may open the next string, if this was only the code between two.
         at, line = found.end("url"), bisect_right(starts, found.start())
         written = _PIECES.sub(FILLED, found["url"])
-        if "/" not in written:  # What is filled in may hold a string of its own.
+        if "/" not in written and not _SENDS_A_WORD.search(
+            _before(text, found)
+        ):  # What is filled in may hold a string of its own.
             at = found.start("url")
             continue
         if is_comment(lines[line - 1][:_BEFORE]) or _NO_REQUEST.search(_before(text, found)):
@@ -84,19 +100,42 @@ def find(text: str) -> Iterator[Spelled]:
         path = of_url(written + (FILLED if found["joined"] else ""))
         is_rooted = path.startswith("/") and not _before(text, found).rstrip().endswith(("+", "."))
         path = re.sub(r"(?<=/):\w+", FILLED, path.removeprefix(FILLED).removeprefix("./").removeprefix("~"))
-        method = _method(text, found)
-        if path.strip("/") and (path.startswith("/") or method or written.startswith(FILLED)):
+        before, after = _before(text, found), text[found.end() : found.end() + _TO_A_USE]
+        method = _method(*_where_it_is_sent(before, after))
+        is_a_link = not method and bool(_LINK_KEY.search(before))
+        if is_a_link and _PAGE_KEY.search(before.rpartition("{")[2] + after.partition("}")[0]):
+            continue  # A front end's own table of pages.
+        is_a_url = path.startswith("/") or method or written.startswith(FILLED) or _IN_A_URL.search(before)
+        if path.strip("/") and is_a_url:
+            is_fetched = bool(_CALL.search(before))
             yield Spelled(
-                line, "/" + path.lstrip("/"), method, False, is_rooted, bool(_CALL.search(_before(text, found)))
+                line, "/" + path.lstrip("/"), "GET" if is_a_link else method, False, is_rooted, is_fetched, is_a_link
             )
+
+
+def _where_it_is_sent(before: str, after: str) -> tuple[str, str]:
+    """The text around a path, or around the first call that is given the variable which holds it."""
+    before, after = _outside_a_url(before, after)
+    variable = _ASSIGNED.search(before)
+    if variable and not _LINK.search(before) and not _ATTRIBUTE.search(before):
+        use = re.search(rf"(?:\(|\burl:|\",)\s*+(\$?{variable[1]})\b(?=\s*+[,)]|\.toString|\.href)", after)
+        if use:
+            before, after = _outside_a_url(after[: use.start(1)][-_BEFORE:], after[use.end() :])
+    return before, after[:_AFTER]
+
+
+def _outside_a_url(before: str, after: str) -> tuple[str, str]:
+    """As if `new URL(path, base)` were the path alone."""
+    if made := _IN_A_URL.search(before):
+        return before[: made.start()], after[len(_rest_of_call(after)) + 1 :]
+    return before, after
 
 
 def _before(text: str, found: re.Match[str]) -> str:
     return text[max(found.start() - _BEFORE, 0) : found.start()]
 
 
-def _method(text: str, found: re.Match[str]) -> str | None:
-    before, after = _before(text, found), text[found.end() : found.end() + _AFTER]
+def _method(before: str, after: str) -> str | None:
     if call := _CALL.search(before):
         return "DELETE" if call[1].lower() == "del" else call[1].upper()
     if attribute := _ATTRIBUTE.search(before):
@@ -109,7 +148,11 @@ def _method(text: str, found: re.Match[str]) -> str | None:
     if _LINK.search(before):
         return "GET"
     arguments = _rest_of_call(after)
-    option = _OPTION.search(arguments) or _OPTION.search(re.split(r"[{;]|\n\n", before)[-1])
+    option = (
+        _NEXT_ARGUMENT.match(arguments)
+        or _OPTION.search(arguments)
+        or _OPTION.search(re.split(r"[{;]|\n\n", before)[-1])
+    )
     if option:
         return option[1].upper()
     return "GET" if _FETCH.search(before) and "," not in arguments else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from libucksd.graph.links import Link
+from libucksd.index.index import lines_of
 from libucksd.index.symbols import definition_range, symbol_around
 from libucksd.routes.callers import callers_of
 from libucksd.routes.route import Route
@@ -13,7 +14,11 @@ from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
+NO_CLIENT = (
+    "No client found: tests aside, no line was seen to spell its path or name (a URL built from parts is missed)"
+)
 _MAX_WRAPPER_LINES = 20
+_MAX_QUOTED = 120
 _MOST_ABOVE = 2
 _SHORT_PATH = 28
 
@@ -45,17 +50,27 @@ def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -
 
 def client_lines(search: Search, links: Sequence[Link], most: int, place: Places) -> Iterator[str]:
     clients = [link for link in links if not is_a_test(search, link)]
-    shown = _varied([link for link in clients if link.is_sure == clients[0].is_sure])[:most]
+    shown = _varied(clients)[:most]
     for link in shown:
         rest = f" ({len(clients) - len(shown)} more)" if link is shown[-1] and len(shown) < len(clients) else ""
         verb = "from" if link.is_sure else "possibly from"
-        yield f"{verb} {_named(search, link, place)}{callers_above(search, link, place)}{rest}"
+        yield f"{verb} {_named(search, link, place)} `{_quoted(link)}`{callers_above(search, link, place)}{rest}"
+
+
+def _quoted(link: Link) -> str:
+    """Of a long line, the part around its first slash."""
+    text = lines_of(link.file.parsed.text)[link.line - 1].strip()
+    start = max(min(text.find("/") - _MAX_QUOTED // 2, len(text) - _MAX_QUOTED), 0)
+    end = start + _MAX_QUOTED
+    return f"{'…' if start else ''}{text[start:end]}{'…' if text[end:] else ''}"
 
 
 def _varied(links: Sequence[Link]) -> list[Link]:
-    """The application's before a shell script's, and one of each file before a second of any."""
+    """The sure ones first, the application's before a shell script's, and one of each file before a second of any."""
     firsts = {link.file.path: link for link in reversed(links)}
-    return sorted(links, key=lambda link: (link.file.language == "bash", link is not firsts[link.file.path]))
+    return sorted(
+        links, key=lambda own: (not own.is_sure, own.file.language == "bash", own is not firsts[own.file.path])
+    )
 
 
 def callers_above(search: Search, link: Link, place: Places) -> str:
