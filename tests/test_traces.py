@@ -204,8 +204,9 @@ def test_paths_that_are_as_short_are_given_too(libucks, shop):
 def test_a_flow_opens_with_the_route_and_its_client(libucks, shop):
     assert libucks.ask("what happens when POST /sweeps/all is called", shop).text.splitlines()[1:4] == [
         "POST /sweeps/{kind} shop/app.py:7",
-        " from askForASweep web/api.js:2, called by onClick web/page.js:4",
-        "start_sweep shop/app.py:8-9",
+        " from askForASweep web/api.js:2"
+        """ `return fetch("/sweeps/all", { method: "POST" });`, called by onClick web/page.js:4""",
+        "start_sweep shop/app.py:8-9 (all but comments, logging and error plumbing)",
     ]
 
 
@@ -228,7 +229,7 @@ if (!order) {
       id,
     });
 }""".splitlines()
-    assert key_lines(list(statements(lines, range(1, len(lines) + 1))), (), 500, CHECKING) == [
+    assert key_lines(list(statements(lines, range(1, len(lines) + 1))), (), 500, CHECKING).lines == [
         "3 if (!order) {",
         '4  throw new Missing("order (");',
         "7 } else { …",

@@ -14,12 +14,15 @@ from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbols_named
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
+from libucksd.source.names import last_part
 from libucksd.source.references.table import Bound
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.languages import BY_NAME
+from libucksd.source.terms import split
 
-_MOST_GUESSES = 3
+_MOST_GUESSES, _MOST_NARROWED = 3, 10
 _MOST_OVERRIDES = 40
+_QUALIFIER = re.compile(r"\b\w++\.(?=[A-Z])")
 _ENQUEUES = re.compile(r"\b([A-Z]\w*+)(?:::dispatch(?:Sync|If|Unless)?\(|\.perform_(?:later|async|now|in|at)\b)")
 
 
@@ -50,7 +53,7 @@ class Calls:
         """In the order of its lines, each callee once. Definitions inside it are part of it."""
         if symbol not in self._steps:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
-            steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(file, site)]
+            steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(symbol, site)]
             steps += [*self._requests(file, lines), *self._enqueued(symbol, lines)]
             first: dict[Symbol, Step] = {}
             for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
@@ -59,7 +62,7 @@ class Calls:
             self._steps[symbol] = sorted(first.values(), key=lambda step: step.line)
         return self._steps[symbol]
 
-    def _steps_at(self, file: File, site: Site) -> Iterator[Step]:
+    def _steps_at(self, caller: Symbol, site: Site) -> Iterator[Step]:
         how = How.PASSED if site.is_passed else How.CALLED
         for declaration in site.callees:
             symbol = self._graph.symbol(declaration)
@@ -69,8 +72,22 @@ class Calls:
             elif symbol:
                 yield Step(site.line, symbol, how)
                 yield from (Step(site.line, own, How.OVERRIDE) for own in self._overriding(declaration, symbol))
-        if site.is_unresolved and len(namesakes := self._functions(site.name, file)) <= _MOST_GUESSES:
-            yield from (Step(site.line, own, How.GUESSED) for own in namesakes)
+        if site.is_unresolved:
+            yield from (Step(site.line, own, How.GUESSED) for own in self._guesses(caller, site))
+
+    def _guesses(self, caller: Symbol, site: Site) -> list[Symbol]:
+        """The namesakes whose type the line or the caller's type is named for, or else all of them if they are few."""
+        namesakes = self._functions(site.name, self._index.file(caller.row))
+        few = namesakes if len(namesakes) <= _MOST_GUESSES else []
+        if len(namesakes) > _MOST_NARROWED or len(split(site.name)) < 2:  # One word may well be a library's.
+            return few
+        line = self._index.excerpt(caller.row).lines[site.line - 1]
+        methods = [own for own in namesakes if own.scope and own.scope != caller.scope]
+        for text in (line.partition(site.name)[0], caller.scope):
+            words = set(split(text))
+            if named := [own for own in methods if words.issuperset(split(last_part(own.scope)))]:
+                return named[:_MOST_GUESSES]
+        return few
 
     def _handed(self, line: int, made: Symbol) -> list[Step]:
         if made not in self._consumers:
@@ -98,7 +115,18 @@ class Calls:
             links = self._graph.overrides(Target((declaration,))) if 0 < len(namesakes) <= _MOST_OVERRIDES else []
             found = (symbol_around(index, link.file.path, link.line) for link in links)
             self._overrides[declaration] = [own for own in found if own in namesakes]
+            if not links and declaration.source.file.language == "go" and len(namesakes) <= _MOST_NARROWED:
+                self._overrides[declaration] = self._with_its_signature(symbol, namesakes)
         return self._overrides[declaration]
+
+    def _with_its_signature(self, method: Symbol, namesakes: Iterable[Symbol]) -> list[Symbol]:
+        """A Go type does not name its interfaces, and may have some of their methods from types that it embeds."""
+
+        def signature(symbol: Symbol) -> str:
+            line = self._index.excerpt(symbol.row).lines[symbol.line - 1]
+            return _QUALIFIER.sub("", line.rpartition(f"{symbol.name}(")[2]).strip()
+
+        return sorted(own for own in namesakes if own.scope and signature(own) == f"{signature(method)} {{")
 
     def _functions(self, name: str, near: File) -> list[Symbol]:
         """The implementation's, in the languages that the file can call."""

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from libucksd.graph.calls import Calls, How
 from libucksd.index.symbols import Symbol, symbol_around, symbol_at
-from libucksd.routes.paths import fixed_segments
 from libucksd.routes.table import routes_of
+from libucksd.search.intents.flow_actions import Action
 from libucksd.search.intents.route_steps import handler_of
 from libucksd.search.ranking import rank
 from libucksd.search.search import Search
@@ -23,27 +24,51 @@ _DEPTH, _DECAY = 3, 0.8
 _NAMED = 1.5  # What is added for a name that is all the question's words.
 _HANDLER = 2.5  # What a user does to a server begins at one.
 _BY_ROUTE, _ROUTE_WORDS = 4, 0.1
-_VERBS = {"POST": "create add", "PUT": "update edit", "PATCH": "update edit", "DELETE": "delete remove"}
 _OF_A_SERVER = re.compile(r"(?i)\b(?:curl|[io]n the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
-_ALL_WORDS = 0.6  # A route agrees this well only if it has all of a short question's words.
+_FITS, _FITS_WELL, _CLOSE = 0.4, 0.6, 0.85
+_LIKELY = 0.25  # What a handler that fits gains by leading to the likeliest code.
 _MOSTLY = 0.5
 _RIVAL = 0.4
 _LEAST = 0.03
 
 
-def entry_points(search: Search, calls: Calls, asked: str) -> list[Symbol]:
-    """The best first: a function is as good as it is likely, together with the likely functions that it leads to."""
-    index, ranking = search.index, rank(search, search.closeness)
-    if ranking.is_weak:
-        return []
+class Starts(NamedTuple):
+    symbols: Sequence[Symbol]  # The best first.
+    is_close: bool = False  # The second is about as good.
+    is_a_guess: bool = False  # The best is a handler whose words say the action only loosely.
+
+
+def entry_points(search: Search, calls: Calls, action: Action, asked: str) -> Starts:
+    """A handler whose words say the action, or else the function that leads to the most of the likely code."""
+    index, ranking, handlers = search.index, rank(search, search.closeness), _handlers(search, action)
+    fitting = sorted((own for own in handlers if handlers[own] >= _FITS), key=lambda own: -handlers[own])
+    if ranking.is_weak and not fitting:
+        return Starts([])
     likelihood: dict[Symbol, float] = defaultdict(float)
     for row, probability in islice(ranking.of_rows.items(), 4 * _CANDIDATES):
         if index.kinds[row] == Kind.FUNCTION and index.role_of[row] == Role.SOURCE:
             likelihood[symbol_at(index, row)] += probability
+    if not fitting:
+        return _by_reach(search, calls, likelihood, handlers, asked)
+    reach = {own: _reach(calls, own, likelihood) for own in fitting[:_CANDIDATES]}
+    most = max(*reach.values(), _LEAST)
+    scores = {own: handlers[own] * (1 + _LIKELY * reach[own] / most) for own in reach}
+    entries = sorted(scores, key=lambda own: -scores[own])
+    return Starts(entries, _are_close(entries, scores), handlers[entries[0]] < _FITS_WELL)
+
+
+def _are_close(entries: Sequence[Symbol], scores: Mapping[Symbol, float]) -> bool:
+    return len(entries) > 1 and scores[entries[1]] >= _CLOSE * scores[entries[0]]
+
+
+def _by_reach(
+    search: Search, calls: Calls, likelihood: dict[Symbol, float], handlers: Mapping[Symbol, float], asked: str
+) -> Starts:
+    """A function is as good as it is likely, together with the likely functions that it leads to."""
+    index = search.index
     candidates = list(likelihood)[:_CANDIDATES]
     for symbol in candidates[:_CLIMBED]:
         candidates += _callers(search, symbol)
-    handlers = _handlers(search)
     for symbol in sorted(handlers, key=lambda own: -handlers[own])[:_BY_ROUTE]:
         likelihood[symbol] += _ROUTE_WORDS * handlers[symbol]
         candidates.append(symbol)
@@ -57,9 +82,9 @@ def entry_points(search: Search, calls: Calls, asked: str) -> list[Symbol]:
     least = max(_LEAST, _RIVAL * max(scores.values(), default=0))
     entries = sorted((own for own in scores if scores[own] >= least), key=lambda own: -scores[own])
     if not entries or entries[0] in preferred:
-        return entries
-    spelled = sorted((own for own in preferred - pages if handlers[own] >= _ALL_WORDS), key=lambda own: -scores[own])
-    return list(dict.fromkeys([*(_served(search, calls, entries[0]) or spelled[:1]), *entries]))
+        return Starts(entries, _are_close(entries, scores), is_a_guess=True)
+    served = _served(search, calls, entries[0])
+    return Starts(list(dict.fromkeys([*served, *entries])), not served and _are_close(entries, scores))
 
 
 def _served(search: Search, calls: Calls, client: Symbol) -> list[Symbol]:
@@ -69,17 +94,12 @@ def _served(search: Search, calls: Calls, client: Symbol) -> list[Symbol]:
     return sorted(named, key=lambda own: -_name_share(search, own))[:1]
 
 
-def _handlers(search: Search) -> dict[Symbol, float]:
-    """Each with how well the words of its route and its name agree with the question's."""
-    asked, found = set(search.question.words), dict[Symbol, float]()
+def _handlers(search: Search, action: Action) -> dict[Symbol, float]:
+    """Each with how well its best route fits the action."""
+    found = dict[Symbol, float]()
     for route in routes_of(search.index, search.corpus.tables).routes:
         if (handler := handler_of(search.index, route)) and search.corpus.allows(handler.row):
-            text = " ".join([*fixed_segments(route.path)[-2:], handler.name, _VERBS.get(route.method, "")])
-            words = set(map(term, split(text)))
-            shared = len(asked & words)
-            found[handler] = max(
-                found.get(handler, 0), (shared / max(len(asked), 1)) ** 2 * (shared / max(len(words), 1)) ** 0.3
-            )
+            found[handler] = max(found.get(handler, 0), action.fit(route, handler))
     return found
 
 

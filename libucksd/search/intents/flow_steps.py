@@ -4,7 +4,7 @@ import heapq
 import math
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from libucksd.index.symbols import (
     symbol_at,
     symbols_at,
 )
+from libucksd.search.intents.key_lines import body_of, plumbing_lines, writes
 from libucksd.search.scores import relative
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -39,15 +40,17 @@ _TRUST = {
 }
 _ASIDE = 0.3
 _CARRIED = 0.9  # What a step keeps of its caller's value if it does the work that the caller stands for.
+_COMMON = 0.6  # The rarity of a function that about 8 files name.
 _LEAST = 0.08
-_MOST_FOLLOWED = 14
+_MOST_FOLLOWED = 18
 _VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
 _READS = re.compile(
     r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
 )
 _ACTS = re.compile(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
+_RESPONDS = re.compile(r"(?i)^(?:send|write|respond|render)_?(?:\w*error|json|response)$|^(?:respond|abort)")
 _SENDS = re.compile(r"\.(\w++) <- ")
-_READING, _PLAIN = 0.5, 0.8  # Beside a function that changes or checks something.
+_READING, _PLAIN, _WRITING = 0.5, 0.7, 1.25  # Beside a function whose name says that it changes or checks something.
 
 
 class Visit(NamedTuple):
@@ -62,19 +65,24 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator
     waiting, seen = list[tuple[float, int, Symbol, Step]](), {entry}
 
     def offer(caller: Symbol, value: float) -> None:
+        plumbing = plumbing_lines(body_of(index, caller))
         steps = [
             step
             for step in (*calls.of(caller), *_validators(search, caller), *_receivers(index, caller))
-            if step.callee not in seen and (step.how is How.HANDED or _is_logic(index, step.callee))
+            if step.callee not in seen and step.line not in plumbing
+            if step.how is How.HANDED or is_logic(index, step.callee)
         ]
+        seen.update(step.callee for step in steps)
+        steps = _one_override_each(steps)
+        work = [step for step in steps if not is_a_helper(step.callee)]
         for step in steps:
-            seen.add(step.callee)
             rivals = sum(own.line == step.line and own.how is step.how is not How.CALLED for own in steps)
-            bearing = 0.45 + 0.55 * min(2 * relevance[extent(index, step.callee)].max(), 1)
+            bearing = 0.6 + 0.4 * min(2 * relevance[extent(index, step.callee)].max(), 1)
             own = value * _TRUST[step.how] * bearing * _rarity(index, step.callee) / max(rivals, 1) / len(steps) ** 0.15
             own *= 1 if caller != entry or step.line in main else _ASIDE
-            own *= _READING if _READS.match(step.callee.name) else 1 if _ACTS.match(step.callee.name) else _PLAIN
-            if _carries_on(search, caller, step):
+            own *= _effect(index, step.callee)
+            own = min(own, value)
+            if (work == [step] and _rarity(index, step.callee) > _COMMON) or _carries_on(search, caller, step):
                 own = max(own, value * _TRUST[step.how] * _CARRIED / max(rivals, 1))
             heapq.heappush(waiting, (-own, next(order), caller, step))
 
@@ -85,6 +93,20 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator
         value, _, caller, step = heapq.heappop(waiting)
         yield Visit(-value, caller, step)
         offer(step.callee, -value)
+
+
+def _one_override_each(steps: Sequence[Step]) -> list[Step]:
+    """The implementations of one method, such as one for each database, mostly tell the same story."""
+    firsts = {step.callee.name: step for step in reversed(steps) if step.how is How.OVERRIDE}
+    return [step for step in steps if step.how is not How.OVERRIDE or firsts[step.callee.name] is step]
+
+
+def _effect(index: Index, symbol: Symbol) -> float:
+    if _READS.match(symbol.name):
+        return _READING
+    if writes(body_of(index, symbol)):
+        return _WRITING
+    return 1 if _ACTS.match(symbol.name) else _PLAIN
 
 
 def _carries_on(search: Search, caller: Symbol, step: Step) -> bool:
@@ -98,14 +120,16 @@ def _carries_on(search: Search, caller: Symbol, step: Step) -> bool:
 
 
 def is_a_helper(symbol: Symbol) -> bool:
-    """By its name, it only reads or converts, or it is a loose function that changes nothing."""
-    return bool(_READS.match(symbol.name)) or not (symbol.scope or _ACTS.match(symbol.name))
+    """By its name, it only reads or converts."""
+    return bool(_READS.match(symbol.name))
 
 
-def _is_logic(index: Index, symbol: Symbol) -> bool:
-    """A declaration with no body says nothing."""
-    is_own = index.role_of[symbol.row] == Role.SOURCE
-    return is_own and symbol.kind is Kind.FUNCTION and len(definition_range(index, symbol)) > 1
+def is_logic(index: Index, symbol: Symbol) -> bool:
+    """Not a declaration with no body, an accessor, or a function that only writes the response."""
+    if index.role_of[symbol.row] != Role.SOURCE or symbol.kind is not Kind.FUNCTION or _RESPONDS.search(symbol.name):
+        return False
+    body = body_of(index, symbol)
+    return definition_range(index, symbol)[-1] > symbol.line and any("(" in own.text or body[1:] for own in body)
 
 
 def _rarity(index: Index, symbol: Symbol) -> float:

@@ -4,35 +4,69 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.index.index import Index, lines_of
+from libucksd.index.symbols import Symbol, definition_range
 from libucksd.source.syntax.comments import is_comment
 
 _MAX_CHARS, _MAX_LINES = 130, 40  # Of one statement.
-PLAIN, _RETURNS, CHECKING, _WRITING, _CALLS = range(1, 6)  # What a statement weighs.
+PLAIN, _RETURNS, CHECKING, _WORK, _WRITING, _CALLS = range(1, 7)  # What a statement weighs.
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{")
 _OPENS_A_BLOCK = re.compile(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
 _OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
-_CONTROL = re.compile(
-    r"(?:\} ?)?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|with|switch|case|catch|except)\b"
-)
+_FRAMES = re.compile(r"(?:\} ?)?(?:try|catch|except|finally|rescue)\b")  # Shown only for what is under them.
 _OTHERWISE = re.compile(r"(?:\} ?)?(?:else|elif|elsif|elseif)\b")
 _ENDS = re.compile(r"(?i)^(?:raise|throw)\b|\b(?:abort|panic|redirect)|^return\b.*(?:error|forbid|\b4\d\d\b)")
 _CHECKS = re.compile(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|is_valid|bind)\w*\(")
 _WRITES = re.compile(
-    r"(?i)(?:\.|->|::)(?:bulk_?)?(?:save|create|insert|upsert|update|delete|destroy|remove|exec|commit|write|emit|send"
-    r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite\w*\(|\w <- |= <-"
+    r"(?i)(?:\.|->|::)(?:bulk_?)?(?:save|create|insert|upsert|update|delete|destroy|remove|exec|commit|emit|send"
+    r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite(?!byte|string|rune|header)\w*\(|\w <- |= <-"
+    r"|\binsert (?:or \w+ )?into\b|\bdelete from\b|\bupdate \S+ set\b"
 )
 # Go hands every error up in the same words.
-_PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?")
-_FAULT = re.compile(r"Internal|Wrap|%w|\b500\b")
+_PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?|\w+\(err\)")
+_ON_AN_ERROR = re.compile(r"if (?:.*; )?\w*[eE]rr != nil \{")
+_CATCHES = re.compile(r"(?:\} ?)?(?:catch|except|rescue)\b")
+_AFTERWARDS = re.compile(r"(?:\} ?)?(?:catch|except|rescue|finally|defer)\b")
+_REPORTS = re.compile(r"^return\b|^panic\(|(?i:error)\w*\(")
+_LEAVES = re.compile(r"(?:return(?: (?:null|nil|None))?|continue);?")
+_RETHROWS = re.compile(r"raise|throw \$?\w+;?")
 _HOOK = re.compile(r"const [^=]{1,100}= use[A-Z]\w*+[(<]")
-_LOGS = re.compile(r"(?i)(?:(?:this|self|\w)\.)?(?:log|logger|logging|console)\.")
+_LOGS = re.compile(
+    r"(?i)(?:(?:this|self|\w)\.)?(?:log|logger|logging|console)(?:\.|::)(?:debug|info|warn|err|exc|crit|trace|log|print|fatal|with|v\()"
+)
 
 
 class Statement(NamedTuple):
     lines: range
     text: str
     indent: int
+
+
+class Brief(NamedTuple):
+    lines: list[str]
+    is_whole: bool  # Only logging and the handing on of errors were left out.
+
+
+def body_of(index: Index, symbol: Symbol) -> list[Statement]:
+    """Without the signature, unless that is all of it."""
+    lines = range(symbol.line, definition_range(index, symbol).stop)
+    found = list(statements(lines_of(index.file(symbol.row).parsed.text), lines))
+    return found[1:] or found
+
+
+def writes(body: Sequence[Statement]) -> bool:
+    return any(_WRITES.search(own.text) for own in body)
+
+
+def plumbing_lines(body: Sequence[Statement]) -> set[int]:
+    """Those that only log, deal with a call that broke down, or tidy up."""
+    parents, aside = _parents(body), set[int]()
+    for at, parent in enumerate(parents):
+        if parent >= 0 and (parent in aside or _AFTERWARDS.match(body[parent].text)):
+            aside.add(at)
+    aside.update(at for at in range(len(body)) if _is_plumbing(body, parents, at))
+    return {line for at in aside for line in body[at].lines}
 
 
 def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
@@ -78,15 +112,21 @@ def _joined(parts: Sequence[str]) -> str:
     return text if len(text) <= _MAX_CHARS else f"{text[:_MAX_CHARS]}…"
 
 
-def key_lines(body: Sequence[Statement], calls: Collection[int], most_chars: float, least: int) -> list[str]:
-    """The statements that weigh at least `least` and fit, the heaviest first. `calls` are lines that must be shown."""
+def key_lines(
+    body: Sequence[Statement], calls: Collection[int], most_chars: float, least: int, work: Collection[int] = ()
+) -> Brief:
+    """The statements that weigh at least `least` and fit, the heaviest first.
+
+    `calls` are lines that must be shown, and `work` those that call other logic of the repo.
+    """
     parents, chosen, size = _parents(body), set[int](), 0
-    weights = [_weight(own, calls) for own in body]
+    plumbing = {at for at in range(len(body)) if _is_plumbing(body, parents, at)}
+    weights = [0 if at in plumbing else _weight(own, calls, work) for at, own in enumerate(body)]
     for at, parent in enumerate(parents):
-        if parent >= 0 and weights[at] <= _RETURNS and body[parent].text.endswith(("=> {", "-> {")):
-            weights[at] = 0  # It only gives a callback's value.
-        elif parent >= 0 and weights[at] < _WRITING and _only_reports(body[parent], body[at]):
-            weights[at] = 0
+        if parent >= 0 and parent not in plumbing and _LEAVES.fullmatch(body[at].text):
+            weights[parent] = max(weights[parent], _WORK)  # What follows would seem always to run.
+        elif parent >= 0 and weights[at] == _RETURNS and body[parent].text.endswith(("=> {", "-> {")):
+            weights[at] = PLAIN  # It only gives a callback's value.
     for at in sorted(range(len(body)), key=lambda at: -weights[at]):
         needed, outer = list[int](), at
         while outer >= 0 and outer not in chosen:
@@ -103,30 +143,36 @@ def key_lines(body: Sequence[Statement], calls: Collection[int], most_chars: flo
         text = body[at].text
         is_a_header = at + 1 < len(body) and parents[at + 1] == at
         if is_a_header and at + 1 not in chosen:  # What follows is not the start of its block.
-            is_an_exit = _PASSES_AN_ERROR.fullmatch(body[at + 1].text)
-            text += f" {body[at + 1].text if is_an_exit else '…'}"
+            first = body[at + 1].text
+            is_an_exit = _LEAVES.fullmatch(first) or (first.startswith("return") and _PASSES_AN_ERROR.fullmatch(first))
+            text += f" {first if is_an_exit else '…'}"
         shown.append(f"{body[at].lines.start} {' ' * levels.index(body[at].indent)}{text}")
-    return shown
+    left_out = (own for at, own in enumerate(body) if at not in chosen and at not in plumbing)
+    return Brief(shown, all(_FRAMES.match(own.text) for own in left_out))
 
 
-def _only_reports(condition: Statement, statement: Statement) -> bool:
-    """In Go, that the call before it broke down, which is no rule of the application."""
-    return condition.text == "if err != nil {" and bool(_FAULT.search(statement.text))
+def _is_plumbing(body: Sequence[Statement], parents: Sequence[int], at: int) -> bool:
+    text, condition = body[at].text, body[parents[at]].text if parents[at] >= 0 else ""
+    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text):
+        return True
+    if _ON_AN_ERROR.fullmatch(condition):
+        return bool(_REPORTS.search(text))
+    return bool(_CATCHES.match(condition) and _RETHROWS.fullmatch(text))
 
 
-def _weight(statement: Statement, calls: Collection[int]) -> int:
+def _weight(statement: Statement, calls: Collection[int], work: Collection[int]) -> int:
     text = statement.text
     if any(line in calls for line in statement.lines):
         return _CALLS
-    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text) or _HOOK.match(text):
+    if _HOOK.match(text) or _FRAMES.match(text):
         return 0
     if _WRITES.search(text):
         return _WRITING
+    if any(line in work for line in statement.lines):
+        return _WORK
     if _ENDS.search(text) or _CHECKS.search(text):
         return CHECKING
-    if text.startswith("return"):
-        return _RETURNS
-    return 0 if _CONTROL.match(text) or text in ("try:", "try {") else PLAIN
+    return _RETURNS if text.startswith("return") else PLAIN
 
 
 def _parents(body: Sequence[Statement]) -> list[int]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import islice
 
 from libucks_client.words import counted
 from libucksd.graph.calls import How
@@ -18,7 +17,14 @@ from libucksd.search.intents.definitions import symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
 from libucksd.search.intents.flow_steps import is_a_helper, visits
 from libucksd.search.intents.listing import allowed, of_links
-from libucksd.search.intents.route_clients import Places, callers_above, client_lines, is_a_test, spelling_lines
+from libucksd.search.intents.route_clients import (
+    NO_CLIENT,
+    Places,
+    callers_above,
+    client_lines,
+    is_a_test,
+    spelling_lines,
+)
 from libucksd.search.intents.route_guards import guard_lines
 from libucksd.search.intents.route_lines import caveats, handler_span, labels, looked_at, one_line
 from libucksd.search.intents.route_list import is_allowed
@@ -30,6 +36,7 @@ from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
 
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_STEPS = 3, 5, 3, 3
+_DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED)
 _MAX_REGISTRATION_LINES = 5
 _MAX_PREFIX = 2  # Segments.
 _LEAST_LIKENESS = 0.72
@@ -54,7 +61,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     links = spelling_lines(search, table, routes)
     preface = [one_line(route) for route in routes if route not in shown]
     preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
-    preface += [f"Requested {own}" for own in client_lines(search, links, _MOST_CALLERS, Places())]
+    preface += [f"Requested {own}" for own in client_lines(search, links, _MOST_CALLERS, Places())] or [NO_CLIENT]
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
         [_quoted(search, own) for own in quoted],
@@ -207,10 +214,10 @@ def _leads(search: Search, links: Sequence[Link], handlers: Sequence[Handler]) -
     """The main steps below the one handler, and a test."""
     index = search.index
     if len(handlers) == 1 and (symbol := handlers[0].symbol) and symbol.kind is Kind.FUNCTION:
-        below = visits(search, calls_of(search), symbol, handlers[0].lines)
-        sure = (own.step.callee for own in below if own.step.how not in (How.GUESSED, How.SENT, How.HANDED))
-        sure = (own for own in sure if not is_a_helper(own))
-        yield from (symbol_lead(index, own, "Main steps below") for own in islice(sure, _MOST_STEPS))
+        steps = [own.step for own in visits(search, calls_of(search), symbol, handlers[0].lines)]
+        main = ([own for own in steps if not is_a_helper(own.callee)] or steps)[:_MOST_STEPS]
+        for step in sorted(main, key=lambda own: own.how in _DOUBTFUL):
+            yield symbol_lead(index, step.callee, "Possibly below" if step.how in _DOUBTFUL else "Main steps below")
     in_tests = [link for link in links if is_a_test(search, link)]
     for link in in_tests[:1]:
         title = "Tested in" if link.is_sure else "Possibly tested in"
