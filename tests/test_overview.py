@@ -288,14 +288,16 @@ JOBS = """jobs:
 
 
 def test_what_must_be_set_up_and_which_stores_are_the_projects(libucks, make_repo):
+    module = "module shop\n\ngo 1.23.6\n\nrequire github.com/lib/pq v1.10.9\n"
     repo = make_repo(
         {
-            "go.mod": "module shop\n\ngo 1.23.6\n\nrequire github.com/lib/pq v1.10.9\n",
+            "go.mod": module + "require github.com/go-chi/chi v1.5.5\n",
             "main.go": "package main\n\nfunc main() {}\n",
             "Makefile": "unittest:\n\tgo test ./...\n",
             "docs/Contribute.md": GUIDE,
             ".github/workflows/ci.yml": JOBS,
             "compose.yml": "services:\n  ui:\n    image: redis-commander\n",
+            "samples/web/src/main/resources/application.properties": "url=jdbc:h2:mem:demo\n",
             "extras/importer/compose.yml": "services:\n  db:\n    image: mongo:7\n",
         }
     )
@@ -309,3 +311,5 @@ def test_what_must_be_set_up_and_which_stores_are_the_projects(libucks, make_rep
         "variables CGO_ENABLED",
     ]
     assert "  Data stores include: PostgreSQL (driver in go.mod)\n" in libucks.ask("what is the stack", repo).text
+    repo.write({"go.mod": module})
+    assert "Data stores" not in libucks.ask("what is the stack", repo).text

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
+from libucksd.search.overview.stack import serves_http
 from libucksd.source.files.roles import Role
 
 _TITLES = {
@@ -49,6 +50,7 @@ _COMPOSE_FOLDER = re.compile(r"\.?docker|deploy(?:ment)?|dev|\.devcontainer")
 # The store itself, and not `mongo-express` or `postgres-exporter`.
 _IMAGE = re.compile(rf"""\s++image: ["']?(?:[\w.-]++/)*+({_NAMES})(?:ql|db|-server|-stack)?(?![\w/-])""")
 _FOR_TESTS = re.compile(r"(?<![a-z])(?:ci|tests?|testing|e2e)(?![a-z])")
+_SAMPLES = re.compile(r"(?:^|/)(?:samples|examples|demos)/(?:[^/]++/){0,2}src/")
 _MOST_FILES, _MOST_STORES = 3, 4
 _LEAST_SHARE = 0.1  # Of the code, for a package's drivers to count.
 
@@ -59,6 +61,7 @@ def stores_line(area: Area, manifests: Sequence[Manifest]) -> str:
         path
         for path, number in area.paths.items()
         if area.index.roles[number] not in (Role.TEST, Role.EXAMPLE, Role.FOREIGN)
+        and not _SAMPLES.search(path, len(area.folder))
         and not _FOR_TESTS.search(posixpath.basename(path))
     ]
     places: dict[str, str] = {}
@@ -91,7 +94,8 @@ def _named_in(area: Area, paths: Sequence[str], setting: re.Pattern[str]) -> Ite
 
 
 def _drivers(area: Area, manifests: Sequence[Manifest]) -> Iterator[tuple[str, str]]:
-    for manifest in manifests:
+    """A library may depend on a driver only for its types or its formats."""
+    for manifest in manifests if serves_http(manifests) else ():
         if manifest.folder == area.folder or area.share(area.code_in(manifest.folder)) >= _LEAST_SHARE:
             for store, pattern in _DRIVERS.items():
                 if any(re.fullmatch(pattern, name.lower()) for name in manifest.dependencies):
