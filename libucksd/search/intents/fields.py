@@ -32,7 +32,7 @@ _MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?
 _INSERT = re.compile(r"(?i)\s*insert ")
 _SNAPSHOT = re.compile(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
 _BUNDLE = re.compile(r"/dist/(?:[^/]++/){0,8}[^/]+\.(?:[cm]?js|css|map)$")
-_ALL_SEARCHED = "searched every text file that is not ignored, in any case, with any separator"
+_ALL_SEARCHED = "searched every text file not ignored or excluded, in any case, joined by `_-.`, a space or nothing"
 _TRANSLATIONS, _MIGRATIONS, _REPEATS = "Translations", "Migrations", "Like a quoted line"
 _BY_ROLE = {
     Role.TEST: "Tests",
