@@ -50,7 +50,7 @@ _COMPOSE_FOLDER = re.compile(r"\.?docker|deploy(?:ment)?|dev|\.devcontainer")
 # The store itself, and not `mongo-express` or `postgres-exporter`.
 _IMAGE = re.compile(rf"""\s++image: ["']?(?:[\w.-]++/)*+({_NAMES})(?:ql|db|-server|-stack)?(?![\w/-])""")
 _FOR_TESTS = re.compile(r"(?<![a-z])(?:ci|tests?|testing|e2e)(?![a-z])")
-_SAMPLES = re.compile(r"(?:^|/)(?:samples|examples|demos)/(?:[^/]++/){0,2}src/")
+_SAMPLES = re.compile(r"(?:^|/)(?:samples|examples|demos|snippets)/(?:[^/]++/){0,2}src/")
 _MOST_FILES, _MOST_STORES = 3, 4
 _LEAST_SHARE = 0.1  # Of the code, for a package's drivers to count.
 
@@ -95,7 +95,8 @@ def _named_in(area: Area, paths: Sequence[str], setting: re.Pattern[str]) -> Ite
 
 def _drivers(area: Area, manifests: Sequence[Manifest]) -> Iterator[tuple[str, str]]:
     """A library may depend on a driver only for its types or its formats."""
-    for manifest in manifests if serves_http(manifests) else ():
+    is_an_application = serves_http(manifests) or area.named("Dockerfile")
+    for manifest in manifests if is_an_application else ():
         if manifest.folder == area.folder or area.share(area.code_in(manifest.folder)) >= _LEAST_SHARE:
             for store, pattern in _DRIVERS.items():
                 if any(re.fullmatch(pattern, name.lower()) for name in manifest.dependencies):
