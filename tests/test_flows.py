@@ -44,6 +44,11 @@ def destroy_note(id):
     return id
 
 
+@app.post("/api/import")
+def run_import():
+    return "done"
+
+
 @app.get("/api/weight")
 def weight(request):
     return request.shelf.get_total_weight()
@@ -93,6 +98,7 @@ def app(tmp_path_factory):
         ("adds a tag to a link", "add_tag_to_link", False),
         ("renames a link", "update_link", False),
         ("pins a link", "update_link", True),
+        ("imports links", "run_import", True),
         ("signs up", "create_user", True),
     ],
 )

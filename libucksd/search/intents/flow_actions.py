@@ -49,9 +49,10 @@ _PEOPLE, _SESSIONS = _terms("user account"), _terms("token session")
 _FILLERS = _terms("new own my his her one some existing")
 _GENERIC = _terms(
     "api rest http handle handler controller view set viewset service resource route router app server base invoke"
-    " process form do one by id get put auth me current"
+    " run process form do one by id get put auth me current"
 )
-_SYNONYM, _BY_METHOD, _BY_FIELD, _OTHER_VERB = 0.9, 0.8, 0.55, 0.15
+_SYNONYM, _BY_METHOD, _LOOSELY, _OTHER_VERB = 0.9, 0.8, 0.55, 0.15
+_BY_VERB_ALONE, _SETS_A_FIELD = 0.59, 0.46
 _OTHER_NOUN, _OTHER_CONTEXT, _ONLY_SHOWS = 0.5, 0.88, 0.42
 _WHOLE_CLASS = 0.7  # A library's mixin serves it, so there is little to follow.
 
@@ -78,7 +79,9 @@ class Action(NamedTuple):
         implied = _PEOPLE | _SESSIONS if kind is _SIGN_IN else _PEOPLE if kind is _SIGN_UP else frozenset()
         fit = self._verb_fit(kind, route.method, own, context)
         if self.nouns:
-            fit *= (len(self.nouns & (own | context)) / len(self.nouns)) ** 1.5
+            share = (len(self.nouns & (own | context)) / len(self.nouns)) ** 1.5
+            # An uncommon verb, such as "imports", says much even without its object.
+            fit *= max(share, _BY_VERB_ALONE) if not kind and self.verb in own | context else share
         fit *= _OTHER_NOUN ** len(own - asked - implied - _ANY_VERB - _GENERIC)
         fit *= _OTHER_CONTEXT ** len(context - asked - implied - _ANY_VERB - _GENERIC)
         fit *= _WHOLE_CLASS if route.action and handler.kind is Kind.TYPE else 1
@@ -89,17 +92,21 @@ class Action(NamedTuple):
             return 1 if self.nouns else 0
         if self.verb in own:
             is_undone = method == "DELETE" and not (kind and method in kind.methods)
-            return _BY_FIELD if is_undone else 1
+            return _LOOSELY if is_undone else 1
         if kind and kind.named & own:
             return _SYNONYM
         creates = method == "POST" and not own & (_ANY_VERB - _CREATE.named)
+        if creates and not kind and self.verb in context:
+            return _SYNONYM
         if (kind and method in kind.methods and (creates or method != "POST")) or (creates and self.verb in context):
             return _BY_METHOD
+        if creates and kind is _UPDATE and own.isdisjoint(_CREATE.named - _terms("post")):
+            return _LOOSELY
         if creates and own & (_PEOPLE if kind is _SIGN_UP else _SESSIONS if kind is _SIGN_IN else set()):
-            return _BY_FIELD
+            return _LOOSELY
         # A verb with no route of its own, such as "pins", mostly sets a field.
         sets_a_field = method in _UPDATE.methods or (method in (ANY, "POST") and own & _UPDATE.named)
-        return _BY_FIELD if not kind and self.nouns and sets_a_field else _OTHER_VERB
+        return _SETS_A_FIELD if not kind and self.nouns and sets_a_field else _OTHER_VERB
 
 
 def _words(names: Iterable[str]) -> set[int]:
