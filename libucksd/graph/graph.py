@@ -125,7 +125,7 @@ class Graph:
         if Rule.STRUCTURAL in first.source.rules and is_an_interface(self._resolver, first):
             # Go has no other way to implement one. Elsewhere it may be chance.
             is_sure = Rule.DYNAMIC not in first.source.rules
-            others = [own for own in implementers(self._resolver, first) if own.identity not in seen]
+            others = [own for own in implementers(self._resolver, first, self._heirs_of) if own.identity not in seen]
             found += [Link(own.source.file, own.binding.line, Use.INHERIT, is_sure) for own in others]
         return list({(link.file.path, link.line): link for link in found}.values())
 
@@ -189,6 +189,9 @@ class Graph:
         for made in dict.fromkeys([*types, *heirs]):
             if constructor in members.of(Instance(made), constructor.name, Use.CALL, made.source).declarations:
                 yield from (link for link in self._users.of(Target((made,))) if link.use is Use.CALL)
+
+    def _heirs_of(self, base: Declaration) -> list[Declaration]:
+        return [heir for link in self._heirs.of(Target((base,)))[0] if link.is_sure for heir in self._heirs_at(link)]
 
     def _heirs_at(self, link: Link) -> list[Declaration]:
         """The types whose bases or whose names are on a line."""

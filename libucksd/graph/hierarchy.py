@@ -1,5 +1,7 @@
 """Types that implement an interface by having its methods."""
 
+from collections.abc import Callable, Iterable
+
 from libucksd.graph.resolution.resolver import Resolver
 from libucksd.graph.resolution.values import Foreign, Instance
 from libucksd.graph.source import Declaration
@@ -27,7 +29,9 @@ def has_methods_of(resolver: Resolver, candidate: Instance, interface: Declarati
     )
 
 
-def implementers(resolver: Resolver, interface: Declaration) -> list[Declaration]:
+def implementers(
+    resolver: Resolver, interface: Declaration, heirs_of: Callable[[Declaration], Iterable[Declaration]]
+) -> list[Declaration]:
     """An interface with no methods has none that are worth naming."""
     methods = methods_of(resolver, interface)
     if not methods:
@@ -37,4 +41,11 @@ def implementers(resolver: Resolver, interface: Declaration) -> list[Declaration
     owners = dict.fromkeys(own for member in members for own in resolver.types.owners(member))
     types = [own for own in owners if isinstance(own, Instance) and own.declaration.bound == Bound.TYPE]
     types = [own for own in types if not is_an_interface(resolver, own.declaration)]
-    return [own.declaration for own in types if has_methods_of(resolver, own, interface)]
+    found: dict[Declaration, None] = {}
+    for owner in types:
+        # A type with only some of the methods may be embedded in others that add the rest.
+        is_whole = has_methods_of(resolver, owner, interface)
+        for own in [owner.declaration] if is_whole else heirs_of(owner.declaration):
+            if own.bound == Bound.TYPE and has_methods_of(resolver, Instance(own), interface):
+                found[own] = None
+    return list(found)

@@ -19,6 +19,7 @@ from libucksd.routes.syntax.trees import Trees
 from libucksd.source.files.roles import Role
 
 K = TypeVar("K")
+_MANY_FILES = 20_000
 _ASIDE = (Role.TEST, Role.EXAMPLE)
 _KNOWN: WeakKeyDictionary[Index, dict[bool, "RouteTable"]] = WeakKeyDictionary()
 
@@ -95,6 +96,13 @@ def routes_of(index: Index, tables: Tables, *, aside: bool = False) -> RouteTabl
     if is_final:
         known[aside] = table
     return table
+
+
+def routes_if_cheap(index: Index, tables: Tables) -> RouteTable:
+    """For a reply that can do without them. In a very large repo they take minutes, so only known ones are given."""
+    if len(index.live) > _MANY_FILES and False not in _KNOWN.get(index, ()):
+        return RouteTable((), (), 0, is_cut_short=True)
+    return routes_of(index, tables)
 
 
 def _find(index: Index, tables: Tables, roles: Collection[Role]) -> tuple[RouteTable, bool]:

@@ -8,7 +8,7 @@ from libucksd.changes.reach import Node, Step, Visit, Walk
 from libucksd.graph.links import Link
 from libucksd.index.symbols import Symbol
 from libucksd.routes.route import Route
-from libucksd.routes.table import RouteTable, routes_of
+from libucksd.routes.table import RouteTable, routes_if_cheap
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -31,7 +31,7 @@ class Spread(NamedTuple):
 
 def spread_of(search: Search, walk: Walk, seeds: Iterable[Symbol], extra: Sequence[Link] = ()) -> Spread:
     """`extra` are lines that depend on the seeds without using them."""
-    index, table = search.index, routes_of(search.index, search.corpus.tables)
+    index, table = search.index, routes_if_cheap(search.index, search.corpus.tables)
     routes, test_paths = list[Route](), set[str]()
 
     def onward(visit: Visit) -> Iterator[Step]:

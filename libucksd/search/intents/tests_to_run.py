@@ -18,7 +18,7 @@ from libucksd.index.symbols import Symbol
 from libucksd.routes.callers import callers_of
 from libucksd.routes.candidates import files_with
 from libucksd.routes.route import Route
-from libucksd.routes.table import RouteTable, routes_of
+from libucksd.routes.table import RouteTable, routes_if_cheap
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.change_report import Changes
 from libucksd.search.intents.change_test_command import suite_command
@@ -115,7 +115,7 @@ def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: boo
 
 
 def _requests(search: Search) -> Requests:
-    index, table = search.index, routes_of(search.index, search.corpus.tables)
+    index, table = search.index, routes_if_cheap(search.index, search.corpus.tables)
 
     @cache
     def of_route(route: Route) -> list[Request]:
