@@ -110,3 +110,10 @@ def test_a_call_at_the_end_of_a_long_line_is_found(libucks, make_repo):
 def test_a_library_may_hand_over_one_of_the_repos_objects(libucks, make_repo, code):
     answer = libucks.ask("who calls Draft.save", make_repo({"a.py": code, "draft.py": DRAFT}))
     assert places(answer, sure=False) == [("a.py", code.count("\n"))]
+
+
+def test_a_go_type_implements_with_the_help_of_what_it_embeds(libucks, make_repo):
+    silo = "package silo\n\ntype Silo interface {\n\tAerate()\n\tFill()\n}\n\ntype vent struct{}\n\n"
+    silo += "func (v *vent) Aerate() {}\n\ntype Tower struct {\n\tvent\n}\n\nfunc (t *Tower) Fill() {}\n"
+    answer = libucks.ask("what implements Silo", make_repo({"silo.go": silo}))
+    assert [(own.line, own.sure) for own in answer.matches] == [(12, True)]

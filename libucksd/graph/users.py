@@ -59,6 +59,8 @@ class Users:
             language = BY_NAME[file.language]
             if is_kin(file, near):
                 yield from spelling.beside_references(sources.one(file), name)
+                if file.relative.endswith(".blade.php"):  # To PHP's grammar, all but its `<?php` blocks is text.
+                    yield from spelling.in_plain_text(sources.index, file, name)
             elif Rule.NAMED_IN_TEXT in near.rules:
                 yield from () if name.startswith("$") else spelling.in_other_language(sources.index, file, name)
             elif not language.grammar or language.name == "html":
