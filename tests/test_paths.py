@@ -12,7 +12,7 @@ ROLES = {
     "src/attestation.go ui/App.vue src/main/java/com/example/App.java "
     "deps/graph/a.go pods/api.py db/migrations/loader.py",
     Role.TEST: "tests/app.py test_app.py conftest.py app_test.go a.spec.ts src/AppTest.java __tests__/a.js",
-    Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go",
+    Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go example_plugins/a.py",
     Role.DOCS: "README.md docs/guide.rst notebooks/tour.ipynb",
     Role.TEMPLATE: "templates/login.html app/views/a.html.erb views/page.blade.php",
     Role.STYLE: "static/site.css a.scss",

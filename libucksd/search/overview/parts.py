@@ -123,13 +123,15 @@ def part_lines(area: Area, manifests: Sequence[Manifest], parts: Sequence[Part])
 
 
 def _contents(area: Area, part: Part, most: int) -> str:
-    """The number of its files, and of a large part its main folders."""
+    """The number of its files, and of a large part its main folders or files."""
     if len(part.paths) == 1:
         return ""
     inner = sorted(_opened(area, part), key=lambda own: -own.share) if part.share > _SHARE_WITH_FOLDERS else []
     while inner and inner[0].share > 0.8 * part.share and inner[0].place.endswith("/"):  # Such as `src/`.
         inner = sorted(_opened(area, inner[0]), key=lambda own: -own.share)
     folders = [own.place.removeprefix(part.place) for own in inner if own.place.endswith("/")]
+    if part.place.endswith("*"):  # It has no folders to tell what is in it.
+        folders = [posixpath.basename(own.place) for own in inner]
     more = " …" if len(folders) > most else ""
     return f" ({len(part.paths)}: {' '.join(folders[:most])}{more})" if len(folders) > 1 else f" ({len(part.paths)})"
 

@@ -12,7 +12,7 @@ _MOST_CHARS = 400
 _MARKUP = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
 _NOT_PROSE = re.compile(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
 _WORD = re.compile(r"[^\W\d_]+")
-_ASIDE = re.compile(r"(?i)sponsor|donat|\bnote\b|warning|looking for|ukraine|translat|this branch|discord")
+_ASIDE = re.compile(r"(?i)sponsor|donat|\bnote\b|warning|looking for|ukraine|translat|this branch|discord|/month")
 _DEFINES = re.compile(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|library|framework|tool)\b")
 
 

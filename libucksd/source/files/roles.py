@@ -46,7 +46,8 @@ _TEST = re.compile(
     + r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?:[._-](?:test|spec)|[a-z](?:Tests?|Spec))\.\w+$"
 )
 _EXAMPLE = re.compile(
-    _folders(r"(?:[\w ]+[ _-])?(?:examples?|samples?|demos?)|bench(?:es|marks?)?|snippets|docs?") + r"|\.stories\.\w+$"
+    _folders(r"(?:[\w ]+[ _-])?(?:examples?|samples?|demos?)|examples?[_-][\w-]+|bench(?:es|marks?)?|snippets|docs?")
+    + r"|\.stories\.\w+$"
 )
 # Below these, folders are the names of packages: `com/example/` holds no examples.
 _PACKAGES = re.compile(r"(?:^|/)(?:com|org|net|io|src/\w+/(?:java|kotlin|scala|groovy))/(?:[^/]+/)*")
