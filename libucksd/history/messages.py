@@ -20,12 +20,16 @@ _BOILERPLATE = re.compile(
     r"|(?:[-*] )?(?:updated?|add(?:ed)?) (?:the |a )?(?:change ?log(?:\.md| entry)?|tests?|translations|locales)\.?$"
     r"|[-*] (?:clean ?up|refactor(?:ing)?|wip|fix(?: tests?)?|(?:address |code )?review(?: comments| feedback)?)\.?$"
 )
+_TRAILER = re.compile(r"(?i)(?:[a-z]++-)++by:")
 BULLET = re.compile(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) ")
 _CLOSES = re.compile(r"(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? [\w./-]{0,80}#\d++")
 _CHORE = re.compile(
     r"(?i)^(?:chore|style|docs?|ci)\b|\b(?:typos?|lint\w*|spelling|pep ?8|whitespace|docstrings?|(?:re)?formatting"
     r"|type (?:hints?|annotations?|errors?)|typing|mypy|flake8|eslint|prettier|gofmt|rubocop|clippy)\b"
+)
+_MENDS = re.compile(
+    r"(?i)\b(?:security|vulnerab\w*|cve|xss|csrf|ssrf|injection|fix(?:e[sd])?|bug|prevent|(?:re)?validate)\b"
 )
 # "Format" alone is as often about dates or numbers.
 _LAYOUT = re.compile(
@@ -89,9 +93,19 @@ def is_chore(message: str) -> bool:
     return _CHORE.search(message.partition("\n")[0]) is not None
 
 
+def is_a_fix(message: str) -> bool:
+    """Whether its subject speaks of a fault or of security."""
+    return not is_chore(message) and _MENDS.search(message.partition("\n")[0]) is not None
+
+
 def is_about_layout(message: str) -> bool:
     """Whether its subject says that it ran a formatter or a linter."""
     return _LAYOUT.search(message.partition("\n")[0]) is not None
+
+
+def is_bare(message: str) -> bool:
+    """Whether it has only a subject, and perhaps trailers such as `Co-authored-by`."""
+    return all(_TRAILER.match(line) for line in message.strip().split("\n")[1:] if line.strip())
 
 
 def shortened(text: str, limit: int) -> str:

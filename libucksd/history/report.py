@@ -1,5 +1,6 @@
 """Chooses the commits that a question needs, and words them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
@@ -11,7 +12,7 @@ from libucksd.history.checkout import Checkout
 from libucksd.history.commits import Commit, read_commits
 from libucksd.history.evidence import evidence
 from libucksd.history.focus import NO_FOCUS, Focus, stems
-from libucksd.history.messages import is_about_layout, is_chore, shortened, telling_part
+from libucksd.history.messages import is_a_fix, is_about_layout, is_bare, is_chore, shortened, telling_part
 from libucksd.history.old_lines import redacted_lines, removed_by
 from libucksd.history.step import Step
 from libucksd.history.story import Entry, Story
@@ -26,6 +27,8 @@ _FEW_COMMITS = 3
 _MOST_FOCUSED = 60  # Commits whose messages are searched for the words of a question.
 _FEW_LINES = 6  # Of code this short, what a line was before is worth showing.
 _FEW_OLD_LINES, _NAME_CHARS = 2, 40
+_SMALL_CHANGE = 10  # Lines added.
+_CONDITION = re.compile(r"\s*+(?:if|unless|guard)\b(?! err != nil)")
 
 
 class Aspect(Enum):
@@ -113,7 +116,7 @@ def _shows_old_lines(entry: Entry) -> bool:
 
 def _bare(listed: Sequence[Commit]) -> list[str]:
     """Whoever asks for a reason would otherwise go and read these messages."""
-    bare = [own.short_id for own in listed if "\n" not in own.message.strip()]
+    bare = [own.short_id for own in listed if is_bare(own.message)]
     return [f"No message beyond the subject: {', '.join(bare)}"] if bare else []
 
 
@@ -122,11 +125,24 @@ def _is_layout(entry: Entry, commits: Mapping[str, Commit]) -> bool:
 
 
 def _telling(entries: Sequence[Entry], commits: Mapping[str, Commit], allowance: Allowance) -> list[Entry]:
-    """The origin and the last change are always told. Chores give way to the rest."""
-    rest = sorted(entries[2:], key=lambda entry: is_chore(commits[entry.commit].message))
+    """The origin and the last change are always told. A few checks and fixes come next, and chores last."""
+    fixes = {own.commit for own in entries if is_a_fix(commits[own.commit].message)}
+    mending = [own for own in entries[2:] if _adds_a_check(own.step) or (own.commit in fixes and own.lines)]
+    mending.sort(key=lambda own: (own.commit not in fixes, not _adds_a_check(own.step)))
+    del mending[allowance.commits // 3 :]
+    rest = [entry for entry in entries[2:] if entry not in mending]
+    rest.sort(key=lambda entry: is_chore(commits[entry.commit].message))
     if allowance.is_brief and len(entries) > _FEW_COMMITS and any(entry.lines for entry in entries):
         rest = [entry for entry in rest if entry.lines or entry.deed or _is_short(entry.step)]
-    return [*entries[:2], *rest]
+    return [*entries[:2], *mending, *rest]
+
+
+def _adds_a_check(step: Step | None) -> bool:
+    """Whether it is a small change that leaves more conditions than it found."""
+    if not step or not step.before or len(step.after) - len(step.before) > _SMALL_CHANGE:
+        return False
+    before, after = (sum(bool(_CONDITION.match(own.text)) for own in lines) for lines in (step.before, step.after))
+    return after > before
 
 
 def _is_short(step: Step | None) -> bool:
@@ -159,8 +175,9 @@ def _by_worth(entries: Sequence[Entry], aspect: Aspect) -> list[Entry]:
     origins = [entry for entry in entries if entry.is_origin]
     marked = [entry for entry in entries if entry.deed]
     largest = sorted((entry for entry in entries if entry.lines), key=lambda entry: -len(entry.lines))
+    checks = [entry for entry in entries if _adds_a_check(entry.step)]
     order = {
-        Aspect.STORY: (*origins, *entries[:1], *largest[:3], *marked[:2], *entries[:3], *largest, *entries),
+        Aspect.STORY: (*origins, *entries[:1], *largest[:3], *marked[:2], *entries[:3], *largest, *checks, *entries),
         Aspect.AUTHORS: (*origins, *largest, *entries),
         Aspect.ORIGIN: (*origins, *reversed(marked), *(entries[:1] if origins else ()), *reversed(entries)),
         Aspect.LATEST: entries,
