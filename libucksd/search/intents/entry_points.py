@@ -7,7 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from libucksd.graph.calls import Calls, How
-from libucksd.index.symbols import Symbol, symbol_around, symbol_at
+from libucksd.graph.links import Link
+from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbol_at
 from libucksd.routes.table import routes_of
 from libucksd.search.intents.flow_actions import Action
 from libucksd.search.intents.route_steps import handler_of
@@ -47,7 +48,9 @@ def entry_points(search: Search, calls: Calls, action: Action, asked: str) -> St
     likelihood: dict[Symbol, float] = defaultdict(float)
     for row, probability in islice(ranking.of_rows.items(), 4 * _CANDIDATES):
         if index.kinds[row] == Kind.FUNCTION and index.role_of[row] == Role.SOURCE:
-            likelihood[symbol_at(index, row)] += probability
+            starts = _starts_in(search, row, handlers)
+            for symbol in starts:
+                likelihood[symbol] += probability / len(starts)
     if not fitting:
         return _by_reach(search, calls, likelihood, handlers, asked)
     reach = {own: _reach(calls, own, likelihood) for own in fitting[:_CANDIDATES]}
@@ -55,6 +58,14 @@ def entry_points(search: Search, calls: Calls, action: Action, asked: str) -> St
     scores = {own: handlers[own] * (1 + _LIKELY * reach[own] / most) for own in reach}
     entries = sorted(scores, key=lambda own: -scores[own])
     return Starts(entries, _are_close(entries, scores), handlers[entries[0]] < _FITS_WELL)
+
+
+def _starts_in(search: Search, row: int, handlers: Mapping[Symbol, float]) -> list[Symbol]:
+    """A function that registers nested handlers is no start itself. Those in this part of it are."""
+    index, symbol = search.index, symbol_at(search.index, row)
+    file, lines = index.file(row), definition_range(index, symbol)
+    nested = [own for own in handlers if index.file(own.row) is file and own.line in lines]
+    return [own for own in nested if own.row == row] if nested and symbol not in handlers else [symbol]
 
 
 def _are_close(entries: Sequence[Symbol], scores: Mapping[Symbol, float]) -> bool:
@@ -111,9 +122,17 @@ def _name_share(search: Search, symbol: Symbol) -> float:
 def _callers(search: Search, symbol: Symbol) -> list[Symbol]:
     index, graph = search.index, search.graph
     links = [link for target in graph.targets([symbol]) for link in graph.users(target) if link.use is Use.CALL]
-    callers = dict.fromkeys(symbol_around(index, link.file.path, link.line) for link in links if link.is_sure)
+    callers = dict.fromkeys(_caller_at(search, link) for link in links if link.is_sure)
     found = [own for own in callers if own.kind is Kind.FUNCTION and index.role_of[own.row] == Role.SOURCE]
     return [own for own in found if search.corpus.allows(own.row)] if len(found) <= _FEW_CALLERS else []
+
+
+def _caller_at(search: Search, link: Link) -> Symbol:
+    """A nested handler, rather than the function that registers it."""
+    index = search.index
+    routes = routes_of(index, search.corpus.tables).serving(link.file, link.line)
+    handlers = [own for route in routes if (own := handler_of(index, route)) and own.kind is Kind.FUNCTION]
+    return handlers[0] if handlers else symbol_around(index, link.file.path, link.line)
 
 
 def _reach(calls: Calls, start: Symbol, likelihood: Mapping[Symbol, float]) -> float:

@@ -35,6 +35,7 @@ _CREATE = _Verb(
 _UPDATE = _Verb(_terms("update edit change modify rename"), _terms("update edit change modify patch"), ("PUT", "PATCH"))
 _SIGN_UP = _Verb(_terms("signup register"), _terms("signup register registration"))
 _SIGN_IN = _Verb(_terms("login signin authenticate"), _terms("login signin authenticate"))
+_COPY = _Verb(_terms("copy duplicate clone"), _terms("copy duplicate clone"))
 _VERBS = (
     _CREATE,
     _UPDATE,
@@ -42,7 +43,7 @@ _VERBS = (
     _SIGN_IN,
     _Verb(_terms("logout signout"), _terms("logout signout")),
     _Verb(_terms("delete remove destroy"), _terms("delete remove destroy"), ("DELETE",)),
-    _Verb(_terms("copy duplicate clone"), _terms("copy duplicate clone")),
+    _COPY,
 )
 _ANY_VERB = frozenset().union(*(own.named for own in _VERBS))
 _PEOPLE, _SESSIONS = _terms("user account"), _terms("token session")
@@ -81,7 +82,7 @@ class Action(NamedTuple):
         if self.nouns:
             share = (len(self.nouns & (own | context)) / len(self.nouns)) ** 1.5
             # An uncommon verb, such as "imports", says much even without its object.
-            fit *= max(share, _BY_VERB_ALONE) if not kind and self.verb in own | context else share
+            fit *= max(share, _BY_VERB_ALONE) if kind in (None, _COPY) and self.verb in own | context else share
         fit *= _OTHER_NOUN ** len(own - asked - implied - _ANY_VERB - _GENERIC)
         fit *= _OTHER_CONTEXT ** len(context - asked - implied - _ANY_VERB - _GENERIC)
         fit *= _WHOLE_CLASS if route.action and handler.kind is Kind.TYPE else 1

@@ -147,7 +147,12 @@ def _validators(search: Search, caller: Symbol) -> Iterator[Step]:
         for made in filter(None, map(graph.symbol, site.callees)):
             rows = extent(index, made) if made.kind is Kind.TYPE else ()
             members = (own for row in rows for own in symbols_at(index, row))
-            yield from (Step(site.line, own, How.CALLED) for own in members if _VALIDATES.fullmatch(own.name))
+            hooks = (own for own in members if _VALIDATES.fullmatch(own.name) and not _is_private(index, own))
+            yield from (Step(site.line, own, How.CALLED) for own in hooks)
+
+
+def _is_private(index: Index, symbol: Symbol) -> bool:
+    return index.excerpt(symbol.row).lines[symbol.line - 1].lstrip().startswith("private ")
 
 
 def _receivers(index: Index, caller: Symbol) -> Iterator[Step]:

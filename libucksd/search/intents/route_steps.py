@@ -1,10 +1,11 @@
 """Routes in a trace: one may be where it starts or ends, and a request is a step from a client to a handler."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from libucksd.graph.calls import Calls, How, Step
-from libucksd.index.index import File, Index
+from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol
 from libucksd.routes.callers import requests_in
 from libucksd.routes.paths import of_url, standard
@@ -17,6 +18,7 @@ from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
 REQUEST = rf"(?:(?:{'|'.join(METHODS)}) )?/\S*"
+_LEADS_AWAY = re.compile(r"(?i)redirect|\bto_route\(|\bhref\b")
 
 
 def calls_of(search: Search) -> Calls:
@@ -42,7 +44,9 @@ def _requests(search: Search, file: File, lines: range) -> Iterator[Step]:
     for line, proto, rpc in rpc_calls(search.index, file, lines):
         if (served := handler_for(search.index, proto, rpc)) and served.symbol:
             yield Step(line, served.symbol, How.REQUESTED)
-    sending = {own.line for own in spelled_in(file) if own.method and own.line in lines}
+    text = lines_of(file.parsed.text)
+    spelled = [own for own in spelled_in(file) if own.method and own.line in lines]
+    sending = {own.line for own in spelled if own.method != "GET" or not _LEADS_AWAY.search(text[own.line - 1])}
     if sending:
         for line, route, is_sure in requests_in(routes_of(search.index, search.corpus.tables), file, lines):
             if line in sending and is_sure and (handler := handler_of(search.index, route)):
