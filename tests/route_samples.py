@@ -428,3 +428,38 @@ func hello() {}
     GET /slim/{id} inline
     GET /hr/{name} hello""",
 )
+
+sample(
+    "flamego and macaron",
+    {
+        "main.go": """package main
+import "github.com/flamego/flamego"
+func main() {
+	f := flamego.New()
+	f.Group("/api", func() {
+		f.Group("/{owner}", func() { mount(f) }, auth)
+		f.Get("/raw/{path: **}", show)
+	})
+	f.Routes("/ping", "GET,HEAD", show)
+}
+func mount(f *flamego.Flame) { f.Combo("/fork", auth).Get(show).Post(auth, fork) }
+func auth() {}
+func show() {}
+func fork() {}
+""",
+        "old/main.go": """package main
+import "gopkg.in/macaron.v1"
+func main() {
+	m := macaron.Classic()
+	m.Group("/old", func() { m.Delete("/:id", drop) })
+}
+func drop() {}
+""",
+    },
+    """GET /api/{owner}/fork show
+    POST /api/{owner}/fork fork
+    GET /api/raw/{path...} show
+    GET /ping show
+    HEAD /ping show
+    DELETE /old/{id} drop""",
+)

@@ -296,3 +296,36 @@ def test_a_cut_list_has_true_counts_and_follows_an_edit(libucks, make_repo):
     assert counts.startswith("By prefix")
     repo.write({"shop/__init__.py": files["shop/__init__.py"].replace("/api/orders", "/v2")})
     assert "| GET /v2/page7\n" in libucks.ask("GET /v2/page7", repo).text
+
+
+def test_a_route_that_may_be_registered_unseen_is_not_denied(libucks, make_repo):
+    server = 'package main\nfunc mount(r *Own) {\n\tr.Post("/mirror/sync", syncMirror)\n}\n'
+    client = 'export function sync(id) {\n  return submit(settingsURL(id, "/mirror/sync"));\n}\n'
+    repo = make_repo({"main.go": server, "web/api.js": client})
+    question = "POST /api/{id}/settings/mirror/sync"
+    for files in ({}, SAMPLES["flask"][0]):
+        repo.write(files)
+        text = libucks.ask(question, repo).text
+        assert "No such route" not in text and "main.go:3 `r.Post(" in text and "web/api.js:2 `return" in text
+    repo.write({"app.py": f"import flask\napp = flask.Flask('a')\n@app.post('{question[5:]}')\ndef sync(): ...\n"})
+    assert "possibly from sync web/api.js:2" in libucks.ask(question, repo).text
+
+
+def test_a_flow_starts_at_a_nested_handler_and_does_not_follow_its_redirect(libucks, make_repo):
+    views = """from flask import Flask, redirect
+
+def build(store):
+    app = Flask(__name__)
+
+    @app.get("/watches")
+    def listing():
+        return render(store.all())
+
+    @app.post("/clone")
+    def form_clone():
+        store.clone(current_watch())
+        return redirect("/watches")
+"""
+    repo = make_repo({"views.py": views})
+    text = libucks.ask("what happens when a user clones a watch", repo).text
+    assert "form_clone: the main steps" in text and "listing" not in text

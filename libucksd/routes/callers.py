@@ -31,7 +31,32 @@ def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> li
                 if wanted.intersection(meant) and not _defines(file, spelled.line, meant):
                     is_sure = is_sure and (_have_one_handler(meant) or wanted.issuperset(meant))
                     links.append(Link(file, spelled.line, Use.CALL, is_sure, is_parsed=False))
+            elif any(_is_its_end(spelled, route) for route in wanted) and _is_unclaimed(table, file, spelled):
+                links.append(Link(file, spelled.line, Use.CALL, False, is_parsed=False))
     return one_a_line([*links, *_rpc_callers(index, routes)])
+
+
+def _is_its_end(spelled: Spelled, route: Route) -> bool:
+    """A helper may build the rest, as in `settingsURL(owner, name, "/mirror/sync")`."""
+    is_telling = not spelled.is_a_name and not spelled.is_a_link and len(fixed_segments(spelled.text)) > 1
+    return is_telling and route.path.endswith(spelled.text) and route.method in (spelled.method or route.method, ANY)
+
+
+def _is_unclaimed(table: RouteTable, file: File, spelled: Spelled) -> bool:
+    return not table.is_registered_at(file, spelled.line) and not meant_by(table, file, spelled)[0]
+
+
+def by_another_name(index: Index, table: RouteTable, routes: Collection[Route]) -> list[Link]:
+    """Lines that make the same URL from the name of its other writing method, and name no method themselves."""
+    paths = {own.path for own in routes if own.method != "GET"}
+    others = [own for own in table.routes if own.path in paths and own.method != "GET" and own not in routes]
+    names = {own.name for own in others if own.name}
+    return [
+        Link(file, own.line, Use.CALL, False, is_parsed=False)
+        for file in (_files(index, others) if names else ())
+        for own in _requests_of(index, file)
+        if own.is_a_name and own.text in names and not own.method
+    ]
 
 
 def _requests_of(index: Index, file: File) -> Sequence[Spelled]:

@@ -38,6 +38,7 @@ class Habit(Flag):
     NAMED_BY_HANDLER = auto()
     SUBTREES = auto()  # A path that ends in a slash takes all below it.
     PATHLESS = auto()  # A verb needs no path.
+    NESTS = auto()  # Inside a group's block, the same router stands for the group. Middleware follows the block.
 
 
 class Setting(NamedTuple):
@@ -133,6 +134,12 @@ _LARAVEL = {
     Action.RESOURCE: "resource apiResource",
 }
 _KTOR = {Action.VERB: _verbs("{0}") + " webSocket sse", Action.GROUP: "routing route"}
+_NESTING = {
+    Action.VERB: _verbs("{1}", "any"),
+    Action.ROUTE: "Route Routes",
+    Action.GROUP: "Group",
+    Action.PATH: "Combo",
+}
 
 FLASK = Framework(
     "Flask",
@@ -315,6 +322,26 @@ FRAMEWORKS = (
             Action.MOUNT: "Mount",
             Action.USE: "Use",
         },
+    ),
+    Framework(
+        "Flamego",
+        "go",
+        "flamego",
+        r'"github\.com/flamego/flamego"',
+        apps="flamego.New flamego.NewWithLogger flamego.Classic",
+        parts="flamego.Flame flamego.Router",
+        calls=_NESTING,
+        habits=Habit.NESTS,
+    ),
+    Framework(
+        "Macaron",
+        "go",
+        "macaron",
+        r'"(?:gopkg\.in/macaron\.v1|github\.com/go-macaron/macaron)"',
+        apps="macaron.New macaron.NewWithLogger macaron.Classic",
+        parts="macaron.Macaron macaron.Router",
+        calls=_NESTING,
+        habits=Habit.NESTS,
     ),
     Framework(
         "gorilla/mux",

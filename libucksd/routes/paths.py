@@ -54,7 +54,7 @@ def _placeholder(found: re.Match[str]) -> str:
     if name is None and found["braced"] is None:
         return "{" + (found["splat"] or "rest") + "...}"
     is_rest = found["stars"] or found["dots"] or found["converter"] == "path" or found["mark"] in ("*", "+")
-    if is_rest or rule.replace(" ", "") in ("...", ":path", ":.*", ":.+", "=**"):
+    if is_rest or rule.replace(" ", "") in ("...", ":path", ":.*", ":.+", "=**", ":**"):
         return "{" + (name or "rest") + "...}"
     is_optional = found["mark"] == "?" or rule.endswith("?") or rule.startswith("?")
     return "{" + (name or "value") + ("?}" if is_optional else "}")

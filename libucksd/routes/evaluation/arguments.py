@@ -37,7 +37,7 @@ def methods_in(forcing: Forcing, value: Value | None) -> list[str]:
     if isinstance(forced, Collection):
         found = [methods_in(forcing, own) for own in forced.listed if not isinstance(forcing.force(own), Collection)]
         return [method for own in found for method in own] if all(found) else []
-    words = forced.text.upper().split("|") if isinstance(forced, String) else []
+    words = forced.text.upper().replace(",", "|").split("|") if isinstance(forced, String) else []
     return words if all(word in METHODS for word in words) else []
 
 

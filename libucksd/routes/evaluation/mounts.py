@@ -112,7 +112,7 @@ class Mounts:
             self.mount_all(group, patterns, "")
 
     def run_block(self, block: Closure, group: Group, call: Call) -> None:
-        ambient = group if Habit.AMBIENT in group.framework.habits else None
+        ambient = group if (Habit.AMBIENT | Habit.NESTS) & group.framework.habits else None
         given = Call(call.scope, call.line, call.word, Collection([Router(group)]))
         self._evaluator.invoke(block, given, ambient=ambient)
 

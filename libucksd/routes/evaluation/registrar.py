@@ -65,10 +65,15 @@ class Registrar:
             if router is UNKNOWN and has_a_function and self._candidates.used_by(file):
                 router = self._evaluator.routers.guess(tree.Parameter(spelled(owner).rpartition(".")[2], ""), file)
             if isinstance(router, Router) and (action := router.group.framework.actions.get(call.word)):
-                return self._act(action, router, call)
+                return self._act(action, self._in_its_block(router), call)
         if owner and file.language == "go" and call.word in ("Use", "With"):
             return self._use(self._forcing.force(owner), call)
         return None
+
+    def _in_its_block(self, router: Router) -> Router:
+        group, ambient = router.group, self._evaluator.frame.ambient
+        is_nested = Habit.NESTS in group.framework.habits and ambient is not None and ambient.top is group
+        return Router(ambient) if ambient and is_nested else router
 
     def _use(self, router: Value, call: Call) -> Router | None:
         """Go's routers take middleware in the same words. `With` leaves the router itself as it was."""
@@ -215,16 +220,22 @@ class Registrar:
         inner.methods = [method for own in named for method in methods_in(self._forcing, own)]
         if action is Action.PATH:
             inner.own_path = REST if call.word == "PathPrefix" else ""
-        # Go's `Group` takes middleware after a prefix, and a block if it has none.
-        takes_block = action is Action.GROUP and (call.word != "Group" or framework.name == "chi")
-        for last in call.arguments.listed[-1:] if takes_block else ():
+        for last in self._block_of(framework, call) if action is Action.GROUP else ():
             if isinstance(block := self._forcing.loaded(last), Closure):
                 self._evaluator.mounts.run_block(block, inner, call)
             elif framework is LARAVEL and call.word == "group":
                 self._evaluator.mounts.include(last, inner, call)
         return Router(inner)
 
+    def _block_of(self, framework: Framework, call: Call) -> Sequence[Value]:
+        if Habit.NESTS in framework.habits:
+            return call.arguments.listed[1:2]
+        # Elsewhere Go's `Group` takes middleware after a prefix, and a block if it has none.
+        return call.arguments.listed[-1:] if call.word != "Group" or framework.name == "chi" else ()
+
     def _middleware_of(self, framework: Framework, call: Call) -> Sequence[Value]:
+        if Habit.NESTS in framework.habits:
+            return call.arguments.listed[2 if call.word == "Group" else 1 :]
         if call.word == "middleware":
             return call.arguments.listed
         return call.arguments.listed[1:] if call.word == "Group" and framework.name != "chi" else ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from libucksd.graph.links import Link
 from libucksd.index.index import lines_of
 from libucksd.index.symbols import definition_range, symbol_around
-from libucksd.routes.callers import callers_of
+from libucksd.routes.callers import by_another_name, callers_of
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
 from libucksd.search.intents.listing import allowed
@@ -15,11 +15,12 @@ from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
 NO_CLIENT = (
-    "No client found: tests aside, no line was seen to spell its path or name (a URL built from parts is missed)"
+    "No client found: tests and examples aside, no line was seen to spell its path or name"
+    " (a URL built from parts is missed)"
 )
 _MAX_WRAPPER_LINES = 20
 _MAX_QUOTED = 120
-_MOST_ABOVE = 2
+_MOST_ABOVE, _ALL_ABOVE = 2, 4  # So few are all named.
 _SHORT_PATH = 28
 
 
@@ -45,7 +46,16 @@ def is_a_test(search: Search, link: Link) -> bool:
 def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -> list[Link]:
     """The sure ones first. Beside its registration, a doubtful line is the prefix of a group."""
     links, files = allowed(search, callers_of(search.index, table, routes)), {own.file for own in routes}
-    return sorted((own for own in links if own.is_sure or own.file not in files), key=lambda link: not link.is_sure)
+    links = [own for own in links if own.is_sure or not (own.file in files or _is_an_example(search, own))]
+    if all(is_a_test(search, own) for own in links):
+        others = allowed(search, by_another_name(search.index, table, routes))
+        links += [own for own in others if not is_a_test(search, own)]
+    return sorted(links, key=lambda link: not link.is_sure)
+
+
+def _is_an_example(search: Search, link: Link) -> bool:
+    """API docs that are written as code have this role too."""
+    return bool(search.index.roles[search.index.live[link.file.path]] == Role.EXAMPLE)
 
 
 def client_lines(search: Search, links: Sequence[Link], most: int, place: Places) -> Iterator[str]:
@@ -55,6 +65,15 @@ def client_lines(search: Search, links: Sequence[Link], most: int, place: Places
         rest = f" ({len(clients) - len(shown)} more)" if link is shown[-1] and len(shown) < len(clients) else ""
         verb = "from" if link.is_sure else "possibly from"
         yield f"{verb} {_named(search, link, place)} `{_quoted(link)}`{callers_above(search, link, place)}{rest}"
+
+
+def ending_lines(search: Search, links: Sequence[Link], most: int) -> Iterator[str]:
+    """Any of these may be a registration or a client."""
+    place = Places()
+    for link in links[:most]:
+        yield f"{_named(search, link, place)} `{_quoted(link)}`{callers_above(search, link, place)}"
+    if links[most:]:
+        yield f"and {len(links) - most} more"
 
 
 def _quoted(link: Link) -> str:
@@ -88,8 +107,9 @@ def callers_above(search: Search, link: Link, place: Places) -> str:
     users = [own for own in users if own.is_sure] or [own for own in users if own.use is Use.CALL]
     if not users:
         return ""
-    shown = ", ".join(_named(search, own, place) for own in users[:_MOST_ABOVE])
-    rest = f" and {len(users) - _MOST_ABOVE} more" if users[_MOST_ABOVE:] else ""
+    most = _MOST_ABOVE if users[_ALL_ABOVE:] else _ALL_ABOVE
+    shown = ", ".join(_named(search, own, place) for own in users[:most])
+    rest = f" and {len(users) - most} more" if users[most:] else ""
     return f", {'' if users[0].is_sure else 'possibly '}called by {shown}{rest}"
 
 

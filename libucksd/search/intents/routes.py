@@ -22,12 +22,14 @@ from libucksd.search.intents.route_clients import (
     Places,
     callers_above,
     client_lines,
+    ending_lines,
     is_a_test,
     spelling_lines,
 )
 from libucksd.search.intents.route_guards import guard_lines
 from libucksd.search.intents.route_lines import caveats, handler_span, labels, looked_at, one_line
 from libucksd.search.intents.route_list import is_allowed
+from libucksd.search.intents.route_spellings import lines_ending_like, may_register
 from libucksd.search.intents.route_steps import calls_of
 from libucksd.search.intents.route_wordings import Request, speaks_of_routes
 from libucksd.search.paths import paths_like
@@ -37,10 +39,11 @@ from libucksd.source.files.roles import Role
 
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_STEPS = 3, 5, 3, 3
 _DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED)
-_MAX_REGISTRATION_LINES = 5
+_MAX_REGISTRATION_LINES, _MOST_ENDINGS = 5, 8
 _MAX_PREFIX = 2  # Segments.
+_MAIN_VALUE = 0.5
 _LEAST_LIKENESS = 0.72
-_WHOLE_SHARE, _OPENING_SHARE = 0.15, 0.06  # Of the budget: for a handler that is quoted whole, and for a longer one.
+_WHOLE_SHARE, _OPENING_SHARE = 0.25, 0.06  # Of the budget: for a handler that is quoted whole, and for a longer one.
 _ASKS_FOR_CODE = re.compile(r"(?i)(?<![\w/-])(?:show|code|how|why|do|work|returns?)(?![\w/-])")
 
 
@@ -172,11 +175,19 @@ def _missing(search: Search, request: Request) -> Findings | None:
     if not speaks_of_routes(search.question.text):
         return None
     table = routes_of(search.index, search.corpus.tables)
-    near = [route for fit, route in table.fitting(request.path) if fit.is_whole] or _alike(table, request)
-    remark = " | ".join([f"No such route: {request}; {looked_at(table)}", *caveats(table, near)])
+    known = [route for fit, route in table.fitting(request.path) if fit.is_whole]
+    near = known or _alike(table, request)
+    ending = lines_ending_like(search, table, request.path)
+    # A line that spells it may register it through a helper or a router that is not known.
+    is_sure = table.routes and not (table.unread or table.is_cut_short or may_register(ending.links, known))
+    verdict = "No such route" if is_sure else "Not among the routes that could be read, but it may exist"
+    remark = " | ".join([f"{verdict}: {request}; {looked_at(table)}", *caveats(table, near)])
     preface = ["Nearest:", *map(one_line, near[:_MOST_NEAR])] if near else []
     catching = [route for fit, route in table.best(request.method, request.path) if fit.is_a_catch_all]
     preface[:0] = [f"A catch-all takes it: {one_line(route)}" for route in catching[:1]]
+    if ending.links and not is_sure:
+        preface.append(f"Lines with a path that ends in {ending.text}, tests and known routes aside:")
+        preface += ending_lines(search, ending.links, _MOST_ENDINGS)
     return Findings(remark, preface=preface, backfill=Backfill.NONE if table.routes else Backfill.LEADS, matches=[])
 
 
@@ -214,7 +225,12 @@ def _leads(search: Search, links: Sequence[Link], handlers: Sequence[Handler]) -
     """The main steps below the one handler, and a test."""
     index = search.index
     if len(handlers) == 1 and (symbol := handlers[0].symbol) and symbol.kind is Kind.FUNCTION:
-        steps = [own.step for own in visits(search, calls_of(search), symbol, handlers[0].lines)]
+        below = list(visits(search, calls_of(search), symbol, handlers[0].lines))
+        # The steps below one call must not crowd out the handler's other main calls.
+        direct = [own.step for own in below if own.caller == symbol and own.value >= _MAIN_VALUE]
+        steps = list(
+            dict.fromkeys([*sorted(direct[:_MOST_STEPS], key=lambda own: own.line), *(own.step for own in below)])
+        )
         main = ([own for own in steps if not is_a_helper(own.callee)] or steps)[:_MOST_STEPS]
         for step in sorted(main, key=lambda own: own.how in _DOUBTFUL):
             yield symbol_lead(index, step.callee, "Possibly below" if step.how in _DOUBTFUL else "Main steps below")
