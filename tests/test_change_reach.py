@@ -111,3 +111,40 @@ def test_a_large_change_shows_its_small_edits_and_where_new_code_is_used(libucks
     text = libucks.ask("what changed", repo).text
     assert "+return is_known" in text.replace("+    ", "+")
     assert "\nlevy: till.py:" in text
+
+
+def test_a_call_whose_arguments_changed_is_no_unchanged_use(libucks, make_repo):
+    till = "from tax import levy\n\n\ndef pay():\n    return levy(\n        1,\n%s    )\n\n\ndef tip():\n    levy(3)\n"
+    repo = make_repo({"tax.py": "def levy(net):\n    return net\n", "till.py": till % ""})
+    repo.write({"tax.py": "def levy(net, rate):\n    return net * rate\n", "till.py": till % "        2,\n"})
+    repo.commit()
+    repo.write({"till.py": "import os\nimport re\n" + till % "        2,\n"})
+    uses = libucks.ask("what changed in the last commit", repo).text.partition("Unchanged uses of levy")[2]
+    assert "in tip:" in uses
+    assert "in pay:" not in uses
+
+
+def test_callers_that_are_too_many_to_quote_are_all_numbered(libucks, make_repo):
+    till = "from tax import levy\n" + "".join(function(f"pay_{number}", "levy(1)") for number in range(20))
+    repo = make_repo({"tax.py": "def levy(net):\n    return net\n", "till.py": till})
+    repo.write({"tax.py": "def levy(net, rate):\n    return net * rate\n"})
+    assert f"levy: till.py:{','.join(map(str, range(3, 42, 2)))}\n" in libucks.ask("what changed", repo).text
+
+
+def test_an_edit_of_comments_is_not_followed_to_tests(libucks, make_repo):
+    def tax(comment, rate):
+        return function("levy", f"return {rate}") + function("waive", f"# {comment}\n    return 0")
+
+    tests = {
+        f"test_{own}.py": f"from tax import {own}\n" + function("test_it", f"{own}()") for own in ("levy", "waive")
+    }
+    repo = make_repo({"tax.py": tax("Seldom.", 1), **tests})
+    repo.write({"tax.py": tax("Often.", 2)})
+    text = libucks.ask("which tests should I run", repo).text
+    assert "uses levy" in text
+    assert "uses waive" not in text
+
+
+def test_the_callers_of_few_callers_are_named(libucks, make_repo):
+    repo = make_repo({"tax.py": function("levy") + function("total", "levy()") + function("pay", "total()")})
+    assert "Uses of the callers include: total at tax.py:6\n" in libucks.ask("who calls levy", repo).text

@@ -171,7 +171,7 @@ def test_text_that_is_not_indexed_is_searched_but_not_quoted(libucks, make_repo)
     bundles = {f"dist/{name}.min.js": "let giftWrap=hidden_value" for name in "ab"}
     repo = make_repo(bundles | {"c.min.js": "let other", "a.py": "gift_wrap = 1\n", "site.pem": "gift_wrap"})
     text = libucks.ask(QUESTION, repo).text
-    assert "Also in 2 files too large or long-lined to index in full: dist/*.js (2)\n" in text
+    assert "Also in 2 files too large or long-lined to index in full: dist/a.min.js:1, dist/b.min.js:1\n" in text
     assert "1 file not searched: key file" in text
     assert "hidden_value" not in text
 

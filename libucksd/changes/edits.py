@@ -21,6 +21,7 @@ _CONTEXT = 2
 _ALIKE = 0.7  # The share of their words that two definitions must have in common to be one.
 _MOST_COMPARED = 60
 _WORD = re.compile(r"\w+")
+_HASH_COMMENT, _SLASH_COMMENT = re.compile(r"\s*#"), re.compile(r"\s*(?://|/\*\*?$|\*(?:/?$| ))")
 _TOKEN = re.compile(r"""^\s+|["'`].*|[^\s"'`]+""")
 
 
@@ -69,6 +70,12 @@ class Edit:
         old, new = ([_spaced(row.text) for row in self.changed_rows if row.sign == sign] for sign in "-+")
         return self.verb is not Verb.CHANGED or old != new
 
+    def is_of_comments(self, path: str) -> bool:
+        """As far as the start of each changed line tells."""
+        comment = _HASH_COMMENT if path.endswith((".py", ".rb", ".sh", ".ex", ".exs")) else _SLASH_COMMENT
+        rows = self.changed_rows
+        return self.verb is Verb.CHANGED and bool(rows) and all(comment.match(row.text) for row in rows)
+
 
 class FileEdits(NamedTuple):
     change: FileChange
@@ -115,6 +122,10 @@ def carried(rows: Iterable[Row], line: int, *, is_forward: bool = True) -> int |
         if row.sign != " ":
             shift += -1 if row.sign == sign else 1
     return line + shift
+
+
+def rows_between(old: File | None, new: File | None) -> list[Row]:
+    return [row for hunk in _hunks(old, new) for row in hunk]
 
 
 def _hunks(old: File | None, new: File | None) -> Iterator[list[Row]]:

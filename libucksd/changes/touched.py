@@ -50,7 +50,9 @@ def touched_by(diff: Diff, placer: Placer) -> Touched:
     files = [file for file in diff.files if file.rows or file.change.old_path != file.change.new_path]
     files = [file for file in files if not file.change.unread]
     lines = {placer.path(file): [row.text for row in file.rows if row.sign != " "] for file in files}
-    symbols = (placer.symbol(file, edit) for file in files for edit in file.edits if edit.is_altered)
+    edited = [(file, edit) for file in files for edit in file.edits if edit.is_altered]
+    beyond_comments = [(file, edit) for file, edit in edited if not edit.is_of_comments(file.change.path)]
+    symbols = (placer.symbol(file, edit) for file, edit in beyond_comments or edited)
     places = [
         (placer.path(file), row.new if placer.is_applied else row.old)
         for file in filter(placer.is_current, files)

@@ -42,6 +42,9 @@ _NEAR_WEIGHT, _FEW_NEAR = 0.1, 4
 _LIKE_NAME = 0.4
 _FEW_COMPONENTS = 0.5  # The strength of each of 16.
 _ENOUGH_TIES = 10  # A list with so many needs no guesses.
+_GUESSES = ("history", "words", "folder", "import")
+_GUESSES_BESIDE_A_TIE = 2
+_RARE_STRING = 0.5  # The strength of one that 4 test files spell.
 _FEW_GUESSES, _SHARE_OF_GUESSES = 4, 0.2  # The second is of the longest list that is allowed.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
 
@@ -56,6 +59,8 @@ class Choice(NamedTuple):
     @property
     def reason(self) -> str:
         """A sure reference is the better reason, even where a hint is stronger."""
+        if self._tie in _GUESSES and self.type_use:
+            return self.type_use.how()
         return self.hints[self._tie].reason
 
     @property
@@ -80,6 +85,19 @@ class Choice(NamedTuple):
     def is_a_guess(self) -> bool:
         """No line leads from it to the change, and it is not named for it."""
         return not (self.hints.keys() & {"edited", "reach", "route", "component", "mention"} or self.is_namesake)
+
+    @property
+    def is_loose(self) -> bool:
+        """Its best tie is a guess, or a string that several other tests spell too."""
+        if self._tie not in (*_GUESSES, "mention", "name") or self.is_namesake or self.type_use or self.is_near:
+            return False
+        return not self.mention or (self.mention.text.startswith('"') and self.mention.strength < _RARE_STRING)
+
+    @property
+    def type_use(self) -> Arrival | None:
+        """A line that surely names the type of a changed member."""
+        sure = (own for own in self.arrivals if own.link.is_sure and not own.route)
+        return next((own for own in sure if own.node.symbol.qualified_name == own.node.origin.scope), None)
 
     @property
     def renders_a_user(self) -> bool:
@@ -158,11 +176,15 @@ def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
 
     # A test that surely runs the changed code may fail, however much stronger the tie of another is.
     near = [choice.path for choice in others if choice.is_near and not is_strong(choice)][:_FEW_NEAR]
+    if len(of_type := [choice.path for choice in others if choice.type_use]) <= _FEW_NEAR:
+        near += of_type
     kept = [choice for choice in others if is_strong(choice) or choice.path in near or choice.renders_a_user]
     tied = [choice for choice in kept if not (choice.is_a_guess or choice.is_mostly_by_words)]
     if len(tied) >= max(_ENOUGH_TIES, most // 2):
         kept = tied
-    padding = [choice.path for choice in kept if choice.is_a_guess][max(_FEW_GUESSES, int(most * _SHARE_OF_GUESSES)) :]
+    guesses = _FEW_GUESSES if all(choice.is_loose for choice in kept) else _GUESSES_BESIDE_A_TIE
+    allowed = max(guesses, int(most * _SHARE_OF_GUESSES * guesses / _FEW_GUESSES))
+    padding = [choice.path for choice in kept if choice.is_loose][allowed:]
     kept = [choice for choice in kept if choice.path not in padding]
     return edited + kept[:most] + [choice for choice in kept[most:] if choice.renders_a_user][: most // 2]
 

@@ -97,6 +97,7 @@ class Layout:
                 edits = [(file, edit) for file, edit in edits if edit.is_signature or id(edit) in small]
                 edits = edits if len(self._listed) <= _MANY_FILES else []
         edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, not own[1].is_signature))
+        edits.sort(key=lambda own: own[1].is_of_comments(own[0].change.path))
         edits.sort(key=lambda own: bool(own[0].change.mark))  # The commits' lines come first.
         shown = set()
         for _, edit in edits:

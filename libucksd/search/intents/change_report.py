@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from libucks_client.words import counted
+from libucksd.changes.changed_lines import ChangedLines
 from libucksd.changes.dangling import Dangling, dangling
 from libucksd.changes.definitions import definition_at, definitions_in, short_name
 from libucksd.changes.edits import Diff, FileEdits, Verb
@@ -16,9 +17,10 @@ from libucksd.changes.versions import OVER_THE_LIMIT
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
+from libucksd.routes.table import routes_of
 from libucksd.search.intents.change_lines import Layout
 from libucksd.search.intents.findings import Findings, Hit, Match
-from libucksd.search.intents.folding import some_paths
+from libucksd.search.intents.folding import line_places, some_paths
 from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
@@ -26,9 +28,11 @@ from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
 _SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.56, 0.16  # Of the budget. The rest is for quoted lines.
+_MOST_FOR_CALLERS = 0.4  # What they take beyond their share is taken from the diff.
 _MOST_FOLLOWED, _MOST_FURTHER, _SECOND_STEP = 30, 8, 2
 _SIGNATURE, _FIELDS = "signature", "fields"
-_FEW_LINES, _MOST_NAMED = 6, 10
+_FEW_LINES, _FEW_QUOTED, _MOST_NAMED = 6, 3, 40
+_COMMON_NAME = 100  # So many possible lines say nothing of one definition.
 _TOKENS_FOR_A_HIT = 160
 
 
@@ -46,6 +50,7 @@ class _Used(NamedTuple):
     symbol: Symbol
     reshaped: str  # What its callers must agree with, if that changed.
     links: list[Link]
+    in_the_change: Sequence[Link] = ()
 
 
 def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> Findings:
@@ -57,21 +62,29 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
         return Findings(f"{changes.title}: no changes", preface=changes.commits)
     loose = dangling(diff, search.index, search.corpus.tables, is_applied=changes.is_applied)
     walk = Walk(search.index, search.graph)
-    used, unfollowed = _users(walk, diff, placer, is_applied=changes.is_applied)
-    room = int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits))
-    files = layout.lines(room, with_rows=not changes.is_pasted, with_docs=not is_for_tests)
-
+    used, unfollowed = _users(walk, diff, placer)
     most = max(search.max_tokens // _TOKENS_FOR_A_HIT, _FEW_LINES)
     hits = [*_loose_hits(search, loose, most), *(hit for own in used for hit in _test_hits(search, own, most))]
-    preface = [*changes.commits, *files.lines]
-    if not is_for_tests:
+    room = int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits))
+    uses: list[str] = []
+    if is_for_tests:
+        room += int(budget * _SHARE_FOR_CALLERS)
+    else:
         quoted = [own for own in used if own.reshaped and _sure_in_code(search, own.links)]
         hits += [hit for own in quoted for hit in _user_hits(search, own, most)]
-        others = [own for own in used if own not in quoted and not _is_only_in_tests(search, own)]
-        uses = _named_users(search, others, unfollowed, budget * _SHARE_FOR_CALLERS)
-        uses += _users_of_the_new(search, walk, diff, placer, files.lines) if files.is_cut else []
-        uses += [*_tag_lines(search, diff, placer), *_further(search, walk, used)]
-        preface += ["", *uses] if uses else []
+        whole = [own for own in quoted if len(_sure_in_code(search, own.links)) <= most]
+        others = [own for own in used if own not in whole and not _is_only_in_tests(search, own)]
+        uses = _named_users(search, others, unfollowed, budget * _MOST_FOR_CALLERS)
+        further = [*_tag_lines(search, diff, placer), *_further(search, walk, used)]
+        if layout.lines(room - _excess(uses, budget), with_rows=not changes.is_pasted).is_cut:
+            # A walk of their own, since one common name may have used up the other.
+            inside = [(own.symbol, own.in_the_change) for own in used]
+            new, left_out = _users_of_the_new(Walk(search.index, search.graph), diff, placer)
+            uses += _users_in_the_change([*inside, *new], left_out, budget * _MOST_FOR_CALLERS - len("".join(uses)))
+        room -= _excess(uses, budget)
+        uses += further
+    files = layout.lines(room, with_rows=not changes.is_pasted, with_docs=not is_for_tests)
+    preface = [*changes.commits, *files.lines, *(["", *uses] if uses else [])]
 
     remarks = [f"{changes.title}: {layout.totals()}", *_loose_remarks(loose, changes), *files.remarks]
     if misread := [file.change.path for file in diff.files if file.is_misread]:
@@ -83,7 +96,11 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
     return Findings(" | ".join(remarks), hits=hits, preface=preface, matches=matches)
 
 
-def _users(walk: Walk, diff: Diff, placer: Placer, *, is_applied: bool) -> tuple[list[_Used], int]:
+def _excess(uses: Sequence[str], budget: float) -> int:
+    return max(len("".join(uses)) - int(budget * _SHARE_FOR_CALLERS), 0)
+
+
+def _users(walk: Walk, diff: Diff, placer: Placer) -> tuple[list[_Used], int]:
     """And how many definitions were not followed. What uses a new definition is part of the change."""
     edits: dict[Symbol, str] = {}
     for file in (own for own in diff.files if own.change.role is Role.SOURCE):
@@ -93,18 +110,15 @@ def _users(walk: Walk, diff: Diff, placer: Placer, *, is_applied: bool) -> tuple
                     edits[symbol] = _FIELDS
                 elif edit.is_altered:
                     edits[symbol] = _SIGNATURE if edit.is_signature else ""
-    changed = {
-        (placer.path(file), row.new if is_applied else row.old)
-        for file in filter(placer.is_current, diff.files)
-        for row in file.rows
-        if row.sign == ("+" if is_applied else "-")
-    }
+    changed = ChangedLines(walk.index, diff, placer)
     used, unfollowed = [], max(len(edits) - _MOST_FOLLOWED, 0)
     for symbol in sorted(edits, key=lambda own: not edits[own])[:_MOST_FOLLOWED]:
         if (links := walk.users(symbol)) is None:
             unfollowed += 1
             continue
-        links = [own for own in links if own.use is not Use.IMPORT and (own.file.path, own.line) not in changed]
+        links = [own for own in links if own.use is not Use.IMPORT]
+        inside = [own for own in links if changed.has(own)]
+        links = [own for own in links if not changed.has(own)]
         if edits[symbol] == _FIELDS:
             links = [own for own in links if own.use in (Use.CALL, Use.INHERIT)]
             # A type that is made in many places has defaults, and a few of those lines would say nothing.
@@ -115,7 +129,7 @@ def _users(walk: Walk, diff: Diff, placer: Placer, *, is_applied: bool) -> tuple
             if sure := [own for own in links if own.is_sure]:
                 used.append(_Used(symbol, "", sure))
         else:
-            used.append(_Used(symbol, edits[symbol], links))
+            used.append(_Used(symbol, edits[symbol], links, inside))
     return used, unfollowed
 
 
@@ -178,7 +192,9 @@ def _others(search: Search, links: Sequence[Link], listed: int) -> list[str]:
 
 
 def _user_hits(search: Search, used: _Used, most: int) -> list[Hit]:
-    links = _sure_in_code(search, used.links)[:most]
+    """Too many to quote are named elsewhere, and get a sample here."""
+    links = _sure_in_code(search, used.links)
+    links = links[:_FEW_QUOTED] if links[most:] else links
     others = _others(search, used.links, len(links))
     section = f"Unchanged uses of {short_name(used.symbol.qualified_name)}"
     section += f", whose {used.reshaped} changed"
@@ -190,6 +206,9 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
     for own in used:
         is_an_entry = bool(entered_type(search.index, own.symbol))
         places = _named_places(search, own.links, with_possible=not is_an_entry)
+        if not _sure_in_code(search, own.links) and places:
+            served = routes_of(search.index, search.corpus.tables).served_by(own.symbol)
+            places = [*(f"serves {route.label}" for route in served[:_FEW_QUOTED]), *places]
         how = " (or its type)" if is_an_entry else ""
         line = f"{short_name(own.symbol.qualified_name)}{how}: {', '.join(places)}"
         if places and (room := room - len(line)) > 0:
@@ -212,32 +231,48 @@ def _named_places(search: Search, links: Sequence[Link], *, with_possible: bool)
     if not with_possible or max(len(possible), len(sure)) > _FEW_LINES:
         possible = []
     named = [f"possibly {place}" for place in _places(search, possible)]
-    others = _others(search, [own for own in links if own not in possible], len(sure))
-    return [*_places(search, sure), *named, *others]
+    rest = [own for own in links if own not in possible]
+    if sum(not own.is_sure for own in rest) > _COMMON_NAME:
+        rest = [own for own in rest if own.is_sure]
+        named.append("a name too common to list possible uses")
+    places = [line_places(sure)] if sure[_FEW_LINES:] else _places(search, sure)
+    return [*places, *named, *_others(search, rest, len(sure))]
 
 
-def _users_of_the_new(search: Search, walk: Walk, diff: Diff, placer: Placer, shown: Sequence[str]) -> list[str]:
-    """Where new functions are wired in. Those lines are part of the change, but may have had no room."""
-    index, files = search.index, [file for file in diff.files if file.change.role is Role.SOURCE]
+def _users_of_the_new(walk: Walk, diff: Diff, placer: Placer) -> tuple[list[tuple[Symbol, Sequence[Link]]], int]:
+    """And how many were not followed."""
+    files = [file for file in diff.files if file.change.role is Role.SOURCE]
     added = (placer.symbol(file, edit) for file in files for edit in file.edits if edit.verb is Verb.ADDED)
-    changed, texts = {placer.path(file) for file in files}, {line[1:].strip() for line in shown}
+    functions = [own for own in added if own and own.kind is Kind.FUNCTION]
+    found: list[tuple[Symbol, Sequence[Link]]] = []
+    for symbol in functions[:_MOST_FOLLOWED]:
+        if (links := walk.users(symbol, is_asked_for=False)) is not None:
+            found.append((symbol, [own for own in links if own.use is not Use.IMPORT]))
+    return found, len(functions) - len(found)
 
-    def is_unseen(link: Link) -> bool:
-        if link.use is Use.IMPORT or link.file.path not in changed or is_in_a_test(search, link):
-            return False
-        return index.excerpt(index.row_at(link.file.path, link.line)).lines[link.line - 1].strip() not in texts
 
-    # An interface and its implementation may share a name, and then their users too.
+def _users_in_the_change(users: Sequence[tuple[Symbol, Sequence[Link]]], left_out: int, room: float) -> list[str]:
+    """Those lines may have had no room in the diff. An interface and its implementation may share a name."""
     by_name = defaultdict[str, list[Link]](list)
-    for symbol in [own for own in added if own and own.kind is Kind.FUNCTION][:_MOST_FOLLOWED]:
-        links = [own for own in walk.users(symbol, is_asked_for=False) or () if own.file is not index.file(symbol.row)]
-        by_name[symbol.short_name] += [own for own in links if own.is_sure and is_unseen(own)]
-    lines = [
-        f"{name}: {', '.join(_places(search, one_a_line(links)[:_FEW_LINES]))}"
-        for name, links in by_name.items()
-        if links
-    ]
-    return ["Uses of new functions in other changed files include:", *lines[:_FEW_LINES]] if lines else []
+    for symbol, links in users:
+        by_name[symbol.short_name] += links
+    every = [f"{name}: {_sure_then_possible(one_a_line(links))}" for name, links in by_name.items() if links]
+    lines = []
+    for line in every:
+        if len(line) <= room:
+            room -= len(line)
+            lines.append(line)
+    left_out += len(every) - len(lines)
+    more = f" (not listed for {left_out:,} more)" if left_out else ""
+    return [f"Uses on changed lines, and of new functions{more}:", *lines] if lines else []
+
+
+def _sure_then_possible(links: Sequence[Link]) -> str:
+    sure, possible = [own for own in links if own.is_sure], [own for own in links if not own.is_sure]
+    parts = [line_places(sure)] if sure else []
+    if possible:
+        parts.append(f"{len(possible):,} possible" if possible[_FEW_LINES:] else f"possibly {line_places(possible)}")
+    return ", ".join(parts)
 
 
 def _places(search: Search, links: Sequence[Link]) -> list[str]:

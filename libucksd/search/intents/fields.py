@@ -51,6 +51,7 @@ _LINE_CHARS, _AFTER_MATCH, _FAR_COLUMN = 100, 25, 140
 _SHORTEST_LINE, _COUNT_CHARS, _OPENING_CHARS = 8, 200, 100
 _MOST_SPELLINGS = 5
 _FEW_FILES = 6  # A count names so few, since a pattern would only be asked about again.
+_FEW_LINES = 15  # Likewise, in however many files.
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
@@ -154,7 +155,8 @@ def _gist(own: Occurrence) -> str:
 def _samples(title: str, group: list[Occurrence]) -> list[Occurrence]:
     """The lines of a group that are quoted all the same: the English, the newest migration's, or the only few."""
     if title == _TRANSLATIONS:
-        return [own for own in group if _ENGLISH.search(own.file.relative) and own.fit is Fit.NAME][:_FEW]
+        english = [own for own in group if _ENGLISH.search(own.file.relative)]
+        return [own for own in english if own.fit is Fit.NAME][:_FEW] or english[:_FEW]
     if title == _MIGRATIONS and len(group) > _FEW:
         newest = max((own.file.path for own in group), key=lambda path: list(map(int, re.findall(r"\d{1,20}", path))))
         return [own for own in group if own.file.path == newest][:_FEW]
@@ -165,6 +167,7 @@ def _counts(groups: dict[str, list[Occurrence]], room: int) -> Iterator[str]:
     share = room // 3 // max(len(groups), 1)
     for title, group in groups.items():
         is_listed = title in _WORTH_LISTING or len({own.file for own in group}) <= _FEW_FILES
+        is_listed = is_listed or (len(group) <= _FEW_LINES and title != _TRANSLATIONS)
         yield folded(title, group, max(share, room // 6) if is_listed else min(share, _COUNT_CHARS))
 
 

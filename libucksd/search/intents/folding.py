@@ -2,9 +2,10 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from libucks_client.words import counted
+from libucksd.graph.links import Link
 from libucksd.search.spellings import Occurrence
 
 
@@ -20,6 +21,14 @@ def folded(title: str, found: Sequence[Occurrence], room: int) -> str:
         numbers[own.file.path].append(own.number)
     opening = f"{title}, {count_of(found)}: "
     return opening + next(_accounts(numbers, room - len(opening)))
+
+
+def line_places(links: Iterable[Link]) -> str:
+    """Such as `shop/{cart.py:3,9 till.py:5}`."""
+    numbers = defaultdict(set)
+    for link in links:
+        numbers[link.file.path].add(link.line)
+    return _by_folder({path: f":{ranges(sorted(own))}" for path, own in numbers.items()})
 
 
 def some_paths(paths: Sequence[str], most: int = 3) -> str:

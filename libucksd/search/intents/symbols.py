@@ -10,6 +10,7 @@ from libucksd.index.symbols import definition_range
 from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
 from libucksd.search.intents.findings import Findings, Hit, Span
 from libucksd.search.intents.listing import allowed, listing, of_links, symbols_meant, undefined
+from libucksd.search.intents.next_callers import next_callers
 from libucksd.search.intents.tests_to_run import covering
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
@@ -43,7 +44,7 @@ def callers(search: Search, names: Sequence[str]) -> Findings:
         # What is never called may still be needed.
         others = _answer(search, named, "never called by name; other uses", other_uses)
         return others if others.matches else findings
-    return findings
+    return findings._replace(preface=[*findings.preface, *next_callers(search, findings.matches or ())])
 
 
 def uses(search: Search, names: Sequence[str]) -> Findings | None:
