@@ -22,6 +22,7 @@ from libucksd.source.syntax.languages import BY_NAME
 # Work is counted in the files that may spell a name, so that one question always has one answer.
 FILES_FOR_A_NAME, _FILES_IN_ALL = 300, 4000
 CPU_SECONDS = 4  # For names that are few but slow to resolve.
+_FILES_FOR_A_RARE_NAME = 40  # It gets twice the time, so that one slow name does not cost all the quick ones.
 
 
 class Node(NamedTuple):
@@ -94,7 +95,8 @@ class Walk:
         files = len(np.unique(self.index.file_of[rows_that_may_hold(self.index, symbol.name)]))
         is_first = is_asked_for and self._files_left == _FILES_IN_ALL
         most = self._files_left if is_asked_for else min(self._files_left, FILES_FOR_A_NAME)
-        if not is_first and (files > most or time.thread_time() > self._deadline):
+        deadline = self._deadline + (CPU_SECONDS if files <= _FILES_FOR_A_RARE_NAME else 0)
+        if not is_first and (files > most or time.thread_time() > deadline):
             return None
         self._files_left -= max(files, 1)
         links = [link for target in self.graph.targets([symbol]) for link in self.graph.users(target)]
