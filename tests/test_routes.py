@@ -300,7 +300,7 @@ def test_a_cut_list_has_true_counts_and_follows_an_edit(libucks, make_repo):
 
 def test_a_route_that_may_be_registered_unseen_is_not_denied(libucks, make_repo):
     server = 'package main\nfunc mount(r *Own) {\n\tr.Post("/mirror/sync", syncMirror)\n}\n'
-    client = 'export function sync(id) {\n  return submit(settingsURL(id, "/mirror/sync"));\n}\n'
+    client = 'export function sync(id) {\n  return submit("POST", settingsURL(id, "/mirror/sync"));\n}\n'
     repo = make_repo({"main.go": server, "web/api.js": client})
     question = "POST /api/{id}/settings/mirror/sync"
     for files in ({}, SAMPLES["flask"][0]):
@@ -309,6 +309,8 @@ def test_a_route_that_may_be_registered_unseen_is_not_denied(libucks, make_repo)
         assert "No such route" not in text and "main.go:3 `r.Post(" in text and "web/api.js:2 `return" in text
     repo.write({"app.py": f"import flask\napp = flask.Flask('a')\n@app.post('{question[5:]}')\ndef sync(): ...\n"})
     assert "possibly from sync web/api.js:2" in libucks.ask(question, repo).text
+    repo.write({"web/api.js": client.replace("POST", "PUT")})
+    assert "web/api.js" not in libucks.ask(question, repo).text
 
 
 def test_a_flow_starts_at_a_nested_handler_and_does_not_follow_its_redirect(libucks, make_repo):

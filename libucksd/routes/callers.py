@@ -31,7 +31,7 @@ def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> li
                 if wanted.intersection(meant) and not _defines(file, spelled.line, meant):
                     is_sure = is_sure and (_have_one_handler(meant) or wanted.issuperset(meant))
                     links.append(Link(file, spelled.line, Use.CALL, is_sure, is_parsed=False))
-            elif any(_is_its_end(spelled, route) for route in wanted) and _is_unclaimed(table, file, spelled):
+            if any(_is_its_end(spelled, route) for route in wanted) and _is_unclaimed(table, file, spelled):
                 links.append(Link(file, spelled.line, Use.CALL, False, is_parsed=False))
     return one_a_line([*links, *_rpc_callers(index, routes)])
 

@@ -40,6 +40,8 @@ _CALL = re.compile(
 )
 _OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
 _NEXT_ARGUMENT = re.compile(rf"""\s*+,\s*+["']({_VERBS})["']""")
+# As in `submit("POST", apiURL(id, "/sync"))`.
+_EARLIER_ARGUMENT = re.compile(rf"""\(\s*+["']({_VERBS})["'],\s*+[\w.]++\([\w\s.,]*+$""")
 _LINK = re.compile(
     r"""(?i)(?:\b(?:href|src|to)\s*=|(?:redirect\w{0,20}|\bgoto|visit|navigate|location\.\w+)\s*[(=])(?:->|[^<>\n]){0,20}$"""
 )
@@ -150,6 +152,7 @@ def _method(before: str, after: str) -> str | None:
     arguments = _rest_of_call(after)
     option = (
         _NEXT_ARGUMENT.match(arguments)
+        or _EARLIER_ARGUMENT.search(before)
         or _OPTION.search(arguments)
         or _OPTION.search(re.split(r"[{;]|\n\n", before)[-1])
     )

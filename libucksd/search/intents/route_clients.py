@@ -21,6 +21,7 @@ NO_CLIENT = (
 _MAX_WRAPPER_LINES = 20
 _MAX_QUOTED = 120
 _MOST_ABOVE, _ALL_ABOVE = 2, 4  # So few are all named.
+_MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
 _SHORT_PATH = 28
 
 
@@ -105,7 +106,7 @@ def callers_above(search: Search, link: Link, place: Places) -> str:
     users = [own for target in graph.targets([wrapper]) for own in graph.users(target)]
     users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_a_test(search, own)]
     users = [own for own in users if own.is_sure] or [own for own in users if own.use is Use.CALL]
-    if not users:
+    if not users or (not users[0].is_sure and len(users) > _MOST_GUESSED):
         return ""
     most = _MOST_ABOVE if users[_ALL_ABOVE:] else _ALL_ABOVE
     shown = ", ".join(_named(search, own, place) for own in users[:most])
