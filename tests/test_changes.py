@@ -9,7 +9,7 @@ from libucksd.changes.reach import FILES_FOR_A_NAME
 from libucksd.changes.scopes import Extent, Scope
 from libucksd.changes.versions import MOST_FILES, FileChange
 from libucksd.index.index import File
-from libucksd.search.intents.change_wordings import Want, asked_in
+from libucksd.search.intents.changes.wordings import Want, asked_in
 from libucksd.search.intents.table import intents_of
 from libucksd.source.syntax.languages import TEXT
 from libucksd.source.syntax.parser import parse

@@ -12,7 +12,7 @@ from libucksd.history.lines import line_history
 from libucksd.history.messages import telling_part
 from libucksd.history.patches import Line
 from libucksd.history.report import Aspect
-from libucksd.search.intents.history_wordings import asked_in
+from libucksd.search.intents.history.wordings import asked_in
 from libucksd.search.intents.table import intents_of
 from tests.support import Repo, function
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from libucksd.search.intents.overview import recognize
-from libucksd.search.intents.overview_wordings import asked_in
+from libucksd.search.intents.overview.overview import recognize
+from libucksd.search.intents.overview.wordings import asked_in
 from libucksd.search.overview.command import Purpose, purpose_of
 from libucksd.search.overview.survey import Topic
 from tests.support import AUTH, BILLING, Repo, function, paths, topic

@@ -2,8 +2,8 @@
 
 import pytest
 
-from libucksd.search.intents.key_lines import CHECKING, key_lines, statements
 from libucksd.search.intents.table import intents_of
+from libucksd.search.intents.traces.key_lines import CHECKING, key_lines, statements
 from tests.support import Repo
 
 SHOP = {

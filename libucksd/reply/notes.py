@@ -9,8 +9,8 @@ from libucksd.notes.lines import Wanted
 from libucksd.notes.subjects import WHOLE_REPO
 from libucksd.notes.tracker import Placed
 from libucksd.reply.page import Page
-from libucksd.search.intents import overview
 from libucksd.search.intents.findings import Backfill, Findings
+from libucksd.search.intents.overview import overview
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind

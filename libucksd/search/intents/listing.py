@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from libucks_client.words import counted
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.index.symbols import Symbol
+from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.definitions import Named, symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match
 from libucksd.search.intents.literals import lines_that_spell
-from libucksd.search.intents.spread import is_in_a_test
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.names import name_parts

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.changes.definitions import definition_at
 from libucksd.changes.reach import Walk
+from libucksd.search.intents.changes.spread import is_in_a_test
+from libucksd.search.intents.fields.folding import line_places
 from libucksd.search.intents.findings import Match
-from libucksd.search.intents.folding import line_places
 from libucksd.search.intents.listing import allowed
-from libucksd.search.intents.spread import is_in_a_test
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role

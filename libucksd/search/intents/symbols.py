@@ -7,11 +7,11 @@ from libucksd.changes.reach import plausible
 from libucksd.changes.tags import tag_uses
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.index.symbols import definition_range
+from libucksd.search.intents.changes.tests_to_run import covering
 from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
 from libucksd.search.intents.findings import Findings, Hit, Span
 from libucksd.search.intents.listing import allowed, listing, of_links, symbols_meant, undefined
 from libucksd.search.intents.next_callers import next_callers
-from libucksd.search.intents.tests_to_run import covering
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound, Use

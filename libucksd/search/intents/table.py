@@ -5,29 +5,26 @@ from typing import NamedTuple
 
 from libucksd.search.intents import (
     beyond,
-    call_paths,
-    changes,
-    field_phrasings,
-    fields,
-    flows,
     frames,
-    history,
-    impact,
     importers,
     literals,
     messages,
     notes,
     outline,
-    overview,
     phrasings,
     places,
-    route_list,
-    route_wordings,
-    routes,
     symbols,
-    trace_wordings,
 )
+from libucksd.search.intents.changes import changes, impact
+from libucksd.search.intents.fields import fields
+from libucksd.search.intents.fields import wordings as field_phrasings
 from libucksd.search.intents.findings import UNANSWERED, Findings
+from libucksd.search.intents.history import history
+from libucksd.search.intents.overview import overview
+from libucksd.search.intents.routes import route_list, routes
+from libucksd.search.intents.routes import wordings as route_wordings
+from libucksd.search.intents.traces import call_paths, flows
+from libucksd.search.intents.traces import wordings as trace_wordings
 from libucksd.search.search import Search
 
 

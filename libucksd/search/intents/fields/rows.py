@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from libucksd.search.intents.folding import folded, ranges
+from libucksd.search.intents.fields.folding import folded, ranges
 from libucksd.search.spellings import Occurrence
 
 NO_ROOM = "No room to quote"

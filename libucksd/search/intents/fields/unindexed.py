@@ -7,7 +7,7 @@ from typing import NamedTuple
 from libucks_client.words import counted
 from libucksd.index.index import File
 from libucksd.search.grep import JOINERS, has_cut_lines
-from libucksd.search.intents.folding import ranges, some_paths
+from libucksd.search.intents.fields.folding import ranges, some_paths
 from libucksd.search.intents.literals import unsearched
 from libucksd.search.search import Search
 from libucksd.source.files.reading import SkippedError, read_inside

@@ -4,8 +4,8 @@ import re
 
 from libucksd.history.focus import stems
 from libucksd.search.intents.findings import Hit
-from libucksd.search.intents.history_comments import comment_start
-from libucksd.search.intents.history_subjects import Subject, subject_of_hits
+from libucksd.search.intents.history.comments import comment_start
+from libucksd.search.intents.history.subjects import Subject, subject_of_hits
 from libucksd.search.intents.literals import lines_that_spell
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role

@@ -10,12 +10,12 @@ from libucksd.changes.entries import entered_type
 from libucksd.changes.reach import Node, Walk
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.symbols import Symbol, definition_range
-from libucksd.search.intents.change_report import hits_of
+from libucksd.search.intents.changes.report import hits_of
+from libucksd.search.intents.changes.spread import is_in_a_test, spread_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.findings import Findings, Lead, Match, Span
 from libucksd.search.intents.listing import allowed, folded_tests, symbols_meant
 from libucksd.search.intents.phrasings import Phrasings, plain
-from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.intents.symbols import uses
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search

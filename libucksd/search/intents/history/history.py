@@ -16,10 +16,10 @@ from libucksd.history.searches import commits_that_mention, text_history
 from libucksd.history.story import Story
 from libucksd.index.index import lines_of
 from libucksd.search.intents.findings import Findings
-from libucksd.search.intents.history_comments import comment_start
-from libucksd.search.intents.history_quotes import quoted
-from libucksd.search.intents.history_spellings import spelled_subject
-from libucksd.search.intents.history_subjects import (
+from libucksd.search.intents.history.comments import comment_start
+from libucksd.search.intents.history.quotes import quoted
+from libucksd.search.intents.history.spellings import spelled_subject
+from libucksd.search.intents.history.subjects import (
     Form,
     Subject,
     described_subject,
@@ -27,7 +27,7 @@ from libucksd.search.intents.history_subjects import (
     named_subject,
     narrowed_path,
 )
-from libucksd.search.intents.history_wordings import Asked, asked_in
+from libucksd.search.intents.history.wordings import Asked, asked_in
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.terms import is_searchable

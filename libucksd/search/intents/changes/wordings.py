@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from libucksd.changes.patches import Patch, split_diff
 from libucksd.changes.scopes import Extent, Scope
+from libucksd.search.intents.changes.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
 from libucksd.search.intents.phrasings import plain
-from libucksd.search.intents.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
 from libucksd.source.syntax.languages import TEXT, language_of
 
 

@@ -18,10 +18,10 @@ from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
 from libucksd.routes.table import routes_of
-from libucksd.search.intents.change_lines import Layout
+from libucksd.search.intents.changes.lines import Layout
+from libucksd.search.intents.changes.spread import is_in_a_test, spread_of
+from libucksd.search.intents.fields.folding import line_places, some_paths
 from libucksd.search.intents.findings import Findings, Hit, Match
-from libucksd.search.intents.folding import line_places, some_paths
-from libucksd.search.intents.spread import is_in_a_test, spread_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role

@@ -15,9 +15,8 @@ from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.definitions import symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
-from libucksd.search.intents.flow_steps import is_a_helper, visits
 from libucksd.search.intents.listing import allowed, of_links
-from libucksd.search.intents.route_clients import (
+from libucksd.search.intents.routes.clients import (
     NO_CLIENT,
     Places,
     callers_above,
@@ -26,12 +25,13 @@ from libucksd.search.intents.route_clients import (
     is_a_test,
     spelling_lines,
 )
-from libucksd.search.intents.route_guards import guard_lines
-from libucksd.search.intents.route_lines import caveats, handler_span, labels, looked_at, one_line
-from libucksd.search.intents.route_list import is_allowed
-from libucksd.search.intents.route_spellings import lines_ending_like, may_register
-from libucksd.search.intents.route_steps import calls_of
-from libucksd.search.intents.route_wordings import Request, speaks_of_routes
+from libucksd.search.intents.routes.guards import guard_lines
+from libucksd.search.intents.routes.lines import caveats, handler_span, labels, looked_at, one_line
+from libucksd.search.intents.routes.route_list import is_allowed
+from libucksd.search.intents.routes.spellings import lines_ending_like, may_register
+from libucksd.search.intents.routes.wordings import Request, speaks_of_routes
+from libucksd.search.intents.traces.route_steps import calls_of
+from libucksd.search.intents.traces.steps import is_a_helper, visits
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind

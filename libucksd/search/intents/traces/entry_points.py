@@ -10,8 +10,8 @@ from libucksd.graph.calls import Calls, How
 from libucksd.graph.links import Link
 from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbol_at
 from libucksd.routes.table import routes_of
-from libucksd.search.intents.flow_actions import Action
-from libucksd.search.intents.route_steps import handler_of
+from libucksd.search.intents.traces.actions import Action
+from libucksd.search.intents.traces.route_steps import handler_of
 from libucksd.search.ranking import rank
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind

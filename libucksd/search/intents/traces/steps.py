@@ -21,7 +21,7 @@ from libucksd.index.symbols import (
     symbol_at,
     symbols_at,
 )
-from libucksd.search.intents.key_lines import body_of, plumbing_lines, writes
+from libucksd.search.intents.traces.key_lines import body_of, plumbing_lines, writes
 from libucksd.search.scores import relative
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind

@@ -20,14 +20,14 @@ from libucksd.routes.candidates import files_with
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable, routes_if_cheap
 from libucksd.routes.urls import spelled_in
-from libucksd.search.intents.change_report import Changes
-from libucksd.search.intents.change_test_command import suite_command
-from libucksd.search.intents.change_wordings import Asked, Want
+from libucksd.search.intents.changes.report import Changes
+from libucksd.search.intents.changes.spread import routes_dispatched_by
+from libucksd.search.intents.changes.test_command import suite_command
+from libucksd.search.intents.changes.wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
 from libucksd.search.intents.listing import line_numbers, symbols_meant
 from libucksd.search.intents.phrasings import TESTS
-from libucksd.search.intents.spread import routes_dispatched_by
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range, symbol_at
 from libucksd.routes.route import Middleware, Route
-from libucksd.search.intents.key_lines import statements
+from libucksd.search.intents.traces.key_lines import statements
 from libucksd.search.search import Search
 
 _GUARDS = re.compile(

@@ -13,7 +13,7 @@ from libucksd.index.symbols import Symbol, symbol_around
 from libucksd.search.intents.definitions import Named, look_up, symbol_lead
 from libucksd.search.intents.findings import Findings, Hit
 from libucksd.search.intents.listing import undefined
-from libucksd.search.intents.route_steps import REQUEST, calls_of, handlers_for
+from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role

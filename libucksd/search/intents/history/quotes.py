@@ -7,9 +7,9 @@ from libucksd.history.focus import Focus, stems
 from libucksd.history.report import Aspect, Report
 from libucksd.index.symbols import line_range
 from libucksd.search.intents.findings import Findings, Hit, Span
-from libucksd.search.intents.history_comments import comment_start, head_of
-from libucksd.search.intents.history_subjects import Form, Subject
-from libucksd.search.intents.history_wordings import Asked
+from libucksd.search.intents.history.comments import comment_start, head_of
+from libucksd.search.intents.history.subjects import Form, Subject
+from libucksd.search.intents.history.wordings import Asked
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 

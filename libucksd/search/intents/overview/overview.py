@@ -8,10 +8,10 @@ import numpy as np
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.symbols import find_symbols
 from libucksd.search.corpus import Corpus
-from libucksd.search.intents.bucket_map import bucket_map
 from libucksd.search.intents.findings import Backfill, Findings, Span
 from libucksd.search.intents.outline import folder_named
-from libucksd.search.intents.overview_wordings import Asked, asked_in, asks_for_the_map
+from libucksd.search.intents.overview.bucket_map import bucket_map
+from libucksd.search.intents.overview.wordings import Asked, asked_in, asks_for_the_map
 from libucksd.search.overview.area import CODE_ROLES, Area
 from libucksd.search.overview.readme import introduction
 from libucksd.search.overview.survey import Topic, survey

@@ -16,9 +16,9 @@ from libucksd.routes.table import RouteTable, routes_of
 from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Match
 from libucksd.search.intents.listing import undefined
-from libucksd.search.intents.route_clients import Places, client_lines, spelling_lines
-from libucksd.search.intents.route_guards import guards
-from libucksd.search.intents.route_lines import (
+from libucksd.search.intents.routes.clients import Places, client_lines, spelling_lines
+from libucksd.search.intents.routes.guards import guards
+from libucksd.search.intents.routes.lines import (
     by_file,
     caveats,
     handler_name,

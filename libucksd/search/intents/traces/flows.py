@@ -10,16 +10,16 @@ from libucksd.index.symbols import Symbol, definition_range, extent, line_range
 from libucksd.routes.route import Route
 from libucksd.routes.table import routes_of
 from libucksd.search.intents.definitions import Named, first_symbol, symbol_lead
-from libucksd.search.intents.entry_points import Starts, entry_points
 from libucksd.search.intents.findings import Findings, Match
-from libucksd.search.intents.flow_actions import Action
-from libucksd.search.intents.flow_steps import Visit, is_a_helper, is_logic, visits
-from libucksd.search.intents.key_lines import CHECKING, PLAIN, Statement, body_of, key_lines, writes
-from libucksd.search.intents.route_clients import NO_CLIENT, Places, client_lines, spelling_lines
-from libucksd.search.intents.route_guards import decorators, guard_lines
-from libucksd.search.intents.route_lines import labels
-from libucksd.search.intents.route_steps import REQUEST, calls_of, handlers_for
-from libucksd.search.intents.trace_wordings import FROM_A_SYMBOL
+from libucksd.search.intents.routes.clients import NO_CLIENT, Places, client_lines, spelling_lines
+from libucksd.search.intents.routes.guards import decorators, guard_lines
+from libucksd.search.intents.routes.lines import labels
+from libucksd.search.intents.traces.actions import Action
+from libucksd.search.intents.traces.entry_points import Starts, entry_points
+from libucksd.search.intents.traces.key_lines import CHECKING, PLAIN, Statement, body_of, key_lines, writes
+from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
+from libucksd.search.intents.traces.steps import Visit, is_a_helper, is_logic, visits
+from libucksd.search.intents.traces.wordings import FROM_A_SYMBOL
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.terms import count_terms

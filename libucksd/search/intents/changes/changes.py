@@ -11,11 +11,12 @@ from libucksd.changes.repository import CannotCompareError
 from libucksd.changes.scopes import Comparison, Extent, UnknownRevisionError, compare, is_under, scope_named
 from libucksd.changes.versions import MOST_FILES, OVER_THE_LIMIT, FileChange, Versions
 from libucksd.search.globs import paths_matching
-from libucksd.search.intents import history, tests_to_run
-from libucksd.search.intents.change_report import Changes, report
-from libucksd.search.intents.change_wordings import Asked, Want, asked_in
+from libucksd.search.intents.changes import tests_to_run
+from libucksd.search.intents.changes.report import Changes, report
+from libucksd.search.intents.changes.wordings import Asked, Want, asked_in
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import UNANSWERED, Findings
+from libucksd.search.intents.history import history
 from libucksd.search.paths import paths_like
 from libucksd.search.question import Question
 from libucksd.search.search import Search

@@ -10,13 +10,13 @@ from libucksd.index.index import File
 from libucksd.index.symbols import find_symbols
 from libucksd.search.grep import may_hold
 from libucksd.search.intents import symbols
-from libucksd.search.intents.field_near_names import near_names
-from libucksd.search.intents.field_near_prose import near_prose
-from libucksd.search.intents.field_phrasings import USES
-from libucksd.search.intents.field_rows import NO_ROOM, rows
-from libucksd.search.intents.field_unindexed import in_unindexed_text
+from libucksd.search.intents.fields.folding import count_of, folded
+from libucksd.search.intents.fields.near_names import near_names
+from libucksd.search.intents.fields.near_prose import near_prose
+from libucksd.search.intents.fields.rows import NO_ROOM, rows
+from libucksd.search.intents.fields.unindexed import in_unindexed_text
+from libucksd.search.intents.fields.wordings import USES
 from libucksd.search.intents.findings import Findings, Hit, Match
-from libucksd.search.intents.folding import count_of, folded
 from libucksd.search.intents.literals import files_to_search
 from libucksd.search.search import Search
 from libucksd.search.spellings import Fit, Occurrence, occurrences, paths_with

@@ -1,0 +1,1 @@
+"""What changed, which tests to run, and what breaks."""

@@ -1,0 +1,1 @@
+"""Every place for a name, in all of its spellings."""

@@ -1,0 +1,1 @@
+"""Why code is as it is, from the commits that shaped it."""

@@ -1,0 +1,1 @@
+"""A route's handler and clients, and lists of routes."""

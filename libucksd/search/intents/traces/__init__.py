@@ -1,0 +1,1 @@
+"""Call paths, and flows from an entry point."""
