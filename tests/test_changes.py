@@ -467,6 +467,21 @@ def test_a_test_that_spells_a_removed_name_or_a_changed_string_is_listed(libucks
     assert "a test command here: `pytest`" in opening(answer)
 
 
+def test_the_way_to_run_a_test_is_one_that_runs_it(libucks, make_repo):
+    repo = make_repo(
+        {
+            "package.json": '{"scripts": {"test": "vitest"}}',
+            "web/package.json": '{"scripts": {"e2e": "playwright test"}}',
+            "web/cart.ts": "export function addUp() {\n  return 1\n}\n",
+            "web/cart.test.ts": "import { addUp } from './cart'\naddUp()\n",
+            "store.go": "package shop\n\nfunc OpenStore() {}\n",
+            "store_test.go": "//go:build sqlite\n\npackage shop\n\nfunc TestOpen() { OpenStore() }\n",
+        }
+    )
+    assert "(package.json:1)" in opening(libucks.ask("which tests should I run for web/cart.ts", repo))
+    assert "runs only with build tags `sqlite`" in libucks.ask("which tests should I run for store.go", repo).text
+
+
 def test_a_branch_sets_uncommitted_files_apart(libucks, shop):
     shop.git("checkout", "-B", "apart")
     shop.write({"shop/a.py": function("first"), "shop/b.py": function("second")})

@@ -10,7 +10,7 @@ from libucksd.source.syntax.languages import language_of
 ROLES = {
     Role.SOURCE: "src/app.py lib/contest.rb latest/Main.java "
     "src/attestation.go ui/App.vue src/main/java/com/example/App.java "
-    "deps/graph/a.go pods/api.py db/migrations/loader.py",
+    "deps/graph/a.go pods/api.py db/migrations/loader.py js/report-20240131.js",
     Role.TEST: "tests/app.py test_app.py conftest.py app_test.go a.spec.ts src/AppTest.java __tests__/a.js",
     Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go example_plugins/a.py",
     Role.DOCS: "README.md docs/guide.rst notebooks/tour.ipynb",
@@ -22,7 +22,7 @@ ROLES = {
     Role.DATA: "tests/data/page.md tests/fixtures/package.json docs/site.css lang/de/auth.php logo.svg",
     Role.HISTORY: "CHANGELOG.md docs/release-notes.rst NEWS",
     Role.FOREIGN: "vendor/lib/a.go node_modules/a/index.js dist/app.js api_pb2.py third_party/tests/a.py "
-    "Pods/A/a.swift yarn.lock gradlew",
+    "Pods/A/a.swift yarn.lock gradlew static/app.4e1cdcb7acab.js",
     Role.DECLARATIONS: "types/index.d.ts stubs/app.pyi",
 }
 PATHS = ["a.py", "#a.py", "!b.md", "src/b.py", "src/net/c.py", "src/net/c.go", "tests/test_b.py"]

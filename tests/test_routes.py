@@ -195,6 +195,7 @@ def test_the_route_that_fits_best(asked, best_first, never):
         ("http.post<Song>('upload', form)", [("POST", "/upload")]),
         ("api('/a/b', 'PUT', data)", [("PUT", "/a/b")]),
         ("return redirect($page->getUrl('/copy'));", [("GET", "/copy")]),
+        ("fetch(base + '/a/b',\n {\n method: 'POST',\n" + " key: value,\n" * 30 + "})", [("POST", "/a/b")]),
         ("cache.get('upload')", []),
         ("{ path: '/upload', component: Upload }", []),
         ("import x from '/a/b'", []),
@@ -331,3 +332,43 @@ def build(store):
     repo = make_repo({"views.py": views})
     text = libucks.ask("what happens when a user clones a watch", repo).text
     assert "form_clone: the main steps" in text and "listing" not in text
+
+
+def test_a_route_for_any_method_names_only_the_clients_of_the_method_asked(libucks, make_repo):
+    files = {
+        "package.json": '{"dependencies": {"next": "15"}}',
+        "pages/api/orders.ts": "export default function orders(req, res) {\n  res.end()\n}\n",
+        "ui/add.ts": "export const add = () => fetch('/api/orders', { method: 'POST' })\n",
+        "ui/drop.ts": "export const drop = () => fetch('/api/orders', { method: 'DELETE' })\n",
+    }
+    repo = make_repo(files)
+    for question in ("POST /api/orders", "who calls POST /api/orders"):
+        text = libucks.ask(question, repo).text
+        assert "ui/add.ts" in text
+        assert "ui/drop.ts" not in text
+
+
+def test_a_serializer_that_only_writes_the_response_is_not_said_to_validate(libucks, make_repo):
+    app = """from flask import Flask
+
+app = Flask(__name__)
+
+
+class OrderForm:
+    def validate(self):
+        check_stock(self)
+        check_price(self)
+
+
+@app.get("/orders")
+def show():
+    return OrderForm().data
+
+
+@app.post("/orders")
+def add():
+    return OrderForm().is_valid()
+"""
+    repo = make_repo({"app.py": app})
+    assert "OrderForm.validate" in libucks.ask("POST /orders", repo).text
+    assert "OrderForm.validate" not in libucks.ask("GET /orders", repo).text

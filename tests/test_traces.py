@@ -4,7 +4,7 @@ import pytest
 
 from libucksd.search.intents.table import intents_of
 from libucksd.search.intents.traces.key_lines import CHECKING, key_lines, statements
-from tests.support import Repo
+from tests.support import Repo, function
 
 SHOP = {
     "shop/views.py": '''from shop.accounts import Accounts
@@ -183,6 +183,13 @@ def test_no_path_says_what_was_followed(libucks, shop):
     assert "No call path found from show_prices to open_socket, through the 2 definitions" in answer.text
     assert {lead.name for lead in answer.leads} == {"SmtpMailer.deliver", "sweep", "show_prices", "open_socket"}
     assert "No such symbol" in libucks.ask("how does show_prices reach close_socket", shop).text
+
+
+def test_no_path_keeps_the_callers_of_namesakes_apart(libucks, make_repo):
+    files = {f"{side}.py": function("post_link") + function(f"{side}_form", "post_link()") for side in ("web", "cli")}
+    text = libucks.ask("how does idle_loop reach post_link", make_repo({**files, "a.py": function("idle_loop")})).text
+    assert "Callers of post_link in web.py:\nweb.py:3-4 web_form\n\n" in text
+    assert "Callers of post_link in cli.py:\ncli.py:3-4 cli_form\n\n" in text
 
 
 def test_a_flow_begins_at_the_entry_point_and_follows_its_calls(libucks, shop):

@@ -168,4 +168,5 @@ def _rest_of_call(text: str) -> str:
         depth += 1 if mark[0] in "({[" else -1 if mark[0] != ";" else 0
         if depth < 0 or (mark[0] == ";" and not depth):
             return text[: mark.start()]
-    return "\n".join(text.split("\n")[:2])
+    has_long_options = re.match(r"\s*+,\s*+\{", text)
+    return text if has_long_options else "\n".join(text.split("\n")[:2])

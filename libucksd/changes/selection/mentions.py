@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
+from http import HTTPMethod
 from typing import NamedTuple
 
 from libucksd.changes.selection.suite import test_files
@@ -47,8 +48,8 @@ def mentions(index: Index, touched: Touched, users: Set[str]) -> dict[str, Menti
 def _strings(touched: Touched) -> Iterator[str]:
     for line in touched.altered:
         for double, single in _STRING.findall(line):
-            if _WORD.search(double or single):
-                yield double or single
+            if _WORD.search(text := double or single) and text not in HTTPMethod.__members__:
+                yield text
 
 
 def _places(index: Index, text: str, pattern: re.Pattern[str], paths: Set[str]) -> dict[str, list[int]]:

@@ -39,6 +39,7 @@ _FOREIGN = re.compile(
     _folders(r"_?vendor(?:ed)?|(?:third|3rd)[_-]?party|node_modules|generated")
     + r"|(?:^|/)Pods/|^dist/|(?:_pb2|\.pb|\.g|\.min)\.\w+$|(?:\.lock|-lock\.\w+|^go\.sum)$"
     + r"|(?:^|/)(?:mvnw|gradlew)(?:\.\w+)?$"
+    + r"|[.-](?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,64}\.(?:m?js|css)$"  # An asset that a build named by its hash.
 )
 _DEPENDENCY = re.compile(_folders(r"deps|dependencies|pods|extern(?:als?)?") + r"[^/]+/")
 _TEST = re.compile(

@@ -22,7 +22,7 @@ from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
-_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.45
+_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.25
 _MOST_LEFT_OUT = 5
 
 

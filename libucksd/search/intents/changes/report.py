@@ -84,6 +84,8 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
         room -= _excess(uses, budget)
         uses += further
     files = layout.lines(room, with_rows=not changes.is_pasted, with_docs=not is_for_tests)
+    if is_for_tests and files.is_cut:  # Part of a diff that nobody asked for says less than its definitions' names.
+        files = layout.lines(room, with_rows=False)
     preface = [*changes.commits, *files.lines, *(["", *uses] if uses else [])]
 
     remarks = [f"{changes.title}: {layout.totals()}", *_loose_remarks(loose, changes), *files.remarks]

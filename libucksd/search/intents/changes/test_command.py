@@ -1,8 +1,9 @@
-"""The command that a project runs a test file's suite with."""
+"""How a project runs a test file: the command for its suite, and what that must be given."""
 
 import posixpath
 import re
 
+from libucksd.index.index import File
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Purpose
 from libucksd.search.overview.commands import commands_of
@@ -21,10 +22,12 @@ _RUNNERS = {
     r"cs": r"dotnet",
     r"exs": r"mix",
 }
+_END_TO_END = re.compile(r"e2e|playwright|cypress")
+_GO_BUILD = re.compile(r"(?m)^//go:build (.{1,80})$")
 
 
 def suite_command(search: Search, path: str) -> Command | None:
-    """Of those for its language, the best in the innermost folder around it."""
+    """Of those for its language, the best in the innermost folder around it. Browser tests have their own."""
     suffix = posixpath.splitext(path)[1].removeprefix(".")
     runners = next((own for suffixes, own in _RUNNERS.items() if re.fullmatch(suffixes, suffix)), None)
     if not runners or len(search.corpus.repos) != 1:
@@ -37,5 +40,12 @@ def suite_command(search: Search, path: str) -> Command | None:
         if own.purpose is Purpose.TEST
         and path.startswith(posixpath.join(own.folder, ""))
         and re.search(rf"\b(?:{runners})\b", own.text)
+        and (_END_TO_END.search(path) or not _END_TO_END.search(own.text))
     ]
-    return max(commands, key=lambda own: len(own.folder), default=None)
+    return max(commands, key=lambda own: (bool(_END_TO_END.search(own.text)), len(own.folder)), default=None)
+
+
+def build_constraint(file: File) -> str:
+    """`go test` passes over such a file in silence unless it is given the tags."""
+    found = _GO_BUILD.search(file.parsed.source().decode()) if file.language == "go" else None
+    return f"runs only with build tags `{found[1].strip()}`" if found else ""

@@ -22,7 +22,7 @@ from libucksd.routes.table import RouteTable, routes_if_cheap
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.report import Changes
 from libucksd.search.intents.changes.spread import routes_dispatched_by
-from libucksd.search.intents.changes.test_command import suite_command
+from libucksd.search.intents.changes.test_command import build_constraint, suite_command
 from libucksd.search.intents.changes.wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
@@ -154,6 +154,8 @@ def _line(search: Search, choice: Choice) -> str:
         reasons.append(f"at {line_numbers(lines, _FEW_QUOTED)}")
     if routes := _other_routes(choice):
         reasons.append(f"also requests {', '.join(routes[:_FEW_QUOTED])}{', …' if routes[_FEW_QUOTED:] else ''}")
+    if constraint := build_constraint(search.index.files[search.index.live[choice.path]]):
+        reasons.append(constraint)
     return f"{choice.path}{names} ({'; '.join(reasons)})"
 
 

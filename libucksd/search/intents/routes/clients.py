@@ -6,8 +6,9 @@ from libucksd.graph.links import Link
 from libucksd.index.index import lines_of
 from libucksd.index.symbols import definition_range, symbol_around
 from libucksd.routes.callers import by_another_name, callers_of
-from libucksd.routes.route import Route
+from libucksd.routes.route import ANY, Route
 from libucksd.routes.table import RouteTable
+from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.listing import allowed
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -18,7 +19,7 @@ NO_CLIENT = (
     "No client found: tests and examples aside, no line was seen to spell its path or name"
     " (a URL built from parts is missed)"
 )
-_MAX_WRAPPER_LINES = 20
+_MAX_WRAPPER_LINES = 40
 _MAX_QUOTED = 120
 _MOST_ABOVE, _ALL_ABOVE = 2, 4  # So few are all named.
 _MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
@@ -52,6 +53,17 @@ def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -
         others = allowed(search, by_another_name(search.index, table, routes))
         links += [own for own in others if not is_a_test(search, own)]
     return sorted(links, key=lambda link: not link.is_sure)
+
+
+def sent_with(method: str | None, routes: Sequence[Route], links: Sequence[Link]) -> list[Link]:
+    """A route for any method also gets requests that are not the one which was asked about."""
+    if not method or any(route.method != ANY for route in routes):
+        return list(links)
+
+    def methods(link: Link) -> set[str | None]:
+        return {own.method for own in spelled_in(link.file) if own.line == link.line} or {None}
+
+    return [link for link in links if methods(link) & {method, None}]
 
 
 def _is_an_example(search: Search, link: Link) -> bool:

@@ -23,6 +23,7 @@ from libucksd.search.intents.routes.clients import (
     client_lines,
     ending_lines,
     is_a_test,
+    sent_with,
     spelling_lines,
 )
 from libucksd.search.intents.routes.guards import guard_lines
@@ -61,7 +62,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     quoted = handlers[:_MOST_QUOTED]
     shown = [route for route in routes if not route.handler or route.handler in quoted][: 2 * _MOST_QUOTED]
     hits = [hit for route in shown for hit in _registration(index, route, quoted)]
-    links = spelling_lines(search, table, routes)
+    links = sent_with(request.method, routes, spelling_lines(search, table, routes))
     preface = [one_line(route) for route in routes if route not in shown]
     preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
     preface += [f"Requested {own}" for own in client_lines(search, links, _MOST_CALLERS, Places())] or [NO_CLIENT]
@@ -96,7 +97,8 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     table, routes, remarks = _find(search, request, is_narrowed=False)
     if not routes:
         return _missing(search, request)
-    links = [link for link in allowed(search, callers_of(search.index, table, routes)) if _role(search, link) in roles]
+    links = sent_with(request.method, routes, allowed(search, callers_of(search.index, table, routes)))
+    links = [link for link in links if _role(search, link) in roles]
     # Clients and templates before tests.
     links.sort(key=lambda link: _role(search, link) == Role.TEST)
     findings = of_links(search, f"{'; '.join(labels(routes)[:_MOST_QUOTED])}, {what}", links)

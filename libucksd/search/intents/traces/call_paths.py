@@ -52,7 +52,7 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     last_steps = _last_steps(search, goal)
     outcome = _search(search, start.symbols, goal.symbols, last_steps)
     if not outcome.paths:
-        return _no_path(search, start, goal, outcome, list(last_steps))
+        return _no_path(search, start, goal, outcome, last_steps)
     index, shortest = search.index, outcome.paths[0]
     hops = dict.fromkeys(hop for path in outcome.paths for hop in path)
     hits = [Hit(index.row_at(index.file(caller.row).path, step.line), step.line, "call path") for caller, step in hops]
@@ -163,8 +163,10 @@ def _chain(path: Sequence[_Hop]) -> str:
     return " → ".join(names)
 
 
-def _no_path(search: Search, start: Named, goal: Named, outcome: _Outcome, callers: Sequence[Symbol]) -> Findings:
-    index = search.index
+def _no_path(
+    search: Search, start: Named, goal: Named, outcome: _Outcome, last_steps: Mapping[Symbol, Step]
+) -> Findings:
+    index, callers = search.index, list(last_steps)
     remark = f"No call path found from {start.name} to {goal.name}"
     if not callers:
         remark += f": no call of {goal.name} was found"
@@ -175,7 +177,16 @@ def _no_path(search: Search, start: Named, goal: Named, outcome: _Outcome, calle
     remark += ". Events that go by name, reflection and calls by a library are not followed"
     callers = [own for own in callers if index.role_of[own.row] == Role.SOURCE] or callers
     nearest = callers[:_MOST_CALLERS]
-    title = f"Callers of {goal.name}" + (f", {len(nearest)} of {len(callers):,}" if callers[_MOST_CALLERS:] else "")
-    leads = [symbol_lead(index, own, title) for own in nearest]
-    leads += [symbol_lead(index, own.symbols[0], "Defined") for own in (start, goal)]
+    if len(nearest) < len(callers):
+        remark += f" | {len(nearest)} of {len(callers):,} callers are listed"
+    titles = {own: _callers_title(search, goal, last_steps[own]) for own in nearest}
+    leads = [symbol_lead(index, own, titles[own]) for own in sorted(nearest, key=lambda own: titles[own])]
+    ends = [last_steps[own].callee for own in nearest] or goal.symbols[:1]
+    leads += [symbol_lead(index, own, "Defined") for own in dict.fromkeys([start.symbols[0], *ends])]
     return Findings(remark, leads=leads)
+
+
+def _callers_title(search: Search, goal: Named, step: Step) -> str:
+    """The callers of one namesake are not another's."""
+    title = f"{'Callers' if step.how is How.CALLED else 'Possible callers'} of {goal.name}"
+    return f"{title} in {search.index.file(step.callee.row).path}" if goal.symbols[1:] else title

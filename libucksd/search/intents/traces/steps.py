@@ -44,6 +44,7 @@ _COMMON = 0.6  # The rarity of a function that about 8 files name.
 _LEAST = 0.08
 _MOST_FOLLOWED = 18
 _VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
+_HAS_IT_CHECKED = re.compile(r"(?i)valid|clean|\.errors\b")
 _READS = re.compile(
     r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
 )
@@ -141,8 +142,10 @@ def _rarity(index: Index, symbol: Symbol) -> float:
 
 
 def _validators(search: Search, caller: Symbol) -> Iterator[Step]:
-    """The methods that a framework runs on a form or a serializer which the caller makes."""
+    """The methods that a framework runs on a form or a serializer which the caller makes and has checked."""
     index, graph = search.index, search.graph
+    if not any(_HAS_IT_CHECKED.search(own.text) for own in body_of(index, caller)):
+        return
     for site in graph.sites(index.file(caller.row), definition_range(index, caller)):
         for made in filter(None, map(graph.symbol, site.callees)):
             rows = extent(index, made) if made.kind is Kind.TYPE else ()
