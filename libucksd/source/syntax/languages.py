@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 
 from libucksd.source.syntax import (
+    bash_gaps,
     c_macros,
     embedded,
     kotlin_gaps,
@@ -210,6 +211,7 @@ PARSED = (
         "bash:language",
         rules=Rule.GLOBALS | Rule.CALLS_SKIP_VARIABLES,
         interpreters="sh bash dash ksh",
+        prepare=bash_gaps.respell,
     ),
     Language(
         "terraform",
