@@ -474,12 +474,15 @@ def test_the_way_to_run_a_test_is_one_that_runs_it(libucks, make_repo):
             "web/package.json": '{"scripts": {"e2e": "playwright test"}}',
             "web/cart.ts": "export function addUp() {\n  return 1\n}\n",
             "web/cart.test.ts": "import { addUp } from './cart'\naddUp()\n",
+            "AGENTS.md": "Plain `go test` does not work. Never run `go test -race`, use `mage test:all`.\n",
             "store.go": "package shop\n\nfunc OpenStore() {}\n",
             "store_test.go": "//go:build sqlite\n\npackage shop\n\nfunc TestOpen() { OpenStore() }\n",
         }
     )
     assert "(package.json:1)" in opening(libucks.ask("which tests should I run for web/cart.ts", repo))
-    assert "runs only with build tags `sqlite`" in libucks.ask("which tests should I run for store.go", repo).text
+    text = libucks.ask("which tests should I run for store.go", repo).text
+    assert "a test command here: `mage test:all`" in text
+    assert "runs only with build tags `sqlite`" in text
 
 
 def test_a_branch_sets_uncommitted_files_apart(libucks, shop):

@@ -81,7 +81,7 @@ func Register(mux *http.ServeMux) {
 
 func serveExport(w http.ResponseWriter, r *http.Request) {
 """
-    + "".join(f'\tw.Header().Set("X-Part-{number}", "of the export")\n' for number in range(40))
+    + "".join(f'\tw.Header().Set("X-Part-{number}", "of the export")\n' for number in range(60))
     + "}\n",
     "web/package.json": '{"name": "web"}\n',
     "web/form.ts": """export function submitForm() {

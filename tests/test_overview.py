@@ -313,3 +313,19 @@ def test_what_must_be_set_up_and_which_stores_are_the_projects(libucks, make_rep
     assert "  Data stores include: PostgreSQL (driver in go.mod)\n" in libucks.ask("what is the stack", repo).text
     repo.write({"go.mod": module})
     assert "Data stores" not in libucks.ask("what is the stack", repo).text
+
+
+def test_an_application_that_is_no_package(libucks, make_repo):
+    files = {
+        "pyproject.toml": '[dependency-groups]\nmain = ["Django==5.2"]\ndev = ["pytest"]\n',
+        "server/server.py": AUTH,
+        "server/views/__init__.py": "",
+        "server/views/setup.py": "install_requires = ['leftpad']\n" + BILLING,
+        "server/views/home.py": function("show_home"),
+        "backup/weed.sh": "main() {\n  echo done\n}\n",
+        "extra/reset.js": "function main() {}\n",
+    }
+    text = libucks.ask("what is this project", make_repo(files)).text
+    assert "pyproject.toml: Django 5.2" in text
+    assert "Entry points:\n  server/server.py start\n" in text
+    assert "leftpad" not in text

@@ -14,7 +14,7 @@ ROLES = {
     Role.TEST: "tests/app.py test_app.py conftest.py app_test.go a.spec.ts src/AppTest.java __tests__/a.js",
     Role.EXAMPLE: "examples/app.py benches/run.rs docs/conf.py code_samples/a.go example_plugins/a.py",
     Role.DOCS: "README.md docs/guide.rst notebooks/tour.ipynb",
-    Role.TEMPLATE: "templates/login.html app/views/a.html.erb views/page.blade.php",
+    Role.TEMPLATE: "templates/login.html app/views/a.html.erb views/page.blade.php app/templates/snippets/a.html",
     Role.STYLE: "static/site.css a.scss",
     Role.SQL: "db/001.sql db/migrate/2020_add_a.rb app/migrations/0002_a.py",
     Role.MANIFEST: "pyproject.toml package.json Makefile web/build.gradle.kts",

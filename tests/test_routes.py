@@ -339,6 +339,7 @@ def test_a_route_for_any_method_names_only_the_clients_of_the_method_asked(libuc
         "package.json": '{"dependencies": {"next": "15"}}',
         "pages/api/orders.ts": "export default function orders(req, res) {\n  res.end()\n}\n",
         "ui/add.ts": "export const add = () => fetch('/api/orders', { method: 'POST' })\n",
+        "ui/seed.ts": "export const seed = { id: 'https://example.com/api/orders' }\n",
         "ui/drop.ts": "export const drop = () => fetch('/api/orders', { method: 'DELETE' })\n",
     }
     repo = make_repo(files)
@@ -346,6 +347,8 @@ def test_a_route_for_any_method_names_only_the_clients_of_the_method_asked(libuc
         text = libucks.ask(question, repo).text
         assert "ui/add.ts" in text
         assert "ui/drop.ts" not in text
+    sure = {own.path for own in libucks.ask("who calls POST /api/orders", repo).matches if own.sure}
+    assert sure == {"ui/add.ts"}
 
 
 def test_a_serializer_that_only_writes_the_response_is_not_said_to_validate(libucks, make_repo):

@@ -185,6 +185,40 @@ def test_no_path_says_what_was_followed(libucks, shop):
     assert "No such symbol" in libucks.ask("how does show_prices reach close_socket", shop).text
 
 
+def test_a_model_that_is_created_is_saved_and_super_goes_only_up(libucks, make_repo):
+    models = """class Base:
+    def save(self):
+        announce_it()
+
+
+class Like(Base):
+    def save(self):
+        super().save()
+
+
+class Move(Base):
+    def save(self):
+        pack_boxes()
+
+
+def like_post():
+    Like.objects.create()
+"""
+    repo = make_repo({"models.py": models + function("announce_it") + function("pack_boxes")})
+    text = libucks.ask("how does the v1 like_post reach announce_it", repo).text
+    assert "like_post → Like.save → Base.save → announce_it" in text
+    assert "No call path found" in libucks.ask("how does like_post reach pack_boxes", repo).text
+
+
+def test_a_guess_whose_receiver_fits_goes_before_a_shorter_one(libucks, make_repo):
+    files = {f"providers/p{n}.py": f"class Chat{n}:\n    def send(self):\n        pass\n" for n in range(5)}
+    files["run.py"] = function("run_checks", "ping_host(); alert_all()") + function("ping_host", "socket.send()")
+    files["run.py"] += function("alert_all", "alert_one()") + function("alert_one", "providers[0].send()")
+    text = libucks.ask("how does run_checks reach Chat1.send", make_repo(files)).text
+    assert "alert_one → Chat1.send (possibly)" in text
+    assert "ping_host →" not in text
+
+
 def test_no_path_keeps_the_callers_of_namesakes_apart(libucks, make_repo):
     files = {f"{side}.py": function("post_link") + function(f"{side}_form", "post_link()") for side in ("web", "cli")}
     text = libucks.ask("how does idle_loop reach post_link", make_repo({**files, "a.py": function("idle_loop")})).text

@@ -15,17 +15,20 @@ from libucksd.source.references.table import Use
 _ENTRY = re.compile(r"(?i)(?:handle|perform|execute|run)(?:async)?|__invoke")
 _RUN_BY_A_FRAMEWORK = re.compile(r"(?:Task|Job|Worker|Command|Listener|Subscriber|Middleware)$")
 _ITS_FOLDER = re.compile(r"(?i)(?:^|/)(?:jobs|workers|commands|listeners|subscribers|middleware)/")
+_SERVES_A_METHOD = re.compile(r"\s*+(?:async )?def (?:get|post|put|patch|delete)\(self, request\b")
 _LISTENS = re.compile(r"(?i)handle|on|consume|__invoke")
 _TYPE_NAME = re.compile(r"\b[A-Z]\w++")
 _MOST_TYPES, _DECLARATION_CHARS = 4, 300
 
 
 def entered_type(index: Index, symbol: Symbol) -> Symbol | None:
-    """The job, command or listener whose entry method this is."""
-    if symbol.kind is not Kind.FUNCTION or not symbol.scope or not _ENTRY.fullmatch(symbol.name):
+    """The job, command, listener or view whose entry method this is."""
+    if symbol.kind is not Kind.FUNCTION or not symbol.scope:
         return None
     file = index.file(symbol.row)
-    if not (_RUN_BY_A_FRAMEWORK.search(symbol.scope) or _ITS_FOLDER.search(file.relative)):
+    is_a_job = _RUN_BY_A_FRAMEWORK.search(symbol.scope) or _ITS_FOLDER.search(file.relative)
+    is_a_view = _SERVES_A_METHOD.match(index.excerpt(symbol.row).lines[symbol.line - 1])
+    if not is_a_view and not (is_a_job and _ENTRY.fullmatch(symbol.name)):
         return None
     owner = definitions_in(index, file.path).get(symbol.scope)
     return owner if owner and owner.kind is Kind.TYPE else None

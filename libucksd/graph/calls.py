@@ -24,6 +24,8 @@ _MOST_GUESSES, _MOST_NARROWED = 3, 10
 _MOST_OVERRIDES = 40
 _QUALIFIER = re.compile(r"\b\w++\.(?=[A-Z])")
 _ENQUEUES = re.compile(r"\b([A-Z]\w*+)(?:::dispatch(?:Sync|If|Unless)?\(|\.perform_(?:later|async|now|in|at)\b)")
+_ON_SUPER = re.compile(r"(?<![\w.])(?:super(?:\([^()]*+\))?\.|base\.|parent::)(\w++)")
+_CREATES = re.compile(r"\b([A-Z]\w*+)\.objects\.(?:get_or_|update_or_)?create\(")
 
 
 class How(Enum):
@@ -54,7 +56,7 @@ class Calls:
         if symbol not in self._steps:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
             steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(symbol, site)]
-            steps += [*self._requests(file, lines), *self._enqueued(symbol, lines)]
+            steps += [*self._requests(file, lines), *self._enqueued(symbol, lines), *self._saved(symbol, lines)]
             first: dict[Symbol, Step] = {}
             for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
                 if self._index.file(step.callee.row) is not file or step.callee.line not in lines:
@@ -71,9 +73,14 @@ class Calls:
                 yield from self._handed(site.line, symbol)
             elif symbol:
                 yield Step(site.line, symbol, how)
-                yield from (Step(site.line, own, How.OVERRIDE) for own in self._overriding(declaration, symbol))
+                overrides = () if self._is_upward(caller, site) else self._overriding(declaration, symbol)
+                yield from (Step(site.line, own, How.OVERRIDE) for own in overrides)
         if site.is_unresolved:
             yield from (Step(site.line, own, How.GUESSED) for own in self._guesses(caller, site))
+
+    def _is_upward(self, caller: Symbol, site: Site) -> bool:
+        """A call on `super` runs the parent's method, and never another heir's."""
+        return site.name in _ON_SUPER.findall(self._index.excerpt(caller.row).lines[site.line - 1])
 
     def _guesses(self, caller: Symbol, site: Site) -> list[Symbol]:
         """The namesakes whose type the line or the caller's type is named for, or else all of them if they are few."""
@@ -102,6 +109,15 @@ class Calls:
                 types = [own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE]
                 if len(types) == 1:
                     yield from self._handed(line, types[0])
+
+    def _saved(self, symbol: Symbol, lines: range) -> Iterator[Step]:
+        """Django's managers call the `save` of a model that they create."""
+        text = self._index.excerpt(symbol.row).lines
+        for line in lines:
+            for name in () if is_comment(text[line - 1]) else _CREATES.findall(text[line - 1]):
+                types = (own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE)
+                saves = [save for own in types for save in self._graph.inherited([own], "save")[:1]]
+                yield from (Step(line, own, How.GUESSED if saves[1:] else How.CALLED) for own in saves[:_MOST_GUESSES])
 
     def _constructors(self, symbol: Symbol, declaration: Declaration) -> list[Symbol]:
         names = [*declaration.source.language.constructors.split(), symbol.name]

@@ -112,7 +112,8 @@ def meant_by(table: RouteTable, file: File, spelled: Spelled) -> tuple[list[Rout
     fits = [(found, route) for found, route in fits if found.fixed]
     if not spelled.method and not spelled.is_rooted:
         fits = [(found, route) for found, route in fits if found.is_exact or found.fixed > 1]
-    return [route for _, route in fits], bool(fits) and fits[0][0].is_exact and fits[0][0].is_whole
+    is_sure = bool(fits) and fits[0][0].is_exact and fits[0][0].is_whole and not spelled.may_be_elsewhere
+    return [route for _, route in fits], is_sure
 
 
 def _in_a_blueprint(table: RouteTable, file: File, name: str) -> list[Route]:

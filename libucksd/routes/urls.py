@@ -51,6 +51,7 @@ _SENDS_A_WORD = re.compile(
     r"(?:\b(?i:http|api|axios)(?:Client)?\.(?:\w{1,40}\.){0,3}(?:get|post|put|patch|delete)|(?<![\w.])post(?:With\w{1,20})?)"
     r"(?:<[^()\n]{0,80}>)?\(\s*$"
 )
+_OTHER_HOST = re.compile(r"https?://(?!localhost|127\.|\{)")
 _FETCH = re.compile(r"\bfetch\(\s*$")
 _NO_REQUEST = re.compile(
     r"(?:\b(?:from|import|require|include|describe|it|test|mock|render|view|template|extends)\s*\(?\s*)$"
@@ -70,6 +71,7 @@ class Spelled(NamedTuple):
     is_rooted: bool = True  # Otherwise it may be added to any base.
     is_fetched: bool = False  # It is given to a function that is named after a method.
     is_a_link: bool = False  # Such as a menu's, to which no client adds its base URL.
+    may_be_elsewhere: bool = False  # It has a host, and nothing is seen to send it.
 
 
 def spelled_in(file: File) -> Sequence[Spelled]:
@@ -109,9 +111,14 @@ def find(text: str) -> Iterator[Spelled]:
             continue  # A front end's own table of pages.
         is_a_url = path.startswith("/") or method or written.startswith(FILLED) or _IN_A_URL.search(before)
         if path.strip("/") and is_a_url:
-            is_fetched = bool(_CALL.search(before))
             yield Spelled(
-                line, "/" + path.lstrip("/"), "GET" if is_a_link else method, False, is_rooted, is_fetched, is_a_link
+                line,
+                "/" + path.lstrip("/"),
+                "GET" if is_a_link else method,
+                is_rooted=is_rooted,
+                is_fetched=bool(_CALL.search(before)),
+                is_a_link=is_a_link,
+                may_be_elsewhere=not method and bool(_OTHER_HOST.match(written)),
             )
 
 

@@ -90,7 +90,7 @@ _TOOLS = {
 }
 _PATTERNS = {purpose: re.compile(pattern) for purpose, pattern in _TOOLS.items()}
 _RUNS_A_TASK = re.compile(
-    r"(?:(?:npm|pnpm|yarn|bun|composer)(?: run(?:-script)?)?|make|just|task|rake|deno task) ([\w:-]+)"
+    r"(?:(?:npm|pnpm|yarn|bun|composer)(?: run(?:-script)?)?|make|mage|just|task|rake|deno task) ([\w:-]+)"
     r"|(?:(?:ba)?sh )?(?:\./)?(?:[\w-]+/)?(?:scripts?|bin)/([\w-]+)(?:\.sh)?(?!\S)"
 )
 _TOX_ENVIRONMENT = re.compile(r"[tn]ox\b.* -[es] ?([\w-]+)")

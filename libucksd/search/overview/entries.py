@@ -21,8 +21,8 @@ _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs")
 _BY_CONVENTION = {
     "command line": r"manage\.py|artisan|bin/(?:rails|console)|(?:src/)?\w+/__main__\.py|__main__\.py",
     "web server": r"(?:[a-z]\w*/){0,2}[aw]sgi\.py|public/index\.php|config\.ru",
-    "start": r"(?:src/|app/|resources/js/)?(?:main|server|app|Program)\.(?:py|[jt]sx?|cs)|lib/main\.dart"
-    r"|src/index\.[jt]sx|lib/\w+/application\.ex|plugin/[\w-]+\.(?:lua|vim)"
+    "start": r"(?:src/|app/|server/|backend/|resources/js/)?(?:main|server|app|Program)\.(?:py|[jt]sx?|cs)"
+    r"|lib/main\.dart|src/index\.[jt]sx|lib/\w+/application\.ex|plugin/[\w-]+\.(?:lua|vim)"
     r"|(?:apps|services)/[\w-]+/(?:src/)?(?:main|server)\.[jt]sx?",
     "root layout": r"(?:src/)?(?:app/layout|pages/_app|routes/\+layout|app/root)\.\w+",
     "routes": r"\w+/urls\.py|routes/(?:web|api)\.php|config/routes\.rb|lib/\w+/router\.ex",
@@ -30,7 +30,7 @@ _BY_CONVENTION = {
 }
 _OF_AN_APPLICATION = ("web server", "root layout")
 _CONVENTIONS = {role: re.compile(pattern) for role, pattern in _BY_CONVENTION.items()}
-_HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?)/|build\.rs$|setup\.py$|seed\.\w+$)|^bin/")
+_HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?|extras?|contrib|hack)/|build\.rs$|setup\.py$|seed\.\w+$)|^bin/")
 _DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
 _IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
 _STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
@@ -53,7 +53,8 @@ def entries_of(area: Area, manifests: Sequence[Manifest]) -> list[Entry]:
     """The surest first, and one for each file."""
     mains = sorted(_mains(area), key=lambda entry: (entry.path.count("/"), -area.share([entry.path]), entry.path))
     found = [entry for manifest in manifests for entry in _programs(area, manifest)]
-    found += [entry for entry in mains if not _is_a_helper(area, entry.path)]
+    in_shell = [entry for entry in mains if area.file(entry.path).language == "bash"]  # Mostly a deployment's chores.
+    found += [entry for entry in mains if not _is_a_helper(area, entry.path) and entry not in in_shell]
     conventional = list(_conventional(area, manifests))
     found += [entry for entry in conventional if entry.role != "package"]
     is_an_application = any(entry.role in _OF_AN_APPLICATION for entry in conventional)

@@ -14,6 +14,7 @@ from libucksd.source.files.roles import Role
 
 _MOST_MANIFESTS = 40
 _SETUP_KEYS = ("name", "description", "python_requires")
+_MAIN_GROUPS = ("main", "base", "prod", "production")
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*+)(?:\[[^\]]*+\])?\s*+([=<>~!]=?\s*[\w.*]+)?\s*+(?:[;,#\\@]|$)")
 
 
@@ -42,6 +43,8 @@ def manifests_of(area: Area) -> list[Manifest]:
     # The manifest of an example counts only where that example is what was asked about.
     paths = [p for p in area.paths if area.index.roles[area.paths[p]] == Role.MANIFEST or _is_at_top(area, p)]
     paths = [path for path in paths if _is_at_top(area, path) or posixpath.dirname(path) in below]
+    # Inside a package, `setup.py` is a module like any other.
+    paths = [path for path in paths if _is_at_top(area, path) or not _is_a_module(area, path)]
     paths.sort(key=lambda path: (not _is_at_top(area, path), -below.get(posixpath.dirname(path), 0)))
     readable = [(path, read) for path in paths if (read := _reader(posixpath.basename(path)))]
     return [read(path, "\n".join(area.lines(path))) for path, read in readable[:_MOST_MANIFESTS]]
@@ -49,6 +52,10 @@ def manifests_of(area: Area) -> list[Manifest]:
 
 def _is_at_top(area: Area, path: str) -> bool:
     return posixpath.dirname(path) == area.folder
+
+
+def _is_a_module(area: Area, path: str) -> bool:
+    return path.endswith(".py") and area.has(posixpath.dirname(path), "__init__.py")
 
 
 def decoded(path: str, text: str) -> Mapping[str, Any]:
@@ -114,6 +121,8 @@ def _pyproject(path: str, text: str) -> Manifest:
     data = decoded(path, text)
     project, poetry = value_at(data, "project"), value_at(data, "tool", "poetry")
     needs = _requirements(value_at(project, "dependencies")) | table_at(poetry, "dependencies")
+    for group in _MAIN_GROUPS:  # An application that is no package may list them only there.
+        needs = needs or _requirements(value_at(data, "dependency-groups", group))
     python = needs.pop("python", "") or text_at(project, "requires-python")
     name, description = (text_at(project, key) or text_at(poetry, key) for key in ("name", "description"))
     programs = table_at(project, "scripts") | table_at(poetry, "scripts")

@@ -39,6 +39,7 @@ _FOUNDATION = re.compile(
     r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?|gorm\.io/driver/\w+"
     r"|djangorestframework|huey|rq|dramatiq|sidekiq|bull(?:mq)?|ioredis|@prisma/client|nx|lit|htmx\.org|@hotwired/turbo"
     r"|@angular/material|@mui/material|bootstrap|mobx|redux|@reduxjs/toolkit|pinia|vuex|graphql"
+    r"|socket\.io"
 )
 _ACCESSORY = re.compile(r"@types/|.*\b(?:plugin|preset|loader|polyfills?)\b|tslib$")
 # Other manifests are told apart by their suffixes.

@@ -22,6 +22,9 @@ _CI = re.compile(
 _CHECKS = re.compile(r"(?i)test|\bci\b|build|main|lint|check")
 _SHIPS = re.compile(r"(?i)release|publish|deploy|docs|pages|codeql|bench|fuzz|nightly|stale|label|translat")
 _INLINE_CODE = re.compile(r"`([^`]++)`")
+_WARNS_BEFORE = re.compile(r"(?i)(?:\b(?:not|never|avoid|instead of|rather than)|n't)\W+(?:(?!forget|to )\w+ ){0,2}$")
+_WARNS_AFTER = re.compile(r"(?i) (?:\w+ )?(?:does not|doesn't|will not|won't) work\b")
+_WARNING_CHARS = 60
 _IN_A_FOLDER = re.compile(r"(?i)\b(?:from|in|inside) the `([\w./-]+)` (?:directory|folder)[,:]")
 _BACK_HOME = re.compile(r"^#|\broot\b")
 _PROMPT = re.compile(r"\s*+(?:[$%>] )?+")
@@ -109,8 +112,16 @@ def _blocks_of_code(lines: Sequence[str], home: str) -> Iterator[Sequence[Line]]
             elif _BACK_HOME.search(line):
                 folder = home
             # One word in a sentence names a tool more often than it tells how to run it.
-            yield from ([(number, code, folder)] for code in _INLINE_CODE.findall(line) if " " in code)
+            yield from ([(number, code, folder)] for code in _advised_in(line) if " " in code)
     yield block
+
+
+def _advised_in(sentence: str) -> Iterator[str]:
+    """Its code, except what it warns against."""
+    for code in _INLINE_CODE.finditer(sentence):
+        before = sentence[max(code.start() - _WARNING_CHARS, 0) : code.start()]
+        if not _WARNS_BEFORE.search(before) and not _WARNS_AFTER.match(sentence, code.end()):
+            yield code[1]
 
 
 def _steps(lines: Sequence[str]) -> Iterator[Sequence[Line]]:

@@ -52,6 +52,8 @@ _EXAMPLE = re.compile(
 )
 # Below these, folders are the names of packages: `com/example/` holds no examples.
 _PACKAGES = re.compile(r"(?:^|/)(?:com|org|net|io|src/\w+/(?:java|kotlin|scala|groovy))/(?:[^/]+/)*")
+# And below these they are parts of a site, as `templates/snippets/` is.
+_PAGES = re.compile(r"(?<=/)(?:templates|views)/(?:[^/]+/)*")
 _HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release.?notes|whats.?new|announce)\b")
 _MANIFEST = re.compile(
     r"(?i)(?:^|/)(?:(?:package|composer|deno)\.json|(?:pyproject|cargo)\.toml|(?:tox|pytest)\.ini|setup\.(?:cfg|py)"
@@ -82,7 +84,8 @@ def role_of(path: str, language: Language, generated: bool) -> Role:
     if path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi")):
         return Role.DECLARATIONS
     role = _role_by_name(path, language)
-    is_test, is_example = _TEST.search(path), _EXAMPLE.search(_PACKAGES.sub("/", path))
+    outer = _PAGES.sub("", f"/{path}") if role is Role.TEMPLATE else _PACKAGES.sub("/", path)
+    is_test, is_example = _TEST.search(path), _EXAMPLE.search(outer)
     if role is Role.SOURCE:
         return Role.TEST if is_test else Role.EXAMPLE if is_example else role
     if role in (Role.DOCS, Role.DATA) and _HISTORY.search(path):

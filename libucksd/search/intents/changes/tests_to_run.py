@@ -22,7 +22,7 @@ from libucksd.routes.table import RouteTable, routes_if_cheap
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.report import Changes
 from libucksd.search.intents.changes.spread import routes_dispatched_by
-from libucksd.search.intents.changes.test_command import build_constraint, suite_command
+from libucksd.search.intents.changes.test_command import build_constraint, suite_commands
 from libucksd.search.intents.changes.wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
@@ -105,8 +105,8 @@ def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: boo
         remark += f"; {others:,} more may reach it"
     if walk.unfollowed:
         remark += f"; {counted(len(walk.unfollowed), 'definition')} on the way not followed"
-    if chosen and not is_about_cover and (command := suite_command(search, chosen[0].path)):
-        remark += f" | a test command here: {command.cited()}"
+    if not is_about_cover and (commands := suite_commands(search, [choice.path for choice in chosen])):
+        remark += f" | a test command here: {', or for other files '.join(own.cited() for own in commands)}"
     links = [choice.arrivals[0].link for choice in chosen if choice.arrivals][: _FEW_QUOTED if is_about_cover else 0]
     hits = [Hit(search.index.row_at(link.file.path, link.line), link.line, "test") for link in links]
     return Findings(

@@ -1,6 +1,7 @@
 """The question "how does A reach B": the shortest chain of calls, with one call site for each step."""
 
 import heapq
+import posixpath
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code, name_parts
 from libucksd.source.references.table import Use
+from libucksd.source.terms import count_terms
 
 _COSTS = {How.CALLED: 2, How.PASSED: 3, How.REQUESTED: 3, How.OVERRIDE: 3, How.HANDED: 4, How.GUESSED: 6}
 _DOUBTS = {
@@ -50,7 +52,7 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     if missing := [own.name for own in (start, goal) if not own.symbols]:
         return undefined(search, missing[0]) if all(map(_is_code, missing)) else None
     last_steps = _last_steps(search, goal)
-    outcome = _search(search, start.symbols, goal.symbols, last_steps)
+    outcome = _likeliest_search(search, start.symbols, goal.symbols, last_steps)
     if not outcome.paths:
         return _no_path(search, start, goal, outcome, last_steps)
     index, shortest = search.index, outcome.paths[0]
@@ -89,6 +91,26 @@ def _last_steps(search: Search, goal: Named) -> dict[Symbol, Step]:
                 if caller not in steps or _COSTS[step.how] < _COSTS[steps[caller].how]:
                     steps[caller] = step
     return steps
+
+
+def _likeliest_search(
+    search: Search, starts: Sequence[Symbol], ends: Sequence[Symbol], last_steps: Mapping[Symbol, Step]
+) -> _Outcome:
+    """A guess that has only the name to go by is followed if no better one leads anywhere."""
+    guesses = [caller for caller, step in last_steps.items() if step.how is How.GUESSED]
+    poor = {caller for caller in guesses if not _speaks_of_its_callee(search, caller, last_steps[caller])}
+    if 0 < len(poor) < len(guesses):
+        outcome = _search(search, starts, ends, {own: step for own, step in last_steps.items() if own not in poor})
+        if outcome.paths or not outcome.is_whole:
+            return outcome
+    return _search(search, starts, ends, last_steps)
+
+
+def _speaks_of_its_callee(search: Search, caller: Symbol, step: Step) -> bool:
+    """Its receiver shares a word with the method's type or folder, as `provider.send` does and `socket.send` not."""
+    line = search.index.excerpt(caller.row).lines[step.line - 1]
+    home = f"{step.callee.scope} {posixpath.basename(posixpath.dirname(search.index.file(step.callee.row).path))}"
+    return not count_terms(line.partition(step.callee.name)[0]).keys().isdisjoint(count_terms(home))
 
 
 def _distances(search: Search, starts: Sequence[Symbol], callers: Sequence[Symbol]) -> dict[Symbol, int]:

@@ -24,6 +24,8 @@ _PATHS = [
         rf"trace {_A} to {_B}",
     )
 ]
+# As in "from the v1 Login", where what follows is plainly a name.
+_QUALIFIER = re.compile(r"\b(does|from|reach|to) (?:the )?[a-z][\w']* (?=[A-Z]\w|\w+[._]\w)")
 FROM_A_SYMBOL = Phrasings(
     r"what happens (?:when|if|after|once) X (?:is called|is invoked|runs|is run|gets called)",
     r"what happens (?:when|if) (?:i|we|you) (?:call|run|invoke) X",
@@ -65,7 +67,8 @@ def call_path(text: str) -> list[str]:
     """Where it starts and where it ends."""
     first, *others = _SENTENCE_END.split(plain(text))
     question = _MORE.sub("", _POLITE.sub("", plain(first)))
-    match = next(filter(None, (pattern.fullmatch(question) for pattern in _PATHS)), None)
+    readings = (question, _QUALIFIER.sub(r"\1 ", question))
+    match = next(filter(None, (pattern.fullmatch(own) for own in readings for pattern in _PATHS)), None)
     if not match or not all(map(_ASKS_FOR_STEPS.match, others)):
         return []
     return [match[name] or match[f"{name}_route"].rstrip("`") for name in "ab"]
