@@ -50,12 +50,25 @@ def fresh(tmp_path_factory):
         yield ask
 
 
+@pytest.fixture(scope="module")
+def running_alone(tmp_path_factory):
+    with Libucks(tmp_path_factory.mktemp("alone")) as libucks:
+        yield libucks
+
+
+@pytest.fixture
+def alone(running_alone, repo):
+    """It knows no other clone. A repo starts from a clone's buckets, and those can tip a close match."""
+    yield running_alone
+    running_alone.forget(repo)
+
+
 @pytest.mark.parametrize("change", STEPS)
-def test_each_change_is_seen_at_once(libucks, repo, fresh, change):
-    libucks.ask(QUESTION, repo)
+def test_each_change_is_seen_at_once(alone, repo, fresh, change):
+    alone.ask(QUESTION, repo)
     for step in STEPS[change]:
         step(repo)
-        assert libucks.ask(QUESTION, repo).text == fresh(repo)
+        assert alone.ask(QUESTION, repo).text == fresh(repo)
 
 
 def test_rapid_edits_of_one_size(libucks, repo):
