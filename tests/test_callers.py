@@ -117,3 +117,13 @@ def test_a_go_type_implements_with_the_help_of_what_it_embeds(libucks, make_repo
     silo += "func (v *vent) Aerate() {}\n\ntype Tower struct {\n\tvent\n}\n\nfunc (t *Tower) Fill() {}\n"
     answer = libucks.ask("what implements Silo", make_repo({"silo.go": silo}))
     assert [(own.line, own.sure) for own in answer.matches] == [(12, True)]
+
+
+def test_a_type_that_nothing_calls_does_not_hide_the_function_of_its_name(libucks, make_repo):
+    files = {
+        "go.mod": "module shop\n",
+        "rules/parse_rules.go": "package rules\n\n// ParseRules parses rules.\ntype ParseRules func(string)\n",
+        "text/a.go": 'package text\n\nfunc ParseRules(s string) {}\n\nfunc load() { ParseRules("") }\n',
+    }
+    answer = libucks.ask("who calls ParseRules", make_repo(files))
+    assert [(own.path, own.line) for own in answer.matches if own.sure] == [("text/a.go", 5)]

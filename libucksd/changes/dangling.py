@@ -27,6 +27,7 @@ from libucksd.source.syntax.languages import BY_NAME
 
 MOST_CHECKED = 60
 _FILES_FOR_A_NAME = 400
+_GIVEN_BY_LIBRARIES = ("objects", "id", "pk")
 _LEAVES_A_GAP = (Verb.REMOVED, Verb.RENAMED, Verb.MOVED_OUT)
 
 
@@ -147,8 +148,8 @@ class _Finder:
         )
 
     def _has_a_foreign_base(self, member: Declaration) -> bool:
-        """Whether it is a method that a library's type may have too."""
+        """Whether it is a member that a library's type may have too, as a Django model has `objects`."""
         types = self._old_resolver.types
         owners = [own for own in types.owners(member) if isinstance(own, Instance)]
-        is_a_method = member.bound == Bound.FUNCTION
-        return is_a_method and any(not isinstance(base, Instance) for own in owners for base in types.ancestors(own))
+        may_override = member.bound == Bound.FUNCTION or member.name in _GIVEN_BY_LIBRARIES
+        return may_override and any(not isinstance(base, Instance) for own in owners for base in types.ancestors(own))

@@ -25,6 +25,8 @@ _MAX_NAMESAKES, _MAX_CALLERS, _ROUNDS = 3, 12, 3  # Bounds on the search for who
 _MAX_HEIGHT = 8
 _MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "composer.json")
 # In a file that imports no framework, as `app.get("/…`, `app.use(…` and `@bp.route(…` do.
+_RESOURCE = re.compile(r"""\b(?:resource|path): ["']?(\.\.?/[^\s"']*)""")
+_PREFIX = re.compile(r"""(?m)^ +prefix: ["']?([^\s"']*)""")
 _LOOSE_CALL = re.compile(
     r"""(?i)(?:\.|->)(?:(?:map)?(?:get|post|put|patch|delete|all|use|group|handle|handlefunc)\(\s*["'`]/"""
     r"""|(?:(?:api_)?route|mount|include_router|register_blueprint|add_url_rule|add_resource|MapGroup)\()"""
@@ -50,6 +52,18 @@ def _scan(file: File) -> _Scan:
         may_route = any(one.any_word.search(text) for one in own) or _LOOSE_CALL.search(text)
         known = _SCANS.put(file.key, _Scan(own, bool(may_route)))
     return known
+
+
+def _prefixes_for(controller: File, blocks: Sequence[tuple[File, str]]) -> set[str]:
+    """Those of the innermost folder around it that a block imports."""
+    by_folder: dict[str, set[str]] = {}
+    for file, block in blocks:
+        if resource := _RESOURCE.search(block):
+            folder = posixpath.normpath(posixpath.join(posixpath.dirname(file.path), resource[1]))
+            prefix = _PREFIX.search(block)
+            if f"{controller.path}/".startswith(f"{folder}/"):
+                by_folder.setdefault(folder, set()).add(prefix[1] if prefix else "")
+    return by_folder[max(by_folder, key=len)] if by_folder else set()
 
 
 class Candidates:
@@ -140,7 +154,8 @@ class Candidates:
     def setting(self, setting: Setting, near: File) -> str | None:
         """In that file's project. Where profiles differ, it is not known."""
         project = self.project_of(near)
-        values = {value for file, value in self._settings_of(setting) if self.project_of(file) == project}
+        found = [(file, value) for file, value in self._settings_of(setting) if self.project_of(file) == project]
+        values = _prefixes_for(near, found) if setting.is_by_folder else {value for _, value in found}
         return HOLE if len(values) > 1 else next(iter(values), setting.default)
 
     def is_root_urlconf(self, file: File) -> bool:

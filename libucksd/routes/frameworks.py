@@ -45,6 +45,7 @@ class Setting(NamedTuple):
     clue: str  # Words that a file with it has.
     pattern: str  # Its one group is the value.
     default: str | None = None
+    is_by_folder: bool = False  # Each value is a block of YAML that gives a folder of controllers its prefix.
 
 
 @dataclass(frozen=True, eq=False)
@@ -468,6 +469,6 @@ FRAMEWORKS = (
         "Symfony Routing",
         r"Symfony\\Component\\Routing\\(?:Attribute|Annotation)",
         annotations=Annotations("Route", "Route"),
-        base=Setting("controllers resource prefix", rf"(?m)^controllers:\n(?: .*\n){{0,9}}? +prefix{_VALUE}"),
+        base=Setting("resource prefix", r"(?m)^[\w.]++:\n((?: .*+\n?){1,12})", is_by_folder=True),
     ),
 )

@@ -36,7 +36,8 @@ _VERBS = "|".join(METHODS)
 _CALL = re.compile(
     rf"""(?i)(?:(?<![a-z])(?:http|Method)?({_VERBS}|del)(?:Json|Async|FromJsonAsync|AsJsonAsync|ForObject|ForEntity)?"""
     r"""(?:With\w{1,20})?"""
-    r"""(?:<[^()\n]{0,80}>)?["']?\s*[(, ]\s*(?:(?:url|reverse|route|fmt\.Sprintf)\(|[\w.]+\s*[+.]\s*)?[fr$]?)$"""
+    r"""(?:<[^()\n]{0,80}>)?["']?\s*[(, ]\s*(?:\{\s*url:\s*)?"""
+    r"""(?:(?:url|reverse|route|fmt\.Sprintf)\(|[\w.]+\s*[+.]\s*)?[fr$]?)$"""
 )
 _OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
 _NEXT_ARGUMENT = re.compile(rf"""\s*+,\s*+["']({_VERBS})["']""")
@@ -127,7 +128,7 @@ def _where_it_is_sent(before: str, after: str) -> tuple[str, str]:
     before, after = _outside_a_url(before, after)
     variable = _ASSIGNED.search(before)
     if variable and not _LINK.search(before) and not _ATTRIBUTE.search(before):
-        use = re.search(rf"(?:\(|\burl:|\",)\s*+(\$?{variable[1]})\b(?=\s*+[,)]|\.toString|\.href)", after)
+        use = re.search(rf"(?:\(|\b(?:url|path):|\",)\s*+(\$?{variable[1]})\b(?=\s*+[,)]|\.toString|\.href)", after)
         if use:
             before, after = _outside_a_url(after[: use.start(1)][-_BEFORE:], after[use.end() :])
     return before, after[:_AFTER]

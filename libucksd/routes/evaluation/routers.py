@@ -26,7 +26,7 @@ class Routers:
     def __init__(self, evaluator: "Evaluator") -> None:
         self._evaluator, self._candidates, self._forcing = evaluator, evaluator.candidates, evaluator.forcing
         self._urlconfs: dict[str, Group] = {}
-        self._roots: dict[tuple[Framework, str], Group] = {}
+        self._roots: dict[tuple[Framework, str, str], Group] = {}
         self._guessed: set[Group] = set()
 
     def made(self, file: File, name: str, call: Call) -> Router | None:
@@ -63,10 +63,10 @@ class Routers:
 
     def root(self, framework: Framework, file: File) -> Group:
         """The one that an application has without making it."""
-        key = (framework, self._candidates.project_of(file))
+        base = (framework.base and self._candidates.setting(framework.base, file)) or ""
+        key = (framework, self._candidates.project_of(file), base)
         if key not in self._roots:
-            base = framework.base and self._candidates.setting(framework.base, file)
-            self._roots[key] = Group(framework, standard(base or ""), may_be_root=True, has_mounted=True)
+            self._roots[key] = Group(framework, standard(base), may_be_root=True, has_mounted=True)
         return self._roots[key]
 
     def urlconf(self, file: File) -> Group:

@@ -13,6 +13,7 @@ from libucksd.search.intents.findings import Findings, Hit, Span
 from libucksd.search.intents.listing import allowed, listing, of_links, symbols_meant, undefined
 from libucksd.search.intents.next_callers import next_callers
 from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound, Use
 
@@ -40,6 +41,10 @@ def callers(search: Search, names: Sequence[str]) -> Findings:
 
     named = look_up(search, names[0])
     findings = _answer(search, named, "callers", calls)
+    if not findings.matches and any(own.kind is Kind.FUNCTION for own in named.symbols[1:]):
+        # The likeliest definition may be a type or a field, where a function of that name is what gets called.
+        named = named._replace(symbols=sorted(named.symbols, key=lambda own: own.kind is not Kind.FUNCTION))
+        findings = _answer(search, named, "callers", calls)
     if named.symbols and not findings.matches:
         # What is never called may still be needed.
         others = _answer(search, named, "never called by name; other uses", other_uses)

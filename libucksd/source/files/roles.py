@@ -41,7 +41,7 @@ _FOREIGN = re.compile(
     + r"|(?:^|/)(?:mvnw|gradlew)(?:\.\w+)?$"
     + r"|[.-](?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,64}\.(?:m?js|css)$"  # An asset that a build named by its hash.
 )
-_DEPENDENCY = re.compile(_folders(r"deps|dependencies|pods|extern(?:als?)?") + r"[^/]+/")
+_DEPENDENCY = re.compile(_folders(r"deps|dependencies|pods|extern(?:als?)?|static|public|assets") + r"[^/]+/")
 _TEST = re.compile(
     _folders(r"(?:[\w.-]+[._-])?tests?|tests?[_-][\w-]+|testing|testdata|specs?|__tests__|__mocks__|e2e|fixtures")
     + r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?:[._-](?:test|spec)|[a-z](?:Tests?|Spec))\.\w+$"

@@ -13,18 +13,20 @@ from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, Chunk, Kind, Parsed
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.chunker import chunk_file
 from libucksd.source.syntax.comments import comment_share
-from libucksd.source.syntax.languages import BY_NAME, DOCS, NOTEBOOK, TEXT, Language
+from libucksd.source.syntax.languages import BY_NAME, DOCS, NOTEBOOK, SETTINGS, TEXT, Language
 from libucksd.source.terms import Field, count_terms, defines
 
 MAX_LINE_CHARS = 2000
 _LFS_POINTER = re.compile(r"version https://\S{1,40}/spec/v1\n(?:ext-.*\n){0,10}oid sha256:\w{64}\nsize \d{1,20}\n?")
 _BANNER = ("/", "*")  # The lines that a minifier keeps above its output.
 _GENERATED = re.compile(
-    r"(?im)@generated|do not edit|don't edit|auto-?generated (?:by|file|code|from)|automatically generated"
+    r"(?im)@generated|auto-?generated (?:by|file|code|from)|automatically generated"
     r"|^[ \t/*#;<!-]{1,8}(?:this (?:file|code) (?:was|is|has been) |a \w+ (?:scanner|parser),? )?"
     r"(?:generated|made by gnu)(?::| by| from| with| bison)"
     r"|\A(?:@charset \S+\s*)?/\*![^/]{0,80}\bv?\d+\.\d+\.\d"  # The banner of a library's release.
 )
+# In settings, this mostly says where to put one's own instead.
+_NOT_TO_BE_EDITED = re.compile(r"(?i)do not edit|don't edit")
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
 _REQUIRE = re.compile(r"require\b(.{1,200})")
 
@@ -69,7 +71,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         counts.extend(found.values() if words < 256 else (min(count, 255) for count in found.values()))
     return Parsed(
         fallback=fallback,
-        generated=bool(_GENERATED.search(text, 0, 600)),
+        generated=_is_generated(text[:600], is_a_setting=language is SETTINGS),
         text=zlib.compress(text.encode(), 1),
         chunks=tuple(chunks),
         imports=_imports(text) if is_code else (),
@@ -108,3 +110,8 @@ def _imports(text: str) -> tuple[str, ...]:
     """The words of the import statements, among which are the stems of the files imported."""
     statements = " ".join(_IMPORT.findall("\n" + text) + _REQUIRE.findall(text))
     return tuple(sorted(set(re.findall(r"[\w-]{2,}", statements.lower()))))
+
+
+def _is_generated(opening: str, *, is_a_setting: bool) -> bool:
+    is_hands_off = _NOT_TO_BE_EDITED.search(opening) and (not is_a_setting or "generat" in opening.lower())
+    return bool(is_hands_off or _GENERATED.search(opening))
