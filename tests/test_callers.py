@@ -127,3 +127,8 @@ def test_a_type_that_nothing_calls_does_not_hide_the_function_of_its_name(libuck
     }
     answer = libucks.ask("who calls ParseRules", make_repo(files))
     assert [(own.path, own.line) for own in answer.matches if own.sure] == [("text/a.go", 5)]
+
+
+def test_a_private_method_is_asked_for_as_javascript_spells_it(libucks, make_repo):
+    repo = make_repo({"a.js": "class Router {\n  #addPath() {}\n  add() {\n    this.#addPath()\n  }\n}\n"})
+    assert [own.line for own in libucks.ask("who calls Router.#addPath", repo).matches if own.sure] == [4]

@@ -2,7 +2,7 @@
 
 import re
 
-SEPARATOR = r"::|->|[.#:\\]"
+SEPARATOR = r"::|->|\.#|[.#:\\]"
 _SEPARATOR = re.compile(SEPARATOR)
 _CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\(\)$|\w{2}\.[A-Za-z]\w")
 
