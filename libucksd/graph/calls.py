@@ -103,21 +103,24 @@ class Calls:
 
     def _enqueued(self, symbol: Symbol, lines: range) -> Iterator[Step]:
         """Laravel and Rails make a job in a static method of its class."""
-        text = self._index.excerpt(symbol.row).lines
-        for line in lines:
-            for name in () if is_comment(text[line - 1]) else _ENQUEUES.findall(text[line - 1]):
-                types = [own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE]
-                if len(types) == 1:
-                    yield from self._handed(line, types[0])
+        for line, types in self._types_named(_ENQUEUES, symbol, lines):
+            if len(types) == 1:
+                yield from self._handed(line, types[0])
 
     def _saved(self, symbol: Symbol, lines: range) -> Iterator[Step]:
         """Django's managers call the `save` of a model that they create."""
+        for line, types in self._types_named(_CREATES, symbol, lines):
+            saves = [save for own in types for save in self._graph.inherited([own], "save")[:1]]
+            yield from (Step(line, own, How.GUESSED if saves[1:] else How.CALLED) for own in saves[:_MOST_GUESSES])
+
+    def _types_named(
+        self, pattern: re.Pattern[str], symbol: Symbol, lines: range
+    ) -> Iterator[tuple[int, list[Symbol]]]:
+        """For each name that the pattern finds outside comments: its line, and the types that have it."""
         text = self._index.excerpt(symbol.row).lines
         for line in lines:
-            for name in () if is_comment(text[line - 1]) else _CREATES.findall(text[line - 1]):
-                types = (own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE)
-                saves = [save for own in types for save in self._graph.inherited([own], "save")[:1]]
-                yield from (Step(line, own, How.GUESSED if saves[1:] else How.CALLED) for own in saves[:_MOST_GUESSES])
+            for name in () if is_comment(text[line - 1]) else pattern.findall(text[line - 1]):
+                yield line, [own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE]
 
     def _constructors(self, symbol: Symbol, declaration: Declaration) -> list[Symbol]:
         names = [*declaration.source.language.constructors.split(), symbol.name]

@@ -319,6 +319,10 @@ class Index:
         above = bisect_right(self.files[number].parsed.chunks, line, key=attrgetter("start"))
         return self.first_rows.item(number) + max(above - 1, 0)
 
+    def role_at(self, path: str, line: int) -> Role:
+        """It may differ from the file's, as that of a test inside a Rust module does."""
+        return Role(self.role_of.item(self.row_at(path, line)))
+
     def excerpt(self, row: int) -> Excerpt:
         file = self.file(row)
         return Excerpt(file.path, self.chunk(row), lines_of(file.parsed.text))

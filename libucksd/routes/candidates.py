@@ -109,7 +109,7 @@ class Candidates:
         return file.language in SHAPES
 
     def is_wanted(self, file: File, line: int) -> bool:
-        return self.index.role_of[self.index.row_at(file.path, line)] in self._roles
+        return self.index.role_at(file.path, line) in self._roles
 
     def router_type(self, file: File, name: str) -> tuple[Framework, bool] | None:
         """The framework whose router a type or a constructor is, and whether that may stand at the root."""

@@ -59,7 +59,7 @@ def arrivals(walk: Walk, touched: Touched, requests: Requests) -> tuple[dict[str
     index, suite = walk.index, test_files(walk.index)
 
     def is_in_a_test(link: Link) -> bool:
-        return link.file.path in suite and index.role_of[index.row_at(link.file.path, link.line)] == Role.TEST
+        return link.file.path in suite and index.role_at(link.file.path, link.line) is Role.TEST
 
     def onward(visit: Visit) -> Iterator[Step]:
         links = [link for link in _telling(visit.links) if not is_in_a_test(link)]

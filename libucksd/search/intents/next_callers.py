@@ -21,7 +21,7 @@ def next_callers(search: Search, calls: Sequence[Match]) -> list[str]:
     """A caller whose own callers are too many, or are not found, is left out."""
     index = search.index
     places = [(own.file.path, own.line) for own in calls if own.is_sure]
-    around = (definition_at(index, *own) for own in places if index.role_of[index.row_at(*own)] == Role.SOURCE)
+    around = (definition_at(index, *own) for own in places if index.role_at(*own) is Role.SOURCE)
     callers = list(dict.fromkeys(own for own in around if own and own.kind is Kind.FUNCTION))
     if len(callers) > _FEW_CALLERS or search.max_tokens < DEFAULT_TOKENS:
         return []

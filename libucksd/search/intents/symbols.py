@@ -7,6 +7,7 @@ from libucksd.changes.reach import plausible
 from libucksd.changes.tags import tag_uses
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.index.symbols import definition_range
+from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.changes.tests_to_run import covering
 from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
 from libucksd.search.intents.findings import Findings, Hit, Span
@@ -14,7 +15,6 @@ from libucksd.search.intents.listing import allowed, listing, of_links, symbols_
 from libucksd.search.intents.next_callers import next_callers
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
-from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Bound, Use
 
 _FEW = 6
@@ -92,11 +92,9 @@ def implementations(search: Search, names: Sequence[str]) -> Findings | None:
 
 
 def tests(search: Search, names: Sequence[str]) -> Findings | None:
-    index = search.index
-
     def in_tests(target: Target) -> list[Link]:
         links = [link for link in search.graph.users(target) if link.use is not Use.IMPORT]
-        return [link for link in links if index.role_of[index.row_at(link.file.path, link.line)] == Role.TEST]
+        return [link for link in links if is_in_a_test(search, link)]
 
     if not (named := first_symbol(search, names)):
         return None

@@ -77,4 +77,4 @@ def _innermost(routes: Sequence[Route]) -> list[Route]:
 
 
 def is_in_a_test(search: Search, link: Link) -> bool:
-    return bool(search.index.role_of[search.index.row_at(link.file.path, link.line)] == Role.TEST)
+    return search.index.role_at(link.file.path, link.line) is Role.TEST

@@ -9,6 +9,7 @@ from libucksd.routes.callers import by_another_name, callers_of
 from libucksd.routes.route import ANY, Route
 from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import spelled_in
+from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.listing import allowed
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -41,17 +42,13 @@ class Places:
         return f"{name if is_known else path}:{lines}"
 
 
-def is_a_test(search: Search, link: Link) -> bool:
-    return bool(search.index.role_of[search.index.row_at(link.file.path, link.line)] == Role.TEST)
-
-
 def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -> list[Link]:
     """The sure ones first. Beside its registration, a doubtful line is the prefix of a group."""
     links, files = allowed(search, callers_of(search.index, table, routes)), {own.file for own in routes}
     links = [own for own in links if own.is_sure or not (own.file in files or _is_an_example(search, own))]
-    if all(is_a_test(search, own) for own in links):
+    if all(is_in_a_test(search, own) for own in links):
         others = allowed(search, by_another_name(search.index, table, routes))
-        links += [own for own in others if not is_a_test(search, own)]
+        links += [own for own in others if not is_in_a_test(search, own)]
     return sorted(links, key=lambda link: not link.is_sure)
 
 
@@ -72,7 +69,7 @@ def _is_an_example(search: Search, link: Link) -> bool:
 
 
 def client_lines(search: Search, links: Sequence[Link], most: int, place: Places) -> Iterator[str]:
-    clients = [link for link in links if not is_a_test(search, link)]
+    clients = [link for link in links if not is_in_a_test(search, link)]
     shown = _varied(clients)[:most]
     for link in shown:
         rest = f" ({len(clients) - len(shown)} more)" if link is shown[-1] and len(shown) < len(clients) else ""
@@ -116,7 +113,7 @@ def callers_above(search: Search, link: Link, place: Places) -> str:
     ):
         return ""
     users = [own for target in graph.targets([wrapper]) for own in graph.users(target)]
-    users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_a_test(search, own)]
+    users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_in_a_test(search, own)]
     users = [own for own in users if own.is_sure] or [own for own in users if own.use is Use.CALL]
     if not users or (not users[0].is_sure and len(users) > _MOST_GUESSED):
         return ""

@@ -13,6 +13,7 @@ from libucksd.routes.callers import callers_of
 from libucksd.routes.paths import HOLE, Fit, fixed_segments, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
+from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.definitions import symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
 from libucksd.search.intents.listing import allowed, of_links
@@ -22,7 +23,6 @@ from libucksd.search.intents.routes.clients import (
     callers_above,
     client_lines,
     ending_lines,
-    is_a_test,
     sent_with,
     spelling_lines,
 )
@@ -98,20 +98,20 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     if not routes:
         return _missing(search, request)
     links = sent_with(request.method, routes, allowed(search, callers_of(search.index, table, routes)))
-    links = [link for link in links if _role(search, link) in roles]
+    links = [link for link in links if search.index.role_at(link.file.path, link.line) in roles]
     # Clients and templates before tests.
-    links.sort(key=lambda link: _role(search, link) == Role.TEST)
+    links.sort(key=lambda link: is_in_a_test(search, link))
     findings = of_links(search, f"{'; '.join(labels(routes)[:_MOST_QUOTED])}, {what}", links)
     remarks += [] if links else ["a URL that is put together from parts is not seen"]
     handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))[:_MOST_QUOTED]
     leads = [_lead(search.index, own) for own in handlers]
-    clients, place = [link for link in links if not is_a_test(search, link)][:_MOST_CALLERS], Places()
+    clients, place = [link for link in links if not is_in_a_test(search, link)][:_MOST_CALLERS], Places()
     above = [
         f"{symbol_around(search.index, link.file.path, link.line).name}{own}"
         for link in clients
         if (own := callers_above(search, link, place))
     ]
-    in_tests = [link for link in links if is_a_test(search, link)]
+    in_tests = [link for link in links if is_in_a_test(search, link)]
     if roles != [Role.TEST] and len(in_tests) > _MOST_CALLERS:
         above += _by_file(in_tests)
         findings = findings._replace(hits=[own for own in findings.hits if search.index.role_of[own.row] != Role.TEST])
@@ -125,10 +125,6 @@ def _by_file(in_tests: Sequence[Link]) -> Iterator[str]:
         lines.setdefault((link.is_sure, link.file.path), []).append(str(link.line))
     for (is_sure, path), own in lines.items():
         yield f"{'In' if is_sure else 'Possibly in'} tests: {path}:{','.join(own)}"
-
-
-def _role(search: Search, link: Link) -> int:
-    return int(search.index.role_of[search.index.row_at(link.file.path, link.line)])
 
 
 def _find(search: Search, request: Request, *, is_narrowed: bool = True) -> tuple[RouteTable, list[Route], list[str]]:
@@ -236,7 +232,7 @@ def _leads(search: Search, links: Sequence[Link], handlers: Sequence[Handler]) -
         main = ([own for own in steps if not is_a_helper(own.callee)] or steps)[:_MOST_STEPS]
         for step in sorted(main, key=lambda own: own.how in _DOUBTFUL):
             yield symbol_lead(index, step.callee, "Possibly below" if step.how in _DOUBTFUL else "Main steps below")
-    in_tests = [link for link in links if is_a_test(search, link)]
+    in_tests = [link for link in links if is_in_a_test(search, link)]
     for link in in_tests[:1]:
         title = "Tested in" if link.is_sure else "Possibly tested in"
         title += f" (1 of {counted(len(in_tests), 'line')})" if in_tests[1:] else ""
