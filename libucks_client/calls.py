@@ -56,6 +56,7 @@ class Query(Call[Answer]):
     more_repos: list[bytes] = []
     patience_s: float | None = None  # How long to wait for indexing before answering from what is current.
     prose_patience_s: float | None = None  # How long to wait for a model before answering without prose.
+    also: list[str] = []  # More questions, which are answered in the same reply.
 
 
 class GetStatus(Call[Status]):

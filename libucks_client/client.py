@@ -61,6 +61,7 @@ class Client:
         question: str,
         repo: RepoPath | Sequence[str | os.PathLike[str]] = None,
         *,
+        also: Sequence[str] = (),
         patience_s: float | None = None,
         prose_patience_s: float | None = None,
         **options: Unpack[calls.QueryOptions],
@@ -73,8 +74,9 @@ class Client:
         named = [repo] if isinstance(repo, str | os.PathLike | None) else repo
         first, *more = named or [None]
         others = [_absolute(other) for other in more if other]
-        question = as_unicode(question)
-        return self._call(calls.Query(self._target(first), question, options, others, patience_s, prose_patience_s))
+        question, *later = map(as_unicode, [question, also] if isinstance(also, str) else [question, *also])
+        target = self._target(first)
+        return self._call(calls.Query(target, question, options, others, patience_s, prose_patience_s, later))
 
     def remember(self, text: str, on: str, repo: RepoPath = None) -> NoteStatus:
         """`on` is a symbol, a path, `path:symbol`, `path:line`, or "." for the whole repo."""

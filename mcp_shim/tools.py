@@ -18,6 +18,7 @@ _PROSE_SECONDS = 40
 
 class _Query(msgspec.Struct):
     query: str
+    also: str | list[str] | None = None
     repo: str | list[str] | None = None
 
 
@@ -44,7 +45,11 @@ def _query(client: Client, arguments: dict[str, Any]) -> str:
     repo = asked.repo
     if isinstance(repo, str) and repo.startswith("["):  # The schema has no lists.
         repo = msgspec.json.decode(repo, type=list[str])
-    answer = client.query(asked.query, repo, patience_s=_PATIENCE_SECONDS, prose_patience_s=_PROSE_SECONDS, **options)
+    lines = asked.also.splitlines() if isinstance(asked.also, str) else asked.also or []
+    also = [line for line in lines if line.strip()]
+    answer = client.query(
+        asked.query, repo, also=also, patience_s=_PATIENCE_SECONDS, prose_patience_s=_PROSE_SECONDS, **options
+    )
     return answer.text
 
 

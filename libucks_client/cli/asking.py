@@ -20,6 +20,9 @@ app = typer.Typer()
 @app.command()
 def query(
     question: Annotated[str, typer.Argument(help="Or - to read it from standard input.")],
+    also: Annotated[
+        list[str] | None, typer.Option(metavar="QUESTION", help="Another question for the same reply. May be repeated.")
+    ] = None,
     repo: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help=f"{REPO_HELP} Repeat it to ask several.")
     ] = None,
@@ -31,7 +34,17 @@ def query(
     json: Json = False,
 ) -> None:
     """Ask a question and get the code that answers it."""
-    ask(question, repo, json=json, max_tokens=max_tokens, top_k=top_k, strategy=strategy, path=path, explain=explain)
+    ask(
+        question,
+        repo,
+        also=also or (),
+        json=json,
+        max_tokens=max_tokens,
+        top_k=top_k,
+        strategy=strategy,
+        path=path,
+        explain=explain,
+    )
 
 
 app.command()(serve)

@@ -1,6 +1,7 @@
 """The commands that agents run, kept free of Typer: it takes longer to load than a query takes to run."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import msgspec
@@ -13,13 +14,20 @@ from libucks_client.report import explanation_rows
 _OPTIONS = {f"--{name.replace('_', '-')}": name for name in QueryOptions.__annotations__}
 
 
-def ask(question: str, repo: list[str] | None, *, json: bool = False, **options: Unpack[QueryOptions]) -> None:
+def ask(
+    question: str,
+    repo: list[str] | None,
+    *,
+    also: Sequence[str] = (),
+    json: bool = False,
+    **options: Unpack[QueryOptions],
+) -> None:
     if question == "-":  # Linux limits one argument to 128 KB.
         import webencodings
 
         question = webencodings.decode(sys.stdin.buffer.read(4 * MAX_QUERY_CHARS + 8), "utf-8")[0]
     with connect() as client:
-        answer = client.query(question, repo, **options)
+        answer = client.query(question, repo, also=also, **options)
     if json:
         return print_json(answer)
     if sys.stdout.isatty():
@@ -35,13 +43,13 @@ def ask(question: str, repo: list[str] | None, *, json: bool = False, **options:
 
 def plain_arguments(arguments: list[str]) -> dict[str, Any] | None:
     """For `ask`, if they are well formed. Anything else is for Typer, which has the help and the errors."""
-    found: dict[str, Any] = {"repo": []}
+    found: dict[str, Any] = {"repo": [], "also": []}
     options: dict[str, object] = {}
     words = iter(arguments)
     try:
         for word in words:
-            if word == "--repo":
-                found["repo"].append(next(words))
+            if word in ("--repo", "--also"):
+                found[word.removeprefix("--")].append(next(words))
             elif word == "--json":
                 found["json"] = True
             elif name := _OPTIONS.get(word):

@@ -1,9 +1,11 @@
 """A query from start to end. Each step takes frozen values and returns one."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from itertools import chain
 
 import anyio
+from msgspec.structs import replace
 
 from libucks_client.calls import Query
 from libucks_client.errors import as_unicode
@@ -13,7 +15,9 @@ from libucksd.embeddings.keeper import Meaning
 from libucksd.embeddings.vectors import Closeness
 from libucksd.reply import translator
 from libucksd.reply.explanation import explain
+from libucksd.reply.opening import title_of
 from libucksd.reply.prose import write_prose
+from libucksd.reply.repeats import Given
 from libucksd.reply.translator import Draft, Prose
 from libucksd.search import central_agent
 from libucksd.search.corpus import Corpus
@@ -32,6 +36,20 @@ async def answer(
     context: ModelContext,
     turns: Turns,
 ) -> Answer:
+    answers: list[Answer] = []
+    for question in [query.question, *query.also]:
+        answers.append(await _answer(replace(query, question=question), answers, corpus, meaning_of, context, turns))
+    return _joined(answers)
+
+
+async def _answer(
+    query: Query,
+    earlier: Sequence[Answer],
+    corpus: Corpus,
+    meaning_of: Callable[[str], Awaitable[Meaning]],
+    context: ModelContext,
+    turns: Turns,
+) -> Answer:
     config, options = corpus.settings.config, query.options
     top_k, max_tokens = options.get("top_k") or config.routing.top_k, options.get("max_tokens", DEFAULT_TOKENS)
     strategy = STRATEGIES[options.get("strategy") or config.model.strategy]
@@ -42,7 +60,7 @@ async def answer(
     if findings.later:
         findings = await anyio.to_thread.run_sync(findings.later)
     meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
-    draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k))
+    draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k, earlier))
     prose = await write_prose(draft, strategy, context, query.prose_patience_s) if strategy else Prose()
     reply = translator.render(draft, prose)
 
@@ -53,15 +71,37 @@ async def answer(
     return Answer(reply.text, reply.prose, corpus.registry.pending, passages, leads, matches, timings, explanations)
 
 
-def draft_reply(search: Search, findings: Findings, meaning: Meaning, top_k: int) -> Draft:
+def draft_reply(
+    search: Search, findings: Findings, meaning: Meaning, top_k: int, earlier: Sequence[Answer] = ()
+) -> Draft:
     route = central_agent.route(search, findings, meaning.closeness, top_k)
-    return translator.fit(route, is_by_words_alone=meaning.is_late)
+    title = title_of(search.question.text) if earlier else search.corpus.title
+    draft = translator.fit(route, title, is_by_words_alone=meaning.is_late)
+    if not earlier:
+        return draft
+    return draft._replace(packed=draft.packed._replace(page=draft.packed.page.after(Given.in_answers(earlier))))
 
 
 def matches_of(findings: Findings) -> list[Match] | None:
     if findings.matches is None:
         return None
     return [Match(as_unicode(file.relative), line, sure, file.repo or None) for file, line, sure in findings.matches]
+
+
+def _joined(answers: Sequence[Answer]) -> Answer:
+    first, last = answers[0], answers[-1]
+    matched = [own.matches for own in answers if own.matches is not None]
+    explained = [own.explanations for own in answers if own.explanations is not None]
+    return Answer(
+        "\n".join(own.text for own in answers),
+        "\n\n".join(own.answer for own in answers if own.answer) or first.answer,
+        first.pending,
+        [passage for own in answers for passage in own.passages],
+        [lead for own in answers for lead in own.leads],
+        list(chain.from_iterable(matched)) if matched else None,
+        replace(first.timings, total_s=last.timings.total_s),
+        list(chain.from_iterable(explained)) if explained else None,
+    )
 
 
 def _read(corpus: Corpus, text: str, max_tokens: int, closeness: Closeness | None) -> tuple[Search, Findings]:

@@ -1,6 +1,7 @@
 """A reply's first line: the repo, and whatever the reader should know about what follows."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 
 from libucks_client.errors import printable
 from libucksd.reply.page import Page
@@ -10,7 +11,13 @@ from libucksd.source.chunk import BAD_BYTE, GARBLED
 
 LEFT_OUT = "not all are shown: raise max_tokens or give a path"
 BY_WORDS_ALONE = "ranked by words alone, since the embedding model did not answer"
+_TITLE_CHARS = 80
 _UNSURE = 0.3  # The best file's share.
+
+
+def title_of(question: str) -> str:
+    """For the answer to a call's later question, in place of the repo's name."""
+    return f"> {shorten(question, _TITLE_CHARS, placeholder=' …')}"
 
 
 def opening_line(title: str, remarks: Sequence[str], budget: int) -> str:

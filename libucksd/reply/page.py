@@ -12,7 +12,8 @@ from libucks_client.errors import as_unicode, printable
 from libucksd.buckets.bucket import bucket_name
 from libucksd.buckets.registry import Registry
 from libucksd.index.index import Index
-from libucksd.search.intents.findings import Lead
+from libucksd.reply.repeats import Given, Line
+from libucksd.search.intents.findings import LEADS, Lead
 
 MAX_LINE_CHARS = 400
 
@@ -30,11 +31,6 @@ class Quote(NamedTuple):
     section: str = ""  # The title of the part of the page that it goes in.
 
 
-class Line(NamedTuple):
-    text: str
-    number: int = 0  # 0 for a line that is not code.
-
-
 @dataclass(frozen=True)
 class Page:
     """Each list is in order of worth."""
@@ -43,6 +39,7 @@ class Page:
     quotes: Sequence[Quote] = ()
     leads: Sequence[Lead] = ()
     notes: Mapping[int, str] = field(default_factory=dict)  # By row. They go above the first line quoted from it.
+    given: Given | None = None  # By the answers to the call's earlier questions.
 
     @cached_property
     def size(self) -> int:
@@ -57,7 +54,10 @@ class Page:
         waiting, files = dict(self.notes), dict[tuple[str, str], list[Line]]()
         for section, paths in sections.items():
             for path, own in paths.items():
-                files[section, path] = self._with_notes(path, list(file_lines(index, own)), waiting)
+                lines, file = self._with_notes(path, list(file_lines(index, own)), waiting), index.file(own[0].row)
+                if self.given:
+                    lines = list(self.given.folded(file.repo or None, as_unicode(file.relative), lines))
+                files[section, path] = lines
         for lead in self._outline:
             files.setdefault(("", index.file(lead.row).path), []).append(Line(_outline_line(lead)))
         return files
@@ -82,6 +82,14 @@ class Page:
 
         counts = range(len(self.quotes) + len(self.leads))
         return first(max(bisect_right(counts, limit, key=lambda count: first(count).size) - 1, 0))
+
+    def after(self, given: Given) -> "Page":
+        """Without what was given. A list with a title of its own is an answer, and stays whole."""
+
+        def is_repeated(lead: Lead) -> bool:
+            return lead.depth is None and lead.title == LEADS and given.has_lead(self._place(lead))
+
+        return replace(self, given=given, leads=[lead for lead in self.leads if not is_repeated(lead)])
 
     def text(self) -> str:
         index, parts, current = self.registry.index, [], ""
@@ -108,10 +116,11 @@ class Page:
     def places(self) -> Iterator[protocol.Lead]:
         """The leads, in the reply's order."""
         for lead in [*self._outline, *(lead for leads in self._listed.values() for lead in leads)]:
-            file = self.registry.index.file(lead.row)
-            yield protocol.Lead(
-                as_unicode(file.relative), lead.lines.start, lead.lines[-1], lead.name, file.repo or None
-            )
+            yield self._place(lead)
+
+    def _place(self, lead: Lead) -> protocol.Lead:
+        file = self.registry.index.file(lead.row)
+        return protocol.Lead(as_unicode(file.relative), lead.lines.start, lead.lines[-1], lead.name, file.repo or None)
 
     @property
     def _outline(self) -> list[Lead]:

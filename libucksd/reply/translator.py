@@ -30,6 +30,7 @@ class Draft(NamedTuple):
     """A reply with no prose and no notes yet."""
 
     route: Route
+    title: str  # What its first line begins with.
     budget: int  # In characters.
     remarks: Sequence[str]
     packed: Packed
@@ -48,22 +49,22 @@ class Rendered(NamedTuple):
     page: Page
 
 
-def fit(route: Route, *, is_by_words_alone: bool = False) -> Draft:
+def fit(route: Route, title: str, *, is_by_words_alone: bool = False) -> Draft:
     corpus, budget = route.search.corpus, CHARS_PER_TOKEN * route.search.max_tokens
     remarks = [*search_remarks(route), *([BY_WORDS_ALONE] if is_by_words_alone else [])]
     if corpus.index.size and not corpus.within.any():
-        return Draft(route, budget, remarks, Packed(Page(corpus.registry)))
-    room = budget - len(opening_line(corpus.title, remarks, budget))
+        return Draft(route, title, budget, remarks, Packed(Page(corpus.registry)))
+    room = budget - len(opening_line(title, remarks, budget))
     preface, is_preface_cut = _preface(route.findings, room)
     packed = pack(route, room - len(preface))
     more = list(file_remarks(route, packed.page))
     if (packed.is_cut or is_preface_cut) and room > 4 * len(LEFT_OUT):
         more.append(LEFT_OUT)
     if more:
-        room = budget - len(opening_line(corpus.title, remarks + more, budget))
+        room = budget - len(opening_line(title, remarks + more, budget))
         preface, _ = _preface(route.findings, room)
         packed = pack(route, room - len(preface))
-    return Draft(route, budget, remarks + more, packed, preface)
+    return Draft(route, title, budget, remarks + more, packed, preface)
 
 
 def _preface(findings: Findings, room: int) -> tuple[str, bool]:
@@ -102,7 +103,7 @@ async def complete(
 def render(draft: Draft, prose: Prose) -> Rendered:
     """Prose takes the place of leads, never of a passage. Notes may take the place of either."""
     search, budget, page, remarks = draft.route.search, draft.budget, draft.packed.page, draft.remarks
-    opening = opening_line(search.corpus.title, remarks, budget)
+    opening = opening_line(draft.title, remarks, budget)
     said = f"No prose: {prose.excuse}" if prose.excuse else _harmless(prose.text)
     if said:
         passages = replace(
@@ -118,7 +119,7 @@ def render(draft: Draft, prose: Prose) -> Rendered:
     shrunk = page.shrunk(room)
     is_exact = draft.route.findings.backfill is Backfill.NONE
     if is_exact and len(shrunk.quotes) < len(page.quotes) and LEFT_OUT not in remarks and room > 2 * len(LEFT_OUT):
-        longer = opening_line(search.corpus.title, [*remarks, LEFT_OUT], budget)
+        longer = opening_line(draft.title, [*remarks, LEFT_OUT], budget)
         opening, shrunk = longer, page.shrunk(room + len(opening) - len(longer))
     loose, beside = arrange(notes, shrunk.rows if notes else ())
     page = replace(shrunk, notes=beside) if beside else shrunk

@@ -25,12 +25,12 @@ from libucksd.thinking.strategies import STRATEGIES
 async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
     _check(call)
     shared, caller, path = daemon.shared, Caller.of(call.target), call.options.get("path")
-    question = as_plain_text(call.question)
+    questions = [as_plain_text(question) for question in [call.question, *call.also]]
     roots = await daemon.repos.locate_all(call.target)
     roots += [await daemon.repos.locate(replace(call.target, path=other)) for other in call.more_repos]
-    roots = await checkouts_named(path if path and path.startswith("/") else question, roots, caller)
-    if len(roots) == 1 and "/" in question:
-        question = from_root(question, roots[0])
+    roots = await checkouts_named(path if path and path.startswith("/") else "\n".join(questions), roots, caller)
+    if len(roots) == 1:
+        questions = [from_root(question, roots[0]) if "/" in question else question for question in questions]
     async with daemon.repos.using_all(roots, job) as repos:
         for repo in repos:
             repo.expect_question()
@@ -38,7 +38,8 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.tables, path)
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
         meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
-        return await answer(replace(call, question=question), corpus, meaning_of, context, shared.turns)
+        call = replace(call, question=questions[0], also=questions[1:])
+        return await answer(call, corpus, meaning_of, context, shared.turns)
 
 
 async def _snapshots(repos: Sequence[Repo], patience_s: float | None) -> list[Snapshot]:
@@ -50,9 +51,12 @@ async def _snapshots(repos: Sequence[Repo], patience_s: float | None) -> list[Sn
 
 def _check(call: calls.Query) -> None:
     options = call.options
-    if not call.question.strip():
+    questions = [call.question, *call.also]
+    if len(questions) > protocol.MAX_QUESTIONS:
+        raise LibucksError(f"a call may ask {protocol.MAX_QUESTIONS} questions, and this one asks {len(questions)}")
+    if not all(question.strip() for question in questions):
         raise LibucksError("the question is empty; ask about some code, in words or by name")
-    if len(call.question) > protocol.MAX_QUERY_CHARS:
+    if sum(map(len, questions)) > protocol.MAX_QUERY_CHARS:
         raise LibucksError(f"the question is over {protocol.MAX_QUERY_CHARS:,} characters long; shorten it")
     if "max_tokens" in options and not protocol.MIN_TOKENS <= options["max_tokens"] <= protocol.MAX_TOKENS:
         raise LibucksError(f"max_tokens must be from {protocol.MIN_TOKENS} to {protocol.MAX_TOKENS:,}")

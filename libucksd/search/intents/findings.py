@@ -7,6 +7,7 @@ from typing import NamedTuple
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import line_range, own_lines, parts_of
 
+LEADS = "Leads"
 _MAX_LEAD_LINES = 150  # Of a longer definition, a lead gives the part that matters.
 
 
@@ -46,7 +47,7 @@ class Lead(NamedTuple):
     row: int
     lines: range
     name: str
-    title: str = "Leads"  # Of the list that it is in...
+    title: str = LEADS  # Of the list that it is in...
     depth: int | None = None  # ...unless it is in its file's outline.
 
 
@@ -75,7 +76,7 @@ class Findings(NamedTuple):
 UNANSWERED = Findings(backfill=Backfill.FULL)
 
 
-def lead_to(index: Index, row: int, title: str = "Leads") -> Lead:
+def lead_to(index: Index, row: int, title: str = LEADS) -> Lead:
     lines = own_lines(index, parts_of(index, row))
     name = ".".join(index.chunk(row).qualified_name.split(".")[-2:])
     return Lead(row, lines if len(lines) <= _MAX_LEAD_LINES else line_range(index, [row]), name[:80], title)
