@@ -463,3 +463,26 @@ func drop() {}
     HEAD /ping show
     DELETE /old/{id} drop""",
 )
+
+sample(
+    "huma",
+    {
+        "main.go": """package main
+import "github.com/danielgtaylor/huma/v2"
+func mount(api huma.API) {
+	huma.Get(api, "/greeting/{name}", greet)
+	huma.Register(api, huma.Operation{Method: http.MethodPut, Path: "/reviews"}, review)
+	Register(api, huma.Operation{Method: "POST", Path: "/projects/{id}/copy"}, duplicate)
+}
+func Register[I, O any](api huma.API, op huma.Operation, handler func(*I) *O) {
+	huma.Register(api, op, func(in *I) *O { return handler(in) })
+}
+func greet() {}
+func review() {}
+func duplicate() {}
+""",
+    },
+    """GET …/greeting/{name} greet
+    PUT …/reviews review
+    POST …/projects/{id}/copy duplicate""",
+)

@@ -131,6 +131,16 @@ def test_a_file_is_read_once_for_text_that_it_lacks(monkeypatch):
     assert not list(occurrences(files, "gift_wrap"))
 
 
+def test_an_openapi_document_is_counted(libucks, tmp_path):
+    files = {
+        "shop.py": "".join(f"order{n}.gift_wrap = 1\n" for n in range(13)),
+        "api/spec.json": '{\n  "swagger": "2.0",\n  "giftWrap": {}\n}\n',
+    }
+    assert (
+        "OpenAPI documents, 1 line: api/spec.json:3" in libucks.ask(QUESTION, Repo.create(tmp_path / "a", files)).text
+    )
+
+
 def test_code_is_quoted_and_repeats_are_counted(libucks, shop):
     answer = libucks.ask(QUESTION, shop, max_tokens=4000)
     assert {(own.path, own.line) for own in answer.matches if own.sure} == lines_in(QUOTED | FOLDED)

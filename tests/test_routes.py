@@ -311,7 +311,7 @@ def test_a_route_that_may_be_registered_unseen_is_not_denied(libucks, make_repo)
         text = libucks.ask(question, repo).text
         assert "No such route" not in text and "main.go:3 `r.Post(" in text and "web/api.js:2 `return" in text
     repo.write({"app.py": f"import flask\napp = flask.Flask('a')\n@app.post('{question[5:]}')\ndef sync(): ...\n"})
-    assert "possibly from sync web/api.js:2" in libucks.ask(question, repo).text
+    assert "Requested from sync web/api.js:2" in libucks.ask(question, repo).text
     repo.write({"web/api.js": client.replace("POST", "PUT")})
     assert "web/api.js" not in libucks.ask(question, repo).text
 

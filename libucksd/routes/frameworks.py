@@ -39,6 +39,7 @@ class Habit(Flag):
     SUBTREES = auto()  # A path that ends in a slash takes all below it.
     PATHLESS = auto()  # A verb needs no path.
     NESTS = auto()  # Inside a group's block, the same router stands for the group. Middleware follows the block.
+    ROUTER_FIRST = auto()  # A call with no receiver takes its router as its first argument.
 
 
 class Setting(NamedTuple):
@@ -343,6 +344,14 @@ FRAMEWORKS = (
         parts="macaron.Macaron macaron.Router",
         calls=_NESTING,
         habits=Habit.NESTS,
+    ),
+    Framework(
+        "Huma",
+        "go",
+        "danielgtaylor",
+        r'"github\.com/danielgtaylor/huma',
+        free={Action.VERB: _verbs("huma.{1}"), Action.ROUTE: "huma.Register"},
+        habits=Habit.ROUTER_FIRST,
     ),
     Framework(
         "gorilla/mux",

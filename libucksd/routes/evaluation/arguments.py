@@ -7,8 +7,8 @@ from libucksd.routes.evaluation.forcing import Forcing
 from libucksd.routes.evaluation.values import Closure, Collection, Frame, Reference, Router, String, Value, spelled
 from libucksd.routes.route import METHODS
 
-_PATH_KEYS = ("path", "url", "rule", "route", "value", "uri", "template", "pattern", "prefix", "url_prefix")
-_METHOD_KEYS = ("methods", "method")
+_PATH_KEYS = ("path", "url", "rule", "route", "value", "uri", "template", "pattern", "prefix", "url_prefix", "Path")
+_METHOD_KEYS = ("methods", "method", "Method")
 HANDLER_KEYS = ("decorated", "handler", "view", "view_func", "endpoint", "uses", "router", "routes", "app")
 
 

@@ -16,6 +16,13 @@ def named_in(values: Iterable[Value], call: Call, *, under: str = "", is_global:
     return [Middleware(name, call.scope.file, call.line, under, is_global) for name in names]
 
 
+def lists_in(handler: Value) -> list[Value]:
+    """As in `chain(handler, guards...)`."""
+    given = handler.call.arguments.listed[1:] if isinstance(handler, Application) else []
+    lists = [own for own in given if isinstance(own, Collection)]
+    return [own for own in lists if not any(isinstance(item, String) for item in own)]
+
+
 def so_far(group: Group) -> list[Middleware]:
     """The outermost first. What a router is given later does not apply to the routes that it has now."""
     return [own for one in reversed(list(group.outward())) for own in one.middleware]

@@ -1,6 +1,7 @@
 """What a call on a router does, by the table of frameworks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from libucksd.routes.evaluation import middleware, resources
@@ -57,6 +58,8 @@ class Registrar:
                 and not isinstance(callee, Closure)
                 and (group := self._evaluator.routers.for_free_call(framework, action, call))
             ):
+                if Habit.ROUTER_FIRST in framework.habits:
+                    call = replace(call, arguments=Collection(call.arguments.listed[1:]))
                 return self._act(action, Router(group), call)
         count = len(call.arguments.listed) + len(call.arguments.keyed)
         if owner and (isinstance(owner, Router) or self._candidates.is_routing(file, call.word, count)):
@@ -176,7 +179,8 @@ class Registrar:
                 own += REST
             entries.append(self.add(group, own_methods, own, site, told[-1] if told else handler, name))
             entries[-1].middleware += middleware.named_in(
-                [own for own in rest if own is not handler and is_chained], call
+                [*(own for own in rest if own is not handler), *middleware.lists_in(handler)] if is_chained else (),
+                call,
             )
         return entries
 

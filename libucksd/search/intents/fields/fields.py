@@ -32,6 +32,7 @@ _MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?
 _INSERT = re.compile(r"(?i)\s*insert ")
 _SNAPSHOT = re.compile(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
 _BUNDLE = re.compile(r"/dist/(?:[^/]++/){0,8}[^/]+\.(?:[cm]?js|css|map)$")
+_OPENAPI = re.compile(rb"""(?m)^\{?[ \t]{0,4}"?(?:openapi|swagger)"?: ?["']?\d\.""")
 _ALL_SEARCHED = "searched every text file not ignored or excluded, in any case, joined by `_-.`, a space or nothing"
 _TRANSLATIONS, _MIGRATIONS, _REPEATS = "Translations", "Migrations", "Like a quoted line"
 _BY_ROLE = {
@@ -108,7 +109,7 @@ def _sorted_out(search: Search, found: Sequence[Occurrence]) -> tuple[list[Occur
     """The lines to quote, and the others by the title of their count."""
     if len(found) <= _ALL_QUOTED or search.corpus.narrowing:
         return sorted(found, key=lambda own: own.fit is not Fit.NAME), {}
-    kinds = {file: _kind(search, file.path, file.relative) for file in {own.file for own in found}}
+    kinds = {file: _kind(search, file) for file in {own.file for own in found}}
     groups: dict[str, list[Occurrence]] = defaultdict(list)
     for own in found:
         kind = kinds[own.file]
@@ -124,14 +125,16 @@ def _sorted_out(search: Search, found: Sequence[Occurrence]) -> tuple[list[Occur
     return quoted, {title: group for title, group in groups.items() if group}
 
 
-def _kind(search: Search, path: str, relative: str) -> str:
+def _kind(search: Search, file: File) -> str:
     """The title of the count that a file's lines go in, or nothing if they are to be quoted."""
-    role = Role(search.index.roles[search.index.live[path]])
+    role, relative = Role(search.index.roles[search.index.live[file.path]]), file.relative
     messages = _TRANSLATION.search(relative)
     if messages and (role in (Role.DATA, Role.CONFIG) or _ONE_LANGUAGE.match(relative, messages.end() - 1)):
         return _TRANSLATIONS
     if _BUNDLE.search(relative):
         return _BY_ROLE[Role.FOREIGN]
+    if relative.endswith((".json", ".yaml", ".yml")) and _OPENAPI.search(file.parsed.source()):
+        return "OpenAPI documents"
     if _MIGRATION.search(relative):
         return _MIGRATIONS
     return "Snapshots" if _SNAPSHOT.search(relative) else _BY_ROLE.get(role, "")

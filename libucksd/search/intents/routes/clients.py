@@ -1,16 +1,20 @@
 """Who sends a route's requests: the lines that spell it and, above a thin wrapper, that wrapper's callers."""
 
+import re
 from collections.abc import Iterator, Sequence
 
+from libucks_client.words import counted
 from libucksd.graph.links import Link
 from libucksd.index.index import lines_of
-from libucksd.index.symbols import definition_range, symbol_around
-from libucksd.routes.callers import by_another_name, callers_of
+from libucksd.index.symbols import symbol_around
+from libucksd.routes.callers import by_another_name, callers_of, meant_by
+from libucksd.routes.paths import fixed_segments
 from libucksd.routes.route import ANY, Route
 from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.listing import allowed
+from libucksd.search.intents.routes.triggers import Trigger, enclosing, triggers_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -20,10 +24,9 @@ NO_CLIENT = (
     "No client found: tests and examples aside, no line was seen to spell its path or name"
     " (a URL built from parts is missed)"
 )
-_MAX_WRAPPER_LINES = 40
-_MAX_QUOTED = 120
-_MOST_ABOVE, _ALL_ABOVE = 2, 4  # So few are all named.
-_MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
+_MAX_QUOTED, _MAX_OPENING = 130, 70
+_MOST_STEPS, _MOST_BESIDE, _MOST_OPENINGS = 9, 4, 2
+_SAYS_NOTHING = re.compile(r"try\b|<(?:script|template>|div)|return\b|export default|methods:|\W*$")
 _SHORT_PATH = 28
 
 
@@ -86,12 +89,72 @@ def ending_lines(search: Search, links: Sequence[Link], most: int) -> Iterator[s
         yield f"and {len(links) - most} more"
 
 
-def _quoted(link: Link) -> str:
-    """Of a long line, the part around its first slash."""
+def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most: int) -> Iterator[str]:
+    """Each client's line, and under it the steps that lead there."""
+    clients, place = [link for link in links if not is_in_a_test(search, link)], Places()
+    clients = _varied(clients)
+    for root in triggers_of(search, clients[:most], _MOST_STEPS):
+        link = root.link
+        note = "" if link.is_sure else _what_is_assumed(table, link)
+        verb = "from" if link.is_sure or note else "possibly from"
+        yield f"Requested {verb} {_named(search, link, place)} `{_quoted(link, _spelling(table, link))}`{note}"
+        yield from _step_lines(search, root, place, 1)
+    if rest := clients[most:]:
+        named = [place(own.file.path, own.line) + ("" if own.is_sure else " (possibly)") for own in rest[:most]]
+        yield f"And from {counted(len(rest), 'more line')}: {', '.join(named)}{', …' if rest[most:] else ''}"
+
+
+def _what_is_assumed(table: RouteTable, link: Link) -> str:
+    """Empty unless the line names its method and all that it lacks is the start of the path."""
+    for own in spelled_in(link.file):
+        if own.line == link.line and own.method and not own.is_a_name:
+            meant, is_exact = meant_by(table, link.file, own)
+            if len(meant) == 1 and not is_exact:
+                return " (less the prefix; it fits no other route as well)"
+    return ""
+
+
+def _spelling(table: RouteTable, link: Link) -> str:
+    """The last name or path on the line that is a route's."""
+    found = [own for own in spelled_in(link.file) if own.line == link.line and meant_by(table, link.file, own)[0]]
+    return "".join(fixed_segments(found[-1].text)[-1:]) if found else "/"
+
+
+def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> Iterator[str]:
+    for step in below.above:
+        link = step.link
+        text = f"{' ' * depth}{_verb(step)} {_named(search, link, place)}"
+        if not step.is_shown and not _is_generated(search, link):
+            text += f" `{_quoted(link, step.name)}`{_openings(search, link)}"
+        yield text
+        yield from _step_lines(search, step, place, depth + 1)
+    if below.left_out:
+        yield f"{' ' * depth}{counted(below.left_out, 'more use' if below.above else 'use')} not listed"
+
+
+def _verb(step: Trigger) -> str:
+    verb = "shown by" if step.is_shown else "called by" if step.link.use is Use.CALL else "used by"
+    return verb if step.link.is_sure else f"possibly {verb}"
+
+
+def _openings(search: Search, link: Link) -> str:
+    """The condition, the callback or the tag that a line is in, which says when it runs."""
+    lines, named = lines_of(link.file.parsed.text), symbol_around(search.index, link.file.path, link.line)
+    found = [(own, lines[own - 1].strip()) for own in enclosing(link) if own > named.line or not named.name]
+    if found and found[0][1].startswith("<"):  # Only a tag whose attribute it is.
+        found = [own for own in found[:1] if not own[1].endswith(">")]
+    found = [own for own in found if not _SAYS_NOTHING.match(own[1])][:_MOST_OPENINGS]
+    return "".join(f" in {number} `{_cut(text, 0, _MAX_OPENING)}`" for number, text in found)
+
+
+def _quoted(link: Link, word: str = "/") -> str:
+    """Of a long line, the part around a word."""
     text = lines_of(link.file.parsed.text)[link.line - 1].strip()
-    start = max(min(text.find("/") - _MAX_QUOTED // 2, len(text) - _MAX_QUOTED), 0)
-    end = start + _MAX_QUOTED
-    return f"{'…' if start else ''}{text[start:end]}{'…' if text[end:] else ''}"
+    return _cut(text, max(min(text.find(word) - _MAX_QUOTED // 2, len(text) - _MAX_QUOTED), 0), _MAX_QUOTED)
+
+
+def _cut(text: str, start: int, length: int) -> str:
+    return f"{'…' if start else ''}{text[start : start + length]}{'…' if text[start + length :] else ''}"
 
 
 def _varied(links: Sequence[Link]) -> list[Link]:
@@ -103,24 +166,19 @@ def _varied(links: Sequence[Link]) -> list[Link]:
 
 
 def callers_above(search: Search, link: Link, place: Places) -> str:
-    """Empty unless the line is in a thin wrapper that something calls."""
-    index, graph = search.index, search.graph
-    wrapper = symbol_around(index, link.file.path, link.line)
-    is_given_one = wrapper.kind is Kind.VARIABLE and "=>" in index.excerpt(wrapper.row).lines[wrapper.line - 1]
-    if (
-        not (wrapper.kind is Kind.FUNCTION or is_given_one)
-        or len(definition_range(index, wrapper)) > _MAX_WRAPPER_LINES
-    ):
+    """One step, on the same line. A generated client's own steps are passed over."""
+    (step,) = triggers_of(search, [link], _MOST_BESIDE)
+    while len(step.above) == 1 and step.above[0].above and _is_generated(search, step.above[0].link):
+        step = step.above[0]
+    if not step.above or step.above[0].is_shown:
         return ""
-    users = [own for target in graph.targets([wrapper]) for own in graph.users(target)]
-    users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_in_a_test(search, own)]
-    users = [own for own in users if own.is_sure] or [own for own in users if own.use is Use.CALL]
-    if not users or (not users[0].is_sure and len(users) > _MOST_GUESSED):
-        return ""
-    most = _MOST_ABOVE if users[_ALL_ABOVE:] else _ALL_ABOVE
-    shown = ", ".join(_named(search, own, place) for own in users[:most])
-    rest = f" and {len(users) - most} more" if users[most:] else ""
-    return f", {'' if users[0].is_sure else 'possibly '}called by {shown}{rest}"
+    shown = ", ".join(_named(search, own.link, place) for own in step.above)
+    rest = f" and {step.left_out} more" if step.left_out else ""
+    return f", {'' if all(own.link.is_sure for own in step.above) else 'possibly '}called by {shown}{rest}"
+
+
+def _is_generated(search: Search, link: Link) -> bool:
+    return search.index.role_at(link.file.path, link.line) is Role.FOREIGN
 
 
 def _named(search: Search, link: Link, place: Places) -> str:

@@ -11,7 +11,7 @@ from libucksd.search.search import Search
 
 _GUARDS = re.compile(
     r"(?i)auth(?!or\b|ors)|login|logged|guard|permission|\bperm\b|require(?!_(?:GET|POST|safe|http))|role|admin|staff"
-    r"|jwt|token|secur|protect|\bcan\b|current_?\w*user|anonymous|public"
+    r"|jwt|token|secur(?!\w{0,8}header)|protect|\bcan\b|current_?\w*user|anonymous|public"
 )
 _SETTING = re.compile(r"(?:permission|authentication)_\w+ ?=|before_action\b")
 _MAX_BODY_LINES = 3

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from libucks_client.words import counted
-from libucksd.graph.calls import How
 from libucksd.graph.links import Link
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import symbol_around
@@ -13,16 +12,17 @@ from libucksd.routes.callers import callers_of
 from libucksd.routes.paths import HOLE, Fit, fixed_segments, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable, routes_of
+from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.spread import is_in_a_test
-from libucksd.search.intents.definitions import symbol_lead
 from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Match, Span, lead_to
 from libucksd.search.intents.listing import allowed, of_links
+from libucksd.search.intents.routes.below import steps_below
 from libucksd.search.intents.routes.clients import (
     NO_CLIENT,
     Places,
     callers_above,
-    client_lines,
     ending_lines,
+    request_lines,
     sent_with,
     spelling_lines,
 )
@@ -31,18 +31,15 @@ from libucksd.search.intents.routes.lines import caveats, handler_span, labels, 
 from libucksd.search.intents.routes.route_list import is_allowed
 from libucksd.search.intents.routes.spellings import lines_ending_like, may_register
 from libucksd.search.intents.routes.wordings import Request, speaks_of_routes
-from libucksd.search.intents.traces.route_steps import calls_of
-from libucksd.search.intents.traces.steps import is_a_helper, visits
+from libucksd.search.intents.traces.key_lines import statements
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
 
-_MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_STEPS = 3, 5, 3, 3
-_DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED)
+_MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_CLIENTS = 3, 5, 3, 4
 _MAX_REGISTRATION_LINES, _MOST_ENDINGS = 5, 8
 _MAX_PREFIX = 2  # Segments.
-_MAIN_VALUE = 0.5
 _LEAST_LIKENESS = 0.72
 _WHOLE_SHARE, _OPENING_SHARE = 0.25, 0.06  # Of the budget: for a handler that is quoted whole, and for a longer one.
 _ASKS_FOR_CODE = re.compile(r"(?i)(?<![\w/-])(?:show|code|how|why|do|work|returns?)(?![\w/-])")
@@ -65,7 +62,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     links = sent_with(request.method, routes, spelling_lines(search, table, routes))
     preface = [one_line(route) for route in routes if route not in shown]
     preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
-    preface += [f"Requested {own}" for own in client_lines(search, links, _MOST_CALLERS, Places())] or [NO_CLIENT]
+    preface += list(request_lines(search, table, links, _MOST_CLIENTS)) or [NO_CLIENT]
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
         [_quoted(search, own) for own in quoted],
@@ -206,33 +203,25 @@ def _lead(index: Index, own: Handler) -> Lead:
 
 
 def _registration(index: Index, route: Route, quoted: Sequence[Handler]) -> Iterator[Hit]:
-    """Its line, and the next few while a bracket is open."""
+    """The first few lines of its statement."""
     if route.via:
         yield Hit(index.row_at(route.via[0].path, route.via[1]), route.via[1], "registration")
-    lines, depth = lines_of(route.file.parsed.text), 0
-    for number in range(route.line, min(route.line + _MAX_REGISTRATION_LINES, len(lines) + 1)):
+    lines = lines_of(route.file.parsed.text)
+    numbers = range(route.line, min(route.line + _MAX_REGISTRATION_LINES, len(lines) + 1))
+    for number in next((own.lines for own in statements(lines, numbers) if route.line in own.lines), numbers[:1]):
         if any(own.file is route.file and number in own.lines for own in quoted):
             return
         yield Hit(index.row_at(route.file.path, number), number, "registration")
-        depth += lines[number - 1].count("(") - lines[number - 1].count(")")
-        if depth <= 0:
-            return
 
 
 def _leads(search: Search, links: Sequence[Link], handlers: Sequence[Handler]) -> Iterator[Lead]:
     """The main steps below the one handler, and a test."""
     index = search.index
     if len(handlers) == 1 and (symbol := handlers[0].symbol) and symbol.kind is Kind.FUNCTION:
-        below = list(visits(search, calls_of(search), symbol, handlers[0].lines))
-        # The steps below one call must not crowd out the handler's other main calls.
-        direct = [own.step for own in below if own.caller == symbol and own.value >= _MAIN_VALUE]
-        steps = list(
-            dict.fromkeys([*sorted(direct[:_MOST_STEPS], key=lambda own: own.line), *(own.step for own in below)])
-        )
-        main = ([own for own in steps if not is_a_helper(own.callee)] or steps)[:_MOST_STEPS]
-        for step in sorted(main, key=lambda own: own.how in _DOUBTFUL):
-            yield symbol_lead(index, step.callee, "Possibly below" if step.how in _DOUBTFUL else "Main steps below")
+        yield from steps_below(search, symbol, handlers[0].lines)
     in_tests = [link for link in links if is_in_a_test(search, link)]
+    # A line that names no method may only list the path.
+    in_tests.sort(key=lambda link: not any(own.method for own in spelled_in(link.file) if own.line == link.line))
     for link in in_tests[:1]:
         title = "Tested in" if link.is_sure else "Possibly tested in"
         title += f" (1 of {counted(len(in_tests), 'line')})" if in_tests[1:] else ""

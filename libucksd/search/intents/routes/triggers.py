@@ -1,0 +1,157 @@
+"""What leads to a client's request: the callers of the function that sends it, up to a component or a page."""
+
+import posixpath
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from libucksd.graph.links import Link, one_a_line
+from libucksd.index.index import File, lines_of
+from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbols_named
+from libucksd.routes.candidates import files_with
+from libucksd.routes.frameworks import SCRIPTS
+from libucksd.search.intents.changes.spread import is_in_a_test
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.names import looks_like_code
+from libucksd.source.references.table import Use
+from libucksd.source.syntax.comments import is_comment
+from libucksd.source.terms import split, term
+
+_MAX_WRAPPER_LINES, _MAX_LINE_CHARS = 40, 400
+_MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
+_MOST_BESIDE, _MAX_DEPTH = 3, 5
+_FRONT_END = (*SCRIPTS.split(), "component")
+_VAGUE = frozenset(map(term, ("api", "client", "service", "store", "index", "base")))
+# A function, or what a hook makes of one: `const save = useMutation(…)`.
+_DECLARES = re.compile(
+    r"\s*+(?:export )?(?:(?:async )?function (\w++)"
+    r"|(?:const|let) (\w++)[^=]{0,80}+= (?:async\b|function\b|use[A-Z]|.*=>))"
+)
+_CLOSES = (")", "]", "}", ">")
+_STRING = re.compile(r"""["']([\w./@:-]{3,200})["']""")
+
+
+@dataclass
+class Trigger:
+    link: Link
+    name: str = ""  # What its line spells of the step below.
+    is_shown: bool = False  # The step below is a component or a template, which this line puts on a page.
+    above: list["Trigger"] = field(default_factory=list)
+    left_out: int = 0  # Those above that there was no room for.
+
+
+def triggers_of(search: Search, links: Sequence[Link], room: int) -> list[Trigger]:
+    """One for each line, with up to `room` steps above them in all, the nearest first."""
+    roots, seen = [Trigger(own) for own in links], {(own.file, own.line) for own in links}
+    waiting = deque((own, 0) for own in roots)
+    while waiting:
+        step, depth = waiting.popleft()
+        found = [own for own in _above(search, step, depth) if (own.link.file, own.link.line) not in seen]
+        step.above = found[: min(_MOST_BESIDE, room) if depth < _MAX_DEPTH else 0]
+        step.left_out, room = len(found) - len(step.above), room - len(step.above)
+        seen.update((own.link.file, own.link.line) for own in step.above)
+        waiting += [(own, depth + 1) for own in step.above if not own.is_shown]
+    return roots
+
+
+def _above(search: Search, step: Trigger, depth: int) -> list[Trigger]:
+    file = step.link.file
+    if search.index.role_at(file.path, step.link.line) is Role.TEMPLATE:
+        return [Trigger(own, _stem(file), is_shown=True) for own in _includers(search, file)]
+    if depth and file.language not in _FRONT_END:
+        return []
+    for holder in _holders(search, step.link):
+        if users := users_of(search, holder):
+            return [Trigger(own, holder.name) for own in users]
+    if file.language != "component":
+        return []
+    users = search.graph.component_users(file, _stem(file))
+    tags = [own for own in users if own.use is not Use.IMPORT and "<" in _text(own) and not is_in_a_test(search, own)]
+    importers = {own.file for own in users if own.use is Use.IMPORT and own.is_sure}
+    tags = [own._replace(is_sure=own.is_sure or own.file in importers) for own in tags]
+    return [Trigger(own, _stem(file), is_shown=True) for own in tags]
+
+
+def _holders(search: Search, link: Link) -> Iterator[Symbol]:
+    """The functions around a line, the innermost first. The index does not list local ones."""
+    index, lines = search.index, lines_of(link.file.parsed.text)
+    outer = symbol_around(index, link.file.path, link.line)
+    for number in (link.line, *enclosing(link)) if link.file.language in _FRONT_END else ():
+        if declared := _DECLARES.match(lines[number - 1][:_MAX_LINE_CHARS]):
+            row = index.row_at(link.file.path, number)
+            yield Symbol(row, number, declared[1] or declared[2], "", Kind.FUNCTION, link.line)
+    is_thin = len(definition_range(index, outer)) <= _MAX_WRAPPER_LINES
+    is_generated = index.role_at(link.file.path, link.line) is Role.FOREIGN
+    if outer.kind is Kind.FUNCTION and (is_thin or is_generated or link.file.language in _FRONT_END):
+        yield outer
+
+
+def enclosing(link: Link) -> Iterator[int]:
+    """The lines that open the blocks around one, the innermost first, going by indentation."""
+    lines = lines_of(link.file.parsed.text)
+    indent = _indent(lines[link.line - 1])
+    for number in range(link.line - 1, 0, -1):
+        if not indent:
+            return
+        text = lines[number - 1].strip()
+        if text and _indent(lines[number - 1]) < indent and not is_comment(text) and not text.startswith(_CLOSES):
+            indent = _indent(lines[number - 1])
+            yield number
+
+
+def users_of(search: Search, function: Symbol) -> list[Link]:
+    """Tests aside. Where the graph is not sure, the receiver's name or the file must tell it from its namesakes."""
+    graph, home = search.graph, search.index.file(function.row)
+    users = one_a_line(own for target in graph.targets([function]) for own in graph.users(target))
+    users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_in_a_test(search, own)]
+    users = [own for own in users if own.is_sure or _is_kin(search, own, home)]
+    owners = set(map(term, split(f"{function.scope} {_stem(home)}"))) - _VAGUE
+    likely = [own for own in users if own.is_sure or own.file is home or owners & _receiver(own, function.name)]
+    guessed = [own for own in users if own.use is Use.CALL and own not in likely]
+    is_alone = looks_like_code(function.name) and len(symbols_named(search.index, function.name)) == 1
+    return likely + guessed if is_alone and len(guessed) <= _MOST_GUESSED else likely
+
+
+def _is_kin(search: Search, link: Link, home: File) -> bool:
+    is_a_template = search.index.role_at(link.file.path, link.line) is Role.TEMPLATE
+    return is_a_template or (link.file.language in _FRONT_END) == (home.language in _FRONT_END)
+
+
+def _receiver(link: Link, name: str) -> set[str]:
+    found = re.search(rf"\b(\w++)(?:\(\))?(?:\??\.|->|::){re.escape(name)}\b", _text(link))
+    return set(map(term, split(found[1]))) if found else set()
+
+
+def _includers(search: Search, template: File) -> list[Link]:
+    """The lines with a string that names it by its folder and its name, with dots or with slashes."""
+    index, stem = search.index, _stem(template)
+    whole, bare = f"/{template.path}", f"/{posixpath.dirname(template.path)}/{stem}"
+
+    def names_it(text: str) -> bool:
+        is_its_path = "/" in text and whole.endswith(f"/{text}")
+        return is_its_path or (text != stem and bare.endswith("/" + text.replace(".", "/")))
+
+    files = [
+        own for own in files_with(index, stem) if index.roles[index.live[own.path]] in (Role.SOURCE, Role.TEMPLATE)
+    ]
+    return [
+        Link(file, number, Use.MENTION, True, is_parsed=False)
+        for file in files
+        for number, text in enumerate(lines_of(file.parsed.text), 1)
+        if stem in text and not is_comment(text) and any(map(names_it, _STRING.findall(text)))
+    ]
+
+
+def _stem(file: File) -> str:
+    return posixpath.basename(file.path).partition(".")[0]
+
+
+def _text(link: Link) -> str:
+    return lines_of(link.file.parsed.text)[link.line - 1][:_MAX_LINE_CHARS]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
