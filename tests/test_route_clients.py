@@ -18,6 +18,10 @@ def share(id):
 def asset(id):
     return find_link(id)
 
+@app.post("/api/goals/<id>/hide")
+def hide(id):
+    return ""
+
 @app.post("/hide-goal")
 def hide_goal():
     return ""
@@ -56,6 +60,18 @@ function makeLink() {
   new Api().linksCreate("1");
 }
 </script>
+""",
+    "web/generated/sdk.gen.ts": """export const goalHide = (options) => client.post<Responses, Errors>({
+    security: [{ type: 'http' }],
+    url: '/api/goals/{id}/hide',
+});
+""",
+    "web/goals.js": """import { goalHide } from "./generated/sdk.gen";
+if (isDone) {
+  celebrate();
+} else {
+  goalHide({});
+}
 """,
     "web/Menu.vue": """<template>
   <share-dialog />
@@ -99,6 +115,12 @@ def test_a_generated_client_is_followed_to_what_triggers_it(libucks, app):
         "   called by web/ShareDialog.vue:4 `makeLink();` in 3 `watch(isOpen, () => {`",
         "    shown by web/Menu.vue:2",
     ]
+
+
+def test_a_method_is_found_above_the_options_of_a_call(libucks, app):
+    text = libucks.ask("POST /api/goals/7/hide", app).text
+    assert "Requested from goalHide web/generated/sdk.gen.ts:3 " in text
+    assert steps(text) == [" called by web/goals.js:5 `goalHide({});` in 4 `} else {`"]
 
 
 def test_a_receiver_tells_a_wrapper_from_its_namesakes(libucks, app):

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import File, Index, lines_of
 from libucksd.routes import protobuf
+from libucksd.routes.blocks import openers
 from libucksd.routes.candidates import files_with
 from libucksd.routes.paths import fit, fixed_segments
 from libucksd.routes.route import ANY, Route
@@ -64,7 +66,8 @@ def _requests_of(index: Index, file: File) -> Sequence[Spelled]:
     role = index.roles[index.live[file.path]]
     if role in _CALLERS:
         return spelled_in(file)
-    if role != Role.FOREIGN or role_of(file.path, BY_NAME[file.language], False) != Role.SOURCE:
+    own_path = file.path.replace("generated/", "")
+    if role != Role.FOREIGN or role_of(own_path, BY_NAME[file.language], False) != Role.SOURCE:
         return ()
     lines = lines_of(file.parsed.text)
     requests = (own for own in spelled_in(file) if own.method and not own.is_a_link)
@@ -112,8 +115,18 @@ def meant_by(table: RouteTable, file: File, spelled: Spelled) -> tuple[list[Rout
     fits = [(found, route) for found, route in fits if found.fixed]
     if not spelled.method and not spelled.is_rooted:
         fits = [(found, route) for found, route in fits if found.is_exact or found.fixed > 1]
+    if any(_is_in_registration(file, spelled.line, route) for _, route in fits):
+        return [], False
     is_sure = bool(fits) and fits[0][0].is_exact and fits[0][0].is_whole and not spelled.may_be_elsewhere
     return [route for _, route in fits], is_sure
+
+
+def _is_in_registration(file: File, line: int, route: Route) -> bool:
+    """A registration may have its path on a later line than its first."""
+    is_in_handler = route.handler and route.handler.file is file and line in route.handler.lines[1:]
+    if route.file is not file or is_in_handler or line < route.line:
+        return False
+    return route.line in islice(openers(lines_of(file.parsed.text), line), 2)
 
 
 def _in_a_blueprint(table: RouteTable, file: File, name: str) -> list[Route]:

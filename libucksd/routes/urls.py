@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from libucksd.index.index import File
+from libucksd.routes.blocks import openers
 from libucksd.routes.memo import Memo
 from libucksd.routes.paths import of_url
 from libucksd.routes.route import METHODS
@@ -15,6 +16,7 @@ from libucksd.source.syntax.comments import is_comment
 FILLED = "{value}"
 _BEFORE, _AFTER = 120, 240  # The characters around a path in which its method is looked for.
 _TO_A_USE = 600  # And those after it in which a variable that holds it may be used.
+_OPTION_LINES = 30
 _FILLING = (
     r"\$\{(?:[^{}\n]|\{[^{}\n]*+\}){0,200}+\}|\{\{[^{}\n]{0,200}+\}\}|<%[^%\n]{0,200}+%>|\{%[^%\n]{0,200}+%\}"
     r"|#?\{[^{}\n]{0,100}+\}|%(?:\(\w++\))?[sdv]|\$\w++(?:->\w++)*+"
@@ -36,7 +38,7 @@ _VERBS = "|".join(METHODS)
 _CALL = re.compile(
     rf"""(?i)(?:(?<![a-z])(?:http|Method)?({_VERBS}|del)(?:Json|Async|FromJsonAsync|AsJsonAsync|ForObject|ForEntity)?"""
     r"""(?:With\w{1,20})?"""
-    r"""(?:<[^()\n]{0,80}>)?["']?\s*[(, ]\s*(?:\{\s*url:\s*)?"""
+    r"""(?:<[^()\n]{0,200}>)?["']?\s*[(, ]\s*(?:\{\s*url:\s*)?"""
     r"""(?:(?:url|reverse|route|fmt\.Sprintf)\(|[\w.]+\s*[+.]\s*)?[fr$]?)$"""
 )
 _OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
@@ -60,6 +62,7 @@ _NO_REQUEST = re.compile(
 _IN_A_URL = re.compile(r"\bnew (?:URL|Uri)\(\s*$")
 _ASSIGNED = re.compile(r"\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+$")
 _LINK_KEY = re.compile(r"""\b(?:path|to|href|link|route|redirect)["']?\s*+:\s*+$""")
+_URL_KEY = re.compile(r"\n\s*+url:\s*+$")
 _PAGE_KEY = re.compile(r"\b(?:component|element|screen|children|loadChildren|loadComponent|lazy)\s*+:")
 _KNOWN = Memo[Sequence["Spelled"]](300_000)
 
@@ -107,6 +110,8 @@ def find(text: str) -> Iterator[Spelled]:
         path = re.sub(r"(?<=/):\w+", FILLED, path.removeprefix(FILLED).removeprefix("./").removeprefix("~"))
         before, after = _before(text, found), text[found.end() : found.end() + _TO_A_USE]
         method = _method(*_where_it_is_sent(before, after))
+        if not method and _URL_KEY.search(before):
+            method = _method_of_options(lines, line)
         is_a_link = not method and bool(_LINK_KEY.search(before))
         if is_a_link and _PAGE_KEY.search(before.rpartition("{")[2] + after.partition("}")[0]):
             continue  # A front end's own table of pages.
@@ -121,6 +126,12 @@ def find(text: str) -> Iterator[Spelled]:
                 is_a_link=is_a_link,
                 may_be_elsewhere=not method and bool(_OTHER_HOST.match(written)),
             )
+
+
+def _method_of_options(lines: Sequence[str], line: int) -> str | None:
+    """That of the call whose options a line is among, as in `client.post({`."""
+    opener = next(openers(lines, line, _OPTION_LINES), None)
+    return _method(lines[opener - 1].rstrip().removesuffix("{")[-_AFTER:], "") if opener else None
 
 
 def _where_it_is_sent(before: str, after: str) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """The main calls below a route's handler, each under the name of the function that makes it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from libucksd.graph.calls import How
 from libucksd.index.index import Index
@@ -12,9 +12,10 @@ from libucksd.search.intents.traces.key_lines import body_of, writes
 from libucksd.search.intents.traces.route_steps import calls_of
 from libucksd.search.intents.traces.steps import Visit, is_a_helper, visits
 from libucksd.search.search import Search
+from libucksd.source.names import last_part, looks_like_code
 
 _MOST_DIRECT, _MOST_DEEPER = 3, 2
-_DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED)
+_DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED, How.OVERRIDE)
 _OBSERVES = re.compile(r"(?:Span|_span|[tT]racer|[lL]ogger)$")
 
 
@@ -25,8 +26,9 @@ def steps_below(search: Search, handler: Symbol, lines: range) -> Iterator[Lead]
     direct = [own for own in found if own.caller == handler]
     direct = sorted(direct, key=lambda own: is_a_helper(own.step.callee))[:_MOST_DIRECT]
     shown = sorted(direct, key=lambda own: (own.step.how in _DOUBTFUL, own.step.line))
+    shown += _for_its_types(search, handler, lines, direct)
     for own in found:
-        is_reached = any(own.caller == one.step.callee for one in shown)
+        is_reached = own.step.how is How.CALLED and any(own.caller == one.step.callee for one in shown)
         if is_reached and len(shown) < len(direct) + _MOST_DEEPER and writes(body_of(index, own.step.callee)):
             shown.append(own)
     for own in shown:
@@ -34,8 +36,21 @@ def steps_below(search: Search, handler: Symbol, lines: range) -> Iterator[Lead]
         yield symbol_lead(index, own.step.callee, f"{caller} {'may reach' if own.step.how in _DOUBTFUL else 'calls'}")
 
 
+def _for_its_types(search: Search, handler: Symbol, lines: range, direct: Sequence[Visit]) -> list[Visit]:
+    """A shared helper calls an interface. The implementation that runs is that of the type which the handler names."""
+    words = set(
+        re.findall(r"\w+", "\n".join(search.index.excerpt(handler.row).lines[lines.start - 1 : lines.stop - 1]))
+    )
+    return [
+        Visit(own.value, own.step.callee, step)
+        for own in direct
+        for step in calls_of(search).of(own.step.callee)
+        if step.how is How.OVERRIDE and last_part(step.callee.scope) in words
+    ][:_MOST_DIRECT]
+
+
 def _tells(index: Index, visit: Visit) -> bool:
-    """A method of the caller's own object that was not resolved is a library's, whatever has its name."""
+    """An unresolved call of a plain word, or on the caller's own object, is mostly a library's."""
     name, text = visit.step.callee.name, index.excerpt(visit.caller.row).lines[visit.step.line - 1]
-    is_inherited = visit.step.how is How.GUESSED and re.search(rf"\b(?:this|self)(?:\.|->){re.escape(name)}\b", text)
-    return not is_inherited and not _OBSERVES.search(name)
+    is_a_librarys = not looks_like_code(name) or re.search(rf"\b(?:this|self)(?:\.|->){re.escape(name)}\b", text)
+    return not (visit.step.how is How.GUESSED and is_a_librarys) and not _OBSERVES.search(name)

@@ -7,6 +7,7 @@ from libucks_client.words import counted
 from libucksd.graph.links import Link
 from libucksd.index.index import lines_of
 from libucksd.index.symbols import symbol_around
+from libucksd.routes.blocks import openers
 from libucksd.routes.callers import by_another_name, callers_of, meant_by
 from libucksd.routes.paths import fixed_segments
 from libucksd.routes.route import ANY, Route
@@ -14,7 +15,7 @@ from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.listing import allowed
-from libucksd.search.intents.routes.triggers import Trigger, enclosing, triggers_of
+from libucksd.search.intents.routes.triggers import Trigger, triggers_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -26,7 +27,7 @@ NO_CLIENT = (
 )
 _MAX_QUOTED, _MAX_OPENING = 130, 70
 _MOST_STEPS, _MOST_BESIDE, _MOST_OPENINGS = 9, 4, 2
-_SAYS_NOTHING = re.compile(r"try\b|<(?:script|template>|div)|return\b|export default|methods:|\W*$")
+_SAYS_NOTHING = re.compile(r"try\b|<(?:script|template>|div|section)|return\b|export default|methods:|\W*$")
 _SHORT_PATH = 28
 
 
@@ -93,6 +94,7 @@ def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most
     """Each client's line, and under it the steps that lead there."""
     clients, place = [link for link in links if not is_in_a_test(search, link)], Places()
     clients = _varied(clients)
+    most = min(most, sum(own.file.language != "bash" for own in clients) or most)
     for root in triggers_of(search, clients[:most], _MOST_STEPS):
         link = root.link
         note = "" if link.is_sure else _what_is_assumed(table, link)
@@ -123,13 +125,22 @@ def _spelling(table: RouteTable, link: Link) -> str:
 def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> Iterator[str]:
     for step in below.above:
         link = step.link
-        text = f"{' ' * depth}{_verb(step)} {_named(search, link, place)}"
-        if not step.is_shown and not _is_generated(search, link):
+        name = _function_around(search, link)
+        name = "" if name == _function_around(search, below.link) else name
+        text = " " * depth + " ".join(filter(None, (_verb(step), name, place(link.file.path, link.line))))
+        if _is_generated(search, link):
+            text += "" if step.above or step.left_out else " (generated; no caller found)"
+        elif not step.is_shown:
             text += f" `{_quoted(link, step.name)}`{_openings(search, link)}"
         yield text
         yield from _step_lines(search, step, place, depth + 1)
     if below.left_out:
         yield f"{' ' * depth}{counted(below.left_out, 'more use' if below.above else 'use')} not listed"
+
+
+def _function_around(search: Search, link: Link) -> str:
+    symbol = symbol_around(search.index, link.file.path, link.line)
+    return symbol.name if symbol.kind is Kind.FUNCTION else ""
 
 
 def _verb(step: Trigger) -> str:
@@ -140,7 +151,7 @@ def _verb(step: Trigger) -> str:
 def _openings(search: Search, link: Link) -> str:
     """The condition, the callback or the tag that a line is in, which says when it runs."""
     lines, named = lines_of(link.file.parsed.text), symbol_around(search.index, link.file.path, link.line)
-    found = [(own, lines[own - 1].strip()) for own in enclosing(link) if own > named.line or not named.name]
+    found = [(own, lines[own - 1].strip()) for own in openers(lines, link.line) if own > named.line or not named.name]
     if found and found[0][1].startswith("<"):  # Only a tag whose attribute it is.
         found = [own for own in found[:1] if not own[1].endswith(">")]
     found = [own for own in found if not _SAYS_NOTHING.match(own[1])][:_MOST_OPENINGS]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import File, lines_of
 from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbols_named
+from libucksd.routes.blocks import openers
 from libucksd.routes.candidates import files_with
 from libucksd.routes.frameworks import SCRIPTS
 from libucksd.search.intents.changes.spread import is_in_a_test
@@ -22,7 +23,7 @@ from libucksd.source.terms import split, term
 
 _MAX_WRAPPER_LINES, _MAX_LINE_CHARS = 40, 400
 _MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
-_MOST_BESIDE, _MAX_DEPTH = 3, 5
+_MOST_BESIDE, _MAX_DEPTH = 3, 4
 _FRONT_END = (*SCRIPTS.split(), "component")
 _VAGUE = frozenset(map(term, ("api", "client", "service", "store", "index", "base")))
 # A function, or what a hook makes of one: `const save = useMutation(…)`.
@@ -30,7 +31,7 @@ _DECLARES = re.compile(
     r"\s*+(?:export )?(?:(?:async )?function (\w++)"
     r"|(?:const|let) (\w++)[^=]{0,80}+= (?:async\b|function\b|use[A-Z]|.*=>))"
 )
-_CLOSES = (")", "]", "}", ">")
+_EXPORTS = re.compile(r"\s*+(?:export default )?\w++[,;]?\s*+$")  # Or lists it among what is returned.
 _STRING = re.compile(r"""["']([\w./@:-]{3,200})["']""")
 
 
@@ -61,11 +62,12 @@ def _above(search: Search, step: Trigger, depth: int) -> list[Trigger]:
     file = step.link.file
     if search.index.role_at(file.path, step.link.line) is Role.TEMPLATE:
         return [Trigger(own, _stem(file), is_shown=True) for own in _includers(search, file)]
-    if depth and file.language not in _FRONT_END:
+    if file.language == "bash" or (depth and file.language not in _FRONT_END):
         return []
     for holder in _holders(search, step.link):
         if users := users_of(search, holder):
-            return [Trigger(own, holder.name) for own in users]
+            is_a_component = holder.name[0].isupper() and file.language in _FRONT_END
+            return [Trigger(own, holder.name, is_a_component) for own in users]
     if file.language != "component":
         return []
     users = search.graph.component_users(file, _stem(file))
@@ -79,7 +81,7 @@ def _holders(search: Search, link: Link) -> Iterator[Symbol]:
     """The functions around a line, the innermost first. The index does not list local ones."""
     index, lines = search.index, lines_of(link.file.parsed.text)
     outer = symbol_around(index, link.file.path, link.line)
-    for number in (link.line, *enclosing(link)) if link.file.language in _FRONT_END else ():
+    for number in (link.line, *openers(lines, link.line)) if link.file.language in _FRONT_END else ():
         if declared := _DECLARES.match(lines[number - 1][:_MAX_LINE_CHARS]):
             row = index.row_at(link.file.path, number)
             yield Symbol(row, number, declared[1] or declared[2], "", Kind.FUNCTION, link.line)
@@ -89,25 +91,15 @@ def _holders(search: Search, link: Link) -> Iterator[Symbol]:
         yield outer
 
 
-def enclosing(link: Link) -> Iterator[int]:
-    """The lines that open the blocks around one, the innermost first, going by indentation."""
-    lines = lines_of(link.file.parsed.text)
-    indent = _indent(lines[link.line - 1])
-    for number in range(link.line - 1, 0, -1):
-        if not indent:
-            return
-        text = lines[number - 1].strip()
-        if text and _indent(lines[number - 1]) < indent and not is_comment(text) and not text.startswith(_CLOSES):
-            indent = _indent(lines[number - 1])
-            yield number
-
-
 def users_of(search: Search, function: Symbol) -> list[Link]:
     """Tests aside. Where the graph is not sure, the receiver's name or the file must tell it from its namesakes."""
     graph, home = search.graph, search.index.file(function.row)
     users = one_a_line(own for target in graph.targets([function]) for own in graph.users(target))
     users = [own for own in users if own.use in (Use.CALL, Use.MENTION) and not is_in_a_test(search, own)]
     users = [own for own in users if own.is_sure or _is_kin(search, own, home)]
+    users = [own for own in users if not _EXPORTS.match(_text(own))]
+    # A component's template and its `this` have what the component defines.
+    users = [own._replace(is_sure=True) if _is_its_own(own, home, function.name) else own for own in users]
     owners = set(map(term, split(f"{function.scope} {_stem(home)}"))) - _VAGUE
     likely = [own for own in users if own.is_sure or own.file is home or owners & _receiver(own, function.name)]
     guessed = [own for own in users if own.use is Use.CALL and own not in likely]
@@ -115,12 +107,17 @@ def users_of(search: Search, function: Symbol) -> list[Link]:
     return likely + guessed if is_alone and len(guessed) <= _MOST_GUESSED else likely
 
 
+def _is_its_own(link: Link, home: File, name: str) -> bool:
+    is_in_it = link.file is home and home.language == "component"
+    return is_in_it and bool(re.search(rf"""(?:\bthis\.|=["']){re.escape(name)}\b""", _text(link)))
+
+
 def _is_kin(search: Search, link: Link, home: File) -> bool:
     is_a_template = search.index.role_at(link.file.path, link.line) is Role.TEMPLATE
     return is_a_template or (link.file.language in _FRONT_END) == (home.language in _FRONT_END)
 
 
-def _receiver(link: Link, name: str) -> set[str]:
+def _receiver(link: Link, name: str) -> set[int]:
     found = re.search(rf"\b(\w++)(?:\(\))?(?:\??\.|->|::){re.escape(name)}\b", _text(link))
     return set(map(term, split(found[1]))) if found else set()
 
@@ -151,7 +148,3 @@ def _stem(file: File) -> str:
 
 def _text(link: Link) -> str:
     return lines_of(link.file.parsed.text)[link.line - 1][:_MAX_LINE_CHARS]
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
