@@ -146,12 +146,14 @@ def test_other_questions_are_not_taken_over(libucks, shop, question):
 
 def test_a_function_is_followed_through_a_reformat_a_move_and_a_rename(libucks, shop):
     ids, text = shop.ids, libucks.ask("why is order_total like this", shop).text
-    assert text.split("\n")[:7] == [
+    assert text.split("\n")[:9] == [
         f"{shop.path} (main) | History of order_total, shop/totals.py:4-10: 4 commits",
         f"{ids['cents']} 2020-01-03 Bo: Keep the cents [line 10]",
         "  The tax office rejects invoices that are rounded to whole units.",
         "  was: return round(amount)",
+        "  changed no other file",
         f"{ids['add']} 2020-01-02 Al: Add up an order [introduced it in app/cart.py; lines 4-9]",
+        "  changed no other file",
         f"Only reformatted or moved it: {ids['move']} (moved it from app/cart.py), {ids['format']}",
         f"No message beyond the subject: {ids['add']}",
     ]
@@ -463,7 +465,76 @@ def test_the_patch_speaks_for_a_commit_with_no_reason(libucks, tmp_path):
     assert '  a use of it replaced, in views.py: if a.gym != b.gym or a.key == "[redacted]":\n' in text
     assert "  tests added in tests/test_views.py: test_no_gym_is_denied\n" in text
     repo.git("commit", "--amend", "-m", "Check better\n\nTwo users with no gym passed as members of one.")
-    assert "tests added" not in libucks.ask("why is is_same_gym like this", repo).text
+    assert "passed as members of one.\n  a use of it" in libucks.ask("why is is_same_gym like this", repo).text
+
+
+def test_the_key_commit_comes_with_its_edit_and_its_other_files(libucks, tmp_path):
+    steps = "".join(f"    step_{n}()\n" for n in range(30))
+    save, scan = f"def save(book):\n{steps}    book.store()\n", "def scan(fields):\n    if fields:\n        queue()\n"
+    repo = Shop(tmp_path)
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"books.py": save, "signals.py": scan, "docs/books.md": "# Books\n"})
+    files = {
+        "books.py": save.replace("book.store()", 'only = ["edition_rank"]\n    book.store(only)'),
+        "signals.py": scan.replace("if fields", f'if "edition_rank" not in fields or key == "{TOKEN}"'),
+        "docs/books.md": "# Books\n\nRanks are cheap.\n",
+    }
+    repo.record("rank", "Bo", "Scan less", files)
+    text = libucks.ask("history of save", repo).text
+    assert text.split("\n")[2:5] == [
+        "  was: book.store()",
+        '  with it, in signals.py (scan): if "edition_rank" not in fields or key == "[redacted]":',
+        "  also changed docs/books.md",
+    ]
+    assert '32\t    only = ["edition_rank"]\n33\t    book.store(only)' in text
+
+
+@pytest.fixture(scope="module")
+def teams(tmp_path_factory):
+    repo = Shop(tmp_path_factory.mktemp("teams"))
+    view = "class TeamView:\n    def show(self):\n        return render(self.team)\n"
+    guard = f'@permission_required("view_team", key="{TOKEN}")\n'
+    worker = "const OFFLINE = '/offline';\n\nprecache(OFFLINE);\n"
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"views.py": guard + view, "web/service-worker.js": worker})
+    repo.record("open", "Bo", "Release 2", {"views.py": view})
+    repo.git("mv", "views.py", "teams.py")
+    repo.record("rename", "Bo", "Rename", {})
+    worker += "\nconst SKIPPED = ['accounts/'];\nexclude(SKIPPED);\n"
+    repo.record("skip", "Cy", "Leave logins alone\n\nSafari drops their cookies.", {"web/service-worker.js": worker})
+    return repo
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "did TeamView ever have a permission check",
+        "Did teams.py use to have a permission check, and which commit took it out?",
+        "was there ever a permission check on TeamView",
+        "which commit removed the permission check from teams.py",
+        "when was the permission check removed from TeamView",
+    ],
+)
+def test_what_is_no_longer_there(libucks, teams, question):
+    text = libucks.ask(question, teams).text
+    assert teams.ids["open"] in text
+    assert '  was: @permission_required("view_team", key="[redacted]")\n' in text
+
+
+def test_what_never_was_is_not_denied_outright(libucks, teams):
+    text = libucks.ask("did TeamView ever have a captcha", teams).text
+    assert "no edit that was read has your words" in text.split("\n")[0]
+    text = libucks.ask("did TeamView ever have a captcha permission", teams).text
+    assert text.split("\n")[0].endswith("the best commit's edit does not spell: captcha")
+
+
+def test_a_why_in_plain_words_gets_the_code_and_its_commit(libucks, teams):
+    text = libucks.ask("why does the service worker exclude accounts", teams).text
+    assert line_of(text, teams.ids["skip"]).endswith("Leave logins alone [introduced it; line 5]")
+    assert "Safari drops their cookies." in text
+    assert "6\texclude(SKIPPED);" in text
+    assert teams.ids["start"] not in text
+    assert teams.ids["skip"] not in libucks.ask("why does the service worker fail on accounts", teams).text
 
 
 def test_code_in_a_question_chooses_its_line_and_comments_are_quoted(libucks, tmp_path):

@@ -1,4 +1,4 @@
-"""What a commit's patch shows of its reason: the lines that a new definition replaced, and the tests that it added."""
+"""What else a commit's patch shows of its reason: the edits that go with this one, its tests, and its other files."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -8,7 +8,7 @@ from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.focus import stems
 from libucksd.history.likeness import key_of
 from libucksd.history.messages import shortened
-from libucksd.history.old_lines import redacted_lines
+from libucksd.history.old_lines import lines_at, redacted_lines, written_by
 from libucksd.history.patches import ID_FORMAT, Block, Line, Patch, patches_in
 from libucksd.history.step import Step, has_name
 from libucksd.source.files.roles import Role, role_of
@@ -16,17 +16,20 @@ from libucksd.source.names import looks_like_code
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.languages import TEXT, language_of
+from libucksd.source.terms import IDENTIFIER
 
 _MOST_FILES = 60  # A larger commit is about much else.
-_SECONDS = 1
-_FEW_REPLACED, _FEW_TESTS = 2, 3
+_SMALL_COMMIT, _SMALL_EDIT = 12, 10  # Files, and lines.
+_SECONDS, _FILES_CHARS = 1, 150
+_FEW_REPLACED, _FEW_TESTS, _FEW_FILES = 2, 3, 3
 _SMALL_BLOCK = 4  # In a larger one, there is no telling which line stands for which.
-_MAX_LINE_CHARS, _NAME_CHARS = 400, 100
+_MAX_LINE_CHARS, _NAME_CHARS, _MOST_ABOVE = 400, 100, 200
 _IMPORT = re.compile(r"\s*+(?:import|from|use|using|export \{|#include)\W|[\w\s,]++$|.*\brequire\(")
 _TEST = re.compile(
     r"""\s*+(?:(?:\w++ ){0,3}(?:def|func|function|fun|fn|void) (?:\([^()]*+\) )?(?P<name>[Tt]est\w++)\("""
     r"""|(?:[Ii]t|test|specify|scenario|t\.Run)(?:\.only)?[( ](?P<quote>["'`])(?P<title>.+?)(?P=quote)[,) ])"""
 )
+_FUNCTION = re.compile(r"^[\w\s]*\b(?:def|func|function|fun|fn) (?:\([^()]*+\) )?(?P<name>\w++)")
 _TEST_MARK = re.compile(r"\s*+(?:(?:/?\*++ )?@(?:\w*Test|test)\b|#\[(?:\w++::)?[Tt]est\b|\[(?:Fact|Theory|Test)\b)")
 _MARKED = re.compile(r"\s*+(?:\w++ ){1,4}(?:(?P<name>\w++)|`(?P<title>[^`]++)`)\(")
 
@@ -40,17 +43,82 @@ class _Test(NamedTuple):
 def evidence(checkout: Checkout, step: Step, name: str, words: Set[int]) -> list[str]:
     """Lines for the report. `words` are those of the question and of the code's name."""
     checkout = checkout.anew(_SECONDS)
+    paths = _paths(checkout, step.commit)
+    if step.path not in paths:  # The file had another name then.
+        return []
+    others = [path for path in paths if path not in (step.path, step.old_path)]
+    others.sort(key=lambda path: (_role(path) not in (Role.SOURCE, Role.TEST), -len(stems(path) & stems(step.path))))
+    if len(paths) > _MOST_FILES:
+        return [f"  also changed {len(others):,} other files"]
     patches = _patches(checkout, step.commit)
     is_new = has_name(step.after, name) and not has_name(step.before, name)
-    return [*(_replaced(checkout, patches, step, name) if is_new else ()), *_tests_line(patches, name, words)]
+    edits = list(_replaced(checkout, patches, step, name)) if is_new else []
+    edits = edits or _companion(checkout, patches, step, name if is_new else "")
+    lines = [*edits, *_tests_line(patches, name, words)]
+    if not others:
+        return [*lines, "  changed no other file"]
+    return [*lines, *_files_line([own for own in others if f" in {own}" not in "".join(lines)])]
 
 
-def _patches(checkout: Checkout, commit: str) -> list[Patch]:
+def _paths(checkout: Checkout, commit: str) -> list[str]:
     if commit in checkout.shallow:
         return []
     names = checkout.cached(*LOG, "--format=", "--no-walk", "--no-renames", "--name-only", "-z", commit, "--")
-    if names.problem or names.data.count(b"\0") > _MOST_FILES:
+    return [] if names.problem else names.text.split("\0")[:-1]
+
+
+def _files_line(paths: Sequence[str]) -> list[str]:
+    shown = list(paths[:_FEW_FILES])
+    while shown[1:] and sum(map(len, shown)) > _FILES_CHARS:
+        shown.pop()
+    more = f" and {len(paths) - len(shown)} more" if len(paths) > len(shown) else ""
+    return [f"  also changed {', '.join(shown)}{more}"] if shown else []
+
+
+def _companion(checkout: Checkout, patches: Sequence[Patch], step: Step, new_name: str) -> list[str]:
+    """A small edit elsewhere that uses the new definition, or else spells a name which this edit brought in."""
+    names = {new_name} if new_name else _names_in(step.after) - _names_in(step.before)
+    if not new_name and len(written_by(step)) > _SMALL_EDIT:  # It has too many names for one to be the link.
         return []
+    best, most = None, 0
+    for patch in (own for own in patches if _role(own.path) is Role.SOURCE):
+        may_be_meant = names if patch.path == step.path else set(filter(looks_like_code, names))
+        for block in patch.blocks:
+            is_this_edit = patch.path == step.path and not set(block.new).isdisjoint(step.after)
+            uses = [line for line in block.new if _is_a_statement(line) and not is_this_edit]
+            for line in uses if new_name or len(block.new) <= _SMALL_BLOCK else ():
+                count = len(may_be_meant.intersection(IDENTIFIER.findall(line.text)) - _names_in(block.old))
+                if count > most:
+                    best, most = (patch, line), count
+    if not best:
+        return []
+    patch, line = best
+    texts = lines_at(checkout, step.commit, patch.path, [line])
+    return [f"  with it, in {patch.path}{_function_around(checkout, patch, line)}: {text}" for text in texts]
+
+
+def _function_around(checkout: Checkout, patch: Patch, line: Line) -> str:
+    """The nearest declaration above that is indented less."""
+    above = checkout.blob(patch.commit, patch.path).text.split("\n")[: line.number - 1]
+    depth = _depth(line.text)
+    for text in reversed(above[-_MOST_ABOVE:]):
+        if len(text) <= _MAX_LINE_CHARS and IDENTIFIER.search(text) and _depth(text) < depth:
+            if found := _FUNCTION.search(text):
+                return f" ({found['name']})"
+            depth = depth if text.lstrip().startswith(")") else _depth(text)
+    return ""
+
+
+def _depth(text: str) -> int:
+    return len(text) - len(text.lstrip())
+
+
+def _names_in(lines: Sequence[Line]) -> set[str]:
+    code = (line.text for line in lines if _is_a_statement(line))
+    return {word for text in code for word in IDENTIFIER.findall(text) if looks_like_code(word)}
+
+
+def _patches(checkout: Checkout, commit: str) -> list[Patch]:
     output = checkout.cached(*LOG, ID_FORMAT, "--no-walk", "-M", "-U0", commit, "--")
     return [] if output.problem else [patch for patch in patches_in(output) if patch.path]
 
@@ -103,7 +171,7 @@ def _tests_line(patches: Sequence[Patch], name: str, words: Set[int]) -> list[st
         return 2 * has_name(test.body, name) + len(words & stems(test.name))
 
     best = sorted(filter(bearing, added), key=bearing, reverse=True)
-    if not best and len(added) <= _FEW_TESTS:
+    if not best and len(added) <= _FEW_TESTS and len(patches) <= _SMALL_COMMIT:
         best = added
     if not best:
         return []

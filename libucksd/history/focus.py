@@ -14,13 +14,20 @@ _LEAST_SHARE = 0.6  # Of the best commit's score.
 
 def stems(text: str) -> set[int]:
     """A lone digit counts, since it may be the very value that is asked about."""
-    return {term(word) for word in split(text) if is_searchable(word) or word.isdigit()}
+    return {term(word) for word in set(split(text)) if is_searchable(word) or word.isdigit()}
+
+
+OF_THE_ASKING = stems(
+    "code function method class type file package use instead rather just own way like start begin before anything "
+    "since reason rationale need"
+)
 
 
 class Focus(NamedTuple):
     words: frozenset[int]
     lines: Mapping[int, frozenset[int]]  # Today's lines that have any of the words, each with those.
     topic: frozenset[int] = frozenset()  # What the question and the code are about. It chooses no commit.
+    is_lost: bool = False  # The words are of something that the code once had.
 
     @classmethod
     def of(cls, words: set[int], lines: Mapping[int, str]) -> "Focus":
@@ -41,11 +48,14 @@ class Focus(NamedTuple):
     def score(self, entry: Entry, message: str = "") -> int:
         """To bring a word into the code or take it out counts for more than to edit a line that has it."""
         owned = {word for number in entry.lines for word in self.lines.get(number, ())}
-        score = len(owned) + len(self.words & stems(message[:_MESSAGE_CHARS]))
+        score = (0 if self.is_lost else len(owned)) + len(self.words & stems(message[:_MESSAGE_CHARS]))
         if not entry.step:
             return score
         before, after = (stems("\n".join(line.text for line in own)) for own in (entry.step.before, entry.step.after))
-        return score + 2 * len(self.words & (before ^ after))
+        score += 2 * len(self.words & (before ^ after))
+        if self.is_lost and score and before - after:
+            score += 1 + len(self.words & (before - after))
+        return score
 
 
 NO_FOCUS = Focus(frozenset(), {})

@@ -45,9 +45,8 @@ def line_history(checkout: Checkout, path: str, numbers: range, name: str = "", 
     remarks = lacks(checkout, entries, problem, blamed.problem)
     if committed.path != path:
         remarks.append(f"its file's rename from {committed.path} is not committed yet")
-    return Story(
-        checkout, entries, remarks, uncommitted, "that began it, moved it or wrote today's lines" if is_long else ""
-    )
+    counted = "that began it, moved it or wrote today's lines" if is_long else ""
+    return Story(checkout, entries, remarks, uncommitted, counted, path=committed.path)
 
 
 def _of_the_file(checkout: Checkout, path: str, reason: str) -> Story:

@@ -1,5 +1,6 @@
-"""Quotes lines that a commit removed."""
+"""Quotes lines that a commit removed or wrote."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from libucksd.history.checkout import Checkout
@@ -17,17 +18,32 @@ def removed_by(step: Step) -> list[Line]:
     """Each text once. A file with no grammar that was renamed may have been a file of secrets."""
     if step.old_path != step.path and not language_of(step.old_path).grammar:
         return []
-    kept = {"", *(key_of(line.text) for line in step.after)}
-    return list({key: line for line in step.before if (key := key_of(line.text)) not in kept}.values())
+    return _surplus(step.before, step.after)
+
+
+def written_by(step: Step) -> list[Line]:
+    """Each text once."""
+    return _surplus(step.after, step.before)
+
+
+def _surplus(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
+    """Those whose text occurs more often than in `others`."""
+    more = Counter(key_of(line.text) for line in lines) - Counter(key_of(line.text) for line in others)
+    return list({key: line for line in lines if (key := key_of(line.text)) and key in more}.values())
 
 
 def redacted_lines(checkout: Checkout, commit: str, old_path: str, lines: Sequence[Line]) -> list[str]:
-    """As they were before the commit. Only its whole file shows whether a line is a secret."""
+    """As they were before the commit."""
+    return lines_at(checkout, f"{commit}^", old_path, lines)
+
+
+def lines_at(checkout: Checkout, revision: str, path: str, lines: Sequence[Line]) -> list[str]:
+    """Only its whole file shows whether a line is a secret."""
     if not lines:
         return []
-    old = checkout.blob(f"{commit}^", old_path)
-    if old.problem or len(old.data) > _MAX_BYTES:
+    blob = checkout.blob(revision, path)
+    if blob.problem or len(blob.data) > _MAX_BYTES:
         return []
-    text = old.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    redacted = redact(text, language_of(old_path, old.data)).split("\n")
+    text = blob.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    redacted = redact(text, language_of(path, blob.data)).split("\n")
     return [shortened(redacted[line.number - 1], _LINE_CHARS) for line in lines if line.number <= len(redacted)]

@@ -5,11 +5,13 @@
 
 import posixpath
 from collections import Counter
+from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from libucksd.history.blame import Blame, blame_past_reformats
 from libucksd.history.checkout import LOG, Checkout
+from libucksd.history.edits import edits_with
 from libucksd.history.patches import Line
 from libucksd.history.story import Entry, Story, lacks, origin, with_lines
 from libucksd.history.uncommitted import committed_form
@@ -42,7 +44,18 @@ def path_history(checkout: Checkout, path: str, *, with_blame: bool = True) -> S
     if old_path != path:
         remarks.append(f"its rename from {old_path} is not committed yet")
     uncommitted = list(committed.replaced) if committed and lines else []
-    return Story(checkout, entries, remarks, uncommitted, commits_by_author={} if blamed.owners else walk.authors)
+    authors = {} if blamed.owners else walk.authors
+    return Story(checkout, entries, remarks, uncommitted, commits_by_author=authors, path=old_path if lines else "")
+
+
+def searched_history(checkout: Checkout, path: str, words: Set[int]) -> Story:
+    """Of a file. A commit has a step if one of its edits has any of the words."""
+    with ThreadPoolExecutor(1) as pool:
+        searching = pool.submit(edits_with, checkout, path, words)
+        story, edits = path_history(checkout, path), searching.result()
+    entries = [entry._replace(step=edits.steps.get(entry.commit)) for entry in story.entries]
+    remarks = [f"Incomplete: {edits.problem}"] if edits.problem else []
+    return story._replace(entries=entries, remarks=[*story.remarks, *remarks])
 
 
 def _walk(checkout: Checkout, path: str) -> _Walk:

@@ -13,7 +13,8 @@ from libucksd.history.commits import Commit, read_commits
 from libucksd.history.evidence import evidence
 from libucksd.history.focus import NO_FOCUS, Focus, stems
 from libucksd.history.messages import is_a_fix, is_about_layout, is_bare, is_chore, shortened, telling_part
-from libucksd.history.old_lines import redacted_lines, removed_by
+from libucksd.history.old_lines import lines_at, redacted_lines, removed_by, written_by
+from libucksd.history.patches import Line
 from libucksd.history.step import Step
 from libucksd.history.story import Entry, Story
 from libucksd.source.names import looks_like_code
@@ -27,6 +28,7 @@ _FEW_COMMITS = 3
 _MOST_FOCUSED = 60  # Commits whose messages are searched for the words of a question.
 _FEW_LINES = 6  # Of code this short, what a line was before is worth showing.
 _FEW_OLD_LINES, _NAME_CHARS = 2, 40
+_HUNK_LINES = 4
 _SMALL_CHANGE = 10  # Lines added.
 _CONDITION = re.compile(r"\s*+(?:if|unless|guard)\b(?! err != nil)")
 
@@ -51,6 +53,7 @@ class Report(NamedTuple):
     lines: list[str]
     listed: Sequence[Entry] = ()  # The most telling first.
     is_focused: bool = False  # The words of the question chose them.
+    key: Sequence[Entry] = ()  # Those whose patches were read.
 
 
 def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus: Focus = NO_FOCUS) -> Report:
@@ -75,10 +78,9 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
     opening = [f"Not committed yet: {_lines(story.uncommitted)}"] if story.uncommitted else []
     opening += _authors(story, owners, commits) if aspect is Aspect.AUTHORS else []
     worded = _all_worded(story.checkout, chosen, commits, name, allowance, focus)
-    if chosen and aspect in (Aspect.STORY, Aspect.ORIGIN):
-        main = chosen[0] if focused or aspect is Aspect.ORIGIN else max(chosen, key=lambda entry: len(entry.lines))
-        if main.step and not telling_part(commits[main.commit].message, {name}, allowance.reason_chars).reason:
-            worded[main.commit] += _from_its_patch(story.checkout, main, main.step, name, focus)
+    key = _key_commits(chosen, commits, aspect, is_focused=bool(focused))
+    for entry in key:
+        worded[entry.commit] += _from_its_patch(story, entry, name, focus)
     order = {entry.commit: at for at, entry in enumerate(story.entries)}
     for count in range(len(chosen), -1, -1):
         listed = sorted(list(worded)[:count], key=lambda commit: (-commits[commit].time, order[commit]))
@@ -90,21 +92,55 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
             lines += [f"Not listed: {counted(others, 'commit')} with less of your words"] if others else []
         else:
             lines += [*_folded(folded, commits), *_layout(layout, commits), *_unlisted(rest, story)]
-        if len(listed) <= _FEW_COMMITS and aspect in (Aspect.STORY, Aspect.ORIGIN):
-            lines += _bare([commits[commit] for commit in listed])
+        if aspect in (Aspect.STORY, Aspect.ORIGIN):
+            read_on = {entry.commit for entry in key} if len(listed) > _FEW_COMMITS else listed
+            lines += _bare([commits[commit] for commit in listed if commit in read_on])
         if count <= 1 or sum(len(line) + 1 for line in lines) <= allowance.chars:
             break
-    return Report(lines, chosen[:count], bool(focused))
+    return Report(lines, chosen[:count], bool(focused), [entry for entry in key if entry in chosen[:count]])
 
 
-def _from_its_patch(checkout: Checkout, entry: Entry, step: Step, name: str, focus: Focus) -> list[str]:
-    """Where the message gives no reason, the asker would otherwise go and read the patch."""
+def _key_commits(
+    chosen: Sequence[Entry], commits: Mapping[str, Commit], aspect: Aspect, *, is_focused: bool
+) -> list[Entry]:
+    """The one or two that the asker would go and read. In a story, the last change and the one with most lines."""
+    if aspect is Aspect.AUTHORS:
+        return []
+    if is_focused or aspect is not Aspect.STORY:
+        return list(chosen[:1])
+    standing = [entry for entry in chosen if entry.lines and not is_chore(commits[entry.commit].message)] or chosen
+    newest = sorted(standing, key=lambda entry: -commits[entry.commit].time)[:1]
+    largest = sorted(standing, key=lambda entry: -len(entry.lines))[:1]
+    return list({entry.commit: entry for entry in (*newest, *largest)}.values())
+
+
+def _from_its_patch(story: Story, entry: Entry, name: str, focus: Focus) -> list[str]:
+    """What it wrote is quoted from today's code, if it is still there."""
+    checkout, step = story.checkout, entry.step
+    if not step:
+        unread = Step(entry.commit, story.path, story.path, [], [])
+        return evidence(checkout, unread, "", focus.words | stems(name or story.path)) if story.path else []
     old = [] if _shows_old_lines(entry) else removed_by(step)
-    if len(old) > _FEW_OLD_LINES:
-        shared = {line: len(focus.words & stems(line.text)) for line in old}
-        old = sorted(filter(shared.__getitem__, old), key=lambda line: -shared[line])[:_FEW_OLD_LINES]
-    lines = [f"  was: {line}" for line in redacted_lines(checkout, step.commit, step.old_path, old)]
-    return [*lines, *evidence(checkout, step, name, focus.words | stems(name))]
+    new = [] if entry.lines or not step.before else written_by(step)
+    was = redacted_lines(checkout, step.commit, step.old_path, _few(old, focus))
+    wrote = lines_at(checkout, step.commit, step.path, _few(new, focus))
+    hunk = [*_labelled("was", was, len(old)), *_labelled("wrote", wrote, len(new))]
+    return [*hunk, *evidence(checkout, step, name, focus.words | stems(name))]
+
+
+def _few(lines: Sequence[Line], focus: Focus) -> Sequence[Line]:
+    """Of many, only those with the question's words."""
+    if len(lines) <= _HUNK_LINES:
+        return lines
+    shared = {line: len(focus.words & stems(line.text)) for line in lines}
+    return sorted(sorted(filter(shared.__getitem__, lines), key=lambda line: -shared[line])[:_HUNK_LINES])
+
+
+def _labelled(label: str, texts: Sequence[str], count: int) -> list[str]:
+    lines = [f"  {label}: {text}" for text in texts]
+    if lines and count > len(lines):
+        lines[0] = f"  {label}, among {count:,} lines: {texts[0]}"
+    return lines
 
 
 def _shows_old_lines(entry: Entry) -> bool:

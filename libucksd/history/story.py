@@ -26,6 +26,7 @@ class Story(NamedTuple):
     uncommitted: Sequence[int] = ()
     counted: str = ""  # Which commits the entries are, if they are not all that changed the subject.
     commits_by_author: Mapping[str, int] = {}  # For a subject that has no lines.
+    path: str = ""  # Of its file, as HEAD has it.
 
 
 def origin(checkout: Checkout, commit: str, deed: str) -> Entry:

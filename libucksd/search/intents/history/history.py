@@ -8,9 +8,9 @@ from functools import partial
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
 from libucksd.history.checkout import Checkout, NoHistoryError
-from libucksd.history.focus import NO_FOCUS, Focus, stems
-from libucksd.history.lines import line_history
-from libucksd.history.paths import path_history
+from libucksd.history.focus import NO_FOCUS, OF_THE_ASKING, Focus, stems
+from libucksd.history.lines import MAX_TRACED_LINES, line_history
+from libucksd.history.paths import path_history, searched_history
 from libucksd.history.report import Allowance, Aspect, Report, report
 from libucksd.history.searches import commits_that_mention, text_history
 from libucksd.history.story import Story
@@ -18,6 +18,7 @@ from libucksd.index.index import lines_of
 from libucksd.search.intents.findings import Findings
 from libucksd.search.intents.history.comments import comment_start
 from libucksd.search.intents.history.quotes import quoted
+from libucksd.search.intents.history.reasons import with_commit
 from libucksd.search.intents.history.spellings import spelled_subject
 from libucksd.search.intents.history.subjects import (
     Form,
@@ -29,12 +30,12 @@ from libucksd.search.intents.history.subjects import (
 )
 from libucksd.search.intents.history.wordings import Asked, asked_in
 from libucksd.search.search import Search
-from libucksd.source.chunk import CHARS_PER_TOKEN
-from libucksd.source.terms import is_searchable
+from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
+from libucksd.source.terms import is_searchable, split
 
 _COMMITS = {Aspect.STORY: 8, Aspect.AUTHORS: 3, Aspect.ORIGIN: 2, Aspect.LATEST: 2}  # At the default budget.
 _FEW_COMMITS, _REASON_CHARS, _REPORT_SHARE = 2, 280, 0.7
-_OPENING_CHARS = 150
+_OPENING_CHARS, _MANY_WORDS = 150, 3
 # What someone who uses the program would ask of their own data: "why was my order deleted".
 # Or the rest of a sentence that reports a fault: "history of orders is not shown".
 _NO_DESCRIPTION = re.compile(
@@ -43,10 +44,6 @@ _NO_DESCRIPTION = re.compile(
 )
 _REMOVAL = "remov|delet|drop"
 _FILLERS = frozenset(("support", "feature", "code", "logic", "handling", "functionality"))
-_OF_THE_ASKING = stems(
-    "code function method class type file package use instead rather just own way like start begin before anything "
-    "since reason rationale need"
-)
 
 
 def recognize(text: str) -> list[str]:
@@ -58,10 +55,13 @@ def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:
     asked = asked_in(search.question.text)
     if not asked or not search.corpus.within.any() or "\0" in asked.subject:
         return None
+    if asked.may_be_a_fault:
+        return with_commit(search, asked.subject)
     named = None if asked.is_a_sentence else named_subject(search, asked.subject, is_gone=asked.is_about_removal)
     subject = named or _mentioned(search, asked) or _described(search, asked)
-    if not subject:
-        return None
+    is_a_plain_why = asked.is_a_sentence and not asked.is_plainly_history
+    if not subject or (is_a_plain_why and _is_in_passing(search, subject, asked)):
+        return with_commit(search, asked.subject) if is_a_plain_why else None
     if subject.form is Form.UNKNOWN and not subject.description:
         return Findings(subject.remark)
     aspect = Aspect.LATEST if asked.is_about_removal and not subject.lines else asked.aspect
@@ -84,25 +84,39 @@ def _mentioned(search: Search, asked: Asked) -> Subject | None:
     return subjects[0] if subjects else None
 
 
+def _is_in_passing(search: Search, subject: Subject, asked: Asked) -> bool:
+    """As when a question names a field, and is about code that uses it."""
+    if (
+        len(subject.lines) != 1
+        or search.index.kinds[search.index.row_at(subject.path, subject.declaration)] > Kind.TYPE
+    ):
+        return False
+    focus = _focus(search, subject, asked)
+    unmatched = focus.words.difference(*focus.lines.values())
+    return len(focus.words) >= _MANY_WORDS and len(unmatched) > len(focus.words) / 2
+
+
 def _focus(search: Search, subject: Subject, asked: Asked) -> Focus:
     """The words of the question that did not serve to name the code."""
-    is_described = subject.description and not asked.is_a_sentence
+    is_described = subject.description and not asked.is_a_sentence and not asked.lost
     if is_described or subject.path not in search.index.live or asked.aspect in (Aspect.AUTHORS, Aspect.LATEST):
         return NO_FOCUS
-    if not asked.is_a_sentence and (" " not in asked.subject or len(subject.lines) == 1 or not subject.name):
+    is_only_a_name = " " not in asked.subject or len(subject.lines) == 1 or bool(subject.lines and not subject.name)
+    if is_only_a_name and not (asked.is_a_sentence or asked.lost):
         return NO_FOCUS
     lines = lines_of(search.index.files[search.index.live[subject.path]].parsed.text)
-    words = stems(asked.subject) - stems(f"{subject.title} {subject.name}") - _OF_THE_ASKING
-    return Focus.of(words, {number: lines[number - 1] for number in subject.lines or range(1, len(lines) + 1)})
+    words = stems(asked.lost or asked.subject) - stems(f"{subject.title} {subject.name}") - OF_THE_ASKING
+    focus = Focus.of(words, {number: lines[number - 1] for number in subject.lines or range(1, len(lines) + 1)})
+    return focus._replace(is_lost=bool(asked.lost))
 
 
 def _topic(search: Search, subject: Subject, asked: Asked) -> frozenset[int]:
     """The words of the question, and of the comment above a single line."""
-    texts = [asked.subject]
+    texts = [asked.subject, asked.lost]
     if len(subject.lines) == 1:
         lines = search.index.excerpt(search.index.row_at(subject.path, subject.declaration)).lines
         texts += lines[comment_start(lines, subject.declaration) - 1 : subject.declaration - 1]
-    return frozenset(stems("\n".join(texts)) - _OF_THE_ASKING)
+    return frozenset(stems("\n".join(texts)) - OF_THE_ASKING)
 
 
 def _described(search: Search, asked: Asked) -> Subject | None:
@@ -132,6 +146,7 @@ def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
             preface = told.lines + [
                 line for line in mentions.result() if line not in told.lines or not line.startswith(" ")
             ]
+        remarks += _unmatched(asked, told, focus)
         if prefix and (subject.form in (Form.GONE, Form.UNKNOWN) or relative == "."):
             remarks.append(f"only the commits of {prefix}were read")
         if checkout.top != snapshot.root:
@@ -148,14 +163,43 @@ def _told(
     """The remarks for the opening line, and the lines about the commits."""
     if subject.form is Form.UNKNOWN:
         return [], Report([])
+    allowance = _allowance(search, _COMMITS[aspect])
+    # Only traced code has its old lines at hand. What was lost may also have stood just outside a definition.
+    is_traced = 0 < len(subject.lines) <= MAX_TRACED_LINES
+    if focus.words and not is_traced and (searched := _of_its_file(checkout, path, subject, aspect, allowance, focus)):
+        return searched
     if subject.form is Form.LINES:
         story = line_history(checkout, path, subject.lines, subject.name, subject.declaration)
     elif subject.form is Form.PATH:
         story = path_history(checkout, path)
     else:
         story = text_history(checkout, subject.name, path)
-    told = report(story, aspect, subject.name, _allowance(search, _COMMITS[aspect]), focus)
-    return [f"History of {subject.title}: {_count(story)}", *story.remarks], told
+    told = report(story, aspect, subject.name, allowance, focus)
+    remarks = [f"History of {subject.title}: {_count(story)}", *story.remarks]
+    if focus.is_lost and focus.words and not told.is_focused:
+        if is_traced and (searched := _of_its_file(checkout, path, subject, aspect, allowance, focus)):
+            return searched
+        remarks.append("no edit that was read has your words: the code may have spelled it otherwise")
+    return remarks, told
+
+
+def _of_its_file(
+    checkout: Checkout, path: str, subject: Subject, aspect: Aspect, allowance: Allowance, focus: Focus
+) -> tuple[list[str], Report] | None:
+    """Nothing, unless some edit of the file has the question's words."""
+    story = searched_history(checkout, path, focus.words)
+    if not any(entry.step for entry in story.entries):
+        return None
+    told = report(story, aspect, "", allowance, focus)
+    return [f"History of {subject.path}: {_count(story)}", *story.remarks], told
+
+
+def _unmatched(asked: Asked, told: Report, focus: Focus) -> list[str]:
+    """A commit that has only some of the words must not pass for a yes."""
+    step = told.key[0].step if told.is_focused and told.key else None
+    edited = stems("\n".join(line.text for line in (*step.before, *step.after))) if step else set()
+    lacking = [word for word in dict.fromkeys(split(asked.lost)) if stems(word) & focus.words - edited]
+    return [f"the best commit's edit does not spell: {' '.join(lacking)}"] if told.is_focused and lacking else []
 
 
 def _mentions(search: Search, checkout: Checkout, path: str, subject: Subject, asked: Asked) -> list[str]:

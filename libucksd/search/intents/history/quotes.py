@@ -15,7 +15,7 @@ from libucksd.source.chunk import Kind
 
 _FEW_LINES, _FEW_NOTES = 4, 3
 _QUOTED_LINES = {Aspect.STORY: 25, Aspect.ORIGIN: 12}  # Besides its comment, where a reason may be wanted.
-_FOCUSED_LINES = 6
+_FOCUSED_LINES, _EDIT_LINES = 6, 10
 _WHY_SHARE = 0.65  # Characters of code for each token of the budget.
 _SAMPLED_LINES = 12
 _VALUE = re.compile(r"\b(?![01]\b)\d")
@@ -53,6 +53,7 @@ def quoted(search: Search, subject: Subject, asked: Asked, told: Report, focus: 
         numbers = [own for own in _telling_lines(search, subject, told, focus) if own != subject.declaration]
         if told.is_focused and numbers and subject.lines:
             numbers += range(comment_start(source, numbers[0]), numbers[0])
+        numbers = [own for own in (*_written(told, numbers), *numbers) if own != subject.declaration]
         hits += [Hit(index.row_at(path, own), own, "history") for own in dict.fromkeys(numbers) if own not in head]
     return Findings(spans=spans, hits=[*hits, *_noted(search, path, rows)], leads=subject.others)
 
@@ -62,10 +63,23 @@ def _telling_lines(search: Search, subject: Subject, told: Report, focus: Focus)
     owned = {number for entry in told.listed for number in entry.lines}
     if told.is_focused and (best := [number for number in focus.best_lines() if number in owned]):
         return best[:_FOCUSED_LINES]
+    if told.is_focused and not owned:  # What it wrote has been rewritten, and may still be there.
+        return focus.best_lines()[:_FEW_LINES] if subject.lines else []
     lines = search.index.excerpt(search.index.row_at(subject.path, subject.lines.start or 1)).lines
     largest = sorted(told.listed, key=lambda entry: -len(entry.lines))
     samples = [[own for own in entry.lines[:_SAMPLED_LINES] if own <= len(lines)] for entry in largest]
     return [max(own, key=lambda number: _worth(lines[number - 1])) for own in samples if own][:_FEW_LINES]
+
+
+def _written(told: Report, telling: Sequence[int]) -> list[int]:
+    """Today's lines of the key commits: all of a small edit, and of a larger one those around its best line."""
+    numbers = list[int]()
+    for entry in told.key:
+        if len(entry.lines) <= _EDIT_LINES:
+            numbers += entry.lines
+        elif told.is_focused and telling:
+            numbers += [own for own in entry.lines if abs(own - telling[0]) <= _EDIT_LINES // 2]
+    return numbers
 
 
 def _worth(line: str) -> tuple[bool, int]:

@@ -14,6 +14,8 @@ class Asked(NamedTuple):
     may_be_described: bool  # Otherwise the subject must be a name, a path or a literal.
     is_about_removal: bool
     is_a_sentence: bool = False  # The subject is a whole sentence, which may name the code anywhere.
+    lost: str = ""  # The words for what the subject may once have had.
+    may_be_a_fault: bool = False  # Then the ranker answers, and history only adds to that.
 
 
 class _Wording(NamedTuple):
@@ -49,14 +51,31 @@ _THAT = r"(?:it|th(?:is|at)(?: change| behaviou?r| code)?)"
 # Clauses that ask for the history of whatever the rest of the question is about.
 _FOLLOW_UP = re.compile(
     rf"(?i)(?:(?:in )?(?:which|what)|(?:point me (?:to|at)|show me|give me|find|name|cite) the) (?:commits?|pr)"
-    rf"(?: (?:that |which )?(?:was|did|made|brought|put|{_ANY}) {_THAT}(?: \w+)?)?"
+    rf"(?: (?:that |which )?(?:was|did|made|brought|put|took|{_ANY}) {_THAT}(?: \w+)?)?"
+    r"|did it (?:ever|once|use to)(?: (?:have|do) (?:one|any|it|that))?"
     rf"|what(?: is|'s| was) the (?:story|history|background)(?: there| here| (?:behind|of) {_THAT})?"
     rf"|(?:who {_ANY}|who did) {_THAT}|by whom|(?:since )?when|(?:when|why) (?:was|did) {_THAT} (?:{_ANY}|change|done)"
 )
 _FOR_THE_REASON = re.compile(
     rf"(?i)why|what for|what(?: is|'s| was) the (?:reason|rationale|motivation)(?: \w+ {_THAT})?"
 )
-_WHY = re.compile(r"(?i)why (?:do|does|did|is|are|was|were|has|have)\b|what(?: is|'s| was) the (?:reason|rationale) ")
+_WHY = re.compile(
+    r"(?i)why (?:do|does|did|is|are|was|were|has|have)(?:n't)?\b|what(?: is|'s| was) the (?:reason|rationale) "
+)
+_OWN_TROUBLE = re.compile(r"(?i)\b(?:i|my|me)\b")
+# As in "has the user ever logged in" and "why does the page no longer load".
+_MAY_BE_OF_DATA = re.compile(r"(?i)^(?:has|have|was|were) (?!there )| no longer | lose ")
+_LOST = tuple(
+    re.compile(pattern.replace("X", "(?P<subject>.+?)").replace("Y", "(?P<lost>.+?)"), re.IGNORECASE)
+    for pattern in (
+        r"(?:was|were|has|have) there (?:ever|once) (?:been )?Y (?:in|on) X",
+        r"(?:did|has|have|was|were) X (?:ever|once|used? to|previously) (?:have |had )?Y",
+        r"(?:when|why|when and why) did X lose Y",
+        r"(?:why does|why do|since when does) X no longer (?:have )?Y",
+        rf"(?:when|why|when and why|{_COMMIT}) (?:was|were) (?P<lost>\S+ .+?) {_REMOVED} from X",
+        rf"(?:(?:who|{_COMMIT}) {_REMOVED}|(?:when|why) did {_SOMEONE} (?:remove|drop)) (?P<lost>\S+ .+?) from X",
+    )
+)
 _FAULT = re.compile(r"(?i)\b(?:fail\w*|crash\w*|bug\w*|broken?|breaks?|wrong\w*|incorrect\w*|hangs?|leak\w*|500|404)\b")
 # With these, a "why" is as likely to report a fault as to ask for a design's reason.
 _MAY_BE_A_FAULT = re.compile(
@@ -136,14 +155,29 @@ def asked_in(text: str) -> Asked | None:
         last = clauses.pop()
         wants_commits |= bool(_FOLLOW_UP.fullmatch(last))
         question = question[: question.rindex(last)].removesuffix(" and ").rstrip("?.;!, ")
-    if asked := _in_one_wording(question):
+    if asked := _about_a_loss(question) or _in_one_wording(question):
         return asked
     if _FAULT.search(question):
         return None
     is_a_why = _WHY.match(question) and not clauses[1:] and len(question.split()) <= _MOST_WHY_WORDS
     if wants_commits or (is_a_why and not _MAY_BE_A_FAULT.search(question)):
         return Asked(question, Aspect.STORY, wants_commits, wants_commits, is_about_removal=False, is_a_sentence=True)
+    if is_a_why and not _OWN_TROUBLE.search(question):
+        return Asked(question, Aspect.STORY, False, False, False, is_a_sentence=True, may_be_a_fault=True)
     return _since(question)
+
+
+def _about_a_loss(question: str) -> Asked | None:
+    """One word of code that was removed is searched for as it is spelled."""
+    match = next(filter(None, (pattern.fullmatch(question) for pattern in _LOST)), None)
+    if not match or _OWN_TROUBLE.search(question) or _FAULT.search(question):
+        return None
+    is_removal, lost = _IS_REMOVAL.search(question), _OPENING.sub("", match["lost"], 1)
+    if is_removal and (" " not in lost or lost[0] in "\"'`"):
+        return None
+    subject = _OPENING.sub("", match["subject"], 1)
+    is_plain, may_be_described = bool(_OF_GIT.search(question)), not _MAY_BE_OF_DATA.search(question)
+    return Asked(subject, Aspect.STORY, is_plain, may_be_described, is_about_removal=False, lost=lost)
 
 
 def _since(question: str) -> Asked | None:
