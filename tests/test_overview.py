@@ -317,7 +317,8 @@ def test_what_must_be_set_up_and_which_stores_are_the_projects(libucks, make_rep
 
 def test_an_application_that_is_no_package(libucks, make_repo):
     files = {
-        "pyproject.toml": '[dependency-groups]\nmain = ["Django==5.2"]\ndev = ["pytest"]\n',
+        "pyproject.toml": '[dependency-groups]\nmain = ["Django==5.2"]\ndev = ["pytest"]\n'
+        '[tool.pytest]\nenv = [\n    "SECRET_KEY = beepbeep",\n]\n',
         "server/server.py": AUTH,
         "server/views/__init__.py": "",
         "server/views/setup.py": "install_requires = ['leftpad']\n" + BILLING,
@@ -329,3 +330,29 @@ def test_an_application_that_is_no_package(libucks, make_repo):
     assert "pyproject.toml: Django 5.2" in text
     assert "Entry points:\n  server/server.py start\n" in text
     assert "leftpad" not in text
+
+
+def test_purpose_frameworks_layers_and_every_top_folder(libucks, make_repo):
+    readme = "# Box\n\nBox is an inventory for the home. It is small.\n\n## Features\n\n"
+    readme += "- **Labels**: print them on anything\n- [Search](docs/search.md) by tag\n- Reminders - by mail\n"
+    package = {"dependencies": {"vue": "3"}, "devDependencies": {"nuxt": "4", "express": "5"}}
+    files = {
+        "README.md": readme,
+        "backend/pyproject.toml": '[project]\nname = "box"\n',
+        "frontend/package.json": json.dumps(package),
+        "frontend/pages/home.ts": "export function showHome() {\n" + "  render(items);\n" * 60 + "}\n",
+        "desktop/package.json": '{"description": "A window around the site"}',
+        "desktop/main.js": "open();\n",
+        "docs/search.md": "# Search\n",
+    }
+    for layer in ("core/services", "core/currencies", "data/repo", "data/models"):
+        files[f"backend/internal/{layer}/main.py"] = topic(layer.replace("/", " "), 4)
+        files[f"backend/internal/{layer}/more.py"] = topic(f"more {layer.replace('/', ' ')}", 4)
+    text = libucks.ask("what is this project", make_repo(files)).text
+    assert text.split("\n")[1:3] == [
+        "Box is an inventory for the home.",
+        "Features (README.md:5): Labels; Search by tag; Reminders",
+    ]
+    assert "frontend/package.json: nuxt 4, vue 3\n" in text
+    assert all(f"{layer}/" in text for layer in ("services", "currencies", "repo", "models"))
+    assert 'Other top-level folders: desktop/ (2) "A window around the site", docs/ (1)' in text

@@ -4,6 +4,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import msgspec
 
 from libucksd.search.overview.area import Area
 from libucksd.source.files.roles import Role
+from libucksd.source.secrets import REDACTED
 
 _MOST_MANIFESTS = 40
 _SETUP_KEYS = ("name", "description", "python_requires")
@@ -59,10 +61,11 @@ def _is_a_module(area: Area, path: str) -> bool:
 
 
 def decoded(path: str, text: str) -> Mapping[str, Any]:
-    try:
-        return tomllib.loads(text) if path.endswith(".toml") else msgspec.json.decode(text, type=dict[str, Any])
-    except (ValueError, RecursionError):
-        return {}
+    """A secret's closing quote may have been redacted with it, so such lines are left out if need be."""
+    for own in dict.fromkeys([text, "\n".join(line for line in text.split("\n") if REDACTED not in line)]):
+        with suppress(ValueError, RecursionError):
+            return tomllib.loads(own) if path.endswith(".toml") else msgspec.json.decode(own, type=dict[str, Any])
+    return {}
 
 
 def value_at(data: object, *keys: str) -> object:
@@ -96,11 +99,12 @@ def _requirements(lines: object) -> dict[str, str]:
 def _package_json(path: str, text: str) -> Manifest:
     data = decoded(path, text)
     name, program = text_at(data, "name"), text_at(data, "bin")
+    manager = text_at(data, "packageManager").partition("+")[0][:30]
     return Manifest(
         path,
         name,
         text_at(data, "description"),
-        _runtime("Node", text_at(data, "engines", "node")),
+        ", ".join(filter(None, [_runtime("Node", text_at(data, "engines", "node")), manager])),
         table_at(data, "peerDependencies") | table_at(data, "dependencies"),
         table_at(data, "devDependencies"),
         {name.rpartition("/")[2]: program} if program else table_at(data, "bin"),

@@ -1,6 +1,7 @@
 """A project's main parts: its largest folders or files, each with its central definitions."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -24,10 +25,16 @@ _FEW = 5
 _MANY_TOKENS = 15_000
 _SHARE_AT_THE_TOP, _SHARE_BELOW = 0.35, 0.5
 _SHARE_OF_A_UNIT = 0.7  # A package, plain files, or a crowd of small folders, which people know as one thing.
-_SHARE_WITH_FOLDERS = 0.1
+_SHARE_WITH_FOLDERS, _LARGE_SHARE = 0.04, 0.2
+_NAMES_FOR_ALL, _MOST_NAMES = 30, 16  # Of the folders inside parts, shared out by size.
+_LEAST_COVERED = 0.4
 _LONG_FOLDER = 24
 _LEAST_WORTH = 0.06  # Of a definition, beside its part's best.
 _SUMMARY_CHARS = 70
+_NAMELESS = re.compile(r"\d{6}|^(?:methods|computed|watch|use[A-Z]\w*+)\.")  # Migrations, and pieces of components.
+# Of the file itself, and not of what the package does.
+_BOILERPLATE = re.compile(r"(?i)this file is part of|copyright|licen[sc]ed? under|spdx-|namespace|\bavailable\b")
+_PACKAGE_IS = re.compile(r"^Package \w++ (?:is )?")
 _PACKAGE_DOCS = ("__init__.py", "doc.go", "lib.rs", "mod.rs", "package-info.java")
 _OTHER_ROLES = {
     Role.TEST: "tests",
@@ -61,17 +68,19 @@ def parts_of(area: Area, manifests: Sequence[Manifest]) -> list[Part]:
 
 
 def _may_open(part: Part) -> bool:
-    return len(part.paths) > 1 and part.share > _SHARE_WITH_ROOM
+    return len(part.paths) > 1 and part.share > _SHARE_WITH_FOLDERS
 
 
 def _share_to_open(
     area: Area, part: Part, inner: Sequence[Part], parts: Sequence[Part], packages: set[str], *, is_at_the_top: bool
 ) -> float:
     folder, is_files = part.place.rstrip("/"), all(len(own.paths) == 1 for own in inner)
+    if folder in map(posixpath.dirname, packages - {""}) and folder not in packages and len(inner) <= 2 * _FEW:
+        return _SHARE_WITH_FOLDERS  # Such as `packages/`, each of which has a purpose of its own.
     if sum(own.share >= LEAST_SHARE for own in parts) < _FEW and _tokens(area, part) > _MANY_TOKENS:
         return _SHARE_BELOW if is_files else _SHARE_WITH_ROOM
-    if folder in packages:
-        return _SHARE_OF_A_UNIT
+    if folder in packages:  # One of a few, such as a back end, is known by its layers.
+        return _SHARE_WITH_ROOM if len(packages) <= _FEW and not is_files else _SHARE_OF_A_UNIT
     if folder in map(posixpath.dirname, packages):
         return _SHARE_WITH_ROOM
     if is_files or max(own.share for own in inner) < part.share / 5:
@@ -112,28 +121,48 @@ def part_lines(area: Area, manifests: Sequence[Manifest], parts: Sequence[Part])
     inner = [own for own in manifests if own.description and own.folder != area.folder]
     described = {f"{own.folder}/{below}": own.description for own in inner for below in ("", "src/", "lib/")}
     for part in parts:
-        most = 8 if part.share > _SHARE_BELOW else 6 if part.share > 2 * _SHARE_WITH_FOLDERS else 4
-        central = _central(area, centrality, part)[: most // 2]
-        names = [_askable(area, own) for own in central] or _largest_files(area, part, most // 2)
+        most = 4 if part.share > _SHARE_BELOW else 3 if part.share > _LARGE_SHARE else 2
+        central, contents = _central(area, centrality, part)[:most], _contents(area, part)
+        names = [_askable(area, own) for own in central]
+        if not names and ":" not in contents:  # Its folders say more than its largest files would.
+            names = _largest_files(area, part, most)
         if len(central) == 1 and (said := summary_of(area.index, central[0].row)):
             names = [f'{names[0]} "{shortened(said, _SUMMARY_CHARS)}"']
         summary = shortened((described.get(part.place) or _own_summary(area, part)).rstrip("."), _SUMMARY_CHARS)
-        line = part.place + _contents(area, part, most) + (f' "{summary}"' if summary else "")
+        line = part.place + contents + (f' "{summary}"' if summary else "")
         yield f"{line}: {', '.join(names)}" if names else line
 
 
-def _contents(area: Area, part: Part, most: int) -> str:
-    """The number of its files, and of a large part its main folders or files."""
+def _contents(area: Area, part: Part) -> str:
+    """The number of its files, and its main folders and files: more of them, the larger it is."""
     if len(part.paths) == 1:
         return ""
-    inner = sorted(_opened(area, part), key=lambda own: -own.share) if part.share > _SHARE_WITH_FOLDERS else []
-    while inner and inner[0].share > 0.8 * part.share and inner[0].place.endswith("/"):  # Such as `src/`.
-        inner = sorted(_opened(area, inner[0]), key=lambda own: -own.share)
-    folders = [own.place.removeprefix(part.place) for own in inner if own.place.endswith("/")]
-    if part.place.endswith("*"):  # It has no folders to tell what is in it.
-        folders = [posixpath.basename(own.place) for own in inner]
-    more = " …" if len(folders) > most else ""
-    return f" ({len(part.paths)}: {' '.join(folders[:most])}{more})" if len(folders) > 1 else f" ({len(part.paths)})"
+    most = min(int(_FEW + _NAMES_FOR_ALL * part.share), _MOST_NAMES)
+    inner = _layers(area, part, most) if part.share > _SHARE_WITH_FOLDERS else []
+    names = [own.place.removeprefix(part.place.rstrip("*")) for own in inner]
+    covered = sum(own.share for own in inner[:most]) / (part.share or 1)
+    if len(names) < 2 or (covered < _LEAST_COVERED and len(names) <= most):  # Most of it is in many plain files.
+        return f" ({len(part.paths)})"
+    more = " …" if len(names) > most or covered < 1 - _LEAST_COVERED / 2 else ""
+    return f" ({len(part.paths)}: {' '.join(names[:most])}{more})"
+
+
+def _layers(area: Area, part: Part, most: int) -> list[Part]:
+    """A folder such as `src/` or `data/`, which is large and mostly holds others, gives way to those."""
+    waiting, layers = _opened(area, part), list[Part]()
+    while waiting:
+        own = waiting.pop()
+        if own.place.endswith("*"):
+            layers += [one for one in _opened(area, own) if one.share > max(part.share / _MOST_NAMES, LEAST_SHARE)]
+            continue
+        inner = _opened(area, own) if own.place.endswith("/") and own.share > part.share / _FEW else []
+        folders = [one for one in inner if one.place.endswith("/")]
+        is_a_wrapper = len(folders) <= most / 2 or own.share > _SHARE_OF_A_UNIT * part.share
+        if is_a_wrapper and sum(one.share for one in folders) > _SHARE_OF_A_UNIT * own.share:
+            waiting += inner
+        elif own.place.endswith("/") or part.place.endswith("*") or own.share > part.share / _FEW:
+            layers.append(own)
+    return sorted(layers, key=lambda own: (-own.share, own.place))
 
 
 def _central(area: Area, centrality: Centrality, part: Part) -> list[Definition]:
@@ -143,8 +172,10 @@ def _central(area: Area, centrality: Centrality, part: Part) -> list[Definition]
         return []
     rows = np.concatenate([index.rows_of(path) for path in plain])
     best = centrality.best(rows[index.role_of[rows] == area.code_role])
+    best = [own for own in best if not _NAMELESS.search(own.name)]
     distinct = {own.name: own for own in reversed(best)}
-    return [own for own in best if distinct[own.name] is own and own.worth >= _LEAST_WORTH * best[0].worth]
+    best = [own for own in best if distinct[own.name] is own and own.worth >= _LEAST_WORTH * best[0].worth]
+    return sorted(best, key=lambda own: own.name.isalpha() and own.name.islower())  # `app` or `join` says little.
 
 
 def _askable(area: Area, definition: Definition) -> str:
@@ -160,7 +191,8 @@ def _askable(area: Area, definition: Definition) -> str:
 
 
 def _largest_files(area: Area, part: Part, most: int) -> list[str]:
-    largest = sorted(part.paths, key=lambda path: -area.share([path]))[:most]
+    named = [path for path in part.paths if not _NAMELESS.search(posixpath.basename(path))]
+    largest = sorted(named, key=lambda path: -area.share([path]))[:most]
     return [area.short_path(path) for path in largest] if len(part.paths) > 1 else []
 
 
@@ -171,7 +203,8 @@ def _own_summary(area: Area, part: Part) -> str:
         row = int(area.index.rows_of(path)[0])
         opens_with_docs = documentation_in(area.lines(path)[area.index.chunk(row).start - 1]) is not None
         if opens_with_docs and area.index.kinds[row] == Kind.MODULE:
-            return summary_of(area.index, row)
+            summary = summary_of(area.index, row)
+            return "" if _BOILERPLATE.search(summary) else _PACKAGE_IS.sub("", summary)
     return ""
 
 

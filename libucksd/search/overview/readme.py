@@ -9,10 +9,12 @@ from libucksd.search.overview.written import README
 
 _MOST_LINES = 200  # That are looked through.
 _MOST_CHARS = 400
-_MARKUP = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
+MARKUP = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
 _NOT_PROSE = re.compile(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
 _WORD = re.compile(r"[^\W\d_]+")
-_ASIDE = re.compile(r"(?i)sponsor|donat|\bnote\b|warning|looking for|ukraine|translat|this branch|discord|/month")
+_ASIDE = re.compile(
+    r"(?i)sponsor|donat|^\W*+note\b|\bnote(?::| that)|warning|looking for|ukraine|translat|this branch|discord|/month"
+)
 _DEFINES = re.compile(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|library|framework|tool)\b")
 
 
@@ -28,7 +30,7 @@ def introduction(area: Area) -> tuple[str, range] | None:
     if not paths:
         return None
     lines = area.lines(paths[0])[:_MOST_LINES]
-    texts = {own: _MARKUP.sub("", " ".join(lines[own.start - 1 : own[-1]])) for own in _paragraphs(lines)}
+    texts = {own: MARKUP.sub("", " ".join(lines[own.start - 1 : own[-1]])) for own in _paragraphs(lines)}
     prose = [own for own, text in texts.items() if _is_prose(text)]
     plain = [own for own in prose if not _ASIDE.search(texts[own][:200])]
     defining = [own for own in plain[:3] if _DEFINES.search(texts[own][:150])]
@@ -55,7 +57,7 @@ def _paragraphs(lines: Sequence[str]) -> Iterator[range]:
         is_fenced ^= is_a_fence
         is_a_title = number < len(lines) and lines[number].startswith(("===", "---"))
         is_text = not (is_fenced or is_a_fence or is_a_title or _NOT_PROSE.match(line))
-        if is_text and _WORD.search(_MARKUP.sub("", line)):
+        if is_text and _WORD.search(MARKUP.sub("", line)):
             start = start or number
         elif start:
             yield range(start, number)

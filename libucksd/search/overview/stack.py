@@ -15,6 +15,7 @@ from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
 _LEAST_SHARE, _MODULE_SHARE = 0.02, 0.15
+_PACKAGE_SHARE = 0.04
 _MOST_MODULES = 6
 _MOST_WEIGHED = 150  # Of one manifest's dependencies.
 _TITLES = {
@@ -35,12 +36,15 @@ _SERVER = re.compile(
 _OTHER_FRAMEWORK = re.compile(r"react|react-native|vue|svelte|@angular/core|astro|electron|tokio")
 _FOUNDATION = re.compile(
     r"(?i)celery|sqlalchemy|sqlmodel|psycopg.*|pg|postgresql|mysql.*|redis|mongo(?:db|ose)|sqlite3|prisma|typeorm"
-    r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|esbuild|turbo|jest|vitest|mocha|cypress"
+    r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|gulp|esbuild|turbo|jest|vitest|mocha|cypress"
     r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?|gorm\.io/driver/\w+"
     r"|djangorestframework|huey|rq|dramatiq|sidekiq|bull(?:mq)?|ioredis|@prisma/client|nx|lit|htmx\.org|@hotwired/turbo"
     r"|@angular/material|@mui/material|bootstrap|mobx|redux|@reduxjs/toolkit|pinia|vuex|graphql"
-    r"|socket\.io"
+    r"|socket\.io|flask.socketio|channels|knex|sequelize|doctrine/orm|twig/twig|entgo\.io/ent|xorm\.io/xorm|jooq"
+    r"|vuetify|alpinejs|livewire/livewire|@trpc/server|google\.golang\.org/grpc|connectrpc\.com/connect"
 )
+# These build the application, so they are installed for development only, and yet it is written for them.
+_BUILDS_THE_APP = re.compile(r"nuxt|next|@sveltejs/kit|svelte|astro|electron")
 _ACCESSORY = re.compile(r"@types/|.*\b(?:plugin|preset|loader|polyfills?)\b|tslib$")
 # Other manifests are told apart by their suffixes.
 _KINDS = {
@@ -92,16 +96,21 @@ def _main_languages(area: Area, paths: Sequence[str], least: float) -> list[tupl
 
 
 def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int, most_names: int) -> list[str]:
-    """One for each manifest of a new kind, or with a new framework. The repo's own packages are not dependencies."""
+    """One for each manifest of a new kind, framework or large package. The repo's own packages are no dependencies."""
     said, kinds, lines = {manifest.name for manifest in manifests}, set[str](), list[str]()
     for manifest in [own for own in manifests if not area.is_aside(own.path)]:
-        needs = {name: version for name, version in manifest.dependencies.items() if name not in said}
+        builders = {name: version for name, version in manifest.tools.items() if _BUILDS_THE_APP.fullmatch(name)}
+        needs = {name: version for name, version in {**builders, **manifest.dependencies}.items() if name not in said}
         tools = [name for name in manifest.tools if _is_a_tool(name, needs) and name not in said and name not in needs]
+        tools.sort(key=lambda name: -_standing(name))
         runtime = [manifest.runtime] if manifest.runtime and manifest.runtime not in said else []
         kind = _KINDS.get(posixpath.basename(manifest.path), posixpath.basename(manifest.path).rpartition(".")[2])
         is_new = kind not in kinds or any(map(_is_a_framework, needs))
+        is_new = is_new or (len(needs) > 1 and area.share(area.code_in(manifest.folder)) > _PACKAGE_SHARE)
         if len(lines) < most_lines and is_new and (needs or tools or runtime):
-            names = _distinct(_by_weight(area, manifest, needs))[:most_names]
+            names = _distinct(_by_weight(area, manifest, needs))
+            well_known = sum(_standing(name) > 0 for name in names)
+            del names[min(max(most_names, well_known + 1), 2 * most_names) :]
             shown = [_written(name, needs[name] if _is_a_framework(name) else "") for name in names]
             more = f" and {len(needs) - len(names)} more" if len(needs) > len(names) else ""
             parts = [", ".join(runtime + shown) + more, f"dev: {', '.join(tools[:4])}" if tools else ""]
@@ -128,8 +137,9 @@ def _is_a_framework(name: str) -> bool:
 
 
 def _is_a_tool(name: str, needs: Mapping[str, str]) -> bool:
-    """Beside the framework that is needed to run, another one only serves some tool."""
-    return _standing(name) == 1 or (_is_a_framework(name) and not any(map(_is_a_framework, needs)))
+    """Beside the framework that is needed to run, another only serves some tool. A server's pages are built ahead."""
+    rivals = filter(_OTHER_FRAMEWORK.fullmatch if _OTHER_FRAMEWORK.fullmatch(name) else _is_a_framework, needs)
+    return _standing(name) == 1 or (_is_a_framework(name) and not any(rivals))
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

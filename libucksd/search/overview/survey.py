@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from libucks_client.words import counted
 from libucksd.buckets.labels import shortened
 from libucksd.graph.tables import Tables
 from libucksd.index.index import Index
@@ -16,18 +15,18 @@ from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose
 from libucksd.search.overview.commands import all_commands, commands_of, install_for, main_commands
 from libucksd.search.overview.entries import entries_of, routes_line
+from libucksd.search.overview.folders import MOST_SMALLER_CHARS, smaller_line, top_folders_line
 from libucksd.search.overview.manifests import Manifest, manifests_of
-from libucksd.search.overview.parts import LEAST_SHARE, Part, other_files, part_lines, parts_of, shared_start
+from libucksd.search.overview.parts import LEAST_SHARE, other_files, part_lines, parts_of, shared_start
 from libucksd.search.overview.prerequisites import prerequisite_lines
+from libucksd.search.overview.purpose import purpose_lines
 from libucksd.search.overview.readme import introduction
 from libucksd.search.overview.recipes import recipe_of
 from libucksd.search.overview.stores import stores_line
-from libucksd.source.terms import split
 
 _MOST_KEPT = 32
 _PART_CHARS = 90  # About what a line takes.
 _LEAST_PARTS, _MOST_PARTS = 3, 40
-_MOST_SMALLER_CHARS = 160
 _ROOMY = 2000  # With fewer characters, each section is as short as it can be.
 _MOST_ASKED_COMMANDS = 5
 _NO_ENTRY = "Entry points: none found in manifests, as `main`, or by a file's name"
@@ -78,9 +77,8 @@ class _Writer:
         top = [own for own in self._manifests if own.folder == area.folder]
         intro = introduction(area)
         intro_text = " ".join(area.lines(intro[0])[intro[1].start - 1 : intro[1][-1]]) if intro else ""
-        about = next((own for own in top if _adds_to(own.description, intro_text)), None)
-        lines = [f"{shortened(about.description, 200)} ({about.path})"] if about else []
-        lines += self._stack(3 if is_roomy else 1, 6 if is_roomy else 4)
+        lines = purpose_lines(area, top, intro)[: 2 if is_roomy else 1]
+        lines += self._stack(5 if is_roomy else 1, 6 if is_roomy else 4)
         # Finding the routes takes a parser and seconds, so a first look only points to them.
         routes = 'For HTTP routes, ask "list the routes"' if stack.serves_http(self._manifests) else ""
         lines += self._entries(6 if is_roomy else 2, routes)
@@ -155,36 +153,24 @@ class _Writer:
         return [f"Commands: {'; '.join(named)}"] if named else []
 
     def _parts(self, room: int) -> list[str]:
-        most = min(max((room - _MOST_SMALLER_CHARS) // _PART_CHARS, _LEAST_PARTS), _MOST_PARTS)
+        most = min(max((room - MOST_SMALLER_CHARS) // _PART_CHARS, _LEAST_PARTS), _MOST_PARTS)
         parts = parts_of(self._area, self._manifests)
         if not parts:
             return []
         main = [part for part in parts[:most] if part.share >= LEAST_SHARE] or parts[:most]
         start = shared_start(main)
         title = f"Parts{f' of {start}' if start else ''}, largest first (files), with central definitions:"
-        lines, room = list[str](), room - len(title)
+        lines, room = list[str](), room - len(title) - len("".join(top_folders_line(self._area, self._manifests, main)))
         for whole in part_lines(self._area, self._manifests, main):
             line = f"  {whole.removeprefix(start) if not whole.startswith(f'{start}*') else whole}"
             room -= len(line) + 1
-            if room < len(_smaller(parts[len(lines) + 1 :], start)) and len(lines) >= _LEAST_PARTS:
+            if room < len(smaller_line(parts[len(lines) + 1 :], start)) and len(lines) >= _LEAST_PARTS:
                 break
             lines.append(line)
-        return [title, *lines, *filter(None, [_smaller(parts[len(lines) :], start)])]
-
-
-def _adds_to(description: str, introduction_text: str) -> bool:
-    words = set(split(description))
-    return len(words - set(split(introduction_text))) > len(words) / 2
-
-
-def _smaller(parts: Sequence[Part], start: str) -> str:
-    names: list[str] = []
-    for part in parts:
-        name = part.place.removeprefix(start)
-        if part.share < LEAST_SHARE / 4 or len(", ".join([*names, name])) > _MOST_SMALLER_CHARS - 30:
-            break
-        names.append(name)
-    if not names:
-        return f"  And {counted(len(parts), 'smaller part')}" if parts else ""
-    more = f" and {len(parts) - len(names)} more" if len(parts) > len(names) else ""
-    return f"  Smaller: {', '.join(names)}{more}"
+        smaller = smaller_line(parts[len(lines) :], start)
+        return [
+            title,
+            *lines,
+            *filter(None, [smaller]),
+            *top_folders_line(self._area, self._manifests, parts[: len(lines)]),
+        ]

@@ -18,7 +18,7 @@ from libucksd.search.overview.survey import Topic, survey
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 
-_TOKENS = 780  # For one repo, at the default budget.
+_TOKENS = 810  # For one repo, at the default budget.
 _LEAST_TOKENS = 400  # For each of several, as far as the budget allows.
 
 

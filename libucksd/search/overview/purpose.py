@@ -1,0 +1,71 @@
+"""What a project is for, in its own words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
+
+from libucksd.buckets.labels import shortened
+from libucksd.search.overview.area import Area
+from libucksd.search.overview.manifests import Manifest
+from libucksd.search.overview.readme import MARKUP
+from libucksd.source.terms import split
+
+_ABOUT_CHARS, _FEATURE_CHARS, _FEATURES_CHARS = 200, 70, 360
+_SLOGAN_CHARS = 30  # A shorter sentence does not say what it is.
+_MOST_LINES, _FEW_FEATURES = 150, 3
+_EMPHASIS = re.compile(r"[*`\[\]]|(?<!\w)_|_(?!\w)|:[a-z_]++:|&\w++;")
+_SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.!]) ")
+_FEATURES = re.compile(r"(?i)(?:#++ |\*\*|<h\d>)\W*+(?:\w++ ){0,2}(?:features|highlights|about)\b")
+_BULLET = re.compile(r"[-*+] ++(?:\[[ x]\] )?")
+_WORDS = re.compile(r"\w.*")  # Many an item begins with an emoji.
+_ELABORATION = re.compile(r"[:.!] | [-\u2013\u2014] | \(")
+
+
+def purpose_lines(area: Area, manifests: Sequence[Manifest], intro: tuple[str, range] | None) -> list[str]:
+    """One sentence, and the features that the README lists. The rest of its introduction is quoted apart."""
+    path, numbers = intro or ("", range(0))
+    lines = area.lines(path)[:_MOST_LINES] if intro else []
+    said = _plain(" ".join(lines[numbers.start - 1 : numbers.stop - 1]))
+    described = [own for own in manifests if _adds_to(own.description, said)]
+    found = [f"{shortened(own.description, _ABOUT_CHARS)} ({own.path})" for own in described[:1]]
+    if not found and said and not said.startswith("#"):
+        end = _SENTENCE_END.search(said, _SLOGAN_CHARS)
+        found = [shortened(said[: end.start()] if end else said, _ABOUT_CHARS)]
+    return [*found, *_features(path, lines, numbers.stop - 1)]
+
+
+def _features(path: str, lines: Sequence[str], intro_end: int) -> list[str]:
+    """Under a heading that says so, or else in the list that the introduction leads to."""
+    starts = [number for number, line in enumerate(lines, 1) if _FEATURES.match(line)][:2]
+    if 0 < intro_end <= len(lines) and lines[intro_end - 1].rstrip().endswith(":"):
+        starts.append(intro_end)
+    for start in starts:
+        if not any(_items(lines[start:])) and start == intro_end:  # They may be listed in a sentence.
+            text = _plain(" ".join(takewhile(str.strip, dropwhile(lambda line: not line.strip(), lines[start:]))))
+            return [f"Features ({path}:{start}): {shortened(text, _FEATURES_CHARS)}"] if text.count(",") > 2 else []
+        items, shown = list(_items(lines[start:])), list[str]()
+        for item in items:
+            if len("; ".join([*shown, item])) > _FEATURES_CHARS:
+                break
+            shown.append(item)
+        if len(shown) >= _FEW_FEATURES:
+            return [f"Features ({path}:{start}): {'; '.join(shown)}" + ("; …" if len(items) > len(shown) else "")]
+    return []
+
+
+def _items(lines: Sequence[str]) -> Iterator[str]:
+    """The opening words of each item that comes before the next heading."""
+    for line in lines:
+        if line.startswith("#"):
+            return
+        if (bullet := _BULLET.match(line)) and (words := _WORDS.search(_plain(line[bullet.end() :]))):
+            yield shortened(_ELABORATION.split(words[0])[0].rstrip(".,;: "), _FEATURE_CHARS)
+
+
+def _plain(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", MARKUP.sub("", text)).split()).lstrip("> ")
+
+
+def _adds_to(description: str, said: str) -> bool:
+    words = set(split(description))
+    return len(words - set(split(said))) > len(words) / 2
