@@ -253,7 +253,7 @@ def test_a_lost_overload_is_a_change_of_signature(libucks, make_repo):
     till = "class Till {\n  void pay() {\n  }\n%s}\n"
     repo = make_repo({"Till.java": till % "  void pay(int cents) {\n  }\n"})
     repo.write({"Till.java": till % ""})
-    assert "Till.pay 2-3 (signature)" in libucks.ask("what changed", repo).text
+    assert "@@ pay 2-3 (signature)" in libucks.ask("what changed", repo).text
 
 
 def test_each_scope_has_its_own_changes(libucks, shop):
@@ -285,7 +285,7 @@ def test_each_scope_has_its_own_changes(libucks, shop):
         "what changed in shop/a.py since v1.0": "on_the_branch",
         "what changed since yesterday": " ".join(names),
     }.items():
-        text = libucks.ask(question, shop).text
+        text = libucks.ask(question, shop).text.partition("Uncommitted too")[0]
         assert {name for name in names if f" {name} " in text} == set(expected.split()), text
     assert "Tip more" in libucks.ask("what changed in tip", shop).text
     assert "is_staged" not in libucks.ask("what changed", shop, path="shop/c.py").text
@@ -375,7 +375,7 @@ def test_the_tests_to_run_come_with_the_change_and_the_calls_that_it_breaks(libu
     answer = libucks.ask("which tests should I run", shop)
     assert "+def pay(items, card):" in answer.text
     assert "import math" not in answer.text
-    assert "imports not shown" in answer.text
+    assert "all changed lines shown but imports" in answer.text
     assert "till.pay([])" in answer.text.partition("Unchanged tests of pay, whose signature changed:")[2]
 
     shop.git("checkout", ".")
@@ -418,7 +418,7 @@ def test_many_calls_in_tests_are_given_by_their_numbers(libucks, shop):
         answer = libucks.ask(question, shop)
         assert "are in tests" in answer.text
         assert "2,3,4,5,6,7\ntests/test_paying.py:5\n" in answer.text
-        assert {own.path for own in answer.passages} - {"shop/till.py"} == {"shop/day.py"}
+        assert {own.path for own in answer.passages} - {"shop/till.py", "shop/cart.py"} == {"shop/day.py"}
     assert len(libucks.ask("who calls pay", shop).matches) == 8
     assert "pay([])" in libucks.ask("who calls pay", shop, path="tests").text
 
@@ -426,7 +426,7 @@ def test_many_calls_in_tests_are_given_by_their_numbers(libucks, shop):
 def test_what_breaks_is_followed_outward(libucks, shop):
     answer = libucks.ask("what breaks if I change Cart.total", shop)
     places = [(own.path, own.start_line) for own in answer.passages]
-    assert places == [("shop/cart.py", 2), ("shop/till.py", 5), ("shop/cart.py", 12)]
+    assert places == [("shop/cart.py", 2), ("shop/cart.py", 16), ("shop/till.py", 5), ("shop/cart.py", 12)]
     assert "return round_money(amount)" in answer.text
     assert "1 more definition through those" in opening(answer)
     assert "shop/day.py:4-5 close_day (uses pay at 5)" in answer.text
@@ -492,8 +492,9 @@ def test_a_branch_sets_uncommitted_files_apart(libucks, shop):
     shop.git("commit", "-m", "Add two")
     shop.write({"shop/b.py": function("third"), "shop/c.py": function("fourth")})
     text = libucks.ask("what changed on this branch", shop).text
-    assert "not included (ask `what changed`): shop/b.py, shop/c.py\n" in text
-    assert "fourth" not in text
+    committed, _, uncommitted = text.partition("Uncommitted too, and not counted above: 2 files")
+    assert "fourth" not in committed
+    assert "+def fourth" in uncommitted
     text = libucks.ask("what changed against main", shop).text
     for head in ("a.py (new) +", "b.py (new) (partly uncommitted) +", "c.py (new) (uncommitted) +"):
         assert head in text

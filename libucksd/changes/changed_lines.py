@@ -1,16 +1,15 @@
 """Tells the references that are part of a change from those that it left alone."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from libucksd.changes.brackets import open_parentheses
 from libucksd.changes.edits import Diff, FileEdits, carried, rows_between
 from libucksd.changes.touched import Placer
 from libucksd.graph.links import Link
 from libucksd.index.index import Index
 from libucksd.source.references.table import Use
 
-_STRING = re.compile(r""""[^"]{0,200}"|'[^']{0,200}'""")
 _MOST_LINES_OF_A_CALL = 40
 
 
@@ -46,10 +45,6 @@ class ChangedLines:
         """Where the parentheses that its line opens are closed."""
         if link.use is not Use.CALL:
             return link.line
-        lines, depth = self._index.excerpt(self._index.row_at(link.file.path, link.line)).lines, 0
-        for number, line in enumerate(lines[link.line - 1 : link.line + _MOST_LINES_OF_A_CALL], link.line):
-            code = _STRING.sub("", line)
-            depth += code.count("(") - code.count(")")
-            if depth <= 0:
-                return number
-        return link.line
+        lines = self._index.excerpt(self._index.row_at(link.file.path, link.line)).lines
+        depths = open_parentheses(lines[link.line - 1 : link.line + _MOST_LINES_OF_A_CALL])
+        return next((number for number, depth in enumerate(depths, link.line) if depth <= 0), link.line)

@@ -93,6 +93,7 @@ class _Finder:
         links = [*self._carried(link for target in targets for link in self.graph.users(target))]
         # A line that only may mean it more likely means something else, if the name is a plain word.
         is_distinct = looks_like_code(old.name) or (bool(old.scope) and not symbols_named(self._after, old.name))
+        is_distinct = is_distinct and not old.name.endswith("__")  # Every object has those.
         may_be_inherited = verb is Verb.REMOVED and any(self._has_a_foreign_base(own.first) for own in targets)
         found = []
         for link in [*links, *self._on_new_lines(file, old.name)]:

@@ -57,7 +57,11 @@ class Edit:
     changed_rows: list[Row] = field(default_factory=list)  # Those that are its own, and not its fields'.
     runs: list[list[Row]] = field(default_factory=list)  # What to show, with context. A field's are its type's.
     other_path: str = ""  # Of a move.
-    is_signature: bool = False
+    declaration_rows: Sequence[Row] = ()  # The changed lines of its declaration, if its callers must agree with them.
+
+    @property
+    def is_signature(self) -> bool:
+        return bool(self.declaration_rows)
 
     @property
     def name(self) -> str:
@@ -212,12 +216,11 @@ class _Sorter:
         around = (definition_at(self._new, self._change.new_path, line) for line in lines)
         edit.new = next((own for own in around if own and own.qualified_name == edit.name), edit.new)
         if edit.new.kind is Kind.FUNCTION and edit.verb is Verb.CHANGED:
-            edit.is_signature = self._has_another_signature(edit.old, edit.new, edit.changed_rows)
+            rows = list(filter(self._is_in_a_declaration, edit.changed_rows))
+            if rows and self._has_another_signature(edit.old, edit.new, rows[0]):
+                edit.declaration_rows = rows
 
-    def _has_another_signature(self, old: Symbol, new: Symbol, rows: Sequence[Row]) -> bool:
-        row = next(filter(self._is_in_a_declaration, rows), None)
-        if not row:
-            return False
+    def _has_another_signature(self, old: Symbol, new: Symbol, row: Row) -> bool:
         before = definition_at(self._old, self._change.old_path, row.old)
         after = definition_at(self._new, self._change.new_path, row.new)
         if before and after and before.name == after.name == new.name:  # Of overloads, the one that has the row.

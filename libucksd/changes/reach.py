@@ -13,8 +13,9 @@ from libucksd.changes.entries import entered_type, events_made_for
 from libucksd.changes.tags import tag_uses
 from libucksd.graph.graph import Graph
 from libucksd.graph.links import Link, one_a_line
-from libucksd.index.index import Index
+from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, rows_that_may_hold
+from libucksd.source.chunk import Kind
 from libucksd.source.names import last_part
 from libucksd.source.references.table import Use
 from libucksd.source.syntax.languages import BY_NAME
@@ -70,7 +71,8 @@ class Walk:
                 links = self.users(node.symbol, is_asked_for=not node.depth) if node.depth < most_depth else None
                 if links is None:
                     self.unfollowed.append(node)
-                visit = Visit(node, links or [])
+                    links = self._calls_beside_its_type(node.symbol) if node.depth < most_depth else []
+                visit = Visit(node, links)
                 yield visit
                 for symbol, share, is_sure in onward(visit):
                     weight = node.weight * share
@@ -101,6 +103,22 @@ class Walk:
         self._files_left -= max(files, 1)
         links = [link for target in self.graph.targets([symbol]) for link in self.graph.users(target)]
         return one_a_line([*plausible(self.index, symbol, links), *tag_uses(self.index, symbol)])
+
+    def _calls_beside_its_type(self, method: Symbol) -> list[Link]:
+        """Some of the uses of a name that is too common to follow: the sure calls in files that spell its type."""
+        if method.kind is not Kind.FUNCTION or not method.scope:
+            return []
+        files = np.unique(self.index.file_of[rows_that_may_hold(self.index, last_part(method.scope))]).tolist()
+        if len(files) > min(_FILES_FOR_A_RARE_NAME, self._files_left) or time.thread_time() > self._deadline:
+            return []
+        self._files_left -= len(files)
+        links = []
+        for file in (self.index.files[number] for number in files):
+            numbers = [at for at, text in enumerate(lines_of(file.parsed.text), 1) if f"{method.name}(" in text]
+            for site in (own for at in numbers for own in self.graph.sites(file, range(at, at + 1))):
+                if site.name == method.name and method in map(self.graph.symbol, site.callees):
+                    links.append(Link(file, site.line, Use.CALL, True))
+        return links
 
     def referrers(self, links: Iterable[Link]) -> dict[Symbol, Link]:
         """The definitions that the lines are in, each with its first. An import passes nothing on."""

@@ -11,7 +11,7 @@ from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import TEXT
 
 _SUBJECT_CHARS = 100
-_MOST_SUBJECTS = 5
+_MOST_SUBJECTS = 8
 _SHALLOW = "this clone is shallow; `git fetch --unshallow` brings the rest"
 
 
@@ -40,7 +40,7 @@ class Comparison(NamedTuple):
     deltas: Sequence[Delta] = ()
     commits: Sequence[str] = ()  # A line for each of the newest.
     marks: Mapping[str, str] = {}  # By path, where commits and uncommitted work are compared together.
-    left_out: Sequence[str] = ()  # The uncommitted files, where only this branch's commits are compared.
+    left_out: Sequence[Delta] = ()  # What is uncommitted, where only this branch's commits are compared.
 
 
 class UnknownRevisionError(CannotCompareError):
@@ -159,7 +159,7 @@ def _branch(git: Repository, base: str, branch: str, *, prefers_commits: bool = 
     title = f"{'This branch' if is_this else branch} since it left {name}"
     if not branch and not (prefers_commits and ahead[name]):
         return _range(git, title, forks[name], "")
-    return _range(git, title, forks[name], tip)._replace(left_out=sorted(git.status.paths) if is_this else ())
+    return _range(git, title, forks[name], tip)._replace(left_out=_to_working_tree(git, tip) if is_this else ())
 
 
 def _without_a_branch(git: Repository, branch: str, paths: Sequence[str]) -> Comparison:

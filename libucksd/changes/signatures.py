@@ -2,6 +2,7 @@
 
 import re
 
+from libucksd.changes.brackets import open_parentheses
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol
 
@@ -12,10 +13,9 @@ _LAYOUT = re.compile(r"\s++|,(?=\s*+\))")
 def declaration_lines(index: Index, symbol: Symbol) -> dict[int, str]:
     """By number: from its name to the bracket that closes its parameters."""
     lines = lines_of(index.file(symbol.row).parsed.text)[symbol.line - 1 : symbol.line + _MOST_LINES]
-    found, depth = {}, 0
-    for number, line in enumerate(lines, symbol.line):
+    found = {}
+    for number, (line, depth) in enumerate(zip(lines, open_parentheses(lines), strict=True), symbol.line):
         found[number] = line
-        depth += line.count("(") - line.count(")")
         if depth <= 0 or line.rstrip().endswith("=> {"):  # A wrapped arrow function closes after its body.
             return found
     return {symbol.line: lines[0]}

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from libucksd.changes.definitions import definitions_in
 from libucksd.changes.edits import Diff, Edit, FileEdits, Verb
+from libucksd.changes.hunks import enclosing, trimmed
 from libucksd.changes.imports import import_rows
-from libucksd.index.index import Index
+from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.source.files.roles import Role
 
@@ -18,6 +19,7 @@ class Touched(NamedTuple):
     places: Sequence[tuple[str, int]] = ()  # Changed lines that are in no definition, as in a handler with no name.
     gone: Sequence[str] = ()  # The names of definitions that it takes away.
     altered: Sequence[str] = ()  # The lines of code that come or go, and the line above each run of them.
+    heads: Sequence[str] = ()  # Of the blocks and calls around those.
 
 
 class Placer:
@@ -64,7 +66,8 @@ def touched_by(diff: Diff, placer: Placer) -> Touched:
     edits = (edit for file in in_code for edit in file.edits)
     gone = [edit.old.name for edit in edits if edit.old and edit.verb in (Verb.REMOVED, Verb.RENAMED)]
     altered = [text for file in in_code for text in _altered_lines(file)]
-    return Touched(lines, list(dict.fromkeys(filter(None, symbols))), places, gone, altered)
+    heads = [text for file in in_code for text in _heads(file)]
+    return Touched(lines, list(dict.fromkeys(filter(None, symbols))), places, gone, altered, heads)
 
 
 def _altered_lines(file: FileEdits) -> Iterator[str]:
@@ -73,6 +76,12 @@ def _altered_lines(file: FileEdits) -> Iterator[str]:
     rows = [row for row in file.rows if row not in imports]
     yield from (row.text for row in rows if row.is_a_change)
     yield from (row.text for row, below in pairwise(rows) if row.sign == " " and below.is_a_change)
+
+
+def _heads(file: FileEdits) -> Iterator[str]:
+    lines = lines_of(file.change.new.parsed.text) if file.change.new else ()
+    for edit in (own for own in file.edits if own.new and own.verb is Verb.CHANGED):
+        yield from (text for run in edit.runs for text in enclosing(lines, trimmed(run, 0), edit.new))
 
 
 def touched_files(index: Index, paths: Sequence[str]) -> Touched:

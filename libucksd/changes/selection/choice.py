@@ -1,6 +1,7 @@
 """Chooses the tests to run: weighs what ties each test file to a change, and keeps the strongest."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from libucksd.changes.selection.hints import (
     by_words,
 )
 from libucksd.changes.selection.mentions import Mention, mentions
-from libucksd.changes.selection.suite import test_at, test_files
+from libucksd.changes.selection.suite import is_end_to_end, test_at, test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
 from libucksd.source.chunk import Kind
@@ -44,6 +45,8 @@ _FEW_COMPONENTS = 0.5  # The strength of each of 16.
 _ENOUGH_TIES = 10  # A list with so many needs no guesses.
 _GUESSES = ("history", "words", "folder", "import")
 _GUESSES_BESIDE_A_TIE = 2
+_ENOUGH_REACHED = 2  # Beside so many files that surely reach the change, a folder or shared words are no reason.
+_FEW_ALIKE = 4
 _RARE_STRING = 0.5  # The strength of one that 4 test files spell.
 _FEW_GUESSES, _SHARE_OF_GUESSES = 4, 0.2  # The second is of the longest list that is allowed.
 _NOT_TESTED = (Role.DOCS, Role.HISTORY, Role.FOREIGN, Role.STYLE, Role.MANIFEST)
@@ -67,15 +70,19 @@ class Choice(NamedTuple):
     def _tie(self) -> str:
         if "edited" in self.hints:
             return "edited"
-        if "component" in self.hints and not (self._is_reached and not self.arrivals[0].node.depth):
+        if "component" in self.hints and not (self.is_reached and not self.arrivals[0].node.depth):
             return "component"
-        if self._is_reached:
+        if self.is_reached:
             return "reach"
         return max(self.hints, key=lambda kind: WEIGHTS[kind] * self.hints[kind].strength)
 
     @property
     def is_mostly_by_words(self) -> bool:
         return self._tie == "words" and not self.mention
+
+    @property
+    def is_by_chance(self) -> bool:
+        return self._tie in ("words", "folder") and not self.mention
 
     @property
     def is_namesake(self) -> bool:
@@ -111,14 +118,14 @@ class Choice(NamedTuple):
         return any(own.node.is_sure and own.link.is_sure and own.weight >= _NEAR_WEIGHT for own in calls)
 
     @property
-    def _is_reached(self) -> bool:
+    def is_reached(self) -> bool:
         return bool(self.arrivals) and self.arrivals[0].node.is_sure
 
     def tests(self, index: Index) -> list[str]:
         """Those that are nearest to each changed definition, or none if the whole file may be."""
         # In a file that is about the changed code, the tests that are seen to reach it may be only some.
-        is_direct = self._is_reached and self.arrivals[0].link.is_sure and not self.arrivals[0].node.depth
-        is_only_way = self._is_reached and self.arrivals[0].link.is_sure and not self.is_namesake
+        is_direct = self.is_reached and self.arrivals[0].link.is_sure and not self.arrivals[0].node.depth
+        is_only_way = self.is_reached and self.arrivals[0].link.is_sure and not self.is_namesake
         if self.hints.keys() & {"edited", "component"} or not (is_direct or is_only_way):
             return []
         nearest = {own.node.origin: own.node.depth for own in reversed(self.arrivals)}
@@ -159,7 +166,7 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
         its = {kind: own[path] for kind, own in hints.items() if path in own}
         score = sum(WEIGHTS[kind] * hint.strength for kind, hint in its.items())
         choices.append(Choice(path, score, its, reached.get(path, ()), spelled.get(path)))
-    return sorted(choices, key=lambda choice: (-choice.score, choice.path))
+    return sorted(choices, key=lambda choice: (-choice.score, is_end_to_end(choice.path), choice.path))
 
 
 def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
@@ -182,11 +189,25 @@ def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
     tied = [choice for choice in kept if not (choice.is_a_guess or choice.is_mostly_by_words)]
     if len(tied) >= max(_ENOUGH_TIES, most // 2):
         kept = tied
+    if sum(choice.is_reached for choice in kept) >= _ENOUGH_REACHED:
+        kept = [choice for choice in kept if not (choice.is_loose and choice.is_by_chance)]
     guesses = _FEW_GUESSES if all(choice.is_loose for choice in kept) else _GUESSES_BESIDE_A_TIE
     allowed = max(guesses, int(most * _SHARE_OF_GUESSES * guesses / _FEW_GUESSES))
     padding = [choice.path for choice in kept if choice.is_loose][allowed:]
+    padding += _repeats(kept, max(_FEW_ALIKE, most // _FEW_ALIKE))
     kept = [choice for choice in kept if choice.path not in padding]
     return edited + kept[:most] + [choice for choice in kept[most:] if choice.renders_a_user][: most // 2]
+
+
+def _repeats(choices: Sequence[Choice], most: int) -> list[str]:
+    """Beside a test that uses the change itself, a few stand for all that come to it the same long way."""
+    if not any(choice.is_reached and not choice.arrivals[0].node.depth for choice in choices):
+        return []
+    by_way = defaultdict(list)
+    for choice in choices:
+        if choice.is_reached and choice.arrivals[0].node.depth and not (choice.is_namesake or choice.mention):
+            by_way[choice.reason].append(choice.path)
+    return [path for paths in by_way.values() for path in paths[most:]]
 
 
 def _strength(found: Sequence[Arrival]) -> float:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
-from libucksd.index.symbols import rows_that_may_hold
+from libucksd.index.symbols import rows_that_may_hold, symbols_named
 from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code
+from libucksd.source.syntax.comments import is_comment
 
 _STRING = re.compile(r""""([^"\\\n]{0,200})"|'([^'\\\n]{0,200})'""")
 _WORD = re.compile(r"[A-Za-z]{3}")
@@ -27,15 +28,19 @@ class Mention(NamedTuple):
 
 
 def mentions(index: Index, touched: Touched, users: Set[str]) -> dict[str, Mention]:
-    """The rarest in each test file. A plain word counts only in `users`, which surely use what changed."""
+    """The rarest in each test file.
+
+    A plain word, or a name that other definitions still have, counts only in `users`, which surely use what changed.
+    """
     suite, found = test_files(index), dict[str, Mention]()
     names = {name: name for name in touched.gone if looks_like_code(name)}
     strings = {text: f'"{text}"' for text in _strings(touched)}
     for text, shown in list((names | strings).items())[:_MOST_TEXTS]:
-        is_plain = text in strings and text.isalpha()
+        is_plain = text in strings and text.isalnum()
+        is_ambiguous = is_plain or (text in names and bool(symbols_named(index, text)))
         edge = "[\"']" if is_plain else ""
         pattern = re.compile(rf"(?<!\w){edge}{re.escape(text)}{edge}(?!\w)")
-        places = _places(index, text, pattern, suite & users if is_plain else suite)
+        places = _places(index, text, pattern, suite & users if is_ambiguous else suite)
         if len(places) > _FEW_FILES:
             continue
         for path, lines in places.items():
@@ -59,6 +64,6 @@ def _places(index: Index, text: str, pattern: re.Pattern[str], paths: Set[str]) 
     for row in rows if len(rows) <= _MOST_ROWS else ():
         path, chunk, lines = index.excerpt(row)
         for number in range(chunk.start, chunk.end + 1):
-            if pattern.search(lines[number - 1]):
+            if pattern.search(lines[number - 1]) and not is_comment(lines[number - 1]):
                 places[path].append(number)
     return places

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from libucks_client.words import counted
 from libucksd.changes.edits import diff_of
 from libucksd.changes.patches import Patch, State, change_of
 from libucksd.changes.repository import CannotCompareError
@@ -22,8 +21,7 @@ from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
 
-_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.25
-_MOST_LEFT_OUT = 5
+_SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.45
 
 
 def recognize(text: str) -> list[str]:
@@ -86,6 +84,7 @@ def _versions(search: Search) -> Iterator[Versions]:
 def _from_git(search: Search, asked: Asked) -> Changes:
     """Of several repos, one that cannot answer does not keep the others from it."""
     titles, commits, changes, errors = list[str](), list[str](), list[FileChange](), list[CannotCompareError]()
+    uncommitted = list[FileChange]()
     for versions in _versions(search):
         if asked.subjects and not _is_known(search, versions, asked):
             continue
@@ -97,18 +96,11 @@ def _from_git(search: Search, asked: Asked) -> Changes:
             continue
         titles.append(versions.prefix + comparison.title)
         commits += [versions.prefix + line for line in comparison.commits]
-        commits += _left_out(search, [versions.prefix + path for path in comparison.left_out])
+        uncommitted += _narrowed(search, versions, comparison._replace(deltas=comparison.left_out))
         changes += _narrowed(search, versions, comparison)
     if errors and len(errors) == len(titles):
         raise errors[0]
-    return Changes("; ".join(titles), diff_of(changes), commits)
-
-
-def _left_out(search: Search, paths: Sequence[str]) -> list[str]:
-    """A file that is not in the index may be one that the user excludes, so it is only counted."""
-    named = [path for path in paths if path in search.index.live][:_MOST_LEFT_OUT]
-    more = [counted(len(paths) - len(named), "more file" if named else "file")] if len(paths) > len(named) else []
-    return [f"Uncommitted edits, not included (ask `what changed`): {', '.join([*named, *more])}"] if paths else []
+    return Changes("; ".join(titles), diff_of(changes), commits, uncommitted=diff_of(uncommitted))
 
 
 def _compared(search: Search, versions: Versions, asked: Asked) -> Comparison:

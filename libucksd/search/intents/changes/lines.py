@@ -2,37 +2,40 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from libucks_client.words import counted
 from libucksd.changes.definitions import short_name
-from libucksd.changes.edits import Diff, Edit, FileEdits, Row, Verb
+from libucksd.changes.edits import Diff, Edit, FileEdits, Verb
+from libucksd.changes.hunks import digest, enclosing, trimmed, written
 from libucksd.changes.imports import import_rows
 from libucksd.changes.touched import Placer
 from libucksd.changes.versions import EXCLUDED
-from libucksd.index.index import Index
+from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import definition_range
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
-_LINE_CHARS = 400
 _ROOM_FOR_THE_REST = 400
 _LARGE = 3  # Times the room.
-_MANY_FOLDERS, _MANY_FILES = 12, 20
+_MANY_FOLDERS, _MANY_FILES = 12, 40
 _FEW_FILES = 3
+_CROWDED = 6  # Among more files, the definitions of tests are only counted.
 _NAMES_A_FILE = (40, 8, 3)  # Each is tried until all files fit.
 _FOLDED = {Role.FOREIGN: "generated or vendored", Role.DATA: "data or translations"}
-_CODE = (Role.SOURCE, Role.TEMPLATE)
-_SMALL_ROWS, _ROOM_FOR_SMALL_EDITS = 12, 1100
+_CODE = (Role.SOURCE, Role.TEMPLATE, Role.CONFIG, Role.SQL)
+_FEW_RUNS = 6  # So few get a second line of context.
+_SHARE_FOR_DIGESTS = 0.3
+_SMALL_ROWS = 12
 _NEW_ROWS = 40  # A longer addition is one look away, and would crowd out what was altered.
 
 
 class Written(NamedTuple):
     lines: list[str]
-    remarks: list[str]
-    is_cut: bool = False  # Files are listed without some of their changed lines.
+    remark: str = ""  # What it has of the changed lines.
 
 
 class Layout:
@@ -54,6 +57,20 @@ class Layout:
                 self._listed.append(shorter := _without_imports(file))
                 if shorter.edits != file.edits:
                     self._has_imports = True
+        kept = (file for file in self._listed if file.change.new_path)
+        self._edits = [(file, edit) for file in kept for edit in file.edits if edit.runs]
+        self._context = 2 if sum(len(edit.runs) for _, edit in self._edits) <= _FEW_RUNS else 1
+
+    @cached_property
+    def size(self) -> int:
+        """The room that all of it needs."""
+        heads = (self._head(file, [own for own in file.edits if not _has_lines(file, own)]) for file in self._listed)
+        return _size([*heads, *self._folded_lines()]) + sum(self._sizes.values())
+
+    @cached_property
+    def _sizes(self) -> dict[int, int]:
+        """By the ids of the edits."""
+        return {id(edit): _size(self._rows(file, edit)) for file, edit in self._edits}
 
     def totals(self) -> str:
         unread = sum(bool(file.change.unread) for file in self._all)
@@ -62,47 +79,78 @@ class Layout:
         sizes = _sizes(self._all) or "no lines"
         return f"{counted(self.file_count, 'file')}, {sizes}{f' (not counting {unread:,})' if unread else ''}"
 
-    def lines(self, room: int, *, with_rows: bool, with_docs: bool = True) -> Written:
-        folded = [_folded_line(reason, files) for reason, files in self._folded.items()]
+    def lines(self, room: int, *, with_rows: bool) -> Written:
+        folded = self._folded_lines()
+        if with_rows and self.size <= room:
+            return Written([*self._files(self._sizes.keys(), {}, _NAMES_A_FILE[0]), *folded], self._all_shown())
         room -= _size(folded)
         for most in _NAMES_A_FILE:
-            heads = [self._head(file, file.edits, most) for file in self._listed]
+            heads = self._files(set(), {}, most)
             if _size(heads) <= room:
                 break
         else:
-            return Written([*self._largest_files(room), *folded], ["give a path for the rest, and for the lines"])
+            return Written([*self._largest_files(room), *folded], "give a path for the rest, and for the lines")
         if not with_rows:
-            return Written([*heads, *folded], [])
-        shown = self._edits_that_fit(room - _size(heads), with_docs=with_docs)
+            return Written([*heads, *folded])
+        room -= _size(heads)
+        digests = self._digests(room if len(self._listed) <= _MANY_FILES else 0)
+        shown = self._edits_that_fit(room - sum(map(_size, digests.values())), digests, most)
+        left_out = [edit for _, edit in self._edits if id(edit) not in shown]
+        count = sum(row.is_a_change for edit in left_out for run in edit.runs for row in run)
+        remark = f"{counted(count, 'changed line')} not shown, of what is named on a file's line or has no @@"
+        return Written([*self._files(shown, digests, most), *folded], remark if count else self._all_shown())
+
+    def _folded_lines(self) -> list[str]:
+        return [_folded_line(reason, files) for reason, files in self._folded.items()]
+
+    def _all_shown(self) -> str:
+        has_only_named = bool(self._folded) or any(not file.change.new_path for file in self._listed)
+        but = ["imports"] * self._has_imports + ["files that are only named"] * has_only_named
+        return f"all changed lines shown{' but ' if but else ''}{' and '.join(but)}" if self._edits else ""
+
+    def _files(self, shown: Set[int], digests: Mapping[int, Sequence[str]], most: int) -> list[str]:
         lines = []
         for file in self._listed:
-            lines.append(self._head(file, [edit for edit in file.edits if id(edit) not in shown], most))
-            lines += [line for edit in file.edits if id(edit) in shown for line in self._rows(file, edit)]
-        kept = (file for file in self._listed if file.change.new_path)
-        is_cut = any(edit.runs and id(edit) not in shown for file in kept for edit in file.edits)
-        remark = "for the lines that are not shown, give a path or raise max_tokens"
-        if is_cut:
-            return Written([*lines, *folded], [remark], is_cut=True)
-        return Written([*lines, *folded], ["imports not shown"] if self._has_imports else [])
+            left_out = [edit for edit in file.edits if id(edit) not in shown]
+            is_in_part = any(id(edit) in shown or id(edit) in digests for edit in file.edits)
+            has_others = is_in_part and any(edit.runs and not (edit.name and edit.is_altered) for edit in left_out)
+            head = self._head(file, [edit for edit in left_out if id(edit) not in digests], most)
+            lines.append(head + (" (and other lines)" if has_others and file.change.old_path else ""))
+            for edit in file.edits:
+                lines += self._rows(file, edit) if id(edit) in shown else digests.get(id(edit), ())
+        return lines
 
-    def _edits_that_fit(self, room: int, *, with_docs: bool) -> set[int]:
+    def _digests(self, room: int) -> dict[int, list[str]]:
+        """By the ids of their edits, signatures first and then types. Comments get only a share of the room."""
+        found, kept_back = {}, room * (1 - _SHARE_FOR_DIGESTS)
+        edits = sorted(self._edits, key=lambda own: not (own[1].new and own[1].new.kind is Kind.TYPE))
+        for file, edit in sorted(edits, key=lambda own: not own[1].is_signature):
+            what, rows = digest(edit)
+            if rows and file.change.role is Role.SOURCE:
+                lines = [f"@@ {self._label(file, edit)}, {what}", *written(rows)]
+                if _size(lines) <= room - (0 if edit.is_signature else kept_back):
+                    room -= _size(lines)
+                    found[id(edit)] = lines
+        return found
+
+    def _edits_that_fit(self, room: int, digests: Mapping[int, Sequence[str]], most: int) -> set[int]:
         """By their ids. A large change gets its signatures, and the small edits that a name would not hint at."""
-        edits = [(file, edit) for file in self._listed if file.change.new_path for edit in file.edits if edit.runs]
-        edits = [(file, edit) for file, edit in edits if with_docs or file.change.role not in (Role.DOCS, Role.HISTORY)]
-        sizes = {id(edit): _size(self._rows(file, edit)) for file, edit in edits}
-        if sum(sizes.values()) > room and len(self._listed) > 1:
+        edits, sizes = self._edits, self._sizes
+        if len(self._listed) > 1:
             edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
             if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
-                small = _small_edits(edits, sizes)
-                edits = [(file, edit) for file, edit in edits if edit.is_signature or id(edit) in small]
+                edits = [(file, edit) for file, edit in edits if edit.is_signature or _is_small(file, edit)]
                 edits = edits if len(self._listed) <= _MANY_FILES else []
-        edits.sort(key=lambda own: (own[0].change.role, own[1].verb is not Verb.CHANGED, not own[1].is_signature))
-        edits.sort(key=lambda own: own[1].is_of_comments(own[0].change.path))
+        edits = sorted(edits, key=lambda own: (own[1].verb is not Verb.CHANGED, sizes[id(own[1])]))
+        edits.sort(key=lambda own: (own[0].change.role not in _CODE, own[1].is_of_comments(own[0].change.path)))
         edits.sort(key=lambda own: bool(own[0].change.mark))  # The commits' lines come first.
         shown = set()
-        for _, edit in edits:
-            if sizes[id(edit)] <= room:
-                room -= sizes[id(edit)]
+        for file, edit in edits:
+            # Its lines take the place of its digest, or of its name.
+            is_named = edit.name and edit.is_altered and len(file.edits) <= most
+            saved = _size(digests.get(id(edit), ())) or (len(self._label(file, edit)) if is_named else 0)
+            if sizes[id(edit)] - saved <= room:
+                room -= sizes[id(edit)] - saved
                 shown.add(id(edit))
         return shown
 
@@ -117,7 +165,7 @@ class Layout:
             lines.append(line)
         return [*sorted(lines), _folded_line("smaller changes", by_size[len(lines) :], _MANY_FOLDERS)]
 
-    def _head(self, file: FileEdits, edits: Sequence[Edit], most: int) -> str:
+    def _head(self, file: FileEdits, edits: Sequence[Edit], most: int = _NAMES_A_FILE[0]) -> str:
         change = file.change
         if not change.old_path or not change.new_path:
             state = " (new)" if change.new_path else " (deleted)"
@@ -129,13 +177,17 @@ class Layout:
         values = {edit.name for edit in file.edits if edit.new and edit.new.kind is Kind.VARIABLE}
         edits = [edit for edit in edits if not (edit.verb is Verb.ADDED and edit.new and edit.new.scope in values)]
         named = sorted((edit for edit in edits if edit.name and edit.is_altered), key=_urgency)
+        if change.role is Role.TEST and len(self._listed) > _CROWDED and named[_FEW_FILES:]:
+            return f"{change.path}{state} {_sizes([file])}: {counted(len(named), 'definition')}"
         labels = [self._label(file, edit, with_verb=bool(change.old_path and change.new_path)) for edit in named[:most]]
         if named[most:]:
             labels.append(f"{len(named) - most:,} more")
         return f"{change.path}{state} {_sizes([file])}".rstrip() + (f": {', '.join(labels)}" if labels else "")
 
     def _label(self, file: FileEdits, edit: Edit, *, with_verb: bool = True) -> str:
-        label, notes = short_name(edit.name), []
+        # A class that its file is named after is not named again for each member.
+        stem = posixpath.splitext(posixpath.basename(file.change.path))[0]
+        label, notes = short_name(edit.name).removeprefix(f"{stem}."), []
         if symbol := self._placer.symbol(file, edit):
             lines = definition_range(self._index, symbol)
             label += f" {lines.start}-{lines[-1]}" if len(lines) > 1 else f" {lines.start}"
@@ -153,19 +205,19 @@ class Layout:
         label = self._label(file, edit) if edit.name and edit.runs else ""
         symbol = self._placer.symbol(file, edit)
         start = definition_range(self._index, symbol).start if symbol else 0
-        for run in map(_trimmed, edit.runs):
-            indent = min(len(row.text) - len(row.text.lstrip()) for row in run if row.text.strip())
+        lines = lines_of(file.change.new.parsed.text) if file.change.new else ()
+        for run in (trimmed(own, self._context) for own in edit.runs):
             has_a_place = self._placer.is_current(file) and run[0].new != start and (edit.new or not edit.name)
-            yield " ".join(filter(None, ("@@", label, f"at {run[0].new}" if has_a_place else "")))
-            yield from (row.sign + _cut(row.text[indent:]) for row in run)
+            heads = enclosing(lines, run, edit.new) if edit.verb is Verb.CHANGED else []
+            place = f"at {run[0].new}" if has_a_place else ""
+            under = "under " + " > ".join(f"`{head}`" for head in heads) if heads else ""
+            yield " ".join(filter(None, ("@@", label, place, under)))
+            yield from written(run)
             label = ""
 
 
-def _trimmed(run: Sequence[Row]) -> Sequence[Row]:
-    """One line before the change places it, unless that is blank or only a bracket."""
-    changed = [at for at, row in enumerate(run) if row.is_a_change]
-    has_context = changed[0] and any(map(str.isalnum, run[changed[0] - 1].text))
-    return run[changed[0] - 1 if has_context else changed[0] : changed[-1] + 1]
+def _has_lines(file: FileEdits, edit: Edit) -> bool:
+    return bool(edit.runs and file.change.new_path)
 
 
 def _without_imports(file: FileEdits) -> FileEdits:
@@ -187,10 +239,6 @@ def _urgency(edit: Edit) -> tuple[bool, bool]:
     return is_contained, bool(symbol and symbol.kind is Kind.VARIABLE)
 
 
-def _cut(text: str) -> str:
-    return text[:_LINE_CHARS] + ("…" if len(text) > _LINE_CHARS else "")
-
-
 def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
     is_outside = not edit.name and not any(own.kind is Kind.VARIABLE for other in file.edits if (own := other.new))
     if file.change.role is Role.TEST or (file.change.role is Role.SOURCE and is_outside):  # Mostly imports.
@@ -200,15 +248,9 @@ def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
     return sum(map(len, edit.runs)) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
 
 
-def _small_edits(edits: Sequence[tuple[FileEdits, Edit]], sizes: Mapping[int, int]) -> set[int]:
-    """By their ids: those that change a few lines of a definition, the smallest first."""
-    in_source = [edit for file, edit in edits if file.change.role in _CODE and edit.verb is Verb.CHANGED]
-    small = [edit for edit in in_source if len(edit.changed_rows) <= _SMALL_ROWS and not _is_cosmetic(edit)]
-    chosen, room = set[int](), _ROOM_FOR_SMALL_EDITS
-    for edit in sorted(small, key=lambda edit: sizes[id(edit)]):
-        if (room := room - sizes[id(edit)]) >= 0:
-            chosen.add(id(edit))
-    return chosen
+def _is_small(file: FileEdits, edit: Edit) -> bool:
+    is_in_code = file.change.role in _CODE and edit.verb is Verb.CHANGED
+    return is_in_code and len(edit.changed_rows) <= _SMALL_ROWS and not _is_cosmetic(edit)
 
 
 def _is_cosmetic(edit: Edit) -> bool:

@@ -1,5 +1,6 @@
 """The reply to "what changed": the changed definitions, their lines if they are few, and what refers to them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -27,13 +28,16 @@ from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
-_SHARE_FOR_FILES, _SHARE_FOR_CALLERS = 0.56, 0.16  # Of the budget. The rest is for quoted lines.
-_MOST_FOR_CALLERS = 0.4  # What they take beyond their share is taken from the diff.
+# Shares of the budget.
+_SHARE_FOR_TEXT, _SHARE_BESIDE_QUOTES = 0.9, 0.69  # The rest is for the opening line, and for quoted lines.
+_LEAST_FOR_CALLERS, _MOST_FOR_CALLERS = 0.12, 0.4  # Between those, they get what the diff leaves.
+_SHARE_FOR_UNCOMMITTED = 0.14
 _MOST_FOLLOWED, _MOST_FURTHER, _SECOND_STEP = 30, 8, 2
 _SIGNATURE, _FIELDS = "signature", "fields"
+_MAY_REFER = "May still refer to"
 _FEW_LINES, _FEW_QUOTED, _MOST_NAMED = 6, 3, 40
 _COMMON_NAME = 100  # So many possible lines say nothing of one definition.
-_TOKENS_FOR_A_HIT = 160
+_TOKENS_FOR_A_HIT, _ROUND_TOKENS = 160, 500
 
 
 class Changes(NamedTuple):
@@ -42,6 +46,7 @@ class Changes(NamedTuple):
     commits: Sequence[str] = ()
     is_applied: bool = True
     is_pasted: bool = False
+    uncommitted: Diff | None = None  # What a comparison of commits leaves out.
 
 
 class _Used(NamedTuple):
@@ -58,37 +63,46 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
     diff, budget = changes.diff, CHARS_PER_TOKEN * search.max_tokens
     placer = Placer(search.index, is_applied=changes.is_applied)
     layout = Layout(search.index, diff, placer)
+    left_over = budget * (_SHARE_BESIDE_QUOTES - _LEAST_FOR_CALLERS) - layout.size - _size(changes.commits)
+    pending = _uncommitted_lines(search, changes.uncommitted, int(max(budget * _SHARE_FOR_UNCOMMITTED, left_over)))
     if not layout.file_count:
-        return Findings(f"{changes.title}: no changes", preface=changes.commits)
+        return Findings(f"{changes.title}: no changes", preface=[*changes.commits, *pending])
     loose = dangling(diff, search.index, search.corpus.tables, is_applied=changes.is_applied)
     walk = Walk(search.index, search.graph)
     used, unfollowed = _users(walk, diff, placer)
     most = max(search.max_tokens // _TOKENS_FOR_A_HIT, _FEW_LINES)
-    hits = [*_loose_hits(search, loose, most), *(hit for own in used for hit in _test_hits(search, own, most))]
-    room = int(budget * _SHARE_FOR_FILES) - len("".join(changes.commits))
+    # Where the diff needs all the room, only lines that are likely to be broken are quoted.
+    is_large = not (is_for_tests or changes.is_pasted) and layout.size > budget * _SHARE_BESIDE_QUOTES
+    hits = [*_loose_hits(search, loose, most, with_possible=not is_large)]
+    hits += [hit for own in used for hit in _test_hits(search, own, most)]
+    quoted = [own for own in used if own.reshaped and _sure_in_code(search, own.links)]
+    quoted = [] if is_for_tests or is_large else quoted
+    hits += [hit for own in quoted for hit in _user_hits(search, own, most)]
+
+    share = _SHARE_BESIDE_QUOTES if hits else _SHARE_FOR_TEXT
+    suspects = list(_loose_lines(loose)) if is_large else []
+    room = int(budget * share) - _size([*changes.commits, *pending, *suspects])
+    spare = room - (0 if changes.is_pasted else layout.size)
     uses: list[str] = []
-    if is_for_tests:
-        room += int(budget * _SHARE_FOR_CALLERS)
-    else:
-        quoted = [own for own in used if own.reshaped and _sure_in_code(search, own.links)]
-        hits += [hit for own in quoted for hit in _user_hits(search, own, most)]
+    if not is_for_tests:
+        for_uses = min(max(spare, budget * _LEAST_FOR_CALLERS), budget * _MOST_FOR_CALLERS)
         whole = [own for own in quoted if len(_sure_in_code(search, own.links)) <= most]
         others = [own for own in used if own not in whole and not _is_only_in_tests(search, own)]
-        uses = _named_users(search, others, unfollowed, budget * _MOST_FOR_CALLERS)
-        further = [*_tag_lines(search, diff, placer), *_further(search, walk, used)]
-        if layout.lines(room - _excess(uses, budget), with_rows=not changes.is_pasted).is_cut:
-            # A walk of their own, since one common name may have used up the other.
-            inside = [(own.symbol, own.in_the_change) for own in used]
-            new, left_out = _users_of_the_new(Walk(search.index, search.graph), diff, placer)
-            uses += _users_in_the_change([*inside, *new], left_out, budget * _MOST_FOR_CALLERS - len("".join(uses)))
-        room -= _excess(uses, budget)
-        uses += further
-    files = layout.lines(room, with_rows=not changes.is_pasted, with_docs=not is_for_tests)
-    if is_for_tests and files.is_cut:  # Part of a diff that nobody asked for says less than its definitions' names.
-        files = layout.lines(room, with_rows=False)
-    preface = [*changes.commits, *files.lines, *(["", *uses] if uses else [])]
+        if spare < 0:
+            uses = _users_of_cut_lines(search, diff, placer, used, for_uses / 2)
+        uses = [*_named_users(search, others, unfollowed, for_uses - _size(uses), is_brief=spare < 0), *uses]
+        uses += _tag_lines(search, diff, placer)
+        uses += _further(search, walk, used, spare - _size(uses))
+    # Part of a diff that nobody asked for says less than its definitions' names.
+    with_rows = not changes.is_pasted and not (is_for_tests and spare < 0)
+    files = layout.lines(room - _size(uses), with_rows=with_rows)
+    preface = [*changes.commits, *files.lines, *pending, *(["", *suspects, *uses] if suspects or uses else [])]
 
-    remarks = [f"{changes.title}: {layout.totals()}", *_loose_remarks(loose, changes), *files.remarks]
+    remarks = [f"{changes.title}: {layout.totals()}", *_loose_remarks(loose, changes), *filter(None, [files.remark])]
+    if with_rows and layout.size > room - _size(uses):
+        size = layout.size + _size([*changes.commits, *suspects])
+        for_diff = share - _LEAST_FOR_CALLERS - (_SHARE_FOR_UNCOMMITTED if pending else 0)
+        remarks[-1] += f" (give a path, or max_tokens of about {_round_tokens(size / for_diff)})"
     if misread := [file.change.path for file in diff.files if file.is_misread]:
         remarks.append(f"some definitions in {some_paths(misread)} were not compared: a side may not parse")
     links = one_a_line(
@@ -98,8 +112,22 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
     return Findings(" | ".join(remarks), hits=hits, preface=preface, matches=matches)
 
 
-def _excess(uses: Sequence[str], budget: float) -> int:
-    return max(len("".join(uses)) - int(budget * _SHARE_FOR_CALLERS), 0)
+def _size(lines: Sequence[str]) -> int:
+    return sum(len(line) + 1 for line in lines)
+
+
+def _round_tokens(size: float) -> int:
+    return math.ceil(size / CHARS_PER_TOKEN / _ROUND_TOKENS) * _ROUND_TOKENS
+
+
+def _uncommitted_lines(search: Search, diff: Diff | None, room: int) -> list[str]:
+    if not diff or not diff.files:
+        return []
+    layout = Layout(search.index, diff, Placer(search.index, is_applied=True))
+    has_rows = layout.size <= room
+    title = f"Uncommitted too, and not counted above: {layout.totals()}"
+    lines = layout.lines(room, with_rows=has_rows).lines
+    return ["", title if has_rows else f"{title} (`what changed` gives the lines)", *lines]
 
 
 def _users(walk: Walk, diff: Diff, placer: Placer) -> tuple[list[_Used], int]:
@@ -168,8 +196,8 @@ def _tag_lines(search: Search, diff: Diff, placer: Placer) -> Iterator[str]:
             yield f"<{tag}> is in {', '.join([*_places(search, links[:_FEW_LINES]), *more])}"
 
 
-def _further(search: Search, walk: Walk, used: Sequence[_Used]) -> list[str]:
-    """The definitions one step beyond the direct uses, and the routes at any distance."""
+def _further(search: Search, walk: Walk, used: Sequence[_Used], room: int) -> list[str]:
+    """The definitions one step beyond the direct uses if they have room, and the routes at any distance."""
     spread = spread_of(search, walk, [own.symbol for own in used if own.symbol.kind is Kind.FUNCTION])
     symbols = [visit.node.symbol for visit in spread.visits if visit.node.depth == _SECOND_STEP]
     by_path: dict[str, list[str]] = {}
@@ -177,7 +205,9 @@ def _further(search: Search, walk: Walk, used: Sequence[_Used]) -> list[str]:
         by_path.setdefault(search.index.file(symbol.row).path, []).append(symbol.short_name)
     places = [f"{path} {', '.join(dict.fromkeys(names))}" for path, names in by_path.items()]
     places += [f"{len(symbols) - _MOST_FURTHER:,} more"] if symbols[_MOST_FURTHER:] else []
-    lines = [*([f"Through those: {'; '.join(places)}"] if places else []), *spread.route_lines()]
+    lines, through = spread.route_lines(), f"Through those: {'; '.join(places)}"
+    if places and _size([through, *lines]) <= room:
+        lines.insert(0, through)
     if lines and spread.unfollowed:
         lines.append(f"There may be more: {counted(len(spread.unfollowed), 'definition')} on the way not followed")
     return lines
@@ -203,9 +233,13 @@ def _user_hits(search: Search, used: _Used, most: int) -> list[Hit]:
     return hits_of(search, links, f"{section} (and {', '.join(others)}):" if others else f"{section}:")
 
 
-def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: float) -> list[str]:
+def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: float, *, is_brief: bool) -> list[str]:
+    """In brief, a definition with no sure use outside the tests is only counted."""
     lines = []
     for own in used:
+        if is_brief and own.links and not own.reshaped and not _sure_in_code(search, own.links):
+            unfollowed += 1
+            continue
         is_an_entry = bool(entered_type(search.index, own.symbol))
         places = _named_places(search, own.links, with_possible=not is_an_entry)
         if not _sure_in_code(search, own.links) and places:
@@ -213,7 +247,8 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
             places = [*(f"serves {route.label}" for route in served[:_FEW_QUOTED]), *places]
         how = " (or its type)" if is_an_entry else ""
         line = f"{short_name(own.symbol.qualified_name)}{how}: {', '.join(places)}"
-        if places and (room := room - len(line)) > 0:
+        if places and len(line) < room:
+            room -= len(line)
             lines.append(line)
         elif places:
             unfollowed += 1
@@ -239,6 +274,14 @@ def _named_places(search: Search, links: Sequence[Link], *, with_possible: bool)
         named.append("a name too common to list possible uses")
     places = [line_places(sure)] if sure[_FEW_LINES:] else _places(search, sure)
     return [*places, *named, *_others(search, rest, len(sure))]
+
+
+def _users_of_cut_lines(search: Search, diff: Diff, placer: Placer, used: Sequence[_Used], room: float) -> list[str]:
+    # A walk of their own, since one common name may have used up the other.
+    new, left_out = _users_of_the_new(Walk(search.index, search.graph), diff, placer)
+    reshaped = [(own.symbol, own.in_the_change) for own in used if own.reshaped]
+    others = [(own.symbol, own.in_the_change) for own in used if not own.reshaped]
+    return _users_in_the_change([*reshaped, *new, *others], left_out, room)
 
 
 def _users_of_the_new(walk: Walk, diff: Diff, placer: Placer) -> tuple[list[tuple[Symbol, Sequence[Link]]], int]:
@@ -289,16 +332,33 @@ def _places(search: Search, links: Sequence[Link]) -> list[str]:
     return places
 
 
-def _loose_hits(search: Search, loose: Dangling, most: int) -> Iterator[Hit]:
+def _loose_hits(search: Search, loose: Dangling, most: int, *, with_possible: bool) -> Iterator[Hit]:
     """The sure lines of all come before the possible lines of any."""
     index, share = search.index, max(2 * most // max(len(loose.found), 1), 2)
-    for is_sure, title in ((True, "Still refers to"), (False, "May still refer to")):
+    for is_sure, title in ((True, "Still refers to"), (False, _MAY_REFER))[: 2 if with_possible else 1]:
         for name, links in loose.found:
             own = [link for link in links if link.is_sure == is_sure]
             own.sort(key=lambda link: index.roles[index.live[link.file.path]] == Role.TEST)
-            shown = own[: share if is_sure else (share + 1) // 2]
+            shown = own[:share] if is_sure else _likeliest(own, name)[: (share + 1) // 2]
             count = f" ({len(shown)} of {len(own):,} lines)" if len(own) > len(shown) else ""
             yield from hits_of(search, shown, f"{title} {name}{count}:")
+
+
+def _loose_lines(loose: Dangling) -> Iterator[str]:
+    for name, links in loose.found[:_FEW_LINES]:
+        if possible := [link for link in links if not link.is_sure]:
+            named = _likeliest(possible, name)[:_FEW_QUOTED]
+            count = f" ({len(named)} of {len(possible):,} lines)" if len(named) < len(possible) else ""
+            yield f"{_MAY_REFER} {name}{count}: {line_places(named)}"
+
+
+def _likeliest(links: Sequence[Link], name: str) -> Sequence[Link]:
+    """Of many lines that may mean a member, those in files that spell its type."""
+    owner = name.rpartition(".")[0].encode()
+    files = {file for file in {link.file for link in links} if owner in file.parsed.source()}
+    if len(links) <= _FEW_QUOTED:
+        return links
+    return [link for link in links if link.file in files] or links[:1]
 
 
 def _loose_remarks(loose: Dangling, changes: Changes) -> Iterator[str]:

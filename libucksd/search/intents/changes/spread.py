@@ -42,7 +42,7 @@ def spread_of(search: Search, walk: Walk, seeds: Iterable[Symbol], extra: Sequen
             if is_in_a_test(search, link):
                 test_paths.add(link.file.path)
             elif not (served and table.is_registered_at(link.file, link.line)):
-                routes.extend(_innermost(table.serving(link.file, link.line)))
+                routes.extend(innermost(table.serving(link.file, link.line)))
                 links.append(link)
         # A route says more than the table that registers it.
         yield from (Step(own) for own in walk.referrers(links) if not served or own.kind is Kind.FUNCTION)
@@ -69,7 +69,7 @@ def routes_dispatched_by(search: Search, table: RouteTable, symbol: Symbol) -> l
     ]
 
 
-def _innermost(routes: Sequence[Route]) -> list[Route]:
+def innermost(routes: Sequence[Route]) -> list[Route]:
     """A class serves the actions that it inherits, but those do not run the lines of its own actions."""
     sizes = {route: len(route.handler.lines) for route in routes if route.handler}
     least = min(sizes.values(), default=0)

@@ -2,13 +2,17 @@
 
 import posixpath
 import re
+import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 
+from libucksd.changes.selection.suite import is_end_to_end
 from libucksd.index.index import File
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Purpose
 from libucksd.search.overview.commands import commands_of
 from libucksd.search.overview.manifests import manifests_of
+from libucksd.search.overview.recipes import recipe_of
 from libucksd.search.search import Search
 
 # By a test file's suffix. A task such as `make test` may be for any of a repo's languages, so it is never offered.
@@ -23,7 +27,7 @@ _RUNNERS = {
     r"cs": r"dotnet",
     r"exs": r"mix",
 }
-_END_TO_END = re.compile(r"e2e|playwright|cypress")
+_TASK_CHARS = 260
 _GO_BUILD = re.compile(r"(?m)^//go:build (.{1,80})$")
 
 
@@ -34,7 +38,28 @@ def suite_commands(search: Search, paths: Sequence[str]) -> list[Command]:
     index = search.corpus.repos[0][1].registry.index
     area = Area(index, index.live_files)
     commands = [own for own in commands_of(area, manifests_of(area)) if own.purpose is Purpose.TEST]
-    return list(dict.fromkeys(filter(None, (_command_for(path, commands) for path in paths))))[:2]
+    by_command = defaultdict[Command, list[str]](list)
+    for path in paths:
+        if command := _command_for(path, commands):
+            by_command[command].append(path)
+    return [_narrowed(*own) for own in by_command.items()][:2]
+
+
+def _narrowed(command: Command, paths: Sequence[str]) -> Command:
+    """Go takes packages where other runners take the files as they are listed."""
+    if not _takes_packages(command):
+        return command
+    folders = dict.fromkeys(posixpath.relpath(posixpath.dirname(own) or ".", command.folder or ".") for own in paths)
+    packages = shlex.join(own if own == "." else f"./{own}" for own in folders)
+    return command._replace(text=command.text.removesuffix("./...") + packages)
+
+
+def cited(search: Search, command: Command) -> str:
+    """With what a short task runs, which shows how to give it single files."""
+    index = search.corpus.repos[0][1].registry.index
+    area = Area(index, index.live_files)
+    body = " ".join(area.lines(path)[at - 1].strip() for path, lines in recipe_of(area, command) for at in lines)
+    return f"{command.cited()}, which is {body.rstrip(',')}" if 0 < len(body) <= _TASK_CHARS else command.cited()
 
 
 def _command_for(path: str, commands: Sequence[Command]) -> Command | None:
@@ -47,9 +72,17 @@ def _command_for(path: str, commands: Sequence[Command]) -> Command | None:
         if runners
         and path.startswith(posixpath.join(own.folder, ""))
         and re.search(rf"\b(?:{runners})\b", own.text)
-        and (_END_TO_END.search(path) or not _END_TO_END.search(own.text))
+        and (is_end_to_end(path) or not is_end_to_end(own.text))
     ]
-    return max(fitting, key=lambda own: (bool(_END_TO_END.search(own.text)), len(own.folder)), default=None)
+
+    def rank(command: Command) -> tuple[bool, int, bool]:
+        return is_end_to_end(command.text), len(command.folder), _takes_packages(command)
+
+    return max(fitting, key=rank, default=None)
+
+
+def _takes_packages(command: Command) -> bool:
+    return command.text.startswith("go test") and command.text.endswith(" ./...")
 
 
 def build_constraint(file: File) -> str:

@@ -1,28 +1,19 @@
 """The reply to "which tests should I run": test files, the strongest tie first, each with the reason."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
-from libucksd.changes.definitions import definition_at
 from libucksd.changes.reach import Walk
 from libucksd.changes.repository import Repository
-from libucksd.changes.selection.arrivals import Request, Requests
 from libucksd.changes.selection.choice import Choice, ranked_tests, worth_running
+from libucksd.changes.selection.closest import closest_tests
 from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Placer, Touched, touched_by, touched_files, touched_symbols
-from libucksd.graph.links import Link
-from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
-from libucksd.routes.callers import callers_of
-from libucksd.routes.candidates import files_with
-from libucksd.routes.route import Route
-from libucksd.routes.table import RouteTable, routes_if_cheap
-from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.report import Changes
-from libucksd.search.intents.changes.spread import routes_dispatched_by
-from libucksd.search.intents.changes.test_command import build_constraint, suite_commands
+from libucksd.search.intents.changes.test_command import build_constraint, cited, suite_commands
+from libucksd.search.intents.changes.test_requests import requests_of
 from libucksd.search.intents.changes.wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
@@ -31,13 +22,12 @@ from libucksd.search.intents.phrasings import TESTS
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.files.roots import relative_path
-from libucksd.source.references.table import Use
 from libucksd.source.syntax.languages import TEXT, language_of
 
 _MOST_FILES, _MOST_OF_THE_SUITE = 20, 0.25  # With the default budget.
 _FEW_FILES, _FEW_TESTS, _FEW_QUOTED = 5, 4, 3
 _MOST_SUBJECT_FILES = 150
-_NAMES_CHARS = 140
+_NAMES_CHARS = 240
 
 
 def is_about_a_symbol(asked: Asked, text: str) -> bool:
@@ -92,7 +82,7 @@ def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: boo
     if not suite:
         return Findings(f"{title}: no test files were found in the repo", matches=[])
     repos = {prefix: Repository(own.root) for prefix, own in search.corpus.repos}
-    ranked = ranked_tests(walk, touched, repos, _requests(search))
+    ranked = ranked_tests(walk, touched, repos, requests_of(search))
     if is_about_cover:
         ranked = [choice for choice in ranked if choice.arrivals or choice.is_namesake]
     most = min(_MOST_FILES, len(suite) * _MOST_OF_THE_SUITE) * search.max_tokens / DEFAULT_TOKENS
@@ -106,42 +96,15 @@ def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: boo
     if walk.unfollowed:
         remark += f"; {counted(len(walk.unfollowed), 'definition')} on the way not followed"
     if not is_about_cover and (commands := suite_commands(search, [choice.path for choice in chosen])):
-        remark += f" | a test command here: {', or for other files '.join(own.cited() for own in commands)}"
+        remark += f" | a test command here: {', or for other files '.join(cited(search, own) for own in commands)}"
     links = [choice.arrivals[0].link for choice in chosen if choice.arrivals][: _FEW_QUOTED if is_about_cover else 0]
     hits = [Hit(search.index.row_at(link.file.path, link.line), link.line, "test") for link in links]
-    return Findings(
-        remark, hits=hits, preface=[_line(search, choice) for choice in chosen], matches=_matches(search, chosen)
-    )
+    changed = [*touched.altered, *touched.heads]
+    lines = [_line(search, choice, changed if at < _FEW_QUOTED else ()) for at, choice in enumerate(chosen)]
+    return Findings(remark, hits=hits, preface=lines, matches=_matches(search, chosen))
 
 
-def _requests(search: Search) -> Requests:
-    index, table = search.index, routes_if_cheap(search.index, search.corpus.tables)
-
-    @cache
-    def of_route(route: Route) -> list[Request]:
-        links = [*callers_of(index, table, [route]), *_in_an_unknown_namespace(index, table, route)]
-        return [Request(link, route.label) for link in links]
-
-    def at(path: str, line: int) -> list[Request]:
-        symbol = definition_at(index, path, line)
-        dispatched = routes_dispatched_by(search, table, symbol) if symbol else []
-        routes = dict.fromkeys([*table.serving(index.files[index.live[path]], line), *dispatched])
-        return [own for route in routes for own in of_route(route)]
-
-    return at
-
-
-def _in_an_unknown_namespace(index: Index, table: RouteTable, route: Route) -> Iterator[Link]:
-    """The lines that spell its name after a namespace which the table lacks, and so can mean no other route."""
-    if not route.name or any(own.handler != route.handler for own in table.named(route.name)):
-        return
-    for file in files_with(index, route.name):
-        for spelled in spelled_in(file):
-            if spelled.is_a_name and spelled.text.endswith(f":{route.name}") and not table.named(spelled.text):
-                yield Link(file, spelled.line, Use.CALL, True, is_parsed=False)
-
-
-def _line(search: Search, choice: Choice) -> str:
+def _line(search: Search, choice: Choice, changed: Sequence[str]) -> str:
     tests = choice.tests(search.index)
     names = f": {', '.join(tests)}" if 0 < len(tests) <= _FEW_TESTS and len("".join(tests)) <= _NAMES_CHARS else ""
     reasons = [choice.reason]
@@ -152,11 +115,22 @@ def _line(search: Search, choice: Choice) -> str:
     elif not names and choice.arrivals and choice.reason == choice.arrivals[0].how():
         lines = sorted({own.link.line for own in choice.arrivals if own.how() == choice.reason})
         reasons.append(f"at {line_numbers(lines, _FEW_QUOTED)}")
+    if not names and changed and (closest := _closest(search, choice, changed)):
+        reasons.append(f"closest in wording: {', '.join(closest)}")
     if routes := _other_routes(choice):
         reasons.append(f"also requests {', '.join(routes[:_FEW_QUOTED])}{', …' if routes[_FEW_QUOTED:] else ''}")
     if constraint := build_constraint(search.index.files[search.index.live[choice.path]]):
         reasons.append(constraint)
     return f"{choice.path}{names} ({'; '.join(reasons)})"
+
+
+def _closest(search: Search, choice: Choice, changed: Sequence[str]) -> list[str]:
+    """In a file that is about the changed code, any test may reach it."""
+    if "edited" in choice.hints:
+        return []
+    if choice.is_namesake or "route" in choice.hints:
+        return closest_tests(search.index, choice.path, changed, None)
+    return closest_tests(search.index, choice.path, changed, {own.link.line for own in choice.arrivals})
 
 
 def _other_routes(choice: Choice) -> list[str]:
