@@ -132,3 +132,13 @@ def test_a_type_that_nothing_calls_does_not_hide_the_function_of_its_name(libuck
 def test_a_private_method_is_asked_for_as_javascript_spells_it(libucks, make_repo):
     repo = make_repo({"a.js": "class Router {\n  #addPath() {}\n  add() {\n    this.#addPath()\n  }\n}\n"})
     assert [own.line for own in libucks.ask("who calls Router.#addPath", repo).matches if own.sure] == [4]
+
+
+def test_imports_that_read_alike_are_quoted_once(libucks, make_repo):
+    users = {f"user{n}.py": "from ledger import post\n" for n in range(5)}
+    repo = make_repo({"ledger.py": "def post():\n    pass\n", "other.py": "import ledger\n", **users})
+    answer = libucks.ask("who imports ledger.py", repo)
+    assert answer.text.count("from ledger import post") == 1
+    assert "1\timport ledger" in answer.text
+    assert "The same as user0.py:1:\nuser1.py:1\nuser2.py:1\nuser3.py:1\nuser4.py:1\n" in answer.text
+    assert len(answer.matches) == 6

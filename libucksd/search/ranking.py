@@ -21,9 +21,11 @@ from libucksd.search.features import (
 from libucksd.search.scores import relative
 from libucksd.search.search import Search
 from libucksd.search.weights import Model, probability
+from libucksd.source.files.roles import Role
 
 NO_ANSWER = 0.12  # The probability that the repo has one.
 _LEAST_SHARE = 1e-12
+_FOREIGN = -2.5  # Not fitted: the repos that the weights come from have few such files.
 _LONG = 40  # Words.
 
 
@@ -78,6 +80,7 @@ def rank(search: Search, closeness: Closeness | None = None) -> Ranking:
     chunk_sums = np.sum(list(chunk_signals.values()), axis=0)
     best_chunk = {BEST_CHUNK: lambda c: c.best_in_file(chunk_sums)}
     file_signals = _signals(candidates, FILE_FEATURES | FILE_MEANING_FEATURES | best_chunk, model.file)
+    file_signals["generated or vendored"] = _FOREIGN * _is_foreign_and_unnamed(candidates)
     if search.question.kinds.asked:
         file_signals["asked outright"] = _lift_asked_kind(candidates, np.sum(list(file_signals.values()), axis=0))
     file_shares = softmax(np.sum(list(file_signals.values()), axis=0), np.zeros(1, int))
@@ -108,6 +111,14 @@ def _signals(
     candidates: Candidates, features: Mapping[str, Feature], weights: Mapping[str, float]
 ) -> dict[str, Floats]:
     return {name: weight * features[name](candidates) for name, weight in weights.items()}
+
+
+def _is_foreign_and_unnamed(candidates: Candidates) -> Floats:
+    """A generated client has every word of the code that it was made from, and is never the place to change."""
+    index, mentions = candidates.index, candidates.mentions
+    named = [*mentions.paths, *index.file_of[[*mentions.frames, *mentions.definitions]]]
+    is_foreign = index.roles[candidates.files] == Role.FOREIGN
+    return np.asarray(is_foreign & ~np.isin(candidates.files, named), float)
 
 
 def _lift_asked_kind(candidates: Candidates, sums: Floats) -> Floats:

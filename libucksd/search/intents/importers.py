@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from libucksd.graph.links import one_a_line
+from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import Index
 from libucksd.index.symbols import find_symbols
 from libucksd.search.intents.findings import Findings
@@ -19,6 +19,7 @@ _IMPORTS = re.compile(
 )
 _USES = re.compile(rf"(?i)(?:who|what|which \w+) (?:uses?|depends? on) {_PATH}\??")
 _MOST_FILES = 8
+_LEAST_REPEATS = 3
 
 
 def recognize(text: str) -> list[str]:
@@ -36,7 +37,33 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
         return None
     links = one_a_line(link for file in files for link in search.graph.importers(file))
     title = files[0].path if len(files) == 1 else f"the {len(files)} files named {written}"
-    return of_links(search, f"{title}, imports", allowed(search, links))
+    return _folded(search, f"{title}, imports", allowed(search, links))
+
+
+def _folded(search: Search, title: str, links: Sequence[Link]) -> Findings:
+    """Lines that read alike are quoted once, and the others are given by their places."""
+    first: dict[str, Link] = {}
+    repeats: dict[Link, list[Link]] = {}
+    for link in (own for own in links if own.is_sure):
+        row = search.index.row_at(link.file.path, link.line)
+        quoted = first.setdefault(search.index.excerpt(row).lines[link.line - 1].strip(), link)
+        if quoted is not link:
+            repeats.setdefault(quoted, []).append(link)
+    findings = of_links(search, title, links)
+    folded = {own for alike in repeats.values() if len(alike) >= _LEAST_REPEATS for own in alike}
+    if not folded or search.corpus.narrowing:
+        return findings
+    rest = of_links(search, title, [link for link in links if link not in folded])
+    preface = [
+        line
+        for quoted, alike in repeats.items()
+        if alike[0] in folded
+        for line in (
+            f"The same as {quoted.file.path}:{quoted.line}:",
+            *(f"{own.file.path}:{own.line}" for own in alike),
+        )
+    ]
+    return findings._replace(hits=rest.hits, is_partial=rest.is_partial, preface=preface)
 
 
 def _modules_named(index: Index, written: str) -> list[str]:

@@ -53,7 +53,7 @@ def of_links(search: Search, title: str, links: Sequence[Link], *, folds_tests: 
     sure, possible = [link for link in links if link.is_sure], [link for link in links if not link.is_sure]
     listed = _worth_listing(search, possible, has_sure=bool(sure))
     remark = f"{title}: {_counts(len(sure), len(possible), len(listed))}{_unread(search)}"
-    if preface := folded_tests(search, sure) if folds_tests else []:
+    if preface := folded_tests(search, [*sure, *listed]) if folds_tests else []:
         sure = [link for link in sure if not is_in_a_test(search, link)]
     hits = _hits(search, sure, "") + _hits(search, listed, f"{POSSIBLE}:")
     is_partial = len(hits) < len(sure) + len(listed)
@@ -62,9 +62,8 @@ def of_links(search: Search, title: str, links: Sequence[Link], *, folds_tests: 
 
 def folded_tests(search: Search, links: Sequence[Link]) -> list[str]:
     """The sure lines in tests by their numbers alone, if they are many and the implementation has some too."""
-    sure = [link for link in links if link.is_sure]
-    in_tests = [link for link in sure if is_in_a_test(search, link)]
-    if search.corpus.narrowing or not _FEW_IN_TESTS < len(in_tests) < len(sure):
+    in_tests = [link for link in links if link.is_sure and is_in_a_test(search, link)]
+    if search.corpus.narrowing or len(in_tests) <= _FEW_IN_TESTS or all(is_in_a_test(search, own) for own in links):
         return []
     return [f"{len(in_tests):,} are in tests (a `path` quotes them):", *_by_file(search, in_tests)]
 
