@@ -79,7 +79,7 @@ def test_buckets_and_vectors_stay_with_their_chunks():
         keys = items_of(index)[0][vectors.missing(index)].tolist()
         vectors = vectors.extended({key: np.float16([key % 1000]).tobytes() for key in keys}, index)
         rows = np.flatnonzero(index.alive)
-        assert vectors.of(index, rows).ravel().tolist() == (index.keys[rows] % 1000).tolist()
+        assert vectors.of(index, rows).ravel().round().tolist() == (index.keys[rows] % 1000).tolist()
 
 
 @pytest.mark.parametrize(

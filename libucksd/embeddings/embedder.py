@@ -46,6 +46,7 @@ class Embedder(ModelWorker):
         self._loaded = False
         self._failure, self._retry_at = "", 0.0
         self._questions: OrderedDict[str, Floats] = OrderedDict()
+        self._begun: dict[str, anyio.Event] = {}
 
     def status(self) -> ModelStatus:
         state = "loaded" if self._loaded else "loading" if self._worker else "not loaded"
@@ -128,15 +129,24 @@ class Embedder(ModelWorker):
         """None if the model fails or is too slow. It then goes on loading, for next time."""
         self.used = time.monotonic()
         if text not in self._questions:
-            done = anyio.Event()
-            self._tasks.start_soon(self._embed_question, text, done)
             with anyio.move_on_after(_QUESTION_SECONDS):
-                await done.wait()
+                await self._begin(text).wait()
         return self._questions.get(text)
 
-    async def _embed_question(self, text: str, done: anyio.Event) -> None:
+    def expect(self, text: str) -> None:
+        """Begin on a question that may be asked for. That never loads the model."""
+        if self._loaded and text not in self._questions:
+            self._begin(text)
+
+    def _begin(self, text: str) -> anyio.Event:
+        if text not in self._begun:
+            self._begun[text] = anyio.Event()
+            self._tasks.start_soon(self._embed_question, text)
+        return self._begun[text]
+
+    async def _embed_question(self, text: str) -> None:
         if vectors := await self.embed([text[:QUESTION_CHARS]], urgent=True):
             self._questions[text] = np.frombuffer(vectors[0], np.float16).astype(np.float32)
             if len(self._questions) > 256:
                 self._questions.popitem(last=False)
-        done.set()
+        self._begun.pop(text).set()

@@ -8,8 +8,9 @@ import anyio
 import numpy as np
 
 from libucks_client.protocol import Progress
+from libucksd.embeddings.closeness import Closeness
 from libucksd.embeddings.embedder import Embedder
-from libucksd.embeddings.vectors import Closeness, Vectors, items_of
+from libucksd.embeddings.vectors import Vectors, items_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 from libucksd.index.store import Store
@@ -53,7 +54,7 @@ class Embeddings:
         vector = await self.embedder.question(question)
         if vector is None or self.embedder.scale is None:
             return Meaning(is_late=True)
-        return Meaning(await anyio.to_thread.run_sync(vectors.closeness, index, vector, self.embedder.scale))
+        return Meaning(vectors.closeness(index, vector, self.embedder.scale))
 
     async def catch_up(self, current: Callable[[], Index]) -> None:
         """Return when every chunk has a vector, or the model has proved unavailable."""
@@ -118,4 +119,4 @@ async def meaning_across(repos: Sequence[tuple[Embeddings | None, Index]], quest
         if meaning.closeness is None:
             return meaning
         found.append(meaning.closeness)
-    return Meaning(Closeness(*map(np.concatenate, zip(*found, strict=True))))
+    return Meaning(found[0]._replace(repos=[repo for own in found for repo in own.repos]))

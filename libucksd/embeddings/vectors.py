@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from libucksd.embeddings.closeness import Closeness, Embedded
 from libucksd.embeddings.scale import Scale
+from libucksd.embeddings.table import Table
 from libucksd.index.arrays import positions_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
@@ -14,13 +16,6 @@ from libucksd.source.files.roles import Role
 
 # With fewer embedded than this, dense scores would favour whichever chunks happened to go first.
 _USABLE_SHARE = 0.9
-
-
-class Closeness(NamedTuple):
-    """To a question, on the model's `Scale`, or NaN where there is no vector."""
-
-    chunks: Floats
-    files: Floats
 
 
 class _Slots(NamedTuple):
@@ -39,25 +34,25 @@ def items_of(index: Index) -> tuple[Ints, NDArray[np.bool]]:
 class Vectors:
     """Immutable to readers: `extended` writes only past the end of what they can see."""
 
-    def __init__(self, keys: Ints | None = None, table: Floats | None = None, earlier: _Slots | None = None) -> None:
+    def __init__(self, keys: Ints | None = None, table: Table | None = None, earlier: _Slots | None = None) -> None:
         self._keys = np.zeros(0, np.int64) if keys is None else keys
-        self._table = np.zeros((0, 0), np.float32) if table is None else table
+        self._table = table or Table.of(np.zeros((0, 0)))
         self._earlier = earlier  # Most items are where they were.
         self._looked_up: tuple[Index, Ints, Ints] | None = None
 
     def extended(self, vectors: Mapping[int, bytes], index: Index) -> "Vectors":
         if not vectors:
             return self
-        new = np.frombuffer(b"".join(vectors.values()), np.float16).reshape(len(vectors), -1)
+        new = Table.of(np.frombuffer(b"".join(vectors.values()), np.float16).reshape(len(vectors), -1))
         keys, table = self._keys, self._table
-        if len(keys) + len(new) > len(table):  # Out of room: also the time to drop what nothing needs.
+        if len(keys) + len(vectors) > len(table.steps):  # Out of room: also the time to drop what nothing needs.
             items, wanted = items_of(index)
             kept = np.flatnonzero(np.isin(keys, items[wanted]))
-            table = np.empty((max(len(kept) + len(new), int(wanted.sum())) * 9 // 8 + 64, new.shape[1]), np.float32)
+            table = new.blank(max(len(kept) + len(vectors), int(wanted.sum())) * 9 // 8 + 64)
             if len(kept):
-                table[: len(kept)] = self._table[kept]
+                table.write(0, self._table.at(kept))
             keys = keys[kept]
-        table[len(keys) : len(keys) + len(new)] = new
+        table.write(len(keys), new)
         return Vectors(np.r_[keys, np.fromiter(vectors, np.int64)], table, self._earlier)
 
     def missing(self, index: Index) -> Ints:
@@ -70,11 +65,13 @@ class Vectors:
     def of(self, index: Index, rows: Ints) -> Floats:
         """The vectors of those rows that have one."""
         slots = self._look_up(index)[0][rows]
-        return self._table[slots[slots >= 0]]
+        return self._table.vectors(slots[slots >= 0])
 
     def closeness(self, index: Index, question: Floats, scale: Scale) -> Closeness:
-        cosines = np.r_[self._table[: len(self._keys)] @ question, np.float32("nan")][self._look_up(index)[0]]
-        return Closeness(*np.split(scale.of(cosines), [len(index.alive)]))
+        slots, rows = self._look_up(index)[0], len(index.alive)
+        return Closeness(
+            question, scale, [Embedded(self._table.at(slice(len(self._keys))), slots[:rows], slots[rows:])]
+        )
 
     def _look_up(self, index: Index) -> tuple[Ints, Ints]:
         """Each item's place in the table or -1, and the items that want one."""

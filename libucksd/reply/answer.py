@@ -11,8 +11,8 @@ from libucks_client.calls import Query
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import DEFAULT_TOKENS, Answer, Match, Timings
 from libucksd.base.turns import Turns
+from libucksd.embeddings.closeness import Closeness
 from libucksd.embeddings.keeper import Meaning
-from libucksd.embeddings.vectors import Closeness
 from libucksd.reply import translator
 from libucksd.reply.explanation import explain
 from libucksd.reply.opening import title_of

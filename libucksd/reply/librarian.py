@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from libucksd.reply.page import Quote
-from libucksd.reply.quoting import core, unit_of
+from libucksd.reply.quoting import core, least_chars, unit_of
 from libucksd.search.central_agent import Route
 from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.thinking.strategy import Evidence, Representation, ThinkingStrategy
@@ -39,8 +39,7 @@ class Librarian:
             probability = min(sum(ranking.of_rows[row] for row in unit), 1)
             row = route.rows[0] if route.rows[0] in unit else max(unit, key=ranking.of_rows.__getitem__)
             focus = ranking.candidates.mentions.frame_lines.get(row, 0)
-            # A long docstring is folded, so a chunk may cost far less than its size.
-            if row == route.rows[0] or worth(probability, int(index.tokens[row])) >= cutoff:
+            if row == route.rows[0] or worth(probability, least_chars(index, row)) >= cutoff:
                 offers.append(Offer(core(search, row, focus, "match"), probability, focus))
         return [offer for offer in offers if offer.quote.numbers]
 

@@ -180,14 +180,11 @@ def file_lines(index: Index, quotes: Sequence[Quote]) -> Iterator[Line]:
 
 def _stretches(quoted: Mapping[int, Quote], omitted: Mapping[int, Quote]) -> Iterator[tuple[bool, range]]:
     numbers = sorted({*quoted, *omitted})
-
-    def key(at: int) -> tuple[int, bool, str]:
-        number = numbers[at]
-        return number - at, number in quoted, (quoted.get(number) or omitted[number]).inside
-
-    for (_, is_quoted, _), places in groupby(range(len(numbers)), key):
-        run = [numbers[at] for at in places]
-        yield is_quoted, range(run[0], run[-1] + 1)
+    kinds = [(n - at, n in quoted, (quoted.get(n) or omitted[n]).inside) for at, n in enumerate(numbers)]
+    at = 0
+    for (offset, is_quoted, _), run in groupby(kinds):
+        start, at = at, at + len(list(run))
+        yield is_quoted, range(offset + start, offset + at)
 
 
 def heading(path: str) -> str:

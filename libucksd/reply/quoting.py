@@ -38,6 +38,14 @@ def unit_of(index: Index, row: int) -> range:
     return parts if tokens <= UNIT_TOKENS else range(row, row + 1)
 
 
+def least_chars(index: Index, row: int) -> int:
+    """About the least that its `core` can cost, without the work of cutting it."""
+    if index.kinds[row] < Kind.VARIABLE:  # Much of it may be a licence and imports, or far from its best line.
+        return int(index.tokens[row])
+    excerpt, folded = index.excerpt(row), folded_docs(index, row)
+    return sum(len(text) for number, text in enumerate(excerpt.body, excerpt.chunk.start) if number not in folded)
+
+
 def core(search: Search, row: int, focus: int, why: str) -> Quote:
     """A chunk, as whole statements under its declaration, less what is seldom wanted. `focus` may be 0."""
     index = search.index

@@ -23,6 +23,7 @@ from libucksd.repo.reconcile import Reconciler
 from libucksd.repo.shared import Shared
 from libucksd.repo.watcher import watch
 from libucksd.repo.writer import Writer
+from libucksd.search.question import prose_of
 from libucksd.source.files.reading import LASTING_ERRORS, SkippedError, read_inside
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.providers.cached import cached_provider
@@ -31,6 +32,7 @@ from libucksd.thinking.providers.cached import cached_provider
 _SETTLE_SECONDS = 0.5
 # After loading there is much of it, such as the whole view to write, and it would take the GIL from the first query.
 _FIRST_CALL_SECONDS = 10
+_FEW_SPACES = 3  # A question with fewer is most often exact, and needs no vector.
 
 
 def settings_of(root: Path, shared: Shared) -> Settings:
@@ -84,10 +86,12 @@ class Repo:
             self.used = time.monotonic()
             self._has_served.set()
 
-    def expect_question(self) -> None:
-        """A repo that is being loaded has the embedding model loaded meanwhile."""
+    def expect_question(self, text: str) -> None:
+        """The embedding model works in its own process while the files are checked, or the repo is loaded."""
         if self.embeddings and self.writer.registry.updated is None:
             self._shared.tasks.start_soon(self.embeddings.load_model, self.root)
+        elif self.embeddings and text.count(" ") >= _FEW_SPACES:
+            self.embeddings.embedder.expect(prose_of(text))
 
     def progress(self) -> Progress | None:
         embedding = self.embeddings.progress if self.embeddings else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from libucksd.embeddings.vectors import Closeness
+from libucksd.embeddings.closeness import Closeness
 from libucksd.index.arrays import positions_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
@@ -36,6 +36,7 @@ class Buckets(NamedTuple):
 class Candidates:
     search: Search
     closeness: Closeness | None
+    closest: float  # The closeness of the closest chunk.
     mentions: Mentions
     chosen_by: Rough
     files: Ints  # Best first.
@@ -88,6 +89,11 @@ class Candidates:
         return self.scores.name.at(self.rows)
 
     @cached_property
+    def meaning(self) -> Floats:
+        assert self.closeness
+        return known(self.closeness.of_rows(self.rows))
+
+    @cached_property
     def buckets(self) -> Buckets:
         bucket_of = self.search.corpus.registry.bucket_of
         numbers, of_chunks = np.unique(bucket_of[self.rows], return_inverse=True)
@@ -114,13 +120,23 @@ def candidates_of(search: Search, closeness: Closeness | None) -> Candidates:
     files, allowed = rough.best_files(), search.corpus.within & index.live_files
     if asked := search.question.kinds.asked:
         files += rough.best_files_of(asked, _OTHER_FILES)
+    closest = 0.0
     if closeness:
-        rows = np.flatnonzero(closeness.chunks >= RELATED)
-        related = closeness.chunks[rows] * (allowed[index.file_of[rows]] * welcome[index.role_of[rows]])
-        files += best_files(index, rows, related, _OTHER_FILES)
+        rows = closeness.nearest(allowed[index.file_of] if search.corpus.narrowing else None)
+        near = closeness.of_rows(rows)
+        rows, related, closest = rows[near >= RELATED], near[near >= RELATED], float(near.max(initial=0))
+        files += best_files(index, rows, related * welcome[index.role_of[rows]], _OTHER_FILES)
     noted = (int(index.file_of[note.row]) for note in search.notes if note.row is not None)
     files += [file for file in noted if allowed[file]]
-    return Candidates(search, closeness, mentions, rough, np.array(list(dict.fromkeys(files)), int))
+    return Candidates(search, closeness, closest, mentions, rough, np.array(list(dict.fromkeys(files)), int))
+
+
+def known(closeness: Floats) -> Floats:
+    """What has no vector yet is taken to be as close as most."""
+    is_unknown = np.isnan(closeness)
+    if not is_unknown.any():
+        return closeness
+    return np.where(is_unknown, 0 if is_unknown.all() else np.median(closeness[~is_unknown]), closeness)
 
 
 def _welcome(kinds: WantedKinds) -> Floats:

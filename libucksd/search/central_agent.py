@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from libucksd.embeddings.vectors import Closeness
+from libucksd.embeddings.closeness import Closeness
 from libucksd.search.intents.findings import Backfill, Findings
 from libucksd.search.ranking import Ranking, rank
 from libucksd.search.search import Search

@@ -44,6 +44,6 @@ def coverage_features(candidates: Candidates) -> dict[str, float]:
         "unknown name": min(len(names) - known, 1),
         "length": float(np.log1p(len(words))),
     }
-    if closeness := candidates.closeness:
-        features["closest"] = float(np.nanmax(closeness.chunks, initial=0))
+    if candidates.closeness:
+        features["closest"] = candidates.closest
     return features

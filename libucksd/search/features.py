@@ -6,7 +6,7 @@ import numpy as np
 
 from libucksd.index.arrays import positions_of
 from libucksd.index.postings import Floats, Ints
-from libucksd.search.candidates import TESTS_AND_DOCS, Candidates
+from libucksd.search.candidates import TESTS_AND_DOCS, Candidates, known
 from libucksd.search.links import imported_by_best, used_by_best
 from libucksd.search.phrases import shared_pairs, shared_runs
 from libucksd.search.scores import Sparse, relative, totals
@@ -55,25 +55,14 @@ def _bucket_mean(c: Candidates, of_rows: Floats) -> Floats:
     return np.asarray(means[c.buckets.of_chunks])
 
 
-def _known(closeness: Floats) -> Floats:
-    """What has no vector yet is taken to be as close as most."""
-    is_unknown = np.isnan(closeness)
-    return np.where(is_unknown, 0 if is_unknown.all() else np.median(closeness[~is_unknown]), closeness)
-
-
-def _meaning(c: Candidates) -> Floats:
-    assert c.closeness
-    return _known(c.closeness.chunks[c.rows])
-
-
 def _bucket_meaning(c: Candidates) -> Floats:
     assert c.closeness
-    return _bucket_mean(c, c.closeness.chunks[c.buckets.rows])
+    return _bucket_mean(c, c.closeness.of_rows(c.buckets.rows))
 
 
 def _file_meaning(c: Candidates) -> Floats:
     assert c.closeness
-    return _known(c.closeness.files[c.files])
+    return known(c.closeness.of_files(c.files))
 
 
 def _gathered(c: Candidates, of_chunks: Floats) -> Floats:
@@ -169,8 +158,8 @@ FILE_FEATURES: dict[str, Feature] = {
     "kind asked for": lambda c: _has_role(c, c.search.question.kinds.asked),
     "kind mentioned": lambda c: _has_role(c, c.search.question.kinds.mentioned),
 }
-CHUNK_MEANING_FEATURES: dict[str, Feature] = {"meaning": _meaning, "bucket's meaning": _bucket_meaning}
+CHUNK_MEANING_FEATURES: dict[str, Feature] = {"meaning": lambda c: c.meaning, "bucket's meaning": _bucket_meaning}
 FILE_MEANING_FEATURES: dict[str, Feature] = {
-    "closest chunk": lambda c: c.best_in_file(_meaning(c)),
+    "closest chunk": lambda c: c.best_in_file(c.meaning),
     "description": _file_meaning,
 }

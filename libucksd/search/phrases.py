@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import repeat
 
 from libucksd.index.index import lines_of
 from libucksd.search.candidates import Candidates
@@ -12,6 +13,7 @@ _READ = 40  # Only the best chunks are read.
 _RUN = 5  # Words. Fewer come together by chance, unless they are in quotes.
 _QUOTED = re.compile(r""""([^"\n]{5,100})"|(?<!\w)'([^'\n]{5,100})'(?!\w)|“([^”\n]{5,100})”""")
 _MAX_QUOTES = 20
+_FEW_RUNS = 50  # It is quicker to look for each of so few than to list all of a chunk's.
 
 
 def shared_runs(candidates: Candidates) -> dict[int, float]:
@@ -21,27 +23,35 @@ def shared_runs(candidates: Candidates) -> dict[int, float]:
     quotes = [plain_words("".join(groups)) for groups in _QUOTED.findall(text)[:_MAX_QUOTES]]
     short = {b" ".join(words) for words in quotes if 1 < len(words) < _RUN}
     return {
-        row: len(runs.intersection(_runs(words, _RUN))) + sum(map(b" ".join(words).__contains__, short))
-        for row, words in (_best_chunks(candidates) if runs or short else ())
+        row: _count(runs, _RUN, chunk) + sum(quote in chunk for quote in short)
+        for row, chunk in (_best_chunks(candidates) if runs or short else ())
     }
 
 
 def shared_pairs(candidates: Candidates) -> dict[int, float]:
     """The same for pairs of the title's words."""
     pairs = set(_runs(plain_words(candidates.search.question.title), 2))
-    return {row: len(pairs.intersection(_runs(words, 2))) for row, words in (_best_chunks(candidates) if pairs else ())}
+    return {row: _count(pairs, 2, chunk) for row, chunk in (_best_chunks(candidates) if pairs else ())}
 
 
-def _runs(words: Sequence[bytes], size: int) -> Iterator[tuple[bytes, ...]]:
-    return zip(*(words[at:] for at in range(size)), strict=False)
+def _count(runs: set[bytes], size: int, chunk: bytes) -> int:
+    if len(runs) <= _FEW_RUNS:
+        return sum(map(chunk.__contains__, runs))
+    return len(runs.intersection(_runs(chunk.split(), size)))
 
 
-def _best_chunks(candidates: Candidates) -> Iterator[tuple[int, list[bytes]]]:
+def _runs(words: Sequence[bytes], size: int) -> Iterator[bytes]:
+    """Each with a space at both ends, as it stands in a chunk's words."""
+    ends = repeat(b"")
+    return map(b" ".join, zip(ends, *(words[at:] for at in range(size)), ends, strict=False))
+
+
+def _best_chunks(candidates: Candidates) -> Iterator[tuple[int, bytes]]:
     for row in candidates.best_rows[:_READ]:
         chunk = candidates.index.chunk(row)
         yield row, _words_of(candidates.index.file(row).parsed.text, chunk.start, chunk.end)
 
 
-@lru_cache(maxsize=2 * _READ)
-def _words_of(text: bytes, start: int, end: int) -> list[bytes]:
-    return plain_words("\n".join(lines_of(text)[start - 1 : end]))
+@lru_cache(maxsize=512)
+def _words_of(text: bytes, start: int, end: int) -> bytes:
+    return b" ".join([b"", *plain_words("\n".join(lines_of(text)[start - 1 : end])), b""])

@@ -44,10 +44,8 @@ class Question:
 
     @classmethod
     def parse(cls, text: str) -> "Question":
-        title, _, rest = text.strip().partition("\n")
-        title = title[:_MAX_CHARS]
-        prose = f"{title}\n{_FORM.sub(' ', rest[: 2 * _MAX_CHARS])}"[:_MAX_CHARS]
-        kinds = wanted_kinds(text)
+        prose, kinds = prose_of(text), wanted_kinds(text)
+        title, _, rest = prose.partition("\n")
         terms = _weighted_terms(f"{prose} {_IN_A_MANIFEST}" if asks_for_a_command(text, kinds) else prose)
         names, owners = Counter(_names(prose)), dict[str, set[str]]()
         for owner, name in _OWNED.findall(prose):
@@ -66,6 +64,11 @@ class Question:
             list(islice(dict.fromkeys(_PATH.findall(without_frames(prose))), _MAX_NAMES)),
             kinds,
         )
+
+
+def prose_of(text: str) -> str:
+    title, _, rest = text.strip().partition("\n")
+    return f"{title}\n{_FORM.sub(' ', rest[: 2 * _MAX_CHARS])}"[:_MAX_CHARS]
 
 
 def _words(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from libucksd.embeddings.vectors import Closeness
+from libucksd.embeddings.closeness import Closeness
 from libucksd.index.postings import Floats, Ints
 from libucksd.search.candidates import Candidates, candidates_of
 from libucksd.search.coverage import coverage_features

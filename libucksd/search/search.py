@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from libucksd.embeddings.vectors import Closeness
+from libucksd.embeddings.closeness import Closeness
 from libucksd.graph.graph import Graph
 from libucksd.graph.keeper import is_begun
 from libucksd.index.index import Index

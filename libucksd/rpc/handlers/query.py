@@ -33,7 +33,7 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         questions = [from_root(question, roots[0]) if "/" in question else question for question in questions]
     async with daemon.repos.using_all(roots, job) as repos:
         for repo in repos:
-            repo.expect_question()
+            repo.expect_question(questions[0])
         snapshots = await _snapshots(repos, call.patience_s)
         corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.tables, path)
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
