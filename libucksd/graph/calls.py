@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from libucksd.graph.events import listeners, save_receivers, sent_in
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import consumers
 from libucksd.graph.links import Target
@@ -32,9 +33,12 @@ class How(Enum):
     CALLED = auto()
     PASSED = auto()  # As a callback.
     REQUESTED = auto()  # Over HTTP.
+    LIKELY_REQUESTED = auto()  # By a URL that lacks the start of the route's path.
     OVERRIDE = auto()  # Of the method that is called.
     SENT = auto()  # On a channel of the same name.
     HANDED = auto()  # A task or an event, to code that takes up those of its type.
+    HEARD = auto()  # By a listener for an event of that name.
+    HOOK = auto()  # A method that a library runs for the class.
     GUESSED = auto()  # By its name alone.
 
 
@@ -57,6 +61,7 @@ class Calls:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
             steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(symbol, site)]
             steps += [*self._requests(file, lines), *self._enqueued(symbol, lines), *self._saved(symbol, lines)]
+            steps += self._heard(symbol, lines)
             first: dict[Symbol, Step] = {}
             for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
                 if self._index.file(step.callee.row) is not file or step.callee.line not in lines:
@@ -86,7 +91,7 @@ class Calls:
         """The namesakes whose type the line or the caller's type is named for, or else all of them if they are few."""
         namesakes = self._functions(site.name, self._index.file(caller.row))
         few = namesakes if len(namesakes) <= _MOST_GUESSES else []
-        if len(namesakes) > _MOST_NARROWED or len(split(site.name)) < 2:  # One word may well be a library's.
+        if len(namesakes) > _MOST_NARROWED or (len(split(site.name)) < 2 and not few):  # It may be a library's.
             return few
         line = self._index.excerpt(caller.row).lines[site.line - 1]
         methods = [own for own in namesakes if own.scope and own.scope != caller.scope]
@@ -101,6 +106,10 @@ class Calls:
             self._consumers[made] = consumers(self._index, self._graph, made)
         return [Step(line, own, How.HANDED) for own in self._consumers[made]]
 
+    def _heard(self, symbol: Symbol, lines: range) -> Iterator[Step]:
+        for line, name in sent_in(self._index, symbol, lines):
+            yield from (Step(line, own, How.HEARD) for own in listeners(self._index, self._graph, name))
+
     def _enqueued(self, symbol: Symbol, lines: range) -> Iterator[Step]:
         """Laravel and Rails make a job in a static method of its class."""
         for line, types in self._types_named(_ENQUEUES, symbol, lines):
@@ -108,10 +117,12 @@ class Calls:
                 yield from self._handed(line, types[0])
 
     def _saved(self, symbol: Symbol, lines: range) -> Iterator[Step]:
-        """Django's managers call the `save` of a model that they create."""
+        """Django's managers call the `save` of a model that they create, which sends its signals."""
         for line, types in self._types_named(_CREATES, symbol, lines):
             saves = [save for own in types for save in self._graph.inherited([own], "save")[:1]]
             yield from (Step(line, own, How.GUESSED if saves[1:] else How.CALLED) for own in saves[:_MOST_GUESSES])
+            receivers = (own for model in types[:1] for own in save_receivers(self._index, self._graph, model))
+            yield from (Step(line, own, How.HEARD) for own in receivers)
 
     def _types_named(
         self, pattern: re.Pattern[str], symbol: Symbol, lines: range

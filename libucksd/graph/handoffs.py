@@ -46,14 +46,14 @@ def _consumer_at(index: Index, link: Link, name: str) -> Iterator[Symbol]:
     if branch := re.search(rf"{_BRANCH}\b{re.escape(name)}\b", text):
         if not _NEGATED.search(text[: branch.end()]):
             row = index.row_at(link.file.path, link.line)
-            yield function._replace(row=row, line=link.line, end=_end_of_branch(lines, link.line, own[-1]))
+            yield function._replace(row=row, line=link.line, end=end_of_block(lines, link.line, own[-1]))
     elif link.use is not Use.CALL and link.line <= function.line + 1:
         heading = " ".join(lines[own.start - 1 : function.line])
         if _LISTENS.match(function.name) or _LISTENER_MARK.search(heading):
             yield function
 
 
-def _end_of_branch(lines: Sequence[str], first: int, most: int) -> int:
+def end_of_block(lines: Sequence[str], first: int, most: int) -> int:
     """The last line that is indented under the first."""
     opening, last = lines[first - 1], first
     depth = len(opening) - len(opening.lstrip())

@@ -14,6 +14,8 @@ from libucksd.source.terms import is_searchable, split, term
 _TWO_WORDS = re.compile(r"\b(log|sign)(?:s|g?ed|g?ing)? (in|out|up)\b")
 _ACTOR = re.compile(r"^(?:i|we|you|(?:an?|the) (?:\w+ )?(?:admin\w*|client|guest|\w+[eo]r)) (?!is )(?=\w)")
 _SETTING = re.compile(r" (?:in|on|from|through|via|using) (?:the|an?) (?:web|ui|browser|app|server|front|back)\b.*")
+_DETAIL = re.compile(r" (?:with|while|for|from|under|and|on|in|by) .*")
+_ASIDE = re.compile(r" \([^()]*+\)")
 _PASSIVE = re.compile(r"\b(?:is|are|gets) (\w+)")
 
 
@@ -50,17 +52,19 @@ _PEOPLE, _SESSIONS = _terms("user account"), _terms("token session")
 _FILLERS = _terms("new own my his her one some existing")
 _GENERIC = _terms(
     "api rest http handle handler controller view set viewset service resource route router app server base invoke"
-    " run process form do one by id get put auth me current"
+    " run action process form do one by id get put auth me current"
 )
 _SYNONYM, _BY_METHOD, _LOOSELY, _OTHER_VERB = 0.9, 0.8, 0.55, 0.15
 _BY_VERB_ALONE, _SETS_A_FIELD = 0.59, 0.46
 _OTHER_NOUN, _OTHER_CONTEXT, _ONLY_SHOWS = 0.5, 0.88, 0.42
+_WITHOUT_DETAILS = 0.9
 _WHOLE_CLASS = 0.7  # A library's mixin serves it, so there is little to follow.
 
 
 class Action(NamedTuple):
     verb: int | None
     nouns: frozenset[int]
+    objects: frozenset[int] = frozenset()  # Those of the nouns that come before any details.
 
     @classmethod
     def of(cls, text: str) -> "Action":
@@ -68,7 +72,17 @@ class Action(NamedTuple):
         words, passive = split(text), _PASSIVE.search(text)
         verb = passive[1] if passive else next(filter(is_searchable, words[:1]), None)
         nouns = {term(word) for word in words if word != verb and is_searchable(word)}
-        return cls(term(verb) if verb else None, frozenset(nouns - _FILLERS))
+        objects = nouns.intersection(map(term, split(_DETAIL.sub("", _ASIDE.sub("", text)))))
+        return cls(term(verb) if verb else None, frozenset(nouns - _FILLERS), frozenset(objects - _FILLERS))
+
+    @property
+    def changes_something(self) -> bool:
+        return any(self.verb in own.said for own in _VERBS)
+
+    def is_said_by(self, name: str) -> bool:
+        """Whether the name has its verb, or a synonym."""
+        verbs = {self.verb}.union(*(own.named for own in _VERBS if self.verb in own.said))
+        return not verbs.isdisjoint(_words([name]))
 
     def fit(self, route: Route, handler: Symbol) -> float:
         """1 if the handler's name and the end of its path say the action and nothing else."""
@@ -81,6 +95,8 @@ class Action(NamedTuple):
         fit = self._verb_fit(kind, route.method, own, context)
         if self.nouns:
             share = (len(self.nouns & (own | context)) / len(self.nouns)) ** 1.5
+            if self.objects and self.objects <= own | context:
+                share = max(share, _WITHOUT_DETAILS)
             # An uncommon verb, such as "imports", says much even without its object.
             fit *= max(share, _BY_VERB_ALONE) if kind in (None, _COPY) and self.verb in own | context else share
         fit *= _OTHER_NOUN ** len(own - asked - implied - _ANY_VERB - _GENERIC)

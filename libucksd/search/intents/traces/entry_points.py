@@ -29,6 +29,8 @@ _OF_A_SERVER = re.compile(r"(?i)\b(?:curl|[io]n the (?:server|back.?end)|(?:a|th
 _FITS, _FITS_WELL, _CLOSE = 0.4, 0.6, 0.85
 _LIKELY = 0.25  # What a handler that fits gains by leading to the likeliest code.
 _MOSTLY = 0.5
+_READS = frozenset(("get", "load", "fetch", "list", "find", "show", "render"))
+_READING = 0.2
 _RIVAL = 0.4
 _LEAST = 0.03
 
@@ -52,6 +54,8 @@ def entry_points(search: Search, calls: Calls, action: Action, asked: str) -> St
             for symbol in starts:
                 likelihood[symbol] += probability / len(starts)
     if not fitting:
+        for symbol in likelihood if action.changes_something else ():
+            likelihood[symbol] *= _READING if _READS.intersection(split(symbol.name)) else 1
         return _by_reach(search, calls, likelihood, handlers, asked)
     reach = {own: _reach(calls, own, likelihood) for own in fitting[:_CANDIDATES]}
     most = max(*reach.values(), _LEAST)

@@ -8,10 +8,12 @@ from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.source.syntax.comments import is_comment
 
-_MAX_CHARS, _MAX_LINES = 130, 40  # Of one statement.
+_MAX_CHARS, _MAX_LINES = 150, 40  # Of one statement.
+_MAX_RECORD_CHARS, _MOST_FIELDS = 280, 30  # Of one that fills in the fields of a record, which is often what was asked.
 PLAIN, _RETURNS, CHECKING, _WORK, _WRITING, _CALLS = range(1, 7)  # What a statement weighs.
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
-_ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{")
+_PADDING = re.compile(r": {2,}")  # It lines up the values of fields.
+_ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{|\}\(\)")
 _OPENS_A_BLOCK = re.compile(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
 _OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
 _FRAMES = re.compile(r"(?:\} ?)?(?:try|catch|except|finally|rescue)\b")  # Shown only for what is under them.
@@ -29,18 +31,27 @@ _ON_AN_ERROR = re.compile(r"if (?:.*; )?\w*[eE]rr != nil \{")
 _CATCHES = re.compile(r"(?:\} ?)?(?:catch|except|rescue)\b")
 _AFTERWARDS = re.compile(r"(?:\} ?)?(?:catch|except|rescue|finally|defer)\b")
 _REPORTS = re.compile(r"^return\b|^panic\(|(?i:error)\w*\(")
-_LEAVES = re.compile(r"(?:return(?: (?:null|nil|None))?|continue);?")
+_TIDIES = re.compile(r"(?i)(?:rollback|cleanup|close)\w{0,20}\(")
+_LEAVES = re.compile(r"(?:return(?: (?:null|nil|None))?|continue|break);?")
 _RETHROWS = re.compile(r"raise|throw \$?\w+;?")
 _HOOK = re.compile(r"const [^=]{1,100}= use[A-Z]\w*+[(<]")
 _LOGS = re.compile(
-    r"(?i)(?:(?:this|self|\w)\.)?(?:log|logger|logging|console)(?:\.|::)(?:debug|info|warn|err|exc|crit|trace|log|print|fatal|with|v\()"
+    r"(?i)(?:(?:this|self|\w)\.|\$this->)?(?:log|logger|logging|console)(?:\.|::|->)(?:debug|info|warn|err|exc|crit|trace|log|print|fatal|with|v\()"
 )
+
+
+_MEASURES = re.compile(
+    r"(?:defer )?\w*[sS]pan\.(?:End|end|[sS]et|[rR]ecord|[aA]dd_?[eE]vent)|(?:\w+, )?\w*[sS]pan :?= |record\w*Span\w*\("
+)
+_FIELD = re.compile(r"\b(\w++)(?:: |=(?!=)|' => )|[.>][sS]et([A-Z]\w*+)")
+_MANY_FIELDS = 4
 
 
 class Statement(NamedTuple):
     lines: range
     text: str
     indent: int
+    record: str = ""  # More of its text, if it was cut and fills in many fields.
 
 
 class Brief(NamedTuple):
@@ -61,11 +72,11 @@ def writes(body: Sequence[Statement]) -> bool:
 
 def plumbing_lines(body: Sequence[Statement]) -> set[int]:
     """Those that only log, deal with a call that broke down, or tidy up."""
-    parents, aside = _parents(body), set[int]()
+    parents, aside = parents_of(body), set[int]()
     for at, parent in enumerate(parents):
         if parent >= 0 and (parent in aside or _AFTERWARDS.match(body[parent].text)):
             aside.add(at)
-    aside.update(at for at in range(len(body)) if _is_plumbing(body, parents, at))
+    aside.update(at for at in range(len(body)) if is_plumbing(body, parents, at))
     return {line for at in aside for line in body[at].lines}
 
 
@@ -96,7 +107,10 @@ def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
         following = lines[number].lstrip() if number + 1 in numbers else ""
         goes_on = depth > 0 or following.startswith((".", "->", "?", "&&", "||")) or code.endswith(("=", "."))
         if is_a_block or not goes_on or len(parts) == _MAX_LINES or number == numbers[-1]:
-            yield Statement(range(start, number + 1), _joined(parts), _indent(lines[start - 1]))
+            whole = _joined(parts)
+            yield Statement(
+                range(start, number + 1), _cut(whole, _MAX_CHARS), _indent(lines[start - 1]), _record(whole)
+            )
             parts, depth = [], 0
 
 
@@ -109,7 +123,22 @@ def _joined(parts: Sequence[str]) -> str:
     for part in parts[1:]:
         is_tight = text.endswith(("(", "[", ".")) or part.startswith((")", "]", ".", "->"))
         text += part if is_tight else f" {part}"
-    return text if len(text) <= _MAX_CHARS else f"{text[:_MAX_CHARS]}…"
+    return _PADDING.sub(": ", text) if parts[1:] else text
+
+
+def _record(text: str) -> str:
+    fields = list(_FIELD.finditer(text[: _MAX_LINES * _MAX_CHARS]))
+    if len(fields) < _MANY_FIELDS:
+        return ""
+    rest = [own for own in fields if own.start() > _MAX_RECORD_CHARS]
+    if not rest:
+        return _cut(text, 2 * _MAX_RECORD_CHARS)
+    names = ", ".join(own[1] or own[2] for own in rest[:_MOST_FIELDS])
+    return f"{text[: rest[0].start()]}… (and {names}{', …' if rest[_MOST_FIELDS:] else ''})"
+
+
+def _cut(text: str, most_chars: int) -> str:
+    return text if len(text) <= most_chars else f"{text[:most_chars]}…"
 
 
 def key_lines(
@@ -119,8 +148,8 @@ def key_lines(
 
     `calls` are lines that must be shown, and `work` those that call other logic of the repo.
     """
-    parents, chosen, size = _parents(body), set[int](), 0
-    plumbing = {at for at in range(len(body)) if _is_plumbing(body, parents, at)}
+    parents, chosen, size = parents_of(body), set[int](), 0
+    plumbing = {at for at in range(len(body)) if is_plumbing(body, parents, at)}
     weights = [0 if at in plumbing else _weight(own, calls, work) for at, own in enumerate(body)]
     for at, parent in enumerate(parents):
         if parent >= 0 and parent not in plumbing and _LEAVES.fullmatch(body[at].text):
@@ -137,7 +166,13 @@ def key_lines(
         if is_a_call or (weights[at] >= least and size + cost <= most_chars):
             chosen.update(needed)
             size += cost
-    levels = sorted({body[at].indent for at in chosen})
+    left_out = (own for at, own in enumerate(body) if at not in chosen and at not in plumbing)
+    return Brief(numbered(body, chosen), all(_FRAMES.match(own.text) for own in left_out))
+
+
+def numbered(body: Sequence[Statement], chosen: Collection[int]) -> list[str]:
+    """The statements at those positions, indented by their levels."""
+    parents, levels = parents_of(body), sorted({body[at].indent for at in chosen})
     shown = []
     for at in sorted(chosen):
         text = body[at].text
@@ -146,17 +181,24 @@ def key_lines(
             first = body[at + 1].text
             is_an_exit = _LEAVES.fullmatch(first) or (first.startswith("return") and _PASSES_AN_ERROR.fullmatch(first))
             text += f" {first if is_an_exit else '…'}"
+        elif is_a_header and _LEAVES.fullmatch(body[at + 1].text):
+            text += f" {body[at + 1].text}"
+        elif at - 1 in chosen and parents[at] == at - 1 and _LEAVES.fullmatch(text):
+            continue  # It is on the line of its condition.
         shown.append(f"{body[at].lines.start} {' ' * levels.index(body[at].indent)}{text}")
-    left_out = (own for at, own in enumerate(body) if at not in chosen and at not in plumbing)
-    return Brief(shown, all(_FRAMES.match(own.text) for own in left_out))
+    return shown
 
 
-def _is_plumbing(body: Sequence[Statement], parents: Sequence[int], at: int) -> bool:
+def with_records(body: Sequence[Statement]) -> list[Statement]:
+    return [own._replace(text=own.record or own.text) for own in body]
+
+
+def is_plumbing(body: Sequence[Statement], parents: Sequence[int], at: int) -> bool:
     text, condition = body[at].text, body[parents[at]].text if parents[at] >= 0 else ""
-    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text):
+    if _PASSES_AN_ERROR.fullmatch(text) or _LOGS.match(text) or _MEASURES.match(text):
         return True
     if _ON_AN_ERROR.fullmatch(condition):
-        return bool(_REPORTS.search(text))
+        return bool(_REPORTS.search(text) or _TIDIES.search(text))
     return bool(_CATCHES.match(condition) and _RETHROWS.fullmatch(text))
 
 
@@ -166,7 +208,7 @@ def _weight(statement: Statement, calls: Collection[int], work: Collection[int])
         return _CALLS
     if _HOOK.match(text) or _FRAMES.match(text):
         return 0
-    if _WRITES.search(text):
+    if _WRITES.search(text) or text == statement.record:
         return _WRITING
     if any(line in work for line in statement.lines):
         return _WORK
@@ -175,7 +217,7 @@ def _weight(statement: Statement, calls: Collection[int], work: Collection[int])
     return _RETURNS if text.startswith("return") else PLAIN
 
 
-def _parents(body: Sequence[Statement]) -> list[int]:
+def parents_of(body: Sequence[Statement]) -> list[int]:
     """For each, the statement without which it would be misread: the one that it is under, or an `else`'s `if`."""
     parents, open_ones = list[int](), list[int]()
     for at, own in enumerate(body):

@@ -49,5 +49,5 @@ def _requests(search: Search, file: File, lines: range) -> Iterator[Step]:
     sending = {own.line for own in spelled if own.method != "GET" or not _LEADS_AWAY.search(text[own.line - 1])}
     if sending:
         for line, route, is_sure in requests_in(routes_of(search.index, search.corpus.tables), file, lines):
-            if line in sending and is_sure and (handler := handler_of(search.index, route)):
-                yield Step(line, handler, How.REQUESTED)
+            if line in sending and not route.is_a_page and (handler := handler_of(search.index, route)):
+                yield Step(line, handler, How.REQUESTED if is_sure else How.LIKELY_REQUESTED)

@@ -21,35 +21,42 @@ from libucksd.index.symbols import (
     symbol_at,
     symbols_at,
 )
+from libucksd.search.intents.traces.class_views import class_hooks
 from libucksd.search.intents.traces.key_lines import body_of, plumbing_lines, writes
 from libucksd.search.scores import relative
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import last_part, looks_like_code
-from libucksd.source.terms import split, term
+from libucksd.source.terms import count_terms, split, term
 
 _TRUST = {
     How.CALLED: 1.0,
     How.PASSED: 0.7,
     How.REQUESTED: 1.0,
+    How.LIKELY_REQUESTED: 0.9,
+    How.HEARD: 0.9,
+    How.HOOK: 1.0,
     How.OVERRIDE: 0.9,
     How.SENT: 1.0,
     How.HANDED: 1.0,
     How.GUESSED: 0.5,
 }
+_APART = (How.CALLED, How.HOOK, How.HEARD)  # Several of these on one line all run.
 _ASIDE = 0.3
 _CARRIED = 0.9  # What a step keeps of its caller's value if it does the work that the caller stands for.
 _COMMON = 0.6  # The rarity of a function that about 8 files name.
-_LEAST = 0.08
-_MOST_FOLLOWED = 18
+_LEAST, _MAIN = 0.08, 0.6
+_MOST_FOLLOWED = 20
 _VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
 _HAS_IT_CHECKED = re.compile(r"(?i)valid|clean|\.errors\b")
 _READS = re.compile(
-    r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
+    r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[mM]ap|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
 )
 _ACTS = re.compile(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
-_RESPONDS = re.compile(r"(?i)^(?:send|write|respond|render)_?(?:\w*error|json|response)$|^(?:respond|abort)")
+_RESPONDS = re.compile(
+    r"(?i)^(?:send|write|respond|render)_?(?:\w*error|json|response)$|^(?:respond|abort|redirect|render)"
+)
 _SENDS = re.compile(r"\.(\w++) <- ")
 _READING, _PLAIN, _WRITING = 0.5, 0.7, 1.25  # Beside a function whose name says that it changes or checks something.
 
@@ -60,28 +67,33 @@ class Visit(NamedTuple):
     step: Step
 
 
-def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator[Visit]:
-    """The most telling calls first. `main` are the lines of the entry point that matter most."""
+def visits(search: Search, calls: Calls, entry: Symbol, main: range, action: str = "") -> Iterator[Visit]:
+    """The most telling calls first. `main` are the lines of the entry point that matter most.
+
+    If the entry point is a class, `action` is the method of a library that serves the request.
+    """
     index, relevance, order = search.index, relative(search.scores.text), count()
     waiting, seen = list[tuple[float, int, Symbol, Step]](), {entry}
 
     def offer(caller: Symbol, value: float) -> None:
         plumbing = plumbing_lines(body_of(index, caller))
+        found = [*calls.of(caller), *_validators(search, caller), *_receivers(index, caller)]
+        found = list(class_hooks(search, caller, action)) if caller.kind is Kind.TYPE and action else found
         steps = [
             step
-            for step in (*calls.of(caller), *_validators(search, caller), *_receivers(index, caller))
+            for step in found
             if step.callee not in seen and step.line not in plumbing
             if step.how is How.HANDED or is_logic(index, step.callee)
         ]
         seen.update(step.callee for step in steps)
-        steps = _one_override_each(steps)
+        steps = _one_override_each(search, steps)
         work = [step for step in steps if not is_a_helper(step.callee)]
         for step in steps:
-            rivals = sum(own.line == step.line and own.how is step.how is not How.CALLED for own in steps)
+            rivals = sum(own.line == step.line and own.how is step.how not in _APART for own in steps)
             bearing = 0.6 + 0.4 * min(2 * relevance[extent(index, step.callee)].max(), 1)
             own = value * _TRUST[step.how] * bearing * _rarity(index, step.callee) / max(rivals, 1) / len(steps) ** 0.15
             own *= 1 if caller != entry or step.line in main else _ASIDE
-            own *= _effect(index, step.callee)
+            own *= _effect(index, calls, step.callee) if own >= _LEAST else 1
             own = min(own, value)
             if (work == [step] and _rarity(index, step.callee) > _COMMON) or _carries_on(search, caller, step):
                 own = max(own, value * _TRUST[step.how] * _CARRIED / max(rivals, 1))
@@ -93,19 +105,24 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range) -> Iterator
             return
         value, _, caller, step = heapq.heappop(waiting)
         yield Visit(-value, caller, step)
-        offer(step.callee, -value)
+        if not is_a_helper(step.callee) or -value > _MAIN or writes(body_of(index, step.callee)):
+            offer(step.callee, -value)
 
 
-def _one_override_each(steps: Sequence[Step]) -> list[Step]:
-    """The implementations of one method, such as one for each database, mostly tell the same story."""
-    firsts = {step.callee.name: step for step in reversed(steps) if step.how is How.OVERRIDE}
+def _one_override_each(search: Search, steps: Sequence[Step]) -> list[Step]:
+    """The implementations of one method mostly tell the same story. The one that the question names is taken."""
+    overrides = [step for step in reversed(steps) if step.how is How.OVERRIDE]
+    overrides.sort(key=lambda step: len(count_terms(step.callee.scope).keys() & search.question.terms))
+    firsts = {step.callee.name: step for step in overrides}
     return [step for step in steps if step.how is not How.OVERRIDE or firsts[step.callee.name] is step]
 
 
-def _effect(index: Index, symbol: Symbol) -> float:
+def _effect(index: Index, calls: Calls, symbol: Symbol) -> float:
     if _READS.match(symbol.name):
         return _READING
     if writes(body_of(index, symbol)):
+        return _WRITING
+    if any(own.how is How.CALLED and writes(body_of(index, own.callee)) for own in calls.of(symbol)):
         return _WRITING
     return 1 if _ACTS.match(symbol.name) else _PLAIN
 
@@ -116,6 +133,8 @@ def _carries_on(search: Search, caller: Symbol, step: Step) -> bool:
     if step.how is How.HANDED:
         named = split(index.excerpt(caller.row).lines[step.line - 1])
         return len(set(map(term, named)).intersection(search.question.terms)) > 1
+    if callee.name.lower() == caller.name.lower() and step.how is not How.GUESSED:
+        return True
     words = set(split(callee.name)) - {"do", "internal", "impl"}
     return len(words) > 1 and (words <= set(split(caller.name)) or set(map(term, words)) <= set(search.question.terms))
 

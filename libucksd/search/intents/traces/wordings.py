@@ -3,6 +3,7 @@
 import re
 
 from libucksd.search.intents.phrasings import Phrasings, plain, subject
+from libucksd.search.intents.traces.ends import names_in
 from libucksd.search.intents.traces.route_steps import REQUEST
 
 _A, _B = (rf"(?:{subject(name)}|`?(?P<{name}_route>{REQUEST})`?)" for name in "ab")
@@ -24,8 +25,16 @@ _PATHS = [
         rf"trace {_A} to {_B}",
     )
 ]
-# As in "from the v1 Login", where what follows is plainly a name.
-_QUALIFIER = re.compile(r"\b(does|from|reach|to) (?:the )?[a-z][\w']* (?=[A-Z]\w|\w+[._]\w)")
+# An end may also be described, as in "the stop endpoint".
+_X, _Y = (rf"(?P<{name}>\S++(?: \S++){{0,6}}?)" for name in "ab")
+_DESCRIBED_PATHS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"how (?:does|do|can) {_X} (?:reach|(?:get|lead) to|(?:end|wind) up (?:in|at|calling|invoking)) {_Y}",
+        rf"{_PATH}{_CHAIN} from {_X} (?:down )?to {_Y}",
+        rf"how do (?:i|we|you) (?:get|go) from {_X} (?:down )?to {_Y}",
+    )
+]
 FROM_A_SYMBOL = Phrasings(
     r"what happens (?:when|if|after|once) X (?:is called|is invoked|runs|is run|gets called)",
     r"what happens (?:when|if) (?:i|we|you) (?:call|run|invoke) X",
@@ -67,11 +76,14 @@ def call_path(text: str) -> list[str]:
     """Where it starts and where it ends."""
     first, *others = _SENTENCE_END.split(plain(text))
     question = _MORE.sub("", _POLITE.sub("", plain(first)))
-    readings = (question, _QUALIFIER.sub(r"\1 ", question))
-    match = next(filter(None, (pattern.fullmatch(own) for own in readings for pattern in _PATHS)), None)
-    if not match or not all(map(_ASKS_FOR_STEPS.match, others)):
+    if not all(map(_ASKS_FOR_STEPS.match, others)):
         return []
-    return [match[name] or match[f"{name}_route"].rstrip("`") for name in "ab"]
+    if match := next(filter(None, (pattern.fullmatch(question) for pattern in _PATHS)), None):
+        return [match[name] or match[f"{name}_route"].rstrip("`") for name in "ab"]
+    match = next(filter(None, (pattern.fullmatch(question) for pattern in _DESCRIBED_PATHS)), None)
+    ends = [match["a"], match["b"]] if match else []
+    # With no name at either end, it is a question in words.
+    return ends if any(map(names_in, ends)) else []
 
 
 def flow(text: str) -> list[str]:

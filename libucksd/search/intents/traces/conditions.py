@@ -1,0 +1,66 @@
+"""What must hold for a line to run: the blocks that it is in, and the exits before it."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from libucksd.search.intents.traces.key_lines import Statement, is_plumbing, numbered, parents_of
+
+_MOST_EXITS, _MOST_SOURCES = 4, 2
+_EXIT = r"(?:return|raise|throw|continue|break|abort)\b"
+_EXITS = re.compile(rf"{_EXIT}|(?:if|unless)\b.*[):] \{{? ?{_EXIT}")
+_BRANCHES = re.compile(r"(?:\} ?)?(?:if|unless|else|elif|elsif|elseif|guard)\b")
+_FRAMES = re.compile(r"try\b")
+_VARIABLE = re.compile(r"(?<![\w.>])\$?([a-z_]\w*+)(?![(.\[]|->)")
+_COMPUTES = re.compile(r" (?:[-+*/<>]|&&|\|\||and|or) ")
+_ASSIGNS = re.compile(r"(?:(?:const|let|var|val) )?\$?(\w++)(?:, \w++)? :?= ")
+
+
+def lines_leading_to(body: Sequence[Statement], lines: Collection[int]) -> list[str]:
+    """The statements on those lines under their conditions."""
+    return numbered(body, deciding(body, lines))
+
+
+def deciding(body: Sequence[Statement], lines: Collection[int]) -> set[int]:
+    """The positions of the statements on those lines, of their conditions, and of the nearest exits before them."""
+    parents, chosen = parents_of(body), set[int]()
+    for at in (at for at, own in enumerate(body) if any(line in own.lines for line in lines)):
+        around = list(_outward(parents, at))
+        exits = list(_exits_before(body, parents, at, around))
+        sources = (_outward(parents, own) for own in _sources(body, around[1:]))
+        chosen.update(around, *exits[-_MOST_EXITS:], *sources)
+    return {at for at in chosen if not _FRAMES.match(body[at].text)}
+
+
+def _outward(parents: Sequence[int], at: int) -> Iterator[int]:
+    while at >= 0:
+        yield at
+        at = parents[at]
+
+
+def _exits_before(
+    body: Sequence[Statement], parents: Sequence[int], call: int, around: Collection[int]
+) -> Iterator[list[int]]:
+    """Each with the branches that it is in. One in a loop or a callback of its own does not keep the call from running."""
+    for at in range(call):
+        if not _EXITS.match(body[at].text):
+            continue
+        guards = [own for own in _outward(parents, parents[at]) if own not in around]
+        is_bare = not guards and not _BRANCHES.match(body[at].text)
+        if is_bare or (guards and is_plumbing(body, parents, guards[0])):
+            continue
+        if all(_BRANCHES.match(body[own].text) or _FRAMES.match(body[own].text) for own in guards):
+            yield [at, *guards]
+
+
+def _sources(body: Sequence[Statement], heads: Sequence[int]) -> list[int]:
+    """Where the variables that the conditions test were last set."""
+    found, waiting = list[int](), [own for own in heads if _BRANCHES.match(body[own].text)]
+    while waiting and len(found) < _MOST_SOURCES:
+        user = waiting.pop(0)
+        used = set(_VARIABLE.findall(body[user].text))
+        setters = {match[1]: at for at in range(user) if (match := _ASSIGNS.match(body[at].text))}
+        new = [at for name, at in reversed(setters.items()) if name in used and name != "err" and at not in found]
+        found += new
+        # A value that is worked out from others says little without them.
+        waiting += [at for at in new if _COMPUTES.search(body[at].text)]
+    return found[:_MOST_SOURCES]

@@ -1,0 +1,93 @@
+"""The code that an end of a call path stands for: a route, a name, a name in a string, or a description."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from libucksd.graph.events import registered_at
+from libucksd.index.index import lines_of
+from libucksd.index.symbols import Symbol, symbol_around
+from libucksd.routes.candidates import files_with
+from libucksd.search.intents.definitions import look_up
+from libucksd.search.intents.traces.actions import Action
+from libucksd.search.intents.traces.entry_points import entry_points
+from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
+from libucksd.search.search import Search
+from libucksd.source.chunk import Kind
+from libucksd.source.files.roles import Role
+from libucksd.source.names import looks_like_code, name_parts
+from libucksd.source.terms import count_terms
+
+_MOST_NAMESAKES = 8
+_WORD = re.compile(r"[\w$][\w$.:-]*+")
+_IN_A_PHRASE = re.compile(rf"(?<![^ `])({REQUEST})")
+_ROLES = re.compile(
+    r"(?i)\b(?:the|an?|web|api|endpoint|route|handler|view|function|method|background|task|job|command|event)\b|'s\b"
+)
+
+
+class End(NamedTuple):
+    name: str
+    symbols: Sequence[Symbol]  # The likeliest first.
+    reading: str = ""  # How it was taken, unless that is plain.
+
+
+def is_code(name: str) -> bool:
+    return " " not in name and not name.startswith("/") and (looks_like_code(name) or len(name_parts(name)) > 1)
+
+
+def names_in(phrase: str) -> list[str]:
+    """The words that may well be spelled so in the code."""
+    words = _WORD.findall(phrase.removesuffix("()"))
+    return [own for own in words if is_code(own) or "-" in own or own.istitle()]
+
+
+def end_named(search: Search, written: str) -> End:
+    if request := _IN_A_PHRASE.search(written):
+        return End(written, handlers_for(search, request[1].rstrip("`")))
+    if " " not in written and (symbols := _defined(search, written)):
+        return End(written, symbols)
+    bare = " ".join(_ROLES.sub("", written).split())
+    words = _WORD.findall(bare)
+    names = names_in(bare)[::-1] or words[-1:] * (len(words) == 1)
+    found = _by_name(search, bare, names) or [own for name in names for own in _by_string(search, name)]
+    if not found and words and not any(map(is_code, words)):
+        about = search.about(bare)
+        found = list(entry_points(about, calls_of(about), Action.of(bare), written).symbols[:1])
+    if not found:
+        return End(written, [])
+    place = f"{found[0].short_name} {search.index.file(found[0].row).path}:{found[0].line}"
+    return End(written, found, f"`{written}` is taken as {place}{f', or {len(found) - 1} more' if found[1:] else ''}")
+
+
+def _defined(search: Search, name: str) -> list[Symbol]:
+    found = look_up(search, name).symbols
+    symbols = [own for own in found if search.index.role_of[own.row] == Role.SOURCE] or found
+    return [own for own in symbols if own.kind is not Kind.VARIABLE][:_MOST_NAMESAKES] or symbols
+
+
+def _by_name(search: Search, phrase: str, names: Sequence[str]) -> list[Symbol]:
+    """The other words choose among namesakes, as in "the v1 Login"."""
+    words = count_terms(phrase).keys()
+    for name in names:
+        symbols = _defined(search, name)
+        homes = {own: count_terms(f"{own.scope} {search.index.file(own.row).relative}").keys() for own in symbols}
+        shared = {own: len(words & home - count_terms(name).keys()) for own, home in homes.items()}
+        if symbols:
+            return [own for own in symbols if shared[own] == max(shared.values())]
+    return []
+
+
+def _by_string(search: Search, name: str) -> list[Symbol]:
+    """What is registered under that name, or else the functions that spell it."""
+    index, quoted = search.index, re.compile(rf"""["'`]{re.escape(name)}["'`]""")
+    files = [own for own in files_with(index, name) if index.roles[index.live[own.path]] == Role.SOURCE]
+    places = [
+        (file, number)
+        for file in files
+        for number, line in enumerate(lines_of(file.parsed.text), 1)
+        if quoted.search(line)
+    ][:_MOST_NAMESAKES]
+    registered = [own for file, line in places for own in registered_at(index, search.graph, file, line, name)]
+    around = (symbol_around(index, file.path, line) for file, line in places)
+    return registered or list(dict.fromkeys(own for own in around if own.kind is Kind.FUNCTION))

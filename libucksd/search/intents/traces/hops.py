@@ -1,0 +1,80 @@
+"""A chain of calls as lines of a reply, in the order in which they run."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from libucksd.graph.calls import How, Step
+from libucksd.index.index import Index, lines_of
+from libucksd.index.symbols import Symbol, definition_range
+from libucksd.search.intents.traces.conditions import lines_leading_to
+from libucksd.search.intents.traces.key_lines import PLAIN, body_of, key_lines
+from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN
+
+DOUBTS = {
+    How.PASSED: " (passed on)",
+    How.REQUESTED: " (over HTTP)",
+    How.LIKELY_REQUESTED: " (possibly, over HTTP)",
+    How.OVERRIDE: " (an override)",
+    How.SENT: " (possibly receives it)",
+    How.HANDED: " (takes it up by its type)",
+    How.HEARD: " (possibly, by the event's name)",
+    How.HOOK: " (its library may run it)",
+    How.GUESSED: " (possibly)",
+}
+WHOLE = "(all but comments, logging and error plumbing)"
+_END_SHARE = 0.07  # Of the budget.
+_MOST_REPEATS = 3
+_MAX_QUOTED = 160
+
+
+class Hop(NamedTuple):
+    caller: Symbol
+    step: Step
+
+
+def arrows(path: Sequence[Hop]) -> str:
+    names = (step.callee.short_name + DOUBTS.get(step.how, "") for _, step in path)
+    return " → ".join([path[0].caller.short_name, *names])
+
+
+def heading(index: Index, symbol: Symbol, doubt: str = "") -> str:
+    where = f"{index.file(symbol.row).path}:{symbol.line}-{definition_range(index, symbol)[-1]}"
+    return f"{symbol.short_name}{doubt} {where}".lstrip()
+
+
+def quoted_line(index: Index, row: int, line: int) -> str:
+    text = lines_of(index.file(row).parsed.text)[line - 1].strip()
+    return text if len(text) <= _MAX_QUOTED else f"{text[:_MAX_QUOTED]}…"
+
+
+def hop_lines(search: Search, hops: Sequence[Hop]) -> Iterator[str]:
+    index, steps = search.index, dict[Symbol, list[Step]]()
+    for caller, step in hops:
+        steps.setdefault(caller, []).append(step)
+    for caller, own in steps.items():
+        yield heading(index, caller)
+        yield from calling_lines(index, caller, {line for step in own for line in _lines_of(index, caller, step)})
+
+
+def calling_lines(index: Index, caller: Symbol, lines: set[int]) -> list[str]:
+    body = body_of(index, caller)
+    # The signature and markup are no statements.
+    others = sorted(line for line in lines if not any(line in own.lines for own in body))
+    return [*lines_leading_to(body, lines), *(f"{line} {quoted_line(index, caller.row, line)}" for line in others)]
+
+
+def _lines_of(index: Index, caller: Symbol, step: Step) -> list[int]:
+    """A step is only the first such call, and its conditions alone would mislead."""
+    call = re.compile(rf"[\w.$>:-]{{0,80}}\b{re.escape(step.callee.name)}\(")
+    first = call.search(quoted_line(index, caller.row, step.line))
+    again = [own.lines.start for own in body_of(index, caller) if first and first[0] in own.text]
+    return [step.line, *again[:_MOST_REPEATS]]
+
+
+def end_lines(search: Search, end: Symbol) -> list[str]:
+    """What the goal does, in brief."""
+    room = _END_SHARE * CHARS_PER_TOKEN * search.max_tokens
+    lines, is_whole = key_lines(body_of(search.index, end), (), room, PLAIN)
+    return [f"{heading(search.index, end)} {WHOLE if is_whole else '(its main lines)'}", *lines]
