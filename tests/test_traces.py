@@ -107,10 +107,6 @@ def shop(tmp_path_factory):
     return Repo.create(tmp_path_factory.mktemp("traces") / "shop", SHOP)
 
 
-def quoted(answer):
-    return {(own.path, line) for own in answer.passages for line in range(own.start_line, own.end_line + 1)}
-
-
 @pytest.mark.parametrize(
     ("question", "kind", "subjects"),
     [
@@ -126,6 +122,8 @@ def quoted(answer):
         ("Explain what happens, from the UI down to the database, when a user pays.", "flow", ["pays"]),
         ("Walk me through what happens on the server when someone merges tags", "flow", ["merges tags"]),
         ("A script sends mail. What happens next?", "flow", ["A script sends mail next"]),
+        ("how does the stop endpoint reach Rates.compute", "call path", ["the stop endpoint", "Rates.compute"]),
+        ("Trace the calls from the send-mail task down to deliver.", "call path", ["the send-mail task", "deliver"]),
         ("run -> close", "call path", ["run", "close"]),
         ("What happens when a user resets a password?", "flow", ["resets a password"]),
         ("what happens on the server when an order is submitted", "flow", ["an order is submitted"]),
@@ -149,6 +147,7 @@ def test_wordings(question, kind, subjects):
         "what happens when the token has expired",
         "what happens when a user is not logged in",
         "Trace logs are empty. They were fine last week.",
+        "how does a new order reach the payment provider",
         "how does the cache decide to call the server",
         "The login flow breaks\nwhat happens when a user signs in is that nothing loads",
     ],
@@ -161,7 +160,9 @@ def test_a_path_has_one_call_site_for_each_step(libucks, shop):
     answer = libucks.ask("how does reset_password reach open_socket", shop)
     assert "reset_password → Accounts.change_password → SmtpMailer.deliver (an override) → open_socket" in answer.text
     assert "may reach open_socket in 3 calls" in answer.text
-    assert quoted(answer) == {("shop/views.py", 9), ("shop/accounts.py", 13), ("shop/mail.py", 8)}
+    sites = [(own.path, own.line) for own in answer.matches]
+    assert sites == [("shop/views.py", 9), ("shop/accounts.py", 13), ("shop/mail.py", 8)]
+    assert answer.text.splitlines()[-1] == "12 return len(text)"
 
 
 @pytest.mark.parametrize(
@@ -181,7 +182,9 @@ def test_callbacks_aliases_constructors_and_guesses(libucks, shop, question, cha
 def test_no_path_says_what_was_followed(libucks, shop):
     answer = libucks.ask("how does show_prices reach open_socket", shop)
     assert "No call path found from show_prices to open_socket, through the 2 definitions" in answer.text
-    assert {lead.name for lead in answer.leads} == {"SmtpMailer.deliver", "sweep", "show_prices", "open_socket"}
+    assert "Gap: nothing was seen to call nightly" in answer.text
+    assert "On to the goal: nightly → sweep → open_socket" in answer.text
+    assert [lead.name for lead in answer.leads] == ["SmtpMailer.deliver"]
     assert "No such symbol" in libucks.ask("how does show_prices reach close_socket", shop).text
 
 
@@ -222,8 +225,8 @@ def test_a_guess_whose_receiver_fits_goes_before_a_shorter_one(libucks, make_rep
 def test_no_path_keeps_the_callers_of_namesakes_apart(libucks, make_repo):
     files = {f"{side}.py": function("post_link") + function(f"{side}_form", "post_link()") for side in ("web", "cli")}
     text = libucks.ask("how does idle_loop reach post_link", make_repo({**files, "a.py": function("idle_loop")})).text
-    assert "Callers of post_link in web.py:\nweb.py:3-4 web_form\n\n" in text
-    assert "Callers of post_link in cli.py:\ncli.py:3-4 cli_form\n\n" in text
+    assert "Other callers of post_link in web.py:\nweb.py:3-4 web_form\n" in text
+    assert "cli_form cli.py:3-4\n4 post_link()\npost_link cli.py:1-2" in text
 
 
 def test_a_flow_begins_at_the_entry_point_and_follows_its_calls(libucks, shop):
@@ -239,14 +242,15 @@ def test_a_flow_begins_at_the_entry_point_and_follows_its_calls(libucks, shop):
 
 def test_paths_that_are_as_short_are_given_too(libucks, shop):
     lines = libucks.ask("either -> last", shop).text.splitlines()
-    assert {"either → left → middle → last", "either → right → middle → last"} <= set(lines)
+    assert {"either → left → middle → last", "or either → right → middle → last"} <= set(lines)
 
 
 def test_a_flow_opens_with_the_route_and_its_client(libucks, shop):
-    assert libucks.ask("what happens when POST /sweeps/all is called", shop).text.splitlines()[1:4] == [
+    assert libucks.ask("what happens when POST /sweeps/all is called", shop).text.splitlines()[1:6] == [
+        "onClick web/page.js:3-5",
+        "4 askForASweep();",
+        """askForASweep web/api.js:2 `return fetch("/sweeps/all", { method: "POST" });`""",
         "POST /sweeps/{kind} shop/app.py:7",
-        " from askForASweep web/api.js:2"
-        """ `return fetch("/sweeps/all", { method: "POST" });`, called by onClick web/page.js:4""",
         "start_sweep shop/app.py:8-9 (all but comments, logging and error plumbing)",
     ]
 

@@ -13,6 +13,7 @@ from libucksd.source.terms import is_searchable, split, term
 
 _TWO_WORDS = re.compile(r"\b(log|sign)(?:s|g?ed|g?ing)? (in|out|up)\b")
 _ACTOR = re.compile(r"^(?:i|we|you|(?:an?|the) (?:\w+ )?(?:admin\w*|client|guest|\w+[eo]r)) (?!is )(?=\w)")
+_A_FORM = re.compile(r"(?<=^submit)(s? (?:the|an?) \w.*?) (?:form|dialog)\b")
 _SETTING = re.compile(r" (?:in|on|from|through|via|using) (?:the|an?) (?:web|ui|browser|app|server|front|back)\b.*")
 _DETAIL = re.compile(r" (?:with|while|for|from|under|and|on|in|by) .*")
 _ASIDE = re.compile(r" \([^()]*+\)")
@@ -69,6 +70,7 @@ class Action(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Action":
         text = _SETTING.sub("", _ACTOR.sub("", _TWO_WORDS.sub(r"\1\2", text.lower())))
+        text = _A_FORM.sub(r"\1", text)
         words, passive = split(text), _PASSIVE.search(text)
         verb = passive[1] if passive else next(filter(is_searchable, words[:1]), None)
         nouns = {term(word) for word in words if word != verb and is_searchable(word)}

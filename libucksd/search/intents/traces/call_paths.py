@@ -29,12 +29,14 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     verb = "reaches" if all(hop.step.how in _SURE for hop in shortest) else "may reach"
     remark = f"{start.name} {verb} {goal.name} in {counted(len(shortest), 'call')}; other paths are not all listed"
     lines = [*readings, arrows(shortest), *(_other(path, shortest) for path in outcome.paths[1:])]
-    lines += [*hop_lines(search, hops), *end_lines(search, shortest[-1].step.callee)]
+    lines += [*hop_lines(search, hops), *end_lines(search, finder.calls, shortest[-1].step.callee)]
     matches = [Match(search.index.file(caller.row), step.line, step.how in _SURE) for caller, step in hops]
     return Findings(remark, preface=lines, matches=matches)
 
 
 def _other(path: Sequence[Hop], shortest: Sequence[Hop]) -> str:
     """From where it parts from the shortest."""
+    if arrows(path) == arrows(shortest):
+        return "or through other definitions of the same names"
     shared = next((at for at, (own, other) in enumerate(zip(path, shortest, strict=False)) if own != other), 0)
     return f"{'or … ' if shared else 'or '}{arrows(path[shared:])}"

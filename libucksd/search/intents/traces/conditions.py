@@ -10,6 +10,8 @@ _EXIT = r"(?:return|raise|throw|continue|break|abort)\b"
 _EXITS = re.compile(rf"{_EXIT}|(?:if|unless)\b.*[):] \{{? ?{_EXIT}")
 _BRANCHES = re.compile(r"(?:\} ?)?(?:if|unless|else|elif|elsif|elseif|guard)\b")
 _FRAMES = re.compile(r"try\b")
+_DECIDES = re.compile(r"(?i:valid|check|auth|permi|verif|allow)|\b[cC]an[A-Z]")
+_THROWS = re.compile(r"\b(?:raise|throw)\b")
 _VARIABLE = re.compile(r"(?<![\w.>])\$?([a-z_]\w*+)(?![(.\[]|->)")
 _COMPUTES = re.compile(r" (?:[-+*/<>]|&&|\|\||and|or) ")
 _ASSIGNS = re.compile(r"(?:(?:const|let|var|val) )?\$?(\w++)(?:, \w++)? :?= ")
@@ -40,15 +42,17 @@ def _outward(parents: Sequence[int], at: int) -> Iterator[int]:
 def _exits_before(
     body: Sequence[Statement], parents: Sequence[int], call: int, around: Collection[int]
 ) -> Iterator[list[int]]:
-    """Each with the branches that it is in. One in a loop or a callback of its own does not keep the call from running."""
+    """Each with the branches that it is in. One in a loop or a callback of its own does not skip the call."""
     for at in range(call):
         if not _EXITS.match(body[at].text):
             continue
         guards = [own for own in _outward(parents, parents[at]) if own not in around]
         is_bare = not guards and not _BRANCHES.match(body[at].text)
-        if is_bare or (guards and is_plumbing(body, parents, guards[0])):
+        only_fails = guards and is_plumbing(body, parents, at) and "err" in body[guards[0]].text
+        if is_bare or (only_fails and not _DECIDES.search(body[guards[0]].text)):
             continue
-        if all(_BRANCHES.match(body[own].text) or _FRAMES.match(body[own].text) for own in guards):
+        is_caught = _THROWS.search(body[at].text) and any(_FRAMES.match(body[own].text) for own in guards)
+        if not is_caught and all(_BRANCHES.match(body[own].text) or _FRAMES.match(body[own].text) for own in guards):
             yield [at, *guards]
 
 

@@ -6,7 +6,6 @@ from functools import cache, partial
 
 from libucks_client.words import has_word
 from libucksd.graph.calls import Calls, How, Step
-from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, definition_range, extent, line_range
 from libucksd.routes.route import Route
 from libucksd.search.intents.definitions import Named, first_symbol, symbol_lead
@@ -25,11 +24,12 @@ from libucksd.search.intents.traces.key_lines import (
     Statement,
     body_of,
     key_lines,
+    refuses,
     with_records,
     writes,
 )
 from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
-from libucksd.search.intents.traces.steps import Visit, is_a_helper, is_logic, visits
+from libucksd.search.intents.traces.steps import Visit, is_a_helper, visits, work_lines
 from libucksd.search.intents.traces.wordings import FROM_A_SYMBOL
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
@@ -40,11 +40,11 @@ _CORE_SHARE = 0.25  # For the step that does what was asked.
 _LONG = 80  # An entry point with more lines may do many things besides what was asked.
 _SHORT = 6  # A step that writes is given whole if it has no more statements.
 _THIN = 2
-_MAIN = 0.25
+_NEAR = 2  # Below this level, a step must write or refuse.
+_OF_ENTRY = 0.25  # It is given nearly whole anyway.
 _MOST_OTHERS, _MOST_ASKED = 2, 4
 _LOGS_IN = re.compile(r"(?i)\blog(?:s|ged|ging)? (in|out)\b")  # Taken apart, these are about logging.
 _SIGNS_IN = re.compile(r"(?i)\bsign(?:s|ed|ing)? (in|out|up)\b")  # Code spells these as two words or as one.
-_CALLED = re.compile(r"\b(\w++)\(")
 _UNSURE = (How.GUESSED, How.HANDED, How.HEARD, How.LIKELY_REQUESTED)
 
 
@@ -68,10 +68,11 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     below = _steps_below(about, calls, entry, routes)
     flow = _Flow(search, calls, entry, front.how, () if named else _asked_lines(about, entry), action)
     lines = [*front.lines, *flow.fitted(below)]
+    names = (entry.short_name, *labels(routes))
     if is_close:
         starts = (_start(search, own, action) for own in entries[:2])
         lines.insert(0, f"Unsure: it may start at {' or at '.join(starts)}")
-    elif is_a_guess and not any(action.is_said_by(own) for own in (entry.short_name, *labels(routes))):
+    elif (is_a_guess or not (named or front.lines)) and not any(map(action.is_said_by, names)):
         lines.insert(0, "Unsure: no handler is named for just that, and this one fits best")
     title = "Also defined" if named else "Other places to start"
     unnamed = [own for own in entries[1:] if named or not has_word(" ".join(lines), own.name)]
@@ -132,10 +133,12 @@ class _Flow:
         return lines
 
     def _core(self, below: Sequence[Visit]) -> Symbol:
-        """The longest of the main steps that writes and is named for the action."""
-        main = [own.step.callee for own in below if own.value >= _MAIN]
-        named = [own for own in main if self._action.is_said_by(own.short_name) and writes(self._body(own))]
-        return max([self._entry, *named], key=lambda own: len(self._body(own)))
+        """A long and telling step that writes and is named for the action, or else the entry point."""
+        named = [own for own in below if self._action.is_said_by(own.step.callee.short_name)]
+        thin = {own.step.callee for own in named if len(self._body(own.step.callee)) <= _SHORT}
+        named += [own for own in below if own.caller in thin]
+        values = {own.step.callee: own.value for own in named if writes(self._body(own.step.callee))}
+        return max([self._entry, *values], key=lambda own: len(self._body(own)) * values.get(own, _OF_ENTRY) ** 0.5)
 
     def _lines(self, below: Sequence[Visit], core: Symbol, entry_chars: float) -> list[str]:
         index, calls, step_chars = self._index, self._calls, _STEP_SHARE * self._room
@@ -148,16 +151,18 @@ class _Flow:
             followed = {step.line for step in steps if under[step]}
             body = settings_of(index, symbol) if symbol.kind is Kind.TYPE else self._body(symbol)
             body = with_records(body) if symbol == core else body
-            work = _work_lines(index, calls.of(symbol), body)
-            is_main = not depth or symbol == core or (len(body) <= _SHORT and writes(body))
+            work = work_lines(index, calls.of(symbol), body)
+            is_short = len(body) <= _SHORT and (writes(body) or self._action.is_said_by(symbol.name))
+            is_main = not depth or symbol == core or is_short
             if not depth:
-                chars, followed = entry_chars, {*followed, *self._asked}
+                chars, followed = entry_chars, {*followed, *self._asked, *_last_return(body)}
             else:
                 chars = _CORE_SHARE * self._room if symbol == core else first_chars if depth == 1 else step_chars
                 followed |= {body[at].lines.start for at in deciding(body, followed)}
             quoted, is_whole = key_lines(body, followed, chars, PLAIN if is_main else CHECKING, work)
             is_slight = not quoted or not (body[1:] or followed or writes(body) or how is How.OVERRIDE)
-            is_aside = is_a_helper(symbol) and not followed and not writes(body)
+            is_minor = is_a_helper(symbol) or (depth > _NEAR and not refuses(body))
+            is_aside = is_minor and not followed and not writes(body)
             if depth and (is_slight or is_aside) and how not in (How.HANDED, How.HEARD):
                 return []  # The line that calls it says as much.
             title = [f"{'→' * depth} {heading(index, symbol, doubt)}".lstrip(), *decorators(index, symbol)]
@@ -170,12 +175,9 @@ class _Flow:
         return lines_from(self._entry, 0, self._how, DOUBTS[self._how] if self._how in _UNSURE else "")
 
 
-def _work_lines(index: Index, steps: Sequence[Step], body: Sequence[Statement]) -> set[int]:
-    """Those that call other logic of the repo. A step is only the first call of its function."""
-    work = [own for own in steps if is_logic(index, own.callee) and not is_a_helper(own.callee)]
-    names = {own.callee.name for own in work}
-    again = (own.lines.start for own in body if names.intersection(_CALLED.findall(own.text)))
-    return {*(own.line for own in work), *again}
+def _last_return(body: Sequence[Statement]) -> list[int]:
+    """The reply when all goes well."""
+    return [own.lines.start for own in body[-1:] if own.text.startswith("return") and own.indent == body[0].indent]
 
 
 def _doubt(calls: Calls, caller: Symbol, step: Step) -> str:

@@ -94,15 +94,14 @@ def _clients(search: Search, routes: Sequence[Route]) -> Iterator[str]:
     best = min(
         (own for own in ways if ways[own][-1].function), key=lambda own: bool(ways[own][0].function), default=None
     )
-    if best:
-        yield from _rung_lines(search, ways[best])
-        if not best.is_sure:
-            yield "It possibly requests:"
-    others = list(client_lines(search, [own for own in links if own != best], 1 if best else 2, Places()))
     if not best:
-        yield from [f"Requested {own}" for own in others] or [NO_CLIENT]
-    else:
-        yield from (f"(Also requested {own})" for own in others)
+        yield from [f"Requested {own}" for own in client_lines(search, links, 2, Places())] or [NO_CLIENT]
+        return
+    yield from _rung_lines(search, ways[best])
+    others = [own for own in links if own != best and own.is_sure]
+    yield from (f"Also requested {own}" for own in client_lines(search, others, 1, Places()))
+    if not best.is_sure:
+        yield f"{best.file.path.rpartition('/')[2]}:{best.line} possibly requests:"
 
 
 def _rung_lines(search: Search, rungs: Sequence[Rung]) -> Iterator[str]:
@@ -128,5 +127,5 @@ def _route_lines(search: Search, routes: Sequence[Route]) -> Iterator[str]:
     first, names = routes[0], labels(routes)
     yield f"{'; '.join(names[:2])}{'; …' if names[2:] else ''} {first.file.path}:{first.line}"
     yield from guard_lines(search, first)
-    if "(" in first.written and not first.written.endswith("as_view()"):
+    if "(" in first.written and "as_view(" not in first.written:
         yield f"Registered as: {lines_of(first.file.parsed.text)[first.line - 1].strip()[:200]}"

@@ -49,7 +49,7 @@ def across_the_gap(search: Search, start: End, goal: End, finder: PathSearch, ou
     if top:
         lines += _gap_lines(index, top, top in tops, min(hook_lines, default=0))
         lines += [f"On to the goal: {arrows(up)}", *hop_lines(search, up)] if up else []
-    lines += end_lines(search, up[-1].step.callee if up else goal.symbols[0])
+    lines += end_lines(search, finder.calls, up[-1].step.callee if up else goal.symbols[0])
     callers = [own for own in finder.last_steps if index.role_of[own.row] == Role.SOURCE] or list(finder.last_steps)
     others = [own for own in callers if not up or own != up[-1].caller]
     if others[_MOST_CALLERS:]:
@@ -97,7 +97,7 @@ def _marks(index: Index, symbol: Symbol) -> list[str]:
 
 def _gap_lines(index: Index, top: Symbol, is_uncalled: bool, hook_line: int) -> Iterator[str]:
     if hook_line:
-        yield f"Gap: nothing was seen to call {top.short_name}. By its name, a library may run it in line {hook_line} above"
+        yield f"Gap: nothing was seen to call {top.short_name}. By its name, a library may run it in line {hook_line}"
     elif is_uncalled:
         yield f"Gap: nothing was seen to call {top.short_name}, and nothing to join it to the start"
     else:

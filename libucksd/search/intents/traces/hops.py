@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from libucksd.graph.calls import How, Step
+from libucksd.graph.calls import Calls, How, Step
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.search.intents.traces.conditions import lines_leading_to
-from libucksd.search.intents.traces.key_lines import PLAIN, body_of, key_lines
+from libucksd.search.intents.traces.key_lines import PLAIN, RETURNS, body_of, key_lines
+from libucksd.search.intents.traces.steps import work_lines
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 
@@ -73,8 +74,10 @@ def _lines_of(index: Index, caller: Symbol, step: Step) -> list[int]:
     return [step.line, *again[:_MOST_REPEATS]]
 
 
-def end_lines(search: Search, end: Symbol) -> list[str]:
-    """What the goal does, in brief."""
-    room = _END_SHARE * CHARS_PER_TOKEN * search.max_tokens
-    lines, is_whole = key_lines(body_of(search.index, end), (), room, PLAIN)
+def end_lines(search: Search, calls: Calls, end: Symbol) -> list[str]:
+    """What the goal does: all of it if it is short, and otherwise its calls, writes and exits."""
+    room, body = _END_SHARE * CHARS_PER_TOKEN * search.max_tokens, body_of(search.index, end)
+    lines, is_whole = key_lines(body, (), room, PLAIN)
+    if not is_whole:
+        lines = key_lines(body, (), room, RETURNS, work_lines(search.index, calls.of(end), body)).lines or lines
     return [f"{heading(search.index, end)} {WHOLE if is_whole else '(its main lines)'}", *lines]

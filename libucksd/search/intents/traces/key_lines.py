@@ -10,20 +10,20 @@ from libucksd.source.syntax.comments import is_comment
 
 _MAX_CHARS, _MAX_LINES = 150, 40  # Of one statement.
 _MAX_RECORD_CHARS, _MOST_FIELDS = 280, 30  # Of one that fills in the fields of a record, which is often what was asked.
-PLAIN, _RETURNS, CHECKING, _WORK, _WRITING, _CALLS = range(1, 7)  # What a statement weighs.
+PLAIN, RETURNS, CHECKING, _WORK, _WRITING, _CALLS = range(1, 7)  # What a statement weighs.
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _PADDING = re.compile(r": {2,}")  # It lines up the values of fields.
 _ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{|\}\(\)")
 _OPENS_A_BLOCK = re.compile(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
 _OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
 _FRAMES = re.compile(r"(?:\} ?)?(?:try|catch|except|finally|rescue)\b")  # Shown only for what is under them.
-_OTHERWISE = re.compile(r"(?:\} ?)?(?:else|elif|elsif|elseif)\b")
+_OTHERWISE = re.compile(r"(?:\} ?)?else\b(?! if\b)")  # One with a condition of its own can be read alone.
 _ENDS = re.compile(r"(?i)^(?:raise|throw)\b|\b(?:abort|panic|redirect)|^return\b.*(?:error|forbid|\b4\d\d\b)")
 _CHECKS = re.compile(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|is_valid|bind)\w*\(")
 _WRITES = re.compile(
     r"(?i)(?:\.|->|::)(?:bulk_?)?(?:save|create|insert|upsert|update|delete|destroy|remove|exec|commit|emit|send"
     r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite(?!byte|string|rune|header)\w*\(|\w <- |= <-"
-    r"|\binsert (?:or \w+ )?into\b|\bdelete from\b|\bupdate \S+ set\b"
+    r"|(?:\.|->)(?:post|put|patch|persist|flush)\(|\binsert (?:or \w+ )?into\b|\bdelete from\b|\bupdate \S+ set\b"
 )
 # Go hands every error up in the same words.
 _PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?|\w+\(err\)")
@@ -68,6 +68,10 @@ def body_of(index: Index, symbol: Symbol) -> list[Statement]:
 
 def writes(body: Sequence[Statement]) -> bool:
     return any(_WRITES.search(own.text) for own in body)
+
+
+def refuses(body: Sequence[Statement]) -> bool:
+    return any(_ENDS.search(own.text) for own in body)
 
 
 def plumbing_lines(body: Sequence[Statement]) -> set[int]:
@@ -154,7 +158,7 @@ def key_lines(
     for at, parent in enumerate(parents):
         if parent >= 0 and parent not in plumbing and _LEAVES.fullmatch(body[at].text):
             weights[parent] = max(weights[parent], _WORK)  # What follows would seem always to run.
-        elif parent >= 0 and weights[at] == _RETURNS and body[parent].text.endswith(("=> {", "-> {")):
+        elif parent >= 0 and weights[at] == RETURNS and body[parent].text.endswith(("=> {", "-> {")):
             weights[at] = PLAIN  # It only gives a callback's value.
     for at in sorted(range(len(body)), key=lambda at: -weights[at]):
         needed, outer = list[int](), at
@@ -179,14 +183,17 @@ def numbered(body: Sequence[Statement], chosen: Collection[int]) -> list[str]:
         is_a_header = at + 1 < len(body) and parents[at + 1] == at
         if is_a_header and at + 1 not in chosen:  # What follows is not the start of its block.
             first = body[at + 1].text
-            is_an_exit = _LEAVES.fullmatch(first) or (first.startswith("return") and _PASSES_AN_ERROR.fullmatch(first))
-            text += f" {first if is_an_exit else '…'}"
-        elif is_a_header and _LEAVES.fullmatch(body[at + 1].text):
+            text += f" {first if _only_leaves(first) else '…'}"
+        elif is_a_header and _only_leaves(body[at + 1].text):
             text += f" {body[at + 1].text}"
-        elif at - 1 in chosen and parents[at] == at - 1 and _LEAVES.fullmatch(text):
+        elif at - 1 in chosen and parents[at] == at - 1 and _only_leaves(text):
             continue  # It is on the line of its condition.
         shown.append(f"{body[at].lines.start} {' ' * levels.index(body[at].indent)}{text}")
     return shown
+
+
+def _only_leaves(text: str) -> bool:
+    return bool(_LEAVES.fullmatch(text) or (text.startswith("return") and _PASSES_AN_ERROR.fullmatch(text)))
 
 
 def with_records(body: Sequence[Statement]) -> list[Statement]:
@@ -214,7 +221,7 @@ def _weight(statement: Statement, calls: Collection[int], work: Collection[int])
         return _WORK
     if _ENDS.search(text) or _CHECKS.search(text):
         return CHECKING
-    return _RETURNS if text.startswith("return") else PLAIN
+    return RETURNS if text.startswith("return") else PLAIN
 
 
 def parents_of(body: Sequence[Statement]) -> list[int]:

@@ -73,7 +73,7 @@ class PathSearch:
         return self._forward(self.last_steps)
 
     def _speaks_of_its_callee(self, hop: Hop) -> bool:
-        """Its receiver shares a word with the method's type or folder, as `provider.send` does and `socket.send` not."""
+        """Its receiver shares a word with the method's type or folder, as in `provider.send`."""
         index, callee = self._index, hop.step.callee
         line = index.excerpt(hop.caller.row).lines[hop.step.line - 1]
         home = f"{callee.scope} {posixpath.basename(posixpath.dirname(index.file(callee.row).path))}"

@@ -22,7 +22,7 @@ from libucksd.index.symbols import (
     symbols_at,
 )
 from libucksd.search.intents.traces.class_views import class_hooks
-from libucksd.search.intents.traces.key_lines import body_of, plumbing_lines, writes
+from libucksd.search.intents.traces.key_lines import Statement, body_of, plumbing_lines, writes
 from libucksd.search.scores import relative
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -54,9 +54,8 @@ _READS = re.compile(
     r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[mM]ap|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
 )
 _ACTS = re.compile(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
-_RESPONDS = re.compile(
-    r"(?i)^(?:send|write|respond|render)_?(?:\w*error|json|response)$|^(?:respond|abort|redirect|render)"
-)
+_RESPONDS = re.compile(r"(?i)^(?:send|write|render)_?(?:\w*error|json|response)$|^(?:respond|abort|redirect)")
+_CALLED = re.compile(r"\b(\w++)\(")
 _SENDS = re.compile(r"\.(\w++) <- ")
 _READING, _PLAIN, _WRITING = 0.5, 0.7, 1.25  # Beside a function whose name says that it changes or checks something.
 
@@ -137,6 +136,14 @@ def _carries_on(search: Search, caller: Symbol, step: Step) -> bool:
         return True
     words = set(split(callee.name)) - {"do", "internal", "impl"}
     return len(words) > 1 and (words <= set(split(caller.name)) or set(map(term, words)) <= set(search.question.terms))
+
+
+def work_lines(index: Index, steps: Sequence[Step], body: Sequence[Statement]) -> set[int]:
+    """Those that call other logic of the repo. A step is only the first call of its function."""
+    work = [own for own in steps if is_logic(index, own.callee) and not is_a_helper(own.callee)]
+    names = {own.callee.name for own in work}
+    again = (own.lines.start for own in body if names.intersection(_CALLED.findall(own.text)))
+    return {*(own.line for own in work), *again}
 
 
 def is_a_helper(symbol: Symbol) -> bool:

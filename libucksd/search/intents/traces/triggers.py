@@ -19,7 +19,8 @@ _MAX_LINE_CHARS, _MAX_LINES_UP = 300, 150
 # An attribute that binds an event, in Vue, Alpine, JSX, Svelte, Angular or plain HTML.
 _BINDS = re.compile(r"""(?:(?<!\S)(?:@|v-on:|x-on:|on:?)[a-zA-Z][\w.:-]{2,40}|\(\w{1,20}\))=["'{]|addEventListener\(""")
 _DECLARES = re.compile(
-    r"(?:export )?(?:(?:async )?function (\w++)|const (\w++)(?:: [^=]{1,80})? = (?:use\w++\()?(?:async )?(?:\(|\w++ =>))"
+    r"(?:export )?(?:(?:async )?function (\w++)"
+    r"|const (\w++)(?:: [^=]{1,80})? = (?:use\w++\()?(?:async )?(?:\(|\w++ =>))"
 )
 
 
@@ -35,7 +36,8 @@ class Rung(NamedTuple):
 def way_up(search: Search, file: File, line: int) -> Sequence[Rung]:
     """From the top down to that line. If no event is found, it goes as far as there is only one way."""
     first = Rung(file, line, function_around(search.index, file, line))
-    waiting, seen, plain = [(first,)], {first.function}, (first,)
+    plain: tuple[Rung, ...] = (first,)
+    waiting, seen = [plain], {first.function}
     for _ in range(_MOST_TRIED):
         if not waiting:
             break
