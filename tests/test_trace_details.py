@@ -169,7 +169,7 @@ def test_a_gap_lies_between_the_way_down_and_the_way_up(libucks, app):
     expected = [
         "Down from the start: finish → store_timer",
         "19 session.flush()",
-        "Gap: nothing was seen to call before_flush. By its name, a library may run it in line 19",
+        "Gap: no source was seen to call before_flush. By its name, a library may run it in line 19",
         "On to the goal: before_flush → compute_rate",
     ]
     assert [own for own in lines if own in expected] == expected

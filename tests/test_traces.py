@@ -182,8 +182,8 @@ def test_callbacks_aliases_constructors_and_guesses(libucks, shop, question, cha
 def test_no_path_says_what_was_followed(libucks, shop):
     answer = libucks.ask("how does show_prices reach open_socket", shop)
     assert "No call path found from show_prices to open_socket, through the 2 definitions" in answer.text
-    assert "Gap: nothing was seen to call nightly" in answer.text
-    assert "On to the goal: nightly → sweep → open_socket" in answer.text
+    assert "Gap: no source was seen to call start_sweep" in answer.text
+    assert "On to the goal: start_sweep → sweep → open_socket" in answer.text
     assert [lead.name for lead in answer.leads] == ["SmtpMailer.deliver"]
     assert "No such symbol" in libucks.ask("how does show_prices reach close_socket", shop).text
 
@@ -246,10 +246,9 @@ def test_paths_that_are_as_short_are_given_too(libucks, shop):
 
 
 def test_a_flow_opens_with_the_route_and_its_client(libucks, shop):
-    assert libucks.ask("what happens when POST /sweeps/all is called", shop).text.splitlines()[1:6] == [
-        "onClick web/page.js:3-5",
-        "4 askForASweep();",
-        """askForASweep web/api.js:2 `return fetch("/sweeps/all", { method: "POST" });`""",
+    assert libucks.ask("what happens when POST /sweeps/all is called", shop).text.splitlines()[1:5] == [
+        """Requested from askForASweep web/api.js:2 `return fetch("/sweeps/all", { method: "POST" });`""",
+        " called by onClick web/page.js:4 `askForASweep();`",
         "POST /sweeps/{kind} shop/app.py:7",
         "start_sweep shop/app.py:8-9 (all but comments, logging and error plumbing)",
     ]

@@ -8,7 +8,7 @@ from libucksd.search.intents.findings import Findings, Match
 from libucksd.search.intents.listing import undefined
 from libucksd.search.intents.traces.ends import end_named, is_code
 from libucksd.search.intents.traces.gaps import across_the_gap
-from libucksd.search.intents.traces.hops import Hop, arrows, end_lines, hop_lines
+from libucksd.search.intents.traces.hops import Hop, arrows, end_lines, hop_lines, with_short_paths
 from libucksd.search.intents.traces.path_search import PathSearch
 from libucksd.search.search import Search
 
@@ -24,14 +24,14 @@ def resolve(search: Search, names: Sequence[str]) -> Findings | None:
     outcome = finder.likeliest()
     if not outcome.paths:
         findings = across_the_gap(search, start, goal, finder, outcome)
-        return findings._replace(preface=[*readings, *findings.preface])
+        return findings._replace(preface=[*readings, *with_short_paths(findings.preface)])
     shortest, hops = outcome.paths[0], list(dict.fromkeys(hop for path in outcome.paths for hop in path))
     verb = "reaches" if all(hop.step.how in _SURE for hop in shortest) else "may reach"
     remark = f"{start.name} {verb} {goal.name} in {counted(len(shortest), 'call')}; other paths are not all listed"
     lines = [*readings, arrows(shortest), *(_other(path, shortest) for path in outcome.paths[1:])]
     lines += [*hop_lines(search, hops), *end_lines(search, finder.calls, shortest[-1].step.callee)]
     matches = [Match(search.index.file(caller.row), step.line, step.how in _SURE) for caller, step in hops]
-    return Findings(remark, preface=lines, matches=matches)
+    return Findings(remark, preface=with_short_paths(lines), matches=matches)
 
 
 def _other(path: Sequence[Hop], shortest: Sequence[Hop]) -> str:

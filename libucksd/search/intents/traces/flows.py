@@ -17,7 +17,7 @@ from libucksd.search.intents.traces.class_views import settings_of
 from libucksd.search.intents.traces.conditions import deciding
 from libucksd.search.intents.traces.entry_points import Starts, entry_points
 from libucksd.search.intents.traces.front import front_of, routes_to
-from libucksd.search.intents.traces.hops import DOUBTS, WHOLE, heading
+from libucksd.search.intents.traces.hops import DOUBTS, WHOLE, heading, with_short_paths
 from libucksd.search.intents.traces.key_lines import (
     CHECKING,
     PLAIN,
@@ -81,7 +81,7 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     return Findings(
         f"From {entries[0].short_name}: the main steps and their main lines",
         leads=others,
-        preface=lines,
+        preface=with_short_paths(lines),
         matches=[Match(index.file(entry.row), entry.line, True)]
         + [
             Match(index.file(step.callee.row), step.callee.line, step.how not in _UNSURE)

@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from libucksd.graph.calls import Calls, How
+from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
 from libucksd.index.symbols import Symbol
 from libucksd.routes.route import Route
 from libucksd.routes.table import routes_of
 from libucksd.search.intents.changes.spread import is_in_a_test
-from libucksd.search.intents.routes.clients import NO_CLIENT, Places, client_lines, spelling_lines
+from libucksd.search.intents.routes.clients import NO_CLIENT, request_lines, spelling_lines
 from libucksd.search.intents.routes.guards import guard_lines
 from libucksd.search.intents.routes.lines import labels
 from libucksd.search.intents.traces.actions import Action
+from libucksd.search.intents.traces.controls import Rung, way_to
 from libucksd.search.intents.traces.hops import Hop, heading, quoted_line
 from libucksd.search.intents.traces.key_lines import PLAIN, body_of, key_lines
-from libucksd.search.intents.traces.triggers import Rung, way_up
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
+from libucksd.source.references.table import Use
 from libucksd.source.syntax.languages import BY_NAME
 
 _CROSSINGS = (How.REQUESTED, How.LIKELY_REQUESTED, How.HEARD)
@@ -48,19 +50,16 @@ def front_of(search: Search, calls: Calls, entry: Symbol, action: Action, *, may
     if not _is_script(index.file(entry.row)):
         return Front([], entry)
     path = _way_across(search, calls, entry, action) if may_move else ()
-    rungs = way_up(search, index.file(entry.row), path[0].step.line if path else entry.line)
     if not path:
-        return Front(list(_rung_lines(search, rungs[:-1])) if not rungs[0].function else [], entry)
-    below = [Rung(index.file(hop.caller.row), hop.step.line, hop.caller) for hop in path[1:]]
-    rungs = [*rungs, *below]
-    for at, hop in enumerate(path[:-1], len(rungs) - len(path)):
-        rungs[at] = rungs[at]._replace(is_sure=hop.step.how is not How.GUESSED)
-    last = path[-1].step
-    return Front(
-        [*_rung_lines(search, rungs), *_route_lines(search, routes_to(search, last.callee, action))],
-        last.callee,
-        last.how,
-    )
+        rungs = way_to(search, Link(index.file(entry.row), entry.line, Use.CALL, True))
+        return Front(list(_rung_lines(search, rungs[:-1])) if rungs[0].is_a_control else [], entry)
+    links = [Link(index.file(caller.row), step.line, Use.CALL, step.how is not How.GUESSED) for caller, step in path]
+    rungs = [
+        *way_to(search, links[0]),
+        *(Rung(link, hop.caller) for link, hop in zip(links[1:], path[1:], strict=True)),
+    ]
+    _, handler, how = path[-1].step
+    return Front([*_rung_lines(search, rungs), *_route_lines(search, routes_to(search, handler, action))], handler, how)
 
 
 def _is_script(file: File) -> bool:
@@ -87,38 +86,37 @@ def _way_across(search: Search, calls: Calls, entry: Symbol, action: Action) -> 
 
 def _clients(search: Search, routes: Sequence[Route]) -> Iterator[str]:
     """The way from a control if one is found, and the other lines that spell the route."""
-    links = spelling_lines(search, routes_of(search.index, search.corpus.tables), routes)
-    links = [own for own in links if not is_in_a_test(search, own)]
-    scripts = [own for own in links if _is_script(own.file)][:_MOST_CLIMBED]
-    ways = {own: way_up(search, own.file, own.line) for own in scripts}
-    best = min(
-        (own for own in ways if ways[own][-1].function), key=lambda own: bool(ways[own][0].function), default=None
-    )
-    if not best:
-        yield from [f"Requested {own}" for own in client_lines(search, links, 2, Places())] or [NO_CLIENT]
+    table = routes_of(search.index, search.corpus.tables)
+    links = [own for own in spelling_lines(search, table, routes) if not is_in_a_test(search, own)]
+    ways = (way_to(search, own) for own in links[:_MOST_CLIMBED] if _is_script(own.file))
+    way = next((own for own in ways if own[0].is_a_control), None)
+    if not way:
+        yield from list(request_lines(search, table, links, 1 if links[2:] else 2)) or [NO_CLIENT]
         return
-    yield from _rung_lines(search, ways[best])
-    others = [own for own in links if own != best and own.is_sure]
-    yield from (f"Also requested {own}" for own in client_lines(search, others, 1, Places()))
-    if not best.is_sure:
-        yield f"{best.file.path.rpartition('/')[2]}:{best.line} possibly requests:"
+    request = way[-1].link
+    if others := [f"{own.file.path}:{own.line}" for own in links if own != request and own.is_sure]:
+        yield f"Other clients: {', '.join(others[:2])}{', …' if others[2:] else ''}"
+    yield from _rung_lines(search, way)
+    if not request.is_sure:
+        yield "That possibly requests:"
 
 
 def _rung_lines(search: Search, rungs: Sequence[Rung]) -> Iterator[str]:
     """The functions beside the control are given in brief, for what follows the reply. Those below pass the call on."""
     index, room = search.index, _CLIENT_SHARE * CHARS_PER_TOKEN * search.max_tokens
     doubt = ""
-    for file, line, function, is_sure in rungs:
-        quoted = quoted_line(index, index.row_at(file.path, line), line)
-        body = body_of(index, function) if function else []
-        if not function:
-            yield f"Set off by {file.path}:{line} `{quoted}`"
-        elif file is rungs[0].file and any(line in own.lines for own in body):
+    for link, function, is_a_control in rungs:
+        where = f"{link.file.path}:{link.line}"
+        quoted = quoted_line(index, index.row_at(link.file.path, link.line), link.line)
+        body = body_of(index, function) if function and link.file is rungs[0].link.file else []
+        if is_a_control:
+            yield f"Set off by {where} `{quoted}`"
+        elif function and any(link.line in own.lines for own in body):
             yield heading(index, function, doubt)
-            yield from key_lines(body, {line}, room, PLAIN).lines
+            yield from key_lines(body, {link.line}, room, PLAIN).lines
         else:
-            yield f"{function.short_name}{doubt} {file.path}:{line} `{quoted}`"
-        doubt = "" if is_sure else " (possibly)"
+            yield f"{function.short_name if function else ''}{doubt} {where} `{quoted}`".lstrip()
+        doubt = "" if link.is_sure else " (possibly)"
 
 
 def _route_lines(search: Search, routes: Sequence[Route]) -> Iterator[str]:

@@ -97,9 +97,10 @@ def _marks(index: Index, symbol: Symbol) -> list[str]:
 
 def _gap_lines(index: Index, top: Symbol, is_uncalled: bool, hook_line: int) -> Iterator[str]:
     if hook_line:
-        yield f"Gap: nothing was seen to call {top.short_name}. By its name, a library may run it in line {hook_line}"
+        guess = f"By its name, a library may run it in line {hook_line}"
+        yield f"Gap: no source was seen to call {top.short_name}. {guess}"
     elif is_uncalled:
-        yield f"Gap: nothing was seen to call {top.short_name}, and nothing to join it to the start"
+        yield f"Gap: no source was seen to call {top.short_name}, or to join it to the start"
     else:
         yield f"Gap: nothing was seen to join the start to {top.short_name}"
     yield from (f" marked {index.file(top.row).path}:{own}" for own in _marks(index, top))

@@ -1,12 +1,13 @@
 """A chain of calls as lines of a reply, in the order in which they run."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from libucksd.graph.calls import Calls, How, Step
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
+from libucksd.search.intents.routes.clients import Places
 from libucksd.search.intents.traces.conditions import lines_leading_to
 from libucksd.search.intents.traces.key_lines import PLAIN, RETURNS, body_of, key_lines
 from libucksd.search.intents.traces.steps import work_lines
@@ -26,6 +27,7 @@ DOUBTS = {
 }
 WHOLE = "(all but comments, logging and error plumbing)"
 _END_SHARE = 0.07  # Of the budget.
+_PLACE = re.compile(r"(?<= )([^\s:`]++):(\d++-\d++)")
 _MOST_REPEATS = 3
 _MAX_QUOTED = 160
 
@@ -43,6 +45,12 @@ def arrows(path: Sequence[Hop]) -> str:
 def heading(index: Index, symbol: Symbol, doubt: str = "") -> str:
     where = f"{index.file(symbol.row).path}:{symbol.line}-{definition_range(index, symbol)[-1]}"
     return f"{symbol.short_name}{doubt} {where}".lstrip()
+
+
+def with_short_paths(lines: Iterable[str]) -> list[str]:
+    """A heading gives a long path in full only the first time."""
+    place = Places()
+    return [own if own[:1].isdigit() else _PLACE.sub(lambda found: place(*found.groups()), own, 1) for own in lines]
 
 
 def quoted_line(index: Index, row: int, line: int) -> str:
