@@ -24,12 +24,12 @@ MOST_FILES = 3000
 _MAX_NAMESAKES, _MAX_CALLERS, _ROUNDS = 3, 12, 3  # Bounds on the search for who calls a function that registers.
 _MAX_HEIGHT = 8
 _MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "composer.json")
-# In a file that imports no framework, as `app.get("/…`, `app.use(…` and `@bp.route(…` do.
 _RESOURCE = re.compile(r"""\b(?:resource|path): ["']?(\.\.?/[^\s"']*)""")
 _PREFIX = re.compile(r"""(?m)^ +prefix: ["']?([^\s"']*)""")
+# In a file that imports no framework, as `app.get("/…`, `app.use(…` and `@bp.route(…` do. PHP's `->route(` makes a URL.
 _LOOSE_CALL = re.compile(
     r"""(?i)(?:\.|->)(?:(?:map)?(?:get|post|put|patch|delete|all|use|group|handle|handlefunc)\(\s*["'`]/"""
-    r"""|(?:(?:api_)?route|mount|include_router|register_blueprint|add_url_rule|add_resource|MapGroup)\()"""
+    r"""|(?<=\.)(?:(?:api_)?route|mount|include_router|register_blueprint|add_url_rule|add_resource|MapGroup)\()"""
     r"""|\b(?:app|router|server|fastify)\.(?:use|register)\(|@[\w.]{1,60}\.(?:get|post|put|patch|delete)\("""
 )
 _SCANS = Memo["_Scan"](100_000)

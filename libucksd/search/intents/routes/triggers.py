@@ -103,8 +103,21 @@ def users_of(search: Search, function: Symbol) -> list[Link]:
     owners = set(map(term, split(f"{function.scope} {_stem(home)}"))) - _VAGUE
     likely = [own for own in users if own.is_sure or own.file is home or owners & _receiver(own, function.name)]
     guessed = [own for own in users if own.use is Use.CALL and own not in likely]
-    is_alone = looks_like_code(function.name) and len(symbols_named(search.index, function.name)) == 1
-    return likely + guessed if is_alone and len(guessed) <= _MOST_GUESSED else likely
+    if not _is_alone(search, function):
+        return likely
+    if not users and home.language in _FRONT_END:  # A generated index may export it on a line too long to read.
+        calls = [own for own in graph.spellers(function.name) if own.use is Use.CALL and not is_in_a_test(search, own)]
+        guessed = [own for own in calls if own.file.language in _FRONT_END]
+    return likely + guessed if len(guessed) <= _MOST_GUESSED else likely
+
+
+def _is_alone(search: Search, function: Symbol) -> bool:
+    """Whether nothing else on its side of the application has its name, and a library is unlikely to."""
+    index = search.index
+    is_in_front = index.file(function.row).language in _FRONT_END
+    named = [own for own in symbols_named(index, function.name) if index.role_of[own.row] != Role.TEST]
+    rows = [own.row for own in named if (index.file(own.row).language in _FRONT_END) == is_in_front]
+    return looks_like_code(function.name) and rows == [function.row]
 
 
 def _is_its_own(link: Link, home: File, name: str) -> bool:
