@@ -138,3 +138,26 @@ def test_a_step_below_is_given_under_its_own_caller(libucks, app):
     text = libucks.ask("POST /api/links/7", app).text
     assert "The handler calls:\nstore.py:10-11 make_link\n\nmake_link calls:\nstore.py:13-14 keep_link" in text
     assert "is_fresh" not in text and "store.py:1-2" not in text
+
+
+def test_a_rest_view_with_no_permissions_gets_the_default(libucks, make_repo):
+    views = """from rest_framework import viewsets
+class Timers(viewsets.ViewSet):
+    def list(self, request): ...
+class Notes(viewsets.ViewSet):
+    permission_classes = [AllowAny]
+    def list(self, request): ...
+"""
+    urls = """from rest_framework.routers import DefaultRouter
+from views import Notes, Timers
+router = DefaultRouter()
+router.register("timers", Timers)
+router.register("notes", Notes)
+urlpatterns = router.urls
+"""
+    settings = 'ROOT_URLCONF = "urls"\nREST_FRAMEWORK = {\n    "DEFAULT_PERMISSION_CLASSES": ["rules.Staff"],\n}\n'
+    rules = "class Staff:\n    needs = 'change'\n"
+    repo = make_repo({"views.py": views, "urls.py": urls, "settings.py": settings, "rules.py": rules})
+    assert "rules.py:1 class Staff: needs = 'change'" in libucks.ask("GET /timers/", repo).text
+    notes = libucks.ask("GET /notes/", repo).text
+    assert "AllowAny" in notes and "Staff" not in notes

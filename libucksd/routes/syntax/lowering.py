@@ -351,6 +351,8 @@ class Lowering:
             count = len(arguments.listed) + len(arguments.keyed)
             if arguments.listed and tree.spelling(arguments.listed[0]).rpartition(".")[2] in _CONTEXTS:
                 count = 1  # It takes no path, though it may be called `Get`.
+            if self._language == "python" and callee.name == "get" and not arguments.keyed:
+                count = 1  # A dict's. A router's is a decorator.
             self._calls[callee.name] = max(self._calls.get(callee.name, 0), count)
             if len(steps) == 1 and isinstance(head, Name):
                 self._calls[f"{head.name}.{callee.name}"] = count

@@ -8,14 +8,17 @@ from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
 from libucksd.search.intents.definitions import symbol_lead
 from libucksd.search.intents.findings import Lead
+from libucksd.search.intents.routes.triggers import receiver_terms
 from libucksd.search.intents.traces.key_lines import body_of, writes
 from libucksd.search.intents.traces.route_steps import calls_of
 from libucksd.search.intents.traces.steps import Visit, is_a_helper, visits
 from libucksd.search.search import Search
 from libucksd.source.names import last_part, looks_like_code
+from libucksd.source.terms import split, term
 
 _MOST_DIRECT, _MOST_DEEPER = 3, 2
 _DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED, How.OVERRIDE)
+_SELVES = frozenset(map(term, ("this", "self")))
 _OBSERVES = re.compile(r"(?:Span|_span|[tT]racer|[lL]ogger)$")
 
 
@@ -52,5 +55,7 @@ def _for_its_types(search: Search, handler: Symbol, lines: range, direct: Sequen
 def _tells(index: Index, visit: Visit) -> bool:
     """An unresolved call of a plain word, or on the caller's own object, is mostly a library's."""
     name, text = visit.step.callee.name, index.excerpt(visit.caller.row).lines[visit.step.line - 1]
-    is_a_librarys = not looks_like_code(name) or re.search(rf"\b(?:this|self)(?:\.|->){re.escape(name)}\b", text)
-    return not (visit.step.how is How.GUESSED and is_a_librarys) and not _OBSERVES.search(name)
+    if visit.step.how is not How.GUESSED:
+        return not _OBSERVES.search(name)
+    receiver, owner = receiver_terms(text, name), set(map(term, split(visit.step.callee.scope)))
+    return bool(receiver & owner) or (looks_like_code(name) and not receiver & _SELVES)

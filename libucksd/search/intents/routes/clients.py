@@ -27,6 +27,7 @@ NO_CLIENT = (
 )
 _MAX_QUOTED, _MAX_OPENING = 130, 70
 _MOST_STEPS, _MOST_BESIDE, _MOST_OPENINGS = 9, 4, 2
+_MOST_NAMED = 6
 _SAYS_NOTHING = re.compile(r"try\b|<(?:script|template>|div|section)|return\b|export default|methods:|\W*$")
 _SHORT_PATH = 28
 
@@ -99,6 +100,7 @@ def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most
         link = root.link
         note = "" if link.is_sure else _what_is_assumed(table, link)
         verb = "from" if link.is_sure or note else "possibly from"
+        note += "" if _function_around(search, link) else _openings(search, link)
         yield f"Requested {verb} {_named(search, link, place)} `{_quoted(link, _spelling(table, link))}`{note}"
         yield from _step_lines(search, root, place, 1)
     if rest := clients[most:]:
@@ -134,8 +136,12 @@ def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> It
             text += f" `{_quoted(link, step.name)}`{_openings(search, link)}"
         yield text
         yield from _step_lines(search, step, place, depth + 1)
-    if below.left_out:
-        yield f"{' ' * depth}{counted(below.left_out, 'more use' if below.above else 'use')} not listed"
+    if rest := below.left_out:
+        is_named = depth == 1 or below.above
+        named = [place(own.file.path, own.line) for own in rest[:_MOST_NAMED]] if is_named else []
+        places = f": {', '.join(named)}{', …' if rest[_MOST_NAMED:] else ''}" if named else " not listed"
+        noun = "use" if all(own.is_sure for own in rest) else "possible use"
+        yield f"{' ' * depth}{counted(len(rest), f'more {noun}' if below.above else noun)}{places}"
 
 
 def _function_around(search: Search, link: Link) -> str:
@@ -184,7 +190,7 @@ def callers_above(search: Search, link: Link, place: Places) -> str:
     if not step.above or step.above[0].is_shown:
         return ""
     shown = ", ".join(_named(search, own.link, place) for own in step.above)
-    rest = f" and {step.left_out} more" if step.left_out else ""
+    rest = f" and {len(step.left_out)} more" if step.left_out else ""
     return f", {'' if all(own.link.is_sure for own in step.above) else 'possibly '}called by {shown}{rest}"
 
 

@@ -4,17 +4,21 @@ import re
 from collections.abc import Iterator
 
 from libucksd.index.index import Index, lines_of
-from libucksd.index.symbols import Symbol, definition_range, symbol_at
+from libucksd.index.symbols import Symbol, definition_range, symbol_at, symbols_named
+from libucksd.routes.candidates import files_with
 from libucksd.routes.route import Middleware, Route
 from libucksd.search.intents.traces.key_lines import statements
 from libucksd.search.search import Search
+from libucksd.source.files.roles import Role
+from libucksd.source.syntax.comments import is_comment
 
 _GUARDS = re.compile(
     r"(?i)auth(?!or\b|ors)|login|logged|guard|permission|\bperm\b|require(?!_(?:GET|POST|safe|http))|role|admin|staff"
     r"|jwt|token|secur(?!\w{0,8}header)|protect|\bcan\b|current_?\w*user|anonymous|public"
 )
 _SETTING = re.compile(r"(?:permission|authentication)_\w+ ?=|before_action\b")
-_MAX_BODY_LINES = 3
+_DEFAULT = "DEFAULT_PERMISSION_CLASSES"
+_MAX_BODY_LINES, _MAX_CLASS_LINES = 3, 15
 
 
 def class_guards(index: Index, symbol: Symbol) -> list[str]:
@@ -57,6 +61,29 @@ def guard_lines(search: Search, route: Route) -> Iterator[str]:
         yield from _definition(search, own)
     if route.symbol and (found := class_guards(search.index, route.symbol)):
         yield f"On its class: {' '.join(found)}"
+
+
+def default_guard_lines(search: Search, route: Route) -> Iterator[str]:
+    """What Django REST framework checks where a view names no permissions, with the repo's own short classes."""
+    index, handler = search.index, route.handler
+    if not handler or b"rest_framework" not in handler.file.parsed.source():
+        return
+    if any("permission_classes" in own for own in guards(index, route)):
+        return
+    for file in files_with(index, _DEFAULT):
+        lines = lines_of(file.parsed.text) if index.roles[index.live[file.path]] == Role.SOURCE else []
+        for number in (at for at, text in enumerate(lines, 1) if _DEFAULT in text and not is_comment(text)):
+            setting = next(statements(lines, range(number, len(lines) + 1))).text
+            yield f"If it is a REST view and no base class sets others: {file.path}:{number} {setting}"
+            for name in re.findall(r"\.([A-Z]\w++)", setting):
+                yield from (_short_class(index, own) for own in symbols_named(index, name)[:1])
+
+
+def _short_class(index: Index, symbol: Symbol) -> str:
+    file, numbers = index.file(symbol.row), range(symbol.line, definition_range(index, symbol).stop)
+    lines = lines_of(file.parsed.text)[numbers.start - 1 : numbers.stop - 1] if len(numbers) <= _MAX_CLASS_LINES else []
+    code = [own.strip() for own in lines if own.strip() and not is_comment(own)]
+    return " ".join([f" {file.path}:{symbol.line}", *(code or [symbol.name])])
 
 
 def _telling(route: Route) -> list[Middleware]:

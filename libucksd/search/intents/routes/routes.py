@@ -26,7 +26,7 @@ from libucksd.search.intents.routes.clients import (
     sent_with,
     spelling_lines,
 )
-from libucksd.search.intents.routes.guards import guard_lines
+from libucksd.search.intents.routes.guards import default_guard_lines, guard_lines
 from libucksd.search.intents.routes.lines import caveats, handler_span, labels, looked_at, one_line
 from libucksd.search.intents.routes.route_list import is_allowed
 from libucksd.search.intents.routes.spellings import lines_ending_like, may_register
@@ -62,6 +62,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     links = sent_with(request.method, routes, spelling_lines(search, table, routes))
     preface = [one_line(route) for route in routes if route not in shown]
     preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
+    preface += default_guard_lines(search, routes[0])
     preface += list(request_lines(search, table, links, _MOST_CLIENTS)) or [NO_CLIENT]
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),

@@ -41,7 +41,7 @@ class Trigger:
     name: str = ""  # What its line spells of the step below.
     is_shown: bool = False  # The step below is a component or a template, which this line puts on a page.
     above: list["Trigger"] = field(default_factory=list)
-    left_out: int = 0  # Those above that there was no room for.
+    left_out: Sequence[Link] = ()  # Those above that there was no room for.
 
 
 def triggers_of(search: Search, links: Sequence[Link], room: int) -> list[Trigger]:
@@ -52,7 +52,9 @@ def triggers_of(search: Search, links: Sequence[Link], room: int) -> list[Trigge
         step, depth = waiting.popleft()
         found = [own for own in _above(search, step, depth) if (own.link.file, own.link.line) not in seen]
         step.above = found[: min(_MOST_BESIDE, room) if depth < _MAX_DEPTH else 0]
-        step.left_out, room = len(found) - len(step.above), room - len(step.above)
+        room -= len(step.above)
+        if step.above or not all(own.is_shown for own in found):  # In a component, it has gone far enough.
+            step.left_out = [own.link for own in found[len(step.above) :]]
         seen.update((own.link.file, own.link.line) for own in step.above)
         waiting += [(own, depth + 1) for own in step.above if not own.is_shown]
     return roots
@@ -65,7 +67,7 @@ def _above(search: Search, step: Trigger, depth: int) -> list[Trigger]:
     if file.language == "bash" or (depth and file.language not in _FRONT_END):
         return []
     for holder in _holders(search, step.link):
-        if users := users_of(search, holder):
+        if users := _without_reads(users_of(search, holder), holder.name):
             is_a_component = holder.name[0].isupper() and file.language in _FRONT_END
             return [Trigger(own, holder.name, is_a_component) for own in users]
     if file.language != "component":
@@ -75,6 +77,12 @@ def _above(search: Search, step: Trigger, depth: int) -> list[Trigger]:
     importers = {own.file for own in users if own.use is Use.IMPORT and own.is_sure}
     tags = [own._replace(is_sure=own.is_sure or own.file in importers) for own in tags]
     return [Trigger(own, _stem(file), is_shown=True) for own in tags]
+
+
+def _without_reads(users: Sequence[Link], name: str) -> list[Link]:
+    """`save.isPending` sets nothing off, where `save.mutate(…)` does."""
+    reads = re.compile(rf"\b{re.escape(name)}\.\w++(?![(.])")
+    return [own for own in users if re.search(rf"\b{re.escape(name)}\b", reads.sub("", _text(own)))] or list(users)
 
 
 def _holders(search: Search, link: Link) -> Iterator[Symbol]:
@@ -101,7 +109,9 @@ def users_of(search: Search, function: Symbol) -> list[Link]:
     # A component's template and its `this` have what the component defines.
     users = [own._replace(is_sure=True) if _is_its_own(own, home, function.name) else own for own in users]
     owners = set(map(term, split(f"{function.scope} {_stem(home)}"))) - _VAGUE
-    likely = [own for own in users if own.is_sure or own.file is home or owners & _receiver(own, function.name)]
+    likely = [
+        own for own in users if own.is_sure or own.file is home or owners & receiver_terms(_text(own), function.name)
+    ]
     guessed = [own for own in users if own.use is Use.CALL and own not in likely]
     if not _is_alone(search, function):
         return likely
@@ -130,8 +140,9 @@ def _is_kin(search: Search, link: Link, home: File) -> bool:
     return is_a_template or (link.file.language in _FRONT_END) == (home.language in _FRONT_END)
 
 
-def _receiver(link: Link, name: str) -> set[int]:
-    found = re.search(rf"\b(\w++)(?:\(\))?(?:\??\.|->|::){re.escape(name)}\b", _text(link))
+def receiver_terms(text: str, name: str) -> set[int]:
+    """Those of what a line calls a method on."""
+    found = re.search(rf"\b(\w++)(?:\(\))?(?:\??\.|->|::){re.escape(name)}\b", text)
     return set(map(term, split(found[1]))) if found else set()
 
 
