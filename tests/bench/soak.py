@@ -1,4 +1,7 @@
-"""16 clients ask about the first four repos while their files change and the fifth is indexed. Then all rest."""
+"""16 clients ask about the first four repos while their files change and the fifth is indexed.
+
+Of each ten questions, about eight are in words, one is about callers and one about history.
+"""
 
 import itertools
 import random
@@ -7,19 +10,31 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from tests.bench.common import arguments, copy_of, family, pss_mb, scratch
+from tests.bench.common import InProcess, arguments, copy_of, family, pss_mb, scratch
+from tests.bench.exact import functions
 from tests.bench.speed import QUESTIONS
 from tests.support import function
 
+MIX = {"words": 8, "who calls": 1, "history of": 1}
 
-def ask(libucks, repo, seed, end, pause):
-    chance, seconds = random.Random(seed), []
+
+def ask(libucks, repo, names, seed, end, pause):
+    """Each question's kind and seconds."""
+    chance, timings = random.Random(seed), []
     while time.monotonic() < end:
+        (kind,), name = chance.choices(list(MIX), MIX.values()), chance.choice(names)
+        question = f"{chance.choice(QUESTIONS)} {chance.randrange(999)}" if kind == "words" else f"{kind} {name}"
         started = time.perf_counter()
-        assert libucks.query(f"{chance.choice(QUESTIONS)} {chance.randrange(999)}", repo).passages
-        seconds.append(time.perf_counter() - started)
+        answer = libucks.query(question, repo)
+        timings.append((kind, time.perf_counter() - started))
+        assert answer.passages if kind == "words" else name.rpartition(".")[2] in answer.text, answer.text
         time.sleep(chance.uniform(0, 2 * pause))
-    return seconds
+    return timings
+
+
+def names_in(repo, folder):
+    index = InProcess(folder).registry(repo.path).index
+    return [own.qualified_name for seed in range(10) for own in functions(index, random.Random(seed))]
 
 
 def edit(libucks, repos, end):
@@ -45,18 +60,20 @@ if __name__ == "__main__":
     args = arguments(__doc__, "repos+", minutes=10.0, pause=0.5)
     with scratch("") as (libucks, folder), ThreadPoolExecutor(18) as pool:
         *repos, fifth = (copy_of(source, folder) for source in args.repos)
-        libucks.init(repos[0], wait=True)  # The model's one-time export would look like a slow leak.
+        asked = [(repo, names_in(repo, folder)) for repo in repos]
         for repo in repos:
-            libucks.query("start", repo)
+            libucks.init(repo, wait=True)  # What is done once would look like a slow leak.
         pid, end = libucks.start().pid, time.monotonic() + 60 * args.minutes
-        clients = [pool.submit(ask, libucks, repos[n % len(repos)], n, end, args.pause) for n in range(16)]
+        clients = [pool.submit(ask, libucks, *asked[n % len(asked)], n, end, args.pause) for n in range(16)]
         edits, indexings = pool.submit(edit, libucks, repos, end), pool.submit(index, libucks, fifth, end)
         peaks = []
         while time.monotonic() < end - 3:
             peaks.append(max(time.sleep(3 * args.minutes / 10) or pss_mb(family(pid)) for _ in range(20)))
             print("MB by process:", [pss_mb([process]) for process in family(pid)], flush=True)
-        ms = 1000 * np.concatenate([client.result() for client in clients])
-        print(f"{len(ms)} queries, {edits.result()} edits, {indexings.result()} indexings, no errors")
-        print("p50, p99, max (ms):", np.percentile(ms, [50, 99, 100]).round())
+        timings = [timing for client in clients for timing in client.result()]
+        print(f"{len(timings)} queries, {edits.result()} edits, {indexings.result()} indexings, no errors")
+        for kind in ("all", *MIX):
+            ms = [1000 * seconds for own, seconds in timings if kind in ("all", own)]
+            print(f"{kind}: p50, p99, max (ms):", np.percentile(ms, [50, 99, 100]).round())
         print("peak MB in each tenth of the run:", peaks, flush=True)
         assert libucks.start().pid == pid

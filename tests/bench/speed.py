@@ -1,6 +1,7 @@
 """libucks beside semble, through the real CLI and MCP, both with default settings.
 
-SEMBLE is its executable. Set SEMBLE_MODEL_NAME to have it use another embedding model.
+SEMBLE is its executable. Set SEMBLE_MODEL_NAME to have it use another embedding model. With --codegraph, that
+tool's indexing and `explore` are timed too.
 """
 
 import contextlib
@@ -13,6 +14,7 @@ import anyio
 import psutil
 from mcp import Client, StdioServerParameters
 
+from tests.bench.callers import run
 from tests.bench.common import arguments, copy_of, family, pss_mb, scratch, timed
 from tests.support import BIN
 
@@ -25,6 +27,17 @@ QUESTIONS = [
     "where are plugins or extensions registered",
     "how is the output formatted for printing",
 ]
+NEW_FUNCTIONS = {
+    ".py": "def polish_{0}():\n    return 'shiny_{0}'",
+    ".go": 'func polish_{0}() string {{\n\treturn "shiny_{0}"\n}}',
+    ".ts": "function polish_{0}() {{\n  return 'shiny_{0}'\n}}",
+}
+
+
+def file_to_edit(repo):
+    """The one nearest to 40 KB, in the repo's main language."""
+    files = max((list(repo.path.rglob(f"*{suffix}")) for suffix in NEW_FUNCTIONS), key=len)
+    return min(files, key=lambda path: abs(path.stat().st_size - 40_000))
 
 
 class Tool:
@@ -64,11 +77,11 @@ async def over_mcp(tool, daemon):
         ours = {*psutil.Process().children(recursive=True), *daemon()}
         figures["memory, 8 clients (MB)"] = pss_mb(ours)
 
-        file = min(tool.repo.path.rglob("*.py"), key=lambda path: abs(path.stat().st_size - 40_000))
+        file = file_to_edit(tool.repo)
         seconds = []
         for word in ("lantern", "trombone", "glacier"):
             with file.open("a") as out:
-                out.write(f"\n\ndef polish_{word}():\n    return 'shiny_{word}'\n")
+                out.write(f"\n\n{NEW_FUNCTIONS[file.suffix].format(word)}\n")
             started = time.perf_counter()
             while f"shiny_{word}" not in await tool.call(client, f"polish_{word}", **tool.uncut):
                 assert time.perf_counter() < started + 120, "the edit was never quoted"
@@ -87,7 +100,7 @@ def measure(tool, settle=lambda: None, daemon=list):
     return figures | anyio.run(over_mcp, tool, daemon)
 
 
-def compare(source, semble, wait):
+def compare(source, semble, codegraph, wait):
     with scratch("") as (libucks, folder):
         repo = copy_of(source, folder)
         env = {"XDG_CACHE_HOME": str(folder / "cache")}
@@ -107,6 +120,11 @@ def compare(source, semble, wait):
 
         ours = measure(tool, settle, lambda: family(libucks.start().pid))
         ours["after a restart (s)"] = median(libucks.stop() and timed(tool.ask, question) for question in QUESTIONS[:3])
+        if codegraph:
+            libucks.stop()
+            extra["codegraph init (s)"] = timed(run, codegraph, "init", repo)
+            explorations = (timed(run, codegraph, "explore", question, "--path", repo) for question in QUESTIONS)
+            extra["codegraph explore (s)"] = median(explorations)
     print(f"\n{source.name:26}  libucks   semble  ratio")
     for name, value in ours.items():
         print(f"{name:26} {value:8.4g} {theirs[name]:8.4g} {theirs[name] / value:5.1f}x")
@@ -115,6 +133,6 @@ def compare(source, semble, wait):
 
 
 if __name__ == "__main__":
-    args = arguments(__doc__, "semble", "repos+", no_wait=False)
+    args = arguments(__doc__, "semble", "repos+", codegraph="", no_wait=False)
     for source in args.repos:
-        compare(source, args.semble, not args.no_wait)
+        compare(source, args.semble, args.codegraph, not args.no_wait)
