@@ -86,6 +86,10 @@ class Action(NamedTuple):
         verbs = {self.verb}.union(*(own.named for own in _VERBS if self.verb in own.said))
         return not verbs.isdisjoint(_words([name]))
 
+    def is_all_in(self, names: str) -> bool:
+        """Whether they have both its verb and its object."""
+        return self.is_said_by(names) and (not self.nouns or not self.nouns.isdisjoint(_words([names])))
+
     def fit(self, route: Route, handler: Symbol) -> float:
         """1 if the handler's name and the end of its path say the action and nothing else."""
         segments = fixed_segments(route.path)

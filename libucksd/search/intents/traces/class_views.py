@@ -29,5 +29,5 @@ def class_hooks(search: Search, view: Symbol, action: str) -> Iterator[Step]:
     for setting in () if verb in _READING else settings_of(index, view):
         delegate = _DELEGATE.match(setting.text)
         types = [own for own in symbols_named(index, delegate[1]) if own.kind is Kind.TYPE] if delegate else []
-        for name in ("validate", "clean", verb, "save") if len(types) == 1 else ():
+        for name in filter(None, ("validate", "clean", verb, "save")) if len(types) == 1 else ():
             yield from (Step(setting.lines.start, own, How.HOOK) for own in graph.inherited(types, name)[:1])

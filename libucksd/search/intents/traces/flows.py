@@ -21,9 +21,9 @@ from libucksd.search.intents.traces.hops import DOUBTS, WHOLE, heading, with_sho
 from libucksd.search.intents.traces.key_lines import (
     CHECKING,
     PLAIN,
-    Statement,
     body_of,
     key_lines,
+    last_return,
     refuses,
     with_records,
     writes,
@@ -32,7 +32,7 @@ from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handle
 from libucksd.search.intents.traces.steps import Visit, is_a_helper, visits, work_lines
 from libucksd.search.intents.traces.wordings import FROM_A_SYMBOL
 from libucksd.search.search import Search
-from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
+from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.terms import count_terms
 
 _FLOW_SHARE, _ENTRY_SHARE, _STEP_SHARE = 0.5, 0.15, 0.075  # Of the budget.
@@ -68,11 +68,11 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     below = _steps_below(about, calls, entry, routes)
     flow = _Flow(search, calls, entry, front.how, () if named else _asked_lines(about, entry), action)
     lines = [*front.lines, *flow.fitted(below)]
-    names = (entry.short_name, *labels(routes))
+    names = " ".join([entry.short_name, *labels(routes)])
     if is_close:
         starts = (_start(search, own, action) for own in entries[:2])
         lines.insert(0, f"Unsure: it may start at {' or at '.join(starts)}")
-    elif (is_a_guess or not (named or front.lines)) and not any(map(action.is_said_by, names)):
+    elif (is_a_guess or not (named or front.lines)) and not action.is_all_in(names):
         lines.insert(0, "Unsure: no handler is named for just that, and this one fits best")
     title = "Also defined" if named else "Other places to start"
     unnamed = [own for own in entries[1:] if named or not has_word(" ".join(lines), own.name)]
@@ -149,13 +149,14 @@ class _Flow:
             steps = sorted((own.step for own in below if own.caller == symbol), key=lambda step: step.line)
             under = {step: lines_from(step.callee, depth + 1, step.how, _doubt(calls, symbol, step)) for step in steps}
             followed = {step.line for step in steps if under[step]}
-            body = settings_of(index, symbol) if symbol.kind is Kind.TYPE else self._body(symbol)
+            has_only_hooks = {step.how for step in steps} == {How.HOOK}
+            body = settings_of(index, symbol) if has_only_hooks else self._body(symbol)
             body = with_records(body) if symbol == core else body
             work = work_lines(index, calls.of(symbol), body)
             is_short = len(body) <= _SHORT and (writes(body) or self._action.is_said_by(symbol.name))
             is_main = not depth or symbol == core or is_short
             if not depth:
-                chars, followed = entry_chars, {*followed, *self._asked, *_last_return(body)}
+                chars, followed = entry_chars, {*followed, *self._asked, *last_return(body)}
             else:
                 chars = _CORE_SHARE * self._room if symbol == core else first_chars if depth == 1 else step_chars
                 followed |= {body[at].lines.start for at in deciding(body, followed)}
@@ -166,18 +167,13 @@ class _Flow:
             if depth and (is_slight or is_aside) and how not in (How.HANDED, How.HEARD):
                 return []  # The line that calls it says as much.
             title = [f"{'→' * depth} {heading(index, symbol, doubt)}".lstrip(), *decorators(index, symbol)]
-            if symbol.kind is Kind.TYPE:
+            if has_only_hooks:
                 title.append("(its settings)")
             elif is_whole and (not depth or symbol == core):
                 title.append(WHOLE)
             return [" ".join(title), *quoted, *(line for lines in under.values() for line in lines)]
 
         return lines_from(self._entry, 0, self._how, DOUBTS[self._how] if self._how in _UNSURE else "")
-
-
-def _last_return(body: Sequence[Statement]) -> list[int]:
-    """The reply when all goes well."""
-    return [own.lines.start for own in body[-1:] if own.text.startswith("return") and own.indent == body[0].indent]
 
 
 def _doubt(calls: Calls, caller: Symbol, step: Step) -> str:

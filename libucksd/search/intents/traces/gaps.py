@@ -51,7 +51,7 @@ def across_the_gap(search: Search, start: End, goal: End, finder: PathSearch, ou
         lines += [f"On to the goal: {arrows(up)}", *hop_lines(search, up)] if up else []
     lines += end_lines(search, finder.calls, up[-1].step.callee if up else goal.symbols[0])
     callers = [own for own in finder.last_steps if index.role_of[own.row] == Role.SOURCE] or list(finder.last_steps)
-    others = [own for own in callers if not up or own != up[-1].caller]
+    others = [own for own in callers if all(own != hop.caller for hop in up)]
     if others[_MOST_CALLERS:]:
         remark += f" | {_MOST_CALLERS} of {len(others):,} other callers are listed"
     leads = [_caller_lead(index, goal, finder, own) for own in others[:_MOST_CALLERS]]

@@ -9,7 +9,7 @@ from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.search.intents.routes.clients import Places
 from libucksd.search.intents.traces.conditions import lines_leading_to
-from libucksd.search.intents.traces.key_lines import PLAIN, RETURNS, body_of, key_lines
+from libucksd.search.intents.traces.key_lines import PLAIN, RETURNS, body_of, key_lines, last_return
 from libucksd.search.intents.traces.steps import work_lines
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
@@ -69,9 +69,14 @@ def hop_lines(search: Search, hops: Sequence[Hop]) -> Iterator[str]:
 
 def calling_lines(index: Index, caller: Symbol, lines: set[int]) -> list[str]:
     body = body_of(index, caller)
-    # The signature and markup are no statements.
-    others = sorted(line for line in lines if not any(line in own.lines for own in body))
-    return [*lines_leading_to(body, lines), *(f"{line} {quoted_line(index, caller.row, line)}" for line in others)]
+    shown = lines_leading_to(body, lines)
+    for line in sorted(lines):
+        text = quoted_line(index, caller.row, line)
+        holder = next((own for own in body if line in own.lines), None)
+        # The signature and markup are no statements, and a long statement may be cut before the call.
+        if not holder or (line != holder.lines.start and text not in holder.text):
+            shown.append(f"{line} {text}")
+    return sorted(shown, key=lambda own: int(own.partition(" ")[0]))
 
 
 def _lines_of(index: Index, caller: Symbol, step: Step) -> list[int]:
@@ -87,5 +92,8 @@ def end_lines(search: Search, calls: Calls, end: Symbol) -> list[str]:
     room, body = _END_SHARE * CHARS_PER_TOKEN * search.max_tokens, body_of(search.index, end)
     lines, is_whole = key_lines(body, (), room, PLAIN)
     if not is_whole:
-        lines = key_lines(body, (), room, RETURNS, work_lines(search.index, calls.of(end), body)).lines or lines
+        lines = (
+            key_lines(body, last_return(body), room, RETURNS, work_lines(search.index, calls.of(end), body)).lines
+            or lines
+        )
     return [f"{heading(search.index, end)} {WHOLE if is_whole else '(its main lines)'}", *lines]

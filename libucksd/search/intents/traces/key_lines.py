@@ -74,6 +74,11 @@ def refuses(body: Sequence[Statement]) -> bool:
     return any(_ENDS.search(own.text) for own in body)
 
 
+def last_return(body: Sequence[Statement]) -> list[int]:
+    """The line of what it gives when all goes well, if it ends in one."""
+    return [own.lines.start for own in body[-1:] if own.text.startswith("return") and own.indent == body[0].indent]
+
+
 def plumbing_lines(body: Sequence[Statement]) -> set[int]:
     """Those that only log, deal with a call that broke down, or tidy up."""
     parents, aside = parents_of(body), set[int]()

@@ -77,7 +77,8 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range, action: str
     def offer(caller: Symbol, value: float) -> None:
         plumbing = plumbing_lines(body_of(index, caller))
         found = [*calls.of(caller), *_validators(search, caller), *_receivers(index, caller)]
-        found = list(class_hooks(search, caller, action)) if caller.kind is Kind.TYPE and action else found
+        if caller.kind is Kind.TYPE:
+            found = [*class_hooks(search, caller, action), *(() if action else found)]
         steps = [
             step
             for step in found
