@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,10 +61,19 @@ class Area:
 
     def code_in(self, folder: str) -> list[str]:
         start = posixpath.join(folder, "")
-        return [path for path in self.code if path.startswith(start)]
+        return [path for own, paths in self.code_folders.items() if f"{own}/".startswith(start) for path in paths]
 
-    def with_role(self, role: Role) -> list[str]:
-        return [path for path, number in self.paths.items() if self.index.roles[number] == role]
+    @cached_property
+    def code_folders(self) -> Mapping[str, Sequence[str]]:
+        """The code directly in each. There are far fewer folders than files to go through."""
+        folders = defaultdict[str, list[str]](list)
+        for path in self.code:
+            folders[path.rpartition("/")[0]].append(path)
+        return dict(folders)
+
+    def with_role(self, *roles: Role) -> list[str]:
+        has_one = np.isin(self.index.roles, roles).tolist()
+        return [path for path, number in self.paths.items() if has_one[number]]
 
     def share(self, paths: Sequence[str]) -> float:
         """Of the code, by size."""

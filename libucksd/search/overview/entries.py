@@ -143,8 +143,9 @@ def _starts_a_program(main: Symbol, language: str, path: str) -> bool:
 def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
     starts = {posixpath.join(folder, "") for folder in (area.folder, *(own.folder for own in manifests))}
     by_role: dict[str, list[Entry]] = {role: [] for role in _CONVENTIONS}
+    cuts = {own: max(len(one) for one in starts if f"{own}/".startswith(one)) for own in area.code_folders}
     for path in area.code:
-        inner = path[max(len(start) for start in starts if path.startswith(start)) :]
+        inner = path[cuts[path.rpartition("/")[0]] :]
         role = next((role for role, pattern in _CONVENTIONS.items() if pattern.fullmatch(inner)), None)
         if role and area.file(path).parsed.chunks and not (role == "package" and _is_a_helper(area, path)):
             by_role[role].append(Entry(path, role))

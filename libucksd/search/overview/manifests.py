@@ -6,6 +6,8 @@ import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import msgspec
@@ -38,12 +40,12 @@ class Manifest(NamedTuple):
 def manifests_of(area: Area) -> list[Manifest]:
     """Those at the area's top, and then those with the most code below them."""
     below: dict[str, float] = {}
-    for path in area.code:
-        share = area.share([path])
-        for folder in area.at_or_above(posixpath.dirname(path)):
+    for own, code in area.code_folders.items():
+        share = area.share(code)
+        for folder in area.at_or_above(own):
             below[folder] = below.get(folder, 0) + share
     # The manifest of an example counts only where that example is what was asked about.
-    paths = [p for p in area.paths if area.index.roles[area.paths[p]] == Role.MANIFEST or _is_at_top(area, p)]
+    paths = list(dict.fromkeys([*takewhile(partial(_is_at_top, area), area.paths), *area.with_role(Role.MANIFEST)]))
     paths = [path for path in paths if _is_at_top(area, path) or posixpath.dirname(path) in below]
     # Inside a package, `setup.py` is a module like any other.
     paths = [path for path in paths if _is_at_top(area, path) or not _is_a_module(area, path)]

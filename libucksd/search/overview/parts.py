@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -182,10 +183,9 @@ def _askable(area: Area, definition: Definition) -> str:
     """With its file, if the name alone might bring another definition."""
     index, file = area.index, area.index.file(definition.row)
     symbols = find_symbols(index, definition.name)
-    rivals = [
-        own for own in symbols if index.role_of[own.row] == Role.SOURCE and own.kind == index.kinds[definition.row]
-    ]
-    if all(index.file(own.row) is file for own in (*symbols[:1], *rivals)):
+    kind = int(index.kinds[definition.row])
+    rivals = (own for own in symbols if own.kind == kind and index.role_of[own.row] == Role.SOURCE)
+    if all(index.file(own.row) is file for own in chain(symbols[:1], rivals)):
         return definition.name
     return f"{area.short_path(file.path)}:{definition.name}"
 
@@ -221,10 +221,11 @@ def _where(area: Area, paths: Sequence[str]) -> str:
     """Nothing, unless a few places hold most of them."""
     if len(paths) == 1:
         return paths[0]
-    with_code = {posixpath.dirname(path) for path in area.code}
-    if sum(posixpath.dirname(path) in with_code for path in paths) > len(paths) / 2:
+    if sum(posixpath.dirname(path) in area.code_folders for path in paths) > len(paths) / 2:
         return f"beside the code ({len(paths):,})"
-    holding = Counter(above for path in area.code for above in area.at_or_above(posixpath.dirname(path)))
+    holding = Counter[str]()
+    for folder, code in area.code_folders.items():
+        holding.update(dict.fromkeys(area.at_or_above(folder), len(code)))
     above_code = {folder for folder, count in holding.items() if count >= min(_FEW, len(area.code))}
     folders = Counter(_own_folder(area, path, above_code) for path in paths)
     if len(folders) > _FEW and "/**/" in (pattern := _pattern_of(paths)):

@@ -68,11 +68,10 @@ def languages(area: Area) -> str:
 def modules_line(area: Area, manifests: Sequence[Manifest]) -> str:
     """The folders that have a manifest and code of their own, each with what it is written in."""
     code: dict[str, list[str]] = {own.folder: [] for own in manifests if not area.is_aside(own.path)}
-    for path in area.code:
-        if (
-            folder := next((own for own in area.at_or_above(posixpath.dirname(path)) if own in code), None)
-        ) is not None:
-            code[folder].append(path)
+    for inner, paths in area.code_folders.items():
+        folder = next((own for own in area.at_or_above(inner) if own in code), None)
+        if folder is not None:
+            code[folder] += paths
     folders = sorted((own for own in code if code[own] and own != area.folder), key=lambda own: -area.share(code[own]))
     written = {own: "+".join(name for name, _ in _main_languages(area, code[own], _MODULE_SHARE)) for own in folders}
     if len({own.partition("+")[0] for own in written.values()}) < 2:  # The stack and the parts say as much.

@@ -59,10 +59,8 @@ def stores_line(area: Area, manifests: Sequence[Manifest]) -> str:
     """Each with the surest place that names it."""
     paths = [
         path
-        for path, number in area.paths.items()
-        if area.index.roles[number] not in (Role.TEST, Role.EXAMPLE, Role.FOREIGN)
-        and not _SAMPLES.search(path, len(area.folder))
-        and not _FOR_TESTS.search(posixpath.basename(path))
+        for path in area.with_role(*set(Role) - {Role.TEST, Role.EXAMPLE, Role.FOREIGN})
+        if not _SAMPLES.search(path, len(area.folder)) and not _FOR_TESTS.search(posixpath.basename(path))
     ]
     places: dict[str, str] = {}
     for store, place in (*_in_settings(area, paths), *_in_compose_files(area, paths), *_drivers(area, manifests)):
