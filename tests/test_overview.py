@@ -333,7 +333,8 @@ def test_an_application_that_is_no_package(libucks, make_repo):
 
 
 def test_purpose_frameworks_layers_and_every_top_folder(libucks, make_repo):
-    readme = "# Box\n\nBox is an inventory for the home. It is small.\n\n## Features\n\n"
+    readme = "*[Our book is a bargain now](https://example.invalid)*\n\n"
+    readme += "Box is an inventory for the home. It is small.\n\n## Features\n\n"
     readme += "- **Labels**: print them on anything\n- [Search](docs/search.md) by tag\n- Reminders - by mail\n"
     package = {"dependencies": {"vue": "3"}, "devDependencies": {"nuxt": "4", "express": "5"}}
     files = {

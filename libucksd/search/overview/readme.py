@@ -11,6 +11,7 @@ _MOST_LINES = 200  # That are looked through.
 _MOST_CHARS = 400
 MARKUP = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
 _NOT_PROSE = re.compile(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
+_A_LINK = re.compile(r"[*_> ]*+\[[^\[\]]*+\]\([^()]*+\)[*_ ]*+")  # Alone on its line, it is an announcement.
 _WORD = re.compile(r"[^\W\d_]+")
 _ASIDE = re.compile(
     r"(?i)sponsor|donat|^\W*+note\b|\bnote(?::| that)|warning|looking for|ukraine|translat|this branch|discord|/month"
@@ -31,7 +32,7 @@ def introduction(area: Area) -> tuple[str, range] | None:
         return None
     lines = area.lines(paths[0])[:_MOST_LINES]
     texts = {own: MARKUP.sub("", " ".join(lines[own.start - 1 : own[-1]])) for own in _paragraphs(lines)}
-    prose = [own for own, text in texts.items() if _is_prose(text)]
+    prose = [own for own, text in texts.items() if _is_prose(text) and not _A_LINK.fullmatch(lines[own.start - 1])]
     plain = [own for own in prose if not _ASIDE.search(texts[own][:200])]
     defining = [own for own in plain[:3] if _DEFINES.search(texts[own][:150])]
     # Any other paragraph introduces the project only if nothing but a title or a notice comes before it.
