@@ -22,6 +22,10 @@ def asset(id):
 def hide(id):
     return ""
 
+@app.post("/stars/add")
+def star():
+    return ""
+
 @app.post("/hide-goal")
 def hide_goal():
     return ""
@@ -73,6 +77,7 @@ if (isDone) {
   goalHide({});
 }
 """,
+    "web/stars.js": """send("/stars/" + (isOn ? "remove" : "add"));\nsend("/stars/" + id);\n""",
     "web/Menu.vue": """<template>
   <share-dialog />
 </template>
@@ -128,6 +133,11 @@ def test_a_receiver_tells_a_wrapper_from_its_namesakes(libucks, app):
     assert "Requested from get web/assets.ts:3 " in text and "less the prefix" in text
     called, used = steps(text)
     assert "web/Page.tsx:3 " in called and "web/Page.tsx:6 `return <button onClick={onOpen} />;`" in used
+
+
+def test_a_last_segment_may_be_chosen_on_the_line(libucks, app):
+    text = libucks.ask("POST /stars/add", app).text
+    assert "Requested possibly from web/stars.js:1 " in text and "stars.js:2" not in text
 
 
 def test_a_form_is_followed_to_the_template_that_includes_it(libucks, app):

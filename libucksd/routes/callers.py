@@ -13,7 +13,7 @@ from libucksd.routes.paths import fit, fixed_segments
 from libucksd.routes.route import ANY, Route
 from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import RouteTable
-from libucksd.routes.urls import Spelled, spelled_in
+from libucksd.routes.urls import FILLED, Spelled, spelled_in
 from libucksd.source.files.roles import Role, role_of
 from libucksd.source.references.table import Use
 from libucksd.source.syntax.languages import BY_NAME
@@ -33,7 +33,8 @@ def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> li
                 if wanted.intersection(meant) and not _defines(file, spelled.line, meant):
                     is_sure = is_sure and (_have_one_handler(meant) or wanted.issuperset(meant))
                     links.append(Link(file, spelled.line, Use.CALL, is_sure, is_parsed=False))
-            if any(_is_its_end(spelled, route) for route in wanted) and _is_unclaimed(table, file, spelled):
+            is_a_part = any(_is_its_end(spelled, own) or _is_its_start(file, spelled, own) for own in wanted)
+            if is_a_part and _is_unclaimed(table, file, spelled):
                 links.append(Link(file, spelled.line, Use.CALL, False, is_parsed=False))
     return one_a_line([*links, *_rpc_callers(index, routes)])
 
@@ -42,6 +43,14 @@ def _is_its_end(spelled: Spelled, route: Route) -> bool:
     """A helper may build the rest, as in `settingsURL(owner, name, "/mirror/sync")`."""
     is_telling = not spelled.is_a_name and not spelled.is_a_link and len(fixed_segments(spelled.text)) > 1
     return is_telling and route.path.endswith(spelled.text) and route.method in (spelled.method or route.method, ANY)
+
+
+def _is_its_start(file: File, spelled: Spelled, route: Route) -> bool:
+    """The line has the last segment as a string of its own, as in `"/stars/" + (isOn ? "remove" : "add")`."""
+    start, _, last = route.path.rstrip("/").rpartition("/")
+    if spelled.text.removesuffix(FILLED) != f"{start}/" or route.method not in (spelled.method or route.method, ANY):
+        return False
+    return bool(re.search(rf"""["']{re.escape(last)}["']""", lines_of(file.parsed.text)[spelled.line - 1]))
 
 
 def _is_unclaimed(table: RouteTable, file: File, spelled: Spelled) -> bool:

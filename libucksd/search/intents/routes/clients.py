@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from libucks_client.words import counted
 from libucksd.graph.links import Link
 from libucksd.index.index import lines_of
-from libucksd.index.symbols import symbol_around
+from libucksd.index.symbols import definition_range, symbol_around
 from libucksd.routes.blocks import openers
 from libucksd.routes.callers import by_another_name, callers_of, meant_by
 from libucksd.routes.paths import fixed_segments
@@ -15,7 +15,7 @@ from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.listing import allowed
-from libucksd.search.intents.routes.triggers import Trigger, triggers_of
+from libucksd.search.intents.routes.triggers import MAX_WRAPPER_LINES, Trigger, triggers_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -100,7 +100,7 @@ def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most
         link = root.link
         note = "" if link.is_sure else _what_is_assumed(table, link)
         verb = "from" if link.is_sure or note else "possibly from"
-        note += "" if _function_around(search, link) else _openings(search, link)
+        note += "" if _is_in_a_wrapper(search, link) else _openings(search, link)
         yield f"Requested {verb} {_named(search, link, place)} `{_quoted(link, _spelling(table, link))}`{note}"
         yield from _step_lines(search, root, place, 1)
     if rest := clients[most:]:
@@ -142,6 +142,13 @@ def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> It
         places = f": {', '.join(named)}{', …' if rest[_MOST_NAMED:] else ''}" if named else " not listed"
         noun = "use" if all(own.is_sure for own in rest) else "possible use"
         yield f"{' ' * depth}{counted(len(rest), f'more {noun}' if below.above else noun)}{places}"
+
+
+def _is_in_a_wrapper(search: Search, link: Link) -> bool:
+    """Its name then says enough of where the line is."""
+    symbol = symbol_around(search.index, link.file.path, link.line)
+    is_thin = len(definition_range(search.index, symbol)) <= MAX_WRAPPER_LINES
+    return symbol.kind is Kind.FUNCTION and (is_thin or _is_generated(search, link))
 
 
 def _function_around(search: Search, link: Link) -> str:

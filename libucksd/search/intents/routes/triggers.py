@@ -21,7 +21,7 @@ from libucksd.source.references.table import Use
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.terms import split, term
 
-_MAX_WRAPPER_LINES, _MAX_LINE_CHARS = 40, 400
+MAX_WRAPPER_LINES, _MAX_LINE_CHARS = 40, 400
 _MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
 _MOST_BESIDE, _MAX_DEPTH = 3, 4
 _FRONT_END = (*SCRIPTS.split(), "component")
@@ -31,6 +31,7 @@ _DECLARES = re.compile(
     r"\s*+(?:export )?(?:(?:async )?function (\w++)"
     r"|(?:const|let) (\w++)[^=]{0,80}+= (?:async\b|function\b|use[A-Z]|.*=>))"
 )
+_METHOD = re.compile(r"\s*+(?:async )?(?!(?:if|for|while|switch|function)\b)(\w++)\([^()]*+\) ?\{\s*+$")
 _EXPORTS = re.compile(r"\s*+(?:export default )?\w++[,;]?\s*+$")  # Or lists it among what is returned.
 _STRING = re.compile(r"""["']([\w./@:-]{3,200})["']""")
 
@@ -90,10 +91,11 @@ def _holders(search: Search, link: Link) -> Iterator[Symbol]:
     index, lines = search.index, lines_of(link.file.parsed.text)
     outer = symbol_around(index, link.file.path, link.line)
     for number in (link.line, *openers(lines, link.line)) if link.file.language in _FRONT_END else ():
-        if declared := _DECLARES.match(lines[number - 1][:_MAX_LINE_CHARS]):
+        text = lines[number - 1][:_MAX_LINE_CHARS]
+        if declared := _DECLARES.match(text) or _METHOD.match(text):
             row = index.row_at(link.file.path, number)
-            yield Symbol(row, number, declared[1] or declared[2], "", Kind.FUNCTION, link.line)
-    is_thin = len(definition_range(index, outer)) <= _MAX_WRAPPER_LINES
+            yield Symbol(row, number, declared[declared.lastindex or 1], "", Kind.FUNCTION, link.line)
+    is_thin = len(definition_range(index, outer)) <= MAX_WRAPPER_LINES
     is_generated = index.role_at(link.file.path, link.line) is Role.FOREIGN
     if outer.kind is Kind.FUNCTION and (is_thin or is_generated or link.file.language in _FRONT_END):
         yield outer
