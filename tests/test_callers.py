@@ -92,6 +92,16 @@ def test_a_librarys_name_is_matched_by_spelling_and_never_sure(libucks, repo):
     assert (places(answer, sure=True), places(answer, sure=False)) == ([], [("src/auth.py", 11)])
 
 
+def test_a_call_through_one_long_line_of_exports_is_found(libucks, make_repo):
+    names = [f"endpoint{number}" for number in range(500)]
+    files = {
+        "api/sdk.ts": "".join(f"export function {name}() {{}}\n" for name in names),
+        "api/index.ts": f"export {{ {', '.join(names)} }} from './sdk';\n",
+        "page.ts": "import { endpoint499 } from './api';\nendpoint499();\n",
+    }
+    assert places(libucks.ask("who calls endpoint499", make_repo(files)), sure=True) == [("page.ts", 2)]
+
+
 def test_a_call_at_the_end_of_a_long_line_is_found(libucks, make_repo):
     repo = make_repo({"a.py": function("ring_bell") + f"sounds = [{'1, ' * 1000}ring_bell()]\n" + function("f") * 9})
     assert places(libucks.ask("who calls ring_bell", repo), sure=True) == [("a.py", 3)]

@@ -28,6 +28,8 @@ _GENERATED = re.compile(
 # In settings, this mostly says where to put one's own instead.
 _NOT_TO_BE_EDITED = re.compile(r"(?i)do not edit|don't edit")
 _IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
+# A module of nothing else is machine-written too, but calls are resolved through it.
+_REEXPORT = re.compile(r"export (?:type )?\{[^{}]*+\} from \S+")
 _REQUIRE = re.compile(r"require\b(.{1,200})")
 
 
@@ -88,7 +90,7 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
 def _is_minified(text: str, language: Language) -> bool:
     if len(text) < 2 * MAX_LINE_CHARS:
         return False
-    long = "".join(line for line in text.split("\n") if len(line) > MAX_LINE_CHARS)
+    long = "".join(line for line in text.split("\n") if len(line) > MAX_LINE_CHARS and not _REEXPORT.fullmatch(line))
     if language.name in ("text", "html", "sql") and long.count(" ") > len(long) / 10:
         return False  # Prose that is not wrapped.
     # A program with one huge literal still has ordinary lines, and is worth having.
