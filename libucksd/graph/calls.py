@@ -51,25 +51,28 @@ class Step(NamedTuple):
 class Calls:
     def __init__(self, index: Index, graph: Graph, requests: Callable[[File, range], Iterable[Step]]) -> None:
         self._index, self._graph, self._requests = index, graph, requests
-        self._steps: dict[Symbol, list[Step]] = {}
+        self._steps: dict[tuple[Symbol, frozenset[str] | None], list[Step]] = {}
         self._overrides: dict[Declaration, list[Symbol]] = {}
         self._consumers: dict[Symbol, list[Symbol]] = {}
 
-    def of(self, symbol: Symbol) -> Sequence[Step]:
-        """In the order of its lines, each callee once. Definitions inside it are part of it."""
-        if symbol not in self._steps:
+    def of(self, symbol: Symbol, names: frozenset[str] | None = None) -> Sequence[Step]:
+        """In the order of its lines, each callee once. Definitions inside it are part of it.
+
+        Finding overrides is slow below a type with many heirs. Given `names`, only those methods' are looked for.
+        """
+        if (symbol, names) not in self._steps:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
-            steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(symbol, site)]
+            steps = [step for site in self._graph.sites(file, lines) for step in self._steps_at(symbol, site, names)]
             steps += [*self._requests(file, lines), *self._enqueued(symbol, lines), *self._saved(symbol, lines)]
             steps += self._heard(symbol, lines)
             first: dict[Symbol, Step] = {}
             for step in sorted(steps, key=lambda step: (step.how.value, step.line)):
                 if self._index.file(step.callee.row) is not file or step.callee.line not in lines:
                     first.setdefault(step.callee, step)
-            self._steps[symbol] = sorted(first.values(), key=lambda step: step.line)
-        return self._steps[symbol]
+            self._steps[symbol, names] = sorted(first.values(), key=lambda step: step.line)
+        return self._steps[symbol, names]
 
-    def _steps_at(self, caller: Symbol, site: Site) -> Iterator[Step]:
+    def _steps_at(self, caller: Symbol, site: Site, names: frozenset[str] | None) -> Iterator[Step]:
         how = How.PASSED if site.is_passed else How.CALLED
         for declaration in site.callees:
             symbol = self._graph.symbol(declaration)
@@ -78,7 +81,8 @@ class Calls:
                 yield from self._handed(site.line, symbol)
             elif symbol:
                 yield Step(site.line, symbol, how)
-                overrides = () if self._is_upward(caller, site) else self._overriding(declaration, symbol)
+                is_wanted = (names is None or symbol.name in names) and not self._is_upward(caller, site)
+                overrides = self._overriding(declaration, symbol) if is_wanted else ()
                 yield from (Step(site.line, own, How.OVERRIDE) for own in overrides)
         if site.is_unresolved:
             yield from (Step(site.line, own, How.GUESSED) for own in self._guesses(caller, site))

@@ -142,8 +142,9 @@ def _caller_at(search: Search, link: Link) -> Symbol:
 def _reach(calls: Calls, start: Symbol, likelihood: Mapping[Symbol, float]) -> float:
     """Only likely functions are followed, or `main` would lead to them all."""
     total, level, seen = likelihood.get(start, 0), [start], {start}
+    names = frozenset(own.name for own in likelihood)
     for depth in range(1, _DEPTH + 1):
-        steps = [step for own in level for step in calls.of(own) if step.how is not How.PASSED]
+        steps = [step for own in level for step in calls.of(own, names) if step.how is not How.PASSED]
         level = list(dict.fromkeys(step.callee for step in steps if step.callee in likelihood.keys() - seen))
         seen.update(level)
         total += _DECAY**depth * sum(likelihood[own] for own in level)

@@ -93,7 +93,9 @@ def end_lines(search: Search, calls: Calls, end: Symbol) -> list[str]:
     lines, is_whole = key_lines(body, (), room, PLAIN)
     if not is_whole:
         lines = (
-            key_lines(body, last_return(body), room, RETURNS, work_lines(search.index, calls.of(end), body)).lines
+            key_lines(
+                body, last_return(body), room, RETURNS, work_lines(search.index, calls.of(end, frozenset()), body)
+            ).lines
             or lines
         )
     return [f"{heading(search.index, end)} {WHOLE if is_whole else '(its main lines)'}", *lines]

@@ -28,7 +28,8 @@ _COSTS = {
     How.GUESSED: 6,
 }
 _SECONDS, _SECONDS_BACK = 3, 1.5
-_WAITING = 4  # Tables that are being made may stretch the time by this factor.
+_SECONDS_FOR_ALL = 1  # From then on, only the overrides that are known to lead to the goal are looked for.
+_WAITING = 8  # The seconds that may go on top, as for tables that are being made.
 _LEAST_FOLLOWED = 12  # However long it takes.
 _WIDEST_BACK, _MOST_LEVELS_BACK = 25, 8
 _MOST_PATHS = 3
@@ -46,7 +47,7 @@ class _Deadline:
     """By this thread's own work, so that a busy machine gives the same reply."""
 
     def __init__(self, seconds: float) -> None:
-        self._work, self._clock = time.thread_time() + seconds, time.monotonic() + _WAITING * seconds
+        self._work, self._clock = time.thread_time() + seconds, time.monotonic() + _WAITING + seconds
 
     @property
     def is_past(self) -> bool:
@@ -129,6 +130,7 @@ class PathSearch:
         beyond, order, deadline = max(distances.values(), default=0) + 1, count(), _Deadline(_SECONDS)
         goals = {*self._ends, *(step.callee for step in last_steps.values())}
         distances |= dict.fromkeys(goals, 0)
+        for_all, names, is_whole = _Deadline(_SECONDS_FOR_ALL), frozenset(own.name for own in distances), True
         waiting: list[tuple[int, int, int, Symbol, Path]] = [(0, next(order), 0, own, ()) for own in self._starts]
         seen, reached, paths, most = dict[Symbol, list[int]](), dict[Symbol, Path](), list[Path](), float("inf")
         while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS:
@@ -143,11 +145,12 @@ class PathSearch:
             reached.setdefault(symbol, path)
             if not costs or (cost == costs[0] and len(costs) < _MOST_PATHS):
                 costs.append(cost)
-                for step in self._steps_from(symbol, last_steps):
+                is_whole = is_whole and not for_all.is_past
+                for step in self._steps_from(symbol, last_steps, None if is_whole else names):
                     so_far = cost + _COSTS[step.how]
                     estimate = so_far + _COSTS[How.CALLED] * distances.get(self._whole(step), beyond)
                     heapq.heappush(waiting, (estimate, next(order), so_far, step.callee, (*path, Hop(symbol, step))))
-        return Outcome(paths, reached, True)
+        return Outcome(paths, reached, is_whole)
 
     def _whole(self, step: Step) -> Symbol:
         """The function that a step leads to, of which its callee may be one branch."""
@@ -155,8 +158,10 @@ class PathSearch:
             return step.callee
         return symbol_around(self._index, self._index.file(step.callee.row).path, step.callee.line)
 
-    def _steps_from(self, symbol: Symbol, last_steps: Mapping[Symbol, Step]) -> Iterator[Step]:
-        steps = self.calls.of(symbol)
+    def _steps_from(
+        self, symbol: Symbol, last_steps: Mapping[Symbol, Step], names: frozenset[str] | None
+    ) -> Iterator[Step]:
+        steps = self.calls.of(symbol, names)
         yield from steps
         lasts = [last_steps.get(symbol)]
         if symbol.end:  # It may be a block of the function that the graph names as the caller.

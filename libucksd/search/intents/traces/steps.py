@@ -122,7 +122,7 @@ def _effect(index: Index, calls: Calls, symbol: Symbol) -> float:
         return _READING
     if writes(body_of(index, symbol)):
         return _WRITING
-    if any(own.how is How.CALLED and writes(body_of(index, own.callee)) for own in calls.of(symbol)):
+    if any(own.how is How.CALLED and writes(body_of(index, own.callee)) for own in calls.of(symbol, frozenset())):
         return _WRITING
     return 1 if _ACTS.match(symbol.name) else _PLAIN
 
