@@ -3,7 +3,7 @@
 import pytest
 
 from libucksd.search.intents.traces.conditions import lines_leading_to
-from libucksd.search.intents.traces.key_lines import statements, with_records
+from libucksd.search.intents.traces.key_lines import PLAIN, key_lines, statements, with_records
 from tests.support import Repo
 
 APP = {
@@ -139,6 +139,11 @@ elif wanted:
         "14 elif wanted:",
         "15  notify()",
     ]
+
+
+def test_writes_that_do_not_fit_are_named():
+    lines = key_lines(body("db.tags.delete(id)\ndb.notes.delete(id)\ndb.files.delete(id)"), (), 30, PLAIN).lines
+    assert lines == ["1 db.tags.delete(id)", "… more writes at 2, 3"]
 
 
 def test_a_long_record_keeps_the_names_of_its_fields():

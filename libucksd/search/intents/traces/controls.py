@@ -30,13 +30,17 @@ class Rung(NamedTuple):
 
 def way_to(search: Search, link: Link) -> Sequence[Rung]:
     """From the top down to that line. One from a control is preferred, and then one with the question's words."""
-    (root,) = triggers_of(search, [link], _MOST_STEPS)
 
     def likeliest_first(way: Sequence[Trigger]) -> tuple[bool, int, int]:
         words = count_terms(" ".join(f"{own.name} {own.link.file.relative}" for own in way))
         return not _is_a_control(way[0].link), -len(words.keys() & search.question.terms), len(way)
 
-    way = min(_ways(root), key=likeliest_first)
+    def best_way(last: Link) -> tuple[Trigger, ...]:
+        return min(_ways(triggers_of(search, [last], _MOST_STEPS)[0]), key=likeliest_first)
+
+    way = best_way(link)
+    if way[0].left_out and not _is_a_control(way[0].link):  # It was cut short, as above a generated client.
+        way = (*best_way(way[0].link)[:-1], *way)
     names = ["", *(own.name for own in way)]
     return [
         Rung(own.link, _function_around(search.index, own.link, name), _is_a_control(own.link))

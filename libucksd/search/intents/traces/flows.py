@@ -35,7 +35,7 @@ from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.terms import count_terms
 
-_FLOW_SHARE, _ENTRY_SHARE, _STEP_SHARE = 0.5, 0.15, 0.075  # Of the budget.
+_FLOW_SHARE, _ENTRY_SHARE, _STEP_SHARE = 0.5, 0.18, 0.075  # Of the budget.
 _CORE_SHARE = 0.25  # For the step that does what was asked.
 _LONG = 80  # An entry point with more lines may do many things besides what was asked.
 _SHORT = 6  # A step that writes is given whole if it has no more statements.
@@ -66,13 +66,16 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     front = front_of(about, calls, entries[0], action, may_move=not named)
     entry, routes = front.handler, routes_to(search, front.handler, action)
     below = _steps_below(about, calls, entry, routes)
-    flow = _Flow(search, calls, entry, front.how, () if named else _asked_lines(about, entry), action)
-    lines = [*front.lines, *flow.fitted(below)]
     names = " ".join([entry.short_name, *labels(routes)])
+    is_loose = (is_a_guess or not (named or front.lines)) and not action.is_all_in(names)
+    asked = () if named else _asked_lines(about, entry)
+    lines = [*front.lines, *_Flow(search, calls, entry, front.how, asked, action).fitted(below)]
     if is_close:
-        starts = (_start(search, own, action) for own in entries[:2])
-        lines.insert(0, f"Unsure: it may start at {' or at '.join(starts)}")
-    elif (is_a_guess or not (named or front.lines)) and not action.is_all_in(names):
+        starts = " or at ".join(_start(search, own, action) for own in entries[:2])
+        lines.insert(
+            0, f"Unsure: it may start at {starts}{'. The first is not named for just that' if is_loose else ''}"
+        )
+    elif is_loose:
         lines.insert(0, "Unsure: no handler is named for just that, and this one fits best")
     title = "Also defined" if named else "Other places to start"
     unnamed = [own for own in entries[1:] if named or not has_word(" ".join(lines), own.name)]

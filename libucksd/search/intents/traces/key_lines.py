@@ -19,7 +19,7 @@ _OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
 _FRAMES = re.compile(r"(?:\} ?)?(?:try|catch|except|finally|rescue)\b")  # Shown only for what is under them.
 _OTHERWISE = re.compile(r"(?:\} ?)?else\b(?! if\b)")  # One with a condition of its own can be read alone.
 _ENDS = re.compile(r"(?i)^(?:raise|throw)\b|\b(?:abort|panic|redirect)|^return\b.*(?:error|forbid|\b4\d\d\b)")
-_CHECKS = re.compile(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|is_valid|bind)\w*\(")
+_CHECKS = re.compile(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|compare|is_valid|bind)\w*\(")
 _WRITES = re.compile(
     r"(?i)(?:\.|->|::)(?:bulk_?)?(?:save|create|insert|upsert|update|delete|destroy|remove|exec|commit|emit|send"
     r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite(?!byte|string|rune|header)\w*\(|\w <- |= <-"
@@ -44,7 +44,7 @@ _MEASURES = re.compile(
     r"(?:defer )?\w*[sS]pan\.(?:End|end|[sS]et|[rR]ecord|[aA]dd_?[eE]vent)|(?:\w+, )?\w*[sS]pan :?= |record\w*Span\w*\("
 )
 _FIELD = re.compile(r"\b(\w++)(?:: |=(?!=)|' => )|[.>][sS]et([A-Z]\w*+)")
-_MANY_FIELDS = 4
+_MANY_FIELDS, _MOST_UNSEEN = 4, 6
 
 
 class Statement(NamedTuple):
@@ -165,7 +165,10 @@ def key_lines(
             weights[parent] = max(weights[parent], _WORK)  # What follows would seem always to run.
         elif parent >= 0 and weights[at] == RETURNS and body[parent].text.endswith(("=> {", "-> {")):
             weights[at] = PLAIN  # It only gives a callback's value.
-    for at in sorted(range(len(body)), key=lambda at: -weights[at]):
+        elif parent >= 0 and weights[at] == _WORK and _ON_AN_ERROR.fullmatch(body[parent].text):
+            weights[at] = PLAIN
+    heads = set(parents)  # Alone, a condition says least.
+    for at in sorted(range(len(body)), key=lambda at: (-weights[at], at in heads)):
         needed, outer = list[int](), at
         while outer >= 0 and outer not in chosen:
             needed.append(outer)
@@ -176,7 +179,11 @@ def key_lines(
             chosen.update(needed)
             size += cost
     left_out = (own for at, own in enumerate(body) if at not in chosen and at not in plumbing)
-    return Brief(numbered(body, chosen), all(_FRAMES.match(own.text) for own in left_out))
+    lines = numbered(body, chosen)
+    # A list of writes that just stopped would seem to be all of them.
+    if unseen := [str(body[at].lines.start) for at, own in enumerate(weights) if own == _WRITING and at not in chosen]:
+        lines.append(f"… more writes at {', '.join(unseen[:_MOST_UNSEEN])}{', …' if unseen[_MOST_UNSEEN:] else ''}")
+    return Brief(lines, all(_FRAMES.match(own.text) for own in left_out))
 
 
 def numbered(body: Sequence[Statement], chosen: Collection[int]) -> list[str]:
