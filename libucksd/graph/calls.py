@@ -8,11 +8,10 @@ from typing import NamedTuple
 from libucksd.graph.events import listeners, save_receivers, sent_in
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import consumers
-from libucksd.graph.links import Target
 from libucksd.graph.outgoing import Site
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File, Index
-from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbols_named
+from libucksd.index.symbols import Symbol, definition_range, symbols_named
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import last_part
@@ -58,7 +57,7 @@ class Calls:
     def of(self, symbol: Symbol, names: frozenset[str] | None = None) -> Sequence[Step]:
         """In the order of its lines, each callee once. Definitions inside it are part of it.
 
-        Finding overrides is slow below a type with many heirs. Given `names`, only those methods' are looked for.
+        Given `names`, only those methods' overrides are looked for.
         """
         if (symbol, names) not in self._steps:
             file, lines = self._index.file(symbol.row), definition_range(self._index, symbol)
@@ -144,12 +143,11 @@ class Calls:
 
     def _overriding(self, declaration: Declaration, symbol: Symbol) -> list[Symbol]:
         if declaration not in self._overrides:
-            index = self._index
             namesakes = set(self._functions(symbol.name, declaration.source.file)) - {symbol} if symbol.scope else set()
-            links = self._graph.overrides(Target((declaration,))) if 0 < len(namesakes) <= _MOST_OVERRIDES else []
-            found = (symbol_around(index, link.file.path, link.line) for link in links)
-            self._overrides[declaration] = [own for own in found if own in namesakes]
-            if not links and declaration.source.file.language == "go" and len(namesakes) <= _MOST_NARROWED:
+            is_few = 0 < len(namesakes) <= _MOST_OVERRIDES
+            found = self._graph.overrides_among(declaration, namesakes) if is_few else []
+            self._overrides[declaration] = found
+            if not found and declaration.source.file.language == "go" and len(namesakes) <= _MOST_NARROWED:
                 self._overrides[declaration] = self._with_its_signature(symbol, namesakes)
         return self._overrides[declaration]
 

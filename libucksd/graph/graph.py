@@ -1,7 +1,7 @@
 """The graph of one index: what a name means, who uses a definition, what it calls, and what derives from it."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -138,6 +138,22 @@ class Graph:
                 own = [one for one in members.own(heir, first.name) if one.identity != first.identity]
                 found += [Link(one.source.file, one.binding.line, Use.INHERIT, link.is_sure) for one in own]
         return one_a_line(found)
+
+    def overrides_among(self, method: Declaration, namesakes: Collection[Symbol]) -> list[Symbol]:
+        """Going up from a few namesakes is far quicker than finding all the heirs of the method's type."""
+        resolver, types = self._resolver, self._resolver.types
+        owners = [own.declaration for own in types.owners(method) if isinstance(own, Instance)]
+        if Rule.STRUCTURAL in method.source.rules and any(is_an_interface(resolver, own) for own in owners):
+            places = {(link.file, link.line) for link in self.overrides(Target((method,)))}
+            return sorted(own for own in namesakes if (self._index.file(own.row), own.line) in places)
+        wanted = {own.identity for own in owners}
+
+        def overrides(other: Declaration) -> bool:
+            heirs = (own for own in types.owners(other) if isinstance(own, Instance))
+            above = (base for heir in heirs for base in types.ancestors(heir)[1:] if isinstance(base, Instance))
+            return any(base.declaration.identity in wanted for base in above)
+
+        return sorted(own for own in namesakes if (other := self._declaration(own)) and overrides(other))
 
     def importers(self, file: File) -> list[Link]:
         """Of a file, or of its package where that is what an import names."""

@@ -49,7 +49,8 @@ def beside_references(source: Source, name: str) -> Iterator[Link]:
         pattern = _as_a_word(name) if Rule.NAMED_IN_TEXT in source.rules else _as_code(name)
         yield from _links(file, pattern, lambda line: line in table.unread or not table.is_read)
     if source.language is not NOTEBOOK and looks_like_code(name):
-        yield from _links(file, rf"""(?<=["'`.:@#]){re.escape(name)}(?=["'`])""", lambda _line: True)
+        word = re.escape(name)  # A pattern that begins with it is looked for many times faster.
+        yield from _links(file, rf"""{word}(?<=["'`.:@#]{word})(?=["'`])""", lambda _line: True)
 
 
 def bases_unread(source: Source, name: str) -> Iterator[Link]:

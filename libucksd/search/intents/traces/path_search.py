@@ -28,7 +28,6 @@ _COSTS = {
     How.GUESSED: 6,
 }
 _SECONDS, _SECONDS_BACK = 3, 1.5
-_SECONDS_FOR_ALL = 1  # From then on, only the overrides that are known to lead to the goal are looked for.
 _WAITING = 8  # The seconds that may go on top, as for tables that are being made.
 _LEAST_FOLLOWED = 12  # However long it takes.
 _WIDEST_BACK, _MOST_LEVELS_BACK = 25, 8
@@ -130,7 +129,6 @@ class PathSearch:
         beyond, order, deadline = max(distances.values(), default=0) + 1, count(), _Deadline(_SECONDS)
         goals = {*self._ends, *(step.callee for step in last_steps.values())}
         distances |= dict.fromkeys(goals, 0)
-        for_all, names, is_whole = _Deadline(_SECONDS_FOR_ALL), frozenset(own.name for own in distances), True
         waiting: list[tuple[int, int, int, Symbol, Path]] = [(0, next(order), 0, own, ()) for own in self._starts]
         seen, reached, paths, most = dict[Symbol, list[int]](), dict[Symbol, Path](), list[Path](), float("inf")
         while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS:
@@ -145,12 +143,11 @@ class PathSearch:
             reached.setdefault(symbol, path)
             if not costs or (cost == costs[0] and len(costs) < _MOST_PATHS):
                 costs.append(cost)
-                is_whole = is_whole and not for_all.is_past
-                for step in self._steps_from(symbol, last_steps, None if is_whole else names):
+                for step in self._steps_from(symbol, last_steps):
                     so_far = cost + _COSTS[step.how]
                     estimate = so_far + _COSTS[How.CALLED] * distances.get(self._whole(step), beyond)
                     heapq.heappush(waiting, (estimate, next(order), so_far, step.callee, (*path, Hop(symbol, step))))
-        return Outcome(paths, reached, is_whole)
+        return Outcome(paths, reached, True)
 
     def _whole(self, step: Step) -> Symbol:
         """The function that a step leads to, of which its callee may be one branch."""
@@ -158,10 +155,8 @@ class PathSearch:
             return step.callee
         return symbol_around(self._index, self._index.file(step.callee.row).path, step.callee.line)
 
-    def _steps_from(
-        self, symbol: Symbol, last_steps: Mapping[Symbol, Step], names: frozenset[str] | None
-    ) -> Iterator[Step]:
-        steps = self.calls.of(symbol, names)
+    def _steps_from(self, symbol: Symbol, last_steps: Mapping[Symbol, Step]) -> Iterator[Step]:
+        steps = self.calls.of(symbol)
         yield from steps
         lasts = [last_steps.get(symbol)]
         if symbol.end:  # It may be a block of the function that the graph names as the caller.
