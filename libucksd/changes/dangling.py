@@ -4,8 +4,9 @@ The old files are put back into the index, where the graph finds what refers to 
 that the change left as they were, and that no longer resolve.
 """
 
+import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from libucksd.graph.resolution.resolver import Resolver
 from libucksd.graph.resolution.values import Instance, Module
 from libucksd.graph.source import Declaration, Sources
 from libucksd.graph.tables import Tables
-from libucksd.index.index import File, Index
+from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol, symbols_named
 from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code
@@ -34,11 +35,12 @@ _LEAVES_A_GAP = (Verb.REMOVED, Verb.RENAMED, Verb.MOVED_OUT)
 class Loose(NamedTuple):
     name: str  # A definition's or a file's, as it was.
     links: list[Link]
+    has_namesakes: bool = False  # Lines that only may mean it were passed over, since it is a plain word.
 
 
 class Dangling(NamedTuple):
     found: list[Loose]
-    checked: int = 0
+    unused: Sequence[Loose] = ()
     is_partial: bool = False
 
 
@@ -61,13 +63,26 @@ def dangling(diff: Diff, index: Index, tables: Tables, *, is_applied: bool) -> D
     for file in takewhile(lambda _: time.thread_time() < deadline, gone[:MOST_CHECKED]):
         found.append(Loose(file.path, [link for link in finder.of_file(file) if link not in listed]))
     if not is_applied:
-        found = [Loose(own.name, list(_before_applying(own.links, diff, index))) for own in found]
+        found = [own._replace(links=list(_before_applying(own.links, diff, index))) for own in found]
     is_partial = len(found) < len(lost) + len(gone) or bool(finder.graph.unread_files)
-    return Dangling([own for own in found if own.links], len(found), is_partial)
+    return Dangling([own for own in found if own.links], [own for own in found if not own.links], is_partial)
 
 
 def _is_gone(file: FileEdits) -> bool:
     return file.change.old_path not in ("", file.change.new_path)
+
+
+def _is_only_a_string(link: Link, file: FileEdits, name: str) -> bool:
+    """One script module gets another's definition by importing it, so its name in quotes is a key of something else."""
+    sides = [link.file, file.change.old]
+    if link.is_parsed or link.is_sure or link.file.path == file.change.old_path:
+        return False
+    if not all(own and BY_NAME[own.language].modules == "script" for own in sides):
+        return False
+    text = lines_of(link.file.parsed.text)[link.line - 1]
+    if re.search(r"\b(?:spyOn|mock|stub)\w{0,20}\(", text):  # Those take a member by its name.
+        return False
+    return name not in text.replace(f'"{name}"', "").replace(f"'{name}'", "")
 
 
 def _before_applying(links: Iterable[Link], diff: Diff, index: Index) -> Iterator[Link]:
@@ -95,14 +110,18 @@ class _Finder:
         is_distinct = looks_like_code(old.name) or (bool(old.scope) and not symbols_named(self._after, old.name))
         is_distinct = is_distinct and not old.name.endswith("__")  # Every object has those.
         may_be_inherited = verb is Verb.REMOVED and any(self._has_a_foreign_base(own.first) for own in targets)
-        found = []
+        if not old.scope:
+            links = [link for link in links if not _is_only_a_string(link, file, old.name)]
+        found, has_namesakes = [], False
         for link in [*links, *self._on_new_lines(file, old.name)]:
             if self._is_unresolved(link, old.name):
                 if link.is_sure or is_distinct:
                     found.append(link._replace(is_sure=link.is_sure and not may_be_inherited))
+                else:
+                    has_namesakes = True
             elif link.is_sure and old.scope and verb is not Verb.MOVED_OUT:  # It now gets what that overrode.
                 found.append(link._replace(is_sure=False))
-        return Loose(short_name(old.qualified_name), one_a_line(found))
+        return Loose(short_name(old.qualified_name), one_a_line(found), has_namesakes)
 
     def of_file(self, file: File) -> list[Link]:
         return [link for link in self._carried(self.graph.importers(file)) if self._imports_nothing(link)]

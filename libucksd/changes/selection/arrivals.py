@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from libucksd.changes.definitions import definition_at, definitions_in, short_name
 from libucksd.changes.reach import Node, Step, Visit, Walk
+from libucksd.changes.receivers import likely_calls
+from libucksd.changes.selection.controls import VIEWS, waits_for_a_user, works_controls
 from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Touched
 from libucksd.graph.links import Link
-from libucksd.index.index import Index
+from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, rows_that_may_hold
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
@@ -44,6 +46,7 @@ class Arrival(NamedTuple):
     node: Node
     weight: float
     route: str = ""
+    needs_a_user: bool = False  # The way goes through an event handler.
 
     def how(self) -> str:
         name, origin = short_name(self.node.symbol.qualified_name), short_name(self.node.origin.qualified_name)
@@ -51,51 +54,77 @@ class Arrival(NamedTuple):
         first = f"{'requests' if self.link.is_sure else 'may request'} {self.route}" if self.route else use
         if not self.node.depth:
             return first
+        if self.needs_a_user:
+            return f"{first}, where only a user's action may lead to {origin}"
         return f"{first}, which {'leads' if self.node.is_sure else 'may lead'} to {origin}"
 
 
-def arrivals(walk: Walk, touched: Touched, requests: Requests) -> tuple[dict[str, list[Arrival]], list[Visit]]:
-    """By test file, the weightiest first. Then the visits to what was touched itself."""
+class Reached(NamedTuple):
+    by_test: dict[str, list[Arrival]]  # The weightiest first.
+    touched: list[Visit]  # The visits to what was touched itself.
+    views: list[File]  # The nearest ones whose controls lead there.
+
+
+def arrivals(walk: Walk, touched: Touched, requests: Requests) -> Reached:
     index, suite = walk.index, test_files(walk.index)
+    waiting = set[tuple[Symbol | None, Symbol]]()  # Steps with an event handler on or before them.
+
+    def needs_a_user(node: Node) -> bool:
+        return (node.via, node.symbol) in waiting
 
     def is_in_a_test(link: Link) -> bool:
         return link.file.path in suite and index.role_at(link.file.path, link.line) is Role.TEST
 
     def onward(visit: Visit) -> Iterator[Step]:
-        links = [link for link in _telling(visit.links) if not is_in_a_test(link)]
+        links = [link for link in _telling(visit) if not is_in_a_test(link)]
         referrers = walk.referrers(link for link in links if index.roles[index.live[link.file.path]] in _PASS_IT_ON)
+        own_file, likely = index.file(visit.node.symbol.row), likely_calls(visit.node.symbol, links)
+        at_once = walk.referrers(link for link in links if not waits_for_a_user(own_file, link))
         for symbol, link in referrers.items():
-            share = (_A_CALL if link.is_sure else _A_POSSIBLE_CALL) / math.sqrt(len(referrers))
-            yield Step(symbol, share, link.is_sure)
+            if needs_a_user(visit.node) or symbol not in at_once:
+                waiting.add((visit.node.symbol, symbol))
+            share = (_A_CALL if link.is_sure or link in likely else _A_POSSIBLE_CALL) / math.sqrt(len(referrers))
+            yield Step(symbol, share, link.is_sure and symbol in at_once)
         # A framework calls many methods, and reads many fields, that no line names.
         symbol = visit.node.symbol
         is_hidden = symbol.scope and not (referrers and visit.node.depth)
         if is_hidden and (owner := definitions_in(index, index.file(symbol.row).path).get(symbol.scope)):
+            if needs_a_user(visit.node):
+                waiting.add((symbol, owner))
             yield Step(owner, _ITS_TYPE if referrers else _A_CALL, False)
 
     seeds = {symbol: _A_CALL for path in touched.lines for symbol in _namers(index, path)}
     seeds |= dict.fromkeys(touched.symbols, 1.0)
     found: dict[str, list[Arrival]] = defaultdict(list)
     visits = list(walk.outward(seeds, onward, _LEAST_WEIGHT, _MOST_DEPTH))
-    for node, links in visits:
+    for visit in visits:
+        node, links = visit.node, _telling(visit)
         # A handler with no name is no definition, so the walk does not come to it.
-        places = [(link.file.path, link.line) for link in _telling(links)]
+        places = [(link.file.path, link.line) for link in links]
         handlers = [place for place in places if not definition_at(index, *place)]
         handlers.append((index.file(node.symbol.row).path, node.symbol.line))
-        ways = [Request(link, "") for link in _telling(links)] + [own for place in handlers for own in requests(*place)]
+        ways = [Request(link, "") for link in links] + [own for place in handlers for own in requests(*place)]
         in_tests = [way for way in ways if is_in_a_test(way.link)]
+        if needs_a_user(node):
+            in_tests = [way for way in in_tests if not way.route or works_controls(way.link.file)]
         # What many tests use says less about any of them.
         spread = math.sqrt(len({way.link.file for way in in_tests}))
         for link, route in in_tests:
             weight = node.weight * (1 if link.is_sure else _A_POSSIBLE_CALL) / spread
-            found[link.file.path].append(Arrival(link, node, weight, route))
+            found[link.file.path].append(Arrival(link, node, weight, route, needs_a_user(node)))
     in_order = {path: sorted(own, key=lambda arrival: -arrival.weight) for path, own in found.items()}
-    return in_order, [visit for visit in visits if not visit.node.depth]
+    in_views = {visit.node.symbol for visit in visits if index.file(visit.node.symbol.row).path.endswith(VIEWS)}
+    nodes = [visit.node for visit in visits if visit.node.symbol in in_views and needs_a_user(visit.node)]
+    behind = {node.symbol for node in nodes}
+    views = dict.fromkeys(index.file(node.symbol.row) for node in nodes if node.via not in behind)
+    return Reached(in_order, [visit for visit in visits if not visit.node.depth], list(views))
 
 
-def _telling(links: list[Link]) -> list[Link]:
-    is_common = sum(not link.is_sure for link in links) > _MOST_POSSIBLE
-    return [link for link in links if link.use is not Use.IMPORT and (link.is_sure or not is_common)]
+def _telling(visit: Visit) -> list[Link]:
+    links = [link for link in visit.links if link.use is not Use.IMPORT]
+    if sum(not link.is_sure for link in visit.links) <= _MOST_POSSIBLE:
+        return links
+    return [*(link for link in links if link.is_sure), *likely_calls(visit.node.symbol, links)[:_MOST_POSSIBLE]]
 
 
 def _namers(index: Index, path: str) -> Iterator[Symbol]:

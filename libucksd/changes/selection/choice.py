@@ -11,6 +11,7 @@ from libucksd.changes.selection.arrivals import Arrival, Requests, arrivals
 from libucksd.changes.selection.hints import (
     Hint,
     by_component,
+    by_controls,
     by_folder,
     by_history,
     by_import,
@@ -30,6 +31,7 @@ WEIGHTS = {
     "reach": 1.0,
     "route": 1.0,
     "component": 1.0,
+    "controls": 1.0,
     "name": 1.0,
     "mention": 0.8,
     "history": 1.3,
@@ -64,6 +66,8 @@ class Choice(NamedTuple):
         """A sure reference is the better reason, even where a hint is stronger."""
         if self._tie in _GUESSES and self.type_use:
             return self.type_use.how()
+        if self._tie in _GUESSES and (real := [kind for kind in ("reach", "mention") if kind in self.hints]):
+            return self.hints[real[0]].reason
         return self.hints[self._tie].reason
 
     @property
@@ -74,6 +78,8 @@ class Choice(NamedTuple):
             return "component"
         if self.is_reached:
             return "reach"
+        if "controls" in self.hints:
+            return "controls"
         return max(self.hints, key=lambda kind: WEIGHTS[kind] * self.hints[kind].strength)
 
     @property
@@ -91,7 +97,14 @@ class Choice(NamedTuple):
     @property
     def is_a_guess(self) -> bool:
         """No line leads from it to the change, and it is not named for it."""
-        return not (self.hints.keys() & {"edited", "reach", "route", "component", "mention"} or self.is_namesake)
+        ties = {"edited", "reach", "route", "component", "controls", "mention"}
+        return not (self.hints.keys() & ties or self.is_namesake)
+
+    @property
+    def is_a_bystander(self) -> bool:
+        """At most, it opens the page whose controls lead to the change."""
+        is_passive = all((own.route and own.needs_a_user) or not own.link.is_sure for own in self.arrivals)
+        return is_passive and not (self.hints.keys() & {"controls", "mention", "component"} or self.is_namesake)
 
     @property
     def is_loose(self) -> bool:
@@ -121,6 +134,11 @@ class Choice(NamedTuple):
     def is_reached(self) -> bool:
         return bool(self.arrivals) and self.arrivals[0].node.is_sure
 
+    def tests_of_its_type(self, index: Index) -> list[str]:
+        """Those that name the type of a changed member, which may call that member unseen."""
+        lines = {own.link.line for own in self.arrivals if own.node.symbol.qualified_name == own.node.origin.scope}
+        return [name for name in dict.fromkeys(test_at(index, self.path, line) for line in sorted(lines)) if name]
+
     def tests(self, index: Index) -> list[str]:
         """Those that are nearest to each changed definition, or none if the whole file may be."""
         # In a file that is about the changed code, the tests that are seen to reach it may be only some.
@@ -146,14 +164,16 @@ def ranked_tests(walk: Walk, touched: Touched, repos: Mapping[str, Repository], 
     ]
     symbols = [symbol for symbol in touched.symbols if index.file(symbol.row).path in paths]
     touched = touched._replace(lines={path: touched.lines[path] for path in paths}, symbols=symbols)
-    reached, visits = arrivals(walk, touched, requests)
+    ways = arrivals(walk, touched, requests)
+    reached = ways.by_test
     users = {path for path, own in reached.items() if any(one.link.is_sure and not one.node.depth for one in own)}
     spelled = mentions(index, touched, users)
     hints = {
         "edited": dict.fromkeys(edited, Hint(1, "changed itself")),
-        "reach": {path: Hint(_strength(own), own[0].how()) for path, own in reached.items()},
+        "reach": {path: Hint(_strength(own), _clearest(own).how()) for path, own in reached.items()},
         "route": by_route(index, touched, requests),
-        "component": by_component(index, visits),
+        "component": by_component(index, ways.touched),
+        "controls": by_controls(index, ways),
         "name": by_name(index, touched),
         "mention": {path: Hint(own.strength, f"spells {own.text}") for path, own in spelled.items()},
         "folder": by_folder(index, paths),
@@ -191,6 +211,10 @@ def worth_running(choices: Sequence[Choice], most: int) -> list[Choice]:
         kept = tied
     if sum(choice.is_reached for choice in kept) >= _ENOUGH_REACHED:
         kept = [choice for choice in kept if not (choice.is_loose and choice.is_by_chance)]
+    if not all(choice.is_a_guess for choice in kept):
+        kept = [choice for choice in kept if not (choice.is_a_guess and choice.is_mostly_by_words)]
+    if any("controls" in choice.hints for choice in kept):
+        kept = [choice for choice in kept if not choice.is_a_bystander]
     guesses = _FEW_GUESSES if all(choice.is_loose for choice in kept) else _GUESSES_BESIDE_A_TIE
     allowed = max(guesses, int(most * _SHARE_OF_GUESSES * guesses / _FEW_GUESSES))
     padding = [choice.path for choice in kept if choice.is_loose][allowed:]
@@ -208,6 +232,13 @@ def _repeats(choices: Sequence[Choice], most: int) -> list[str]:
         if choice.is_reached and choice.arrivals[0].node.depth and not (choice.is_namesake or choice.mention):
             by_way[choice.reason].append(choice.path)
     return [path for paths in by_way.values() for path in paths[most:]]
+
+
+def _clearest(found: Sequence[Arrival]) -> Arrival:
+    """Far from the change, a line that only may mean a name explains little."""
+    if found[0].node.is_sure:
+        return found[0]
+    return next((own for own in found if own.link.is_sure), found[0])
 
 
 def _strength(found: Sequence[Arrival]) -> float:

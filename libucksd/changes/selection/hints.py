@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from libucksd.changes.reach import Visit
 from libucksd.changes.repository import Repository
-from libucksd.changes.selection.arrivals import Requests
+from libucksd.changes.selection.arrivals import Reached, Requests
 from libucksd.changes.selection.components import ComponentSpecs
+from libucksd.changes.selection.controls import is_only_in, labels_in_tests
 from libucksd.changes.selection.suite import subject_words, test_files
 from libucksd.changes.touched import Touched
 from libucksd.graph.graph import Graph
@@ -28,6 +29,7 @@ RECENT_COMMITS = 1500
 _SWEEPING = 30  # A commit of more files ties none of them together.
 _MOST_TERMS, _MOST_NAMES, _MOST_PLACES, _MOST_FILES = 400, 100, 400, 20
 _OTHER_LANGUAGE = 0.3
+_FEW_LABELS = 3
 _CLEAR_MATCH = 5  # A sum of rarities that leaves little doubt.
 
 
@@ -78,6 +80,20 @@ def by_component(index: Index, visits: Sequence[Visit]) -> dict[str, Hint]:
     for reasons in map(specs.of, visits):
         for test, reason in reasons.items():
             _keep_best(hints, test, Hint(len(reasons) ** -0.25, reason))
+    return hints
+
+
+def by_controls(index: Index, reached: Reached) -> dict[str, Hint]:
+    """One text alone may be another page's, unless no other view has it or the test is seen to open this one."""
+    hints, found = {}, labels_in_tests(index, reached.views)
+    # Where a package has browser tests of its own, those elsewhere drive it for other ends, such as screenshots.
+    inside = {test: own for test, own in found.items() if posixpath.commonpath([test, own[0].view])}
+    for test, labels in (inside if inside.keys() & reached.by_test.keys() else found).items():
+        if len(labels) > 1 or test in reached.by_test or is_only_in(index, labels[0].text, reached.views):
+            texts = ", ".join(f'"{own.text}" at {own.line}' for own in labels[:_FEW_LABELS])
+            views = ", ".join(dict.fromkeys(posixpath.basename(own.view) for own in labels[:_FEW_LABELS]))
+            weight = sum(own.weight for own in labels)
+            hints[test] = Hint(weight / (weight + 1), f"spells {texts}: text of {views}, whose controls may lead there")
     return hints
 
 

@@ -1,6 +1,7 @@
 """Writes a diff within a size: a line for each file, and as many of the changed lines as there is room for."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
@@ -30,6 +31,7 @@ _CODE = (Role.SOURCE, Role.TEMPLATE, Role.CONFIG, Role.SQL)
 _FEW_RUNS = 6  # So few get a second line of context.
 _SHARE_FOR_DIGESTS = 0.3
 _SMALL_ROWS = 12
+_NEW_FILE_ROWS, _SHARE_FOR_NEW_FILES = 80, 0.5
 _NEW_ROWS = 40  # A longer addition is one look away, and would crowd out what was altered.
 
 
@@ -135,13 +137,18 @@ class Layout:
 
     def _edits_that_fit(self, room: int, digests: Mapping[int, Sequence[str]], most: int) -> set[int]:
         """By their ids. A large change gets its signatures, and the small edits that a name would not hint at."""
-        edits, sizes = self._edits, self._sizes
+        sizes, first = self._sizes, self._new_files(room * _SHARE_FOR_NEW_FILES)
+        first_ids = {id(edit) for _, edit in first}
+        edits = [(file, edit) for file, edit in self._edits if id(edit) not in first_ids]
         if len(self._listed) > 1:
             edits = [(file, edit) for file, edit in edits if _is_worth_its_lines(file, edit)]
             if sum(sizes[id(edit)] for _, edit in edits) > _LARGE * room:
                 edits = [(file, edit) for file, edit in edits if edit.is_signature or _is_small(file, edit)]
                 edits = edits if len(self._listed) <= _MANY_FILES else []
         edits = sorted(edits, key=lambda own: (own[1].verb is not Verb.CHANGED, sizes[id(own[1])]))
+        repeats = _repeats(edit for _, edit in edits)
+        edits.sort(key=lambda own: id(own[1]) in repeats)
+        edits = [*first, *edits]
         edits.sort(key=lambda own: (own[0].change.role not in _CODE, own[1].is_of_comments(own[0].change.path)))
         edits.sort(key=lambda own: bool(own[0].change.mark))  # The commits' lines come first.
         shown = set()
@@ -153,6 +160,19 @@ class Layout:
                 room -= sizes[id(edit)] - saved
                 shown.add(id(edit))
         return shown
+
+    def _new_files(self, room: float) -> list[tuple[FileEdits, Edit]]:
+        """The edits of the short new source files that fit whole. The rest of a change is often there to use them."""
+        found: list[tuple[FileEdits, Edit]] = []
+        new = [file for file in self._listed if not file.change.old_path and file.change.role is Role.SOURCE]
+        for file in sorted(new, key=lambda own: len(own.rows)) if len(self._listed) <= _MANY_FILES else ():
+            edits = [edit for edit in file.edits if edit.runs]
+            edits = [edit for edit in edits if edit.name] or edits  # The rest is mostly imports.
+            size = sum(self._sizes[id(edit)] for edit in edits)
+            if len(file.rows) <= _NEW_FILE_ROWS and size <= room:
+                room -= size
+                found += [(file, edit) for edit in edits]
+        return found
 
     def _largest_files(self, room: int) -> list[str]:
         """The rest are counted by folder."""
@@ -246,6 +266,18 @@ def _is_worth_its_lines(file: FileEdits, edit: Edit) -> bool:
     if edit.verb in (Verb.REMOVED, Verb.MOVED_IN, Verb.MOVED_OUT):
         return False
     return sum(map(len, edit.runs)) <= _NEW_ROWS or (edit.verb is not Verb.ADDED and bool(file.change.old_path))
+
+
+def _repeats(edits: Iterable[Edit]) -> set[int]:
+    """The ids of those that add and remove the same words as an earlier one."""
+    seen, repeats = set[frozenset[str]](), set[int]()
+    for edit in edits:
+        old, new = (" ".join(row.text for row in edit.changed_rows if row.sign == sign) for sign in "-+")
+        words = frozenset(re.findall(r"\w+", old)) ^ frozenset(re.findall(r"\w+", new))
+        if words and words in seen and not edit.is_signature:
+            repeats.add(id(edit))
+        seen.add(words)
+    return repeats
 
 
 def _is_small(file: FileEdits, edit: Edit) -> bool:

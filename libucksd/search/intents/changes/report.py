@@ -12,6 +12,7 @@ from libucksd.changes.definitions import definition_at, definitions_in, short_na
 from libucksd.changes.edits import Diff, FileEdits, Verb
 from libucksd.changes.entries import entered_type
 from libucksd.changes.reach import Walk, is_a_constructor
+from libucksd.changes.receivers import likely_calls
 from libucksd.changes.tags import tag_uses, tags_behind
 from libucksd.changes.touched import Placer
 from libucksd.changes.versions import OVER_THE_LIMIT
@@ -36,6 +37,7 @@ _MOST_FOLLOWED, _MOST_FURTHER, _SECOND_STEP = 30, 8, 2
 _SIGNATURE, _FIELDS = "signature", "fields"
 _MAY_REFER = "May still refer to"
 _FEW_LINES, _FEW_QUOTED, _MOST_NAMED = 6, 3, 40
+_MOST_GONE = 15
 _COMMON_NAME = 100  # So many possible lines say nothing of one definition.
 _TOKENS_FOR_A_HIT, _ROUND_TOKENS = 160, 500
 
@@ -91,6 +93,7 @@ def report(search: Search, changes: Changes, *, is_for_tests: bool = False) -> F
         if spare < 0:
             uses = _users_of_cut_lines(search, diff, placer, used, for_uses / 2)
         uses = [*_named_users(search, others, unfollowed, for_uses - _size(uses), is_brief=spare < 0), *uses]
+        uses += _likely_further(search, walk, used) if spare > 0 else []
         uses += _tag_lines(search, diff, placer)
         uses += _further(search, walk, used, spare - _size(uses))
     # Part of a diff that nobody asked for says less than its definitions' names.
@@ -196,6 +199,19 @@ def _tag_lines(search: Search, diff: Diff, placer: Placer) -> Iterator[str]:
             yield f"<{tag}> is in {', '.join([*_places(search, links[:_FEW_LINES]), *more])}"
 
 
+def _likely_further(search: Search, walk: Walk, used: Sequence[_Used]) -> Iterator[str]:
+    """A method may be used only by another of its type, whose own callers got the object from a factory."""
+    changed = {own.symbol for own in used}
+    callers = walk.referrers(link for own in used for link in _sure_in_code(search, own.links))
+    scopes = {symbol.scope for symbol in changed if symbol.scope}
+    for caller in [own for own in callers if own.scope in scopes and own not in changed][:_FEW_QUOTED]:
+        links = [own for own in walk.users(caller, is_asked_for=False) or () if not is_in_a_test(search, own)]
+        if likely := likely_calls(caller, links):
+            more = [f"{len(likely) - _FEW_LINES:,} more"] if likely[_FEW_LINES:] else []
+            places = ", ".join([*_places(search, likely[:_FEW_LINES]), *more])
+            yield f"{short_name(caller.qualified_name)}, in turn, is probably called at {places}"
+
+
 def _further(search: Search, walk: Walk, used: Sequence[_Used], room: int) -> list[str]:
     """The definitions one step beyond the direct uses if they have room, and the routes at any distance."""
     spread = spread_of(search, walk, [own.symbol for own in used if own.symbol.kind is Kind.FUNCTION])
@@ -241,7 +257,7 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
             unfollowed += 1
             continue
         is_an_entry = bool(entered_type(search.index, own.symbol))
-        places = _named_places(search, own.links, with_possible=not is_an_entry)
+        places = _named_places(search, own.symbol, own.links, with_possible=not is_an_entry)
         if not _sure_in_code(search, own.links) and places:
             served = routes_of(search.index, search.corpus.tables).served_by(own.symbol)
             places = [*(f"serves {route.label}" for route in served[:_FEW_QUOTED]), *places]
@@ -261,17 +277,19 @@ def _named_users(search: Search, used: Sequence[_Used], unfollowed: int, room: f
     return lines
 
 
-def _named_places(search: Search, links: Sequence[Link], *, with_possible: bool) -> list[str]:
+def _named_places(search: Search, symbol: Symbol, links: Sequence[Link], *, with_possible: bool) -> list[str]:
     """The possible lines are named if they are few, as the calls through an interface are."""
     sure = _sure_in_code(search, links)[:_MOST_NAMED]
     possible = [own for own in links if not own.is_sure and not is_in_a_test(search, own)]
-    if not with_possible or max(len(possible), len(sure)) > _FEW_LINES:
+    if likely := likely_calls(symbol, possible)[:_FEW_LINES]:
+        possible = likely
+    elif not with_possible or max(len(possible), len(sure)) > _FEW_LINES:
         possible = []
-    named = [f"possibly {place}" for place in _places(search, possible)]
+    named = [f"{'probably' if likely else 'possibly'} {place}" for place in _places(search, possible)]
     rest = [own for own in links if own not in possible]
     if sum(not own.is_sure for own in rest) > _COMMON_NAME:
         rest = [own for own in rest if own.is_sure]
-        named.append("a name too common to list possible uses")
+        named.append("others have the name too" if likely else "a name too common to list possible uses")
     places = [line_places(sure)] if sure[_FEW_LINES:] else _places(search, sure)
     return [*places, *named, *_others(search, rest, len(sure))]
 
@@ -336,7 +354,7 @@ def _loose_hits(search: Search, loose: Dangling, most: int, *, with_possible: bo
     """The sure lines of all come before the possible lines of any."""
     index, share = search.index, max(2 * most // max(len(loose.found), 1), 2)
     for is_sure, title in ((True, "Still refers to"), (False, _MAY_REFER))[: 2 if with_possible else 1]:
-        for name, links in loose.found:
+        for name, links, _ in loose.found:
             own = [link for link in links if link.is_sure == is_sure]
             own.sort(key=lambda link: index.roles[index.live[link.file.path]] == Role.TEST)
             shown = own[:share] if is_sure else _likeliest(own, name)[: (share + 1) // 2]
@@ -345,7 +363,7 @@ def _loose_hits(search: Search, loose: Dangling, most: int, *, with_possible: bo
 
 
 def _loose_lines(loose: Dangling) -> Iterator[str]:
-    for name, links in loose.found[:_FEW_LINES]:
+    for name, links, _ in loose.found[:_FEW_LINES]:
         if possible := [link for link in links if not link.is_sure]:
             named = _likeliest(possible, name)[:_FEW_QUOTED]
             count = f" ({len(named)} of {len(possible):,} lines)" if len(named) < len(possible) else ""
@@ -371,10 +389,18 @@ def _loose_remarks(loose: Dangling, changes: Changes) -> Iterator[str]:
             if names:
                 more = f" and {len(names) - _FEW_LINES:,} more" if names[_FEW_LINES:] else ""
                 yield f"{lead_in} referred to, though it {gone}: {', '.join(names[:_FEW_LINES])}{more}"
-    elif loose.checked and not is_partial:
-        yield f"no reference found to what {gone}"
+    if loose.unused and not is_partial:
+        if names := [own.name for own in loose.unused if not own.has_namesakes]:
+            yield f"no reference found to what {gone}: {_some(names)}"
+        if names := [own.name for own in loose.unused if own.has_namesakes]:
+            yield f"no sure reference to {_some(names)}, though other lines have the word"
     if is_partial:
         yield f"references to what {gone} were looked for only in part"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_GONE:,} more" if names[_MOST_GONE:] else ""
+    return ", ".join(names[:_MOST_GONE]) + more
 
 
 def hits_of(search: Search, links: Sequence[Link], section: str) -> list[Hit]:

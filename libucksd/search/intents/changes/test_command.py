@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from libucksd.changes.selection.suite import is_end_to_end
 from libucksd.index.index import File
@@ -28,6 +28,8 @@ _RUNNERS = {
     r"exs": r"mix",
 }
 _TASK_CHARS = 260
+_PREPARES = re.compile(r"\b(?:build|compile|lint|setup|seed|db|migrate|docker|start|dev|serve)[:_-]tests?$")
+_BROWSER_RUNNER = re.compile(r"""from ["']@playwright/test["']|\bcy\.visit\(""")
 _GO_BUILD = re.compile(r"(?m)^//go:build (.{1,80})$")
 
 
@@ -38,9 +40,12 @@ def suite_commands(search: Search, paths: Sequence[str]) -> list[Command]:
     index = search.corpus.repos[0][1].registry.index
     area = Area(index, index.live_files)
     commands = [own for own in commands_of(area, manifests_of(area)) if own.purpose is Purpose.TEST]
+    runs = {own: f"{own.text} {_body(area, own)}" for own in commands if not _PREPARES.search(own.text)}
     by_command = defaultdict[Command, list[str]](list)
     for path in paths:
-        if command := _command_for(path, commands):
+        source = search.index.files[search.index.live[path]].parsed.source().decode()
+        in_a_browser = is_end_to_end(path) or bool(_BROWSER_RUNNER.search(source))
+        if command := _command_for(path, runs, in_a_browser=in_a_browser):
             by_command[command].append(path)
     return [_narrowed(*own) for own in by_command.items()][:2]
 
@@ -57,26 +62,29 @@ def _narrowed(command: Command, paths: Sequence[str]) -> Command:
 def cited(search: Search, command: Command) -> str:
     """With what a short task runs, which shows how to give it single files."""
     index = search.corpus.repos[0][1].registry.index
-    area = Area(index, index.live_files)
-    body = " ".join(area.lines(path)[at - 1].strip() for path, lines in recipe_of(area, command) for at in lines)
+    body = _body(Area(index, index.live_files), command)
     return f"{command.cited()}, which is {body.rstrip(',')}" if 0 < len(body) <= _TASK_CHARS else command.cited()
 
 
-def _command_for(path: str, commands: Sequence[Command]) -> Command | None:
+def _body(area: Area, command: Command) -> str:
+    return " ".join(area.lines(path)[at - 1].strip() for path, lines in recipe_of(area, command) for at in lines)
+
+
+def _command_for(path: str, runs: Mapping[Command, str], *, in_a_browser: bool) -> Command | None:
     """Of those for its language, the best in the innermost folder around it. Browser tests have their own."""
     suffix = posixpath.splitext(path)[1].removeprefix(".")
     runners = next((own for suffixes, own in _RUNNERS.items() if re.fullmatch(suffixes, suffix)), None)
     fitting = [
         own
-        for own in commands
+        for own in runs
         if runners
         and path.startswith(posixpath.join(own.folder, ""))
         and re.search(rf"\b(?:{runners})\b", own.text)
-        and (is_end_to_end(path) or not is_end_to_end(own.text))
+        and (in_a_browser or not is_end_to_end(own.text))
     ]
 
     def rank(command: Command) -> tuple[bool, int, bool]:
-        return is_end_to_end(command.text), len(command.folder), _takes_packages(command)
+        return is_end_to_end(runs[command]) == in_a_browser, len(command.folder), _takes_packages(command)
 
     return max(fitting, key=rank, default=None)
 

@@ -112,9 +112,12 @@ def _line(search: Search, choice: Choice, changed: Sequence[str]) -> str:
         spells = choice.hints["mention"].reason
         reasons = [own for own in reasons if own != spells]
         reasons.append(f"{spells} at {line_numbers(choice.mention.lines, _FEW_QUOTED)}")
-    elif not names and choice.arrivals and choice.reason == choice.arrivals[0].how():
+    elif not names and any(own.how() == choice.reason for own in choice.arrivals):
         lines = sorted({own.link.line for own in choice.arrivals if own.how() == choice.reason})
         reasons.append(f"at {line_numbers(lines, _FEW_QUOTED)}")
+    if names and (others := [own for own in choice.tests_of_its_type(search.index) if own not in tests]):
+        more = f" and {len(others) - _FEW_TESTS:,} more" if others[_FEW_TESTS:] else ""
+        reasons.append(f"only its type is seen in {', '.join(others[:_FEW_TESTS])}{more}")
     if not names and changed and (closest := _closest(search, choice, changed)):
         reasons.append(f"closest in wording: {', '.join(closest)}")
     if routes := _other_routes(choice):
@@ -126,7 +129,7 @@ def _line(search: Search, choice: Choice, changed: Sequence[str]) -> str:
 
 def _closest(search: Search, choice: Choice, changed: Sequence[str]) -> list[str]:
     """In a file that is about the changed code, any test may reach it."""
-    if "edited" in choice.hints:
+    if choice.hints.keys() & {"edited", "controls"}:
         return []
     if choice.is_namesake or "route" in choice.hints:
         return closest_tests(search.index, choice.path, changed, None)
