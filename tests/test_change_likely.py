@@ -1,5 +1,7 @@
 """Ties that the graph cannot prove: controls that a browser test works, and objects from a factory."""
 
+import json
+
 from tests.support import Repo
 
 ACTIONS = """"use server";
@@ -30,7 +32,7 @@ test("works", async ({{ page }}) => {{
   await page.getByText("{}").click();
 }});
 """
-SCRIPTS = '{"scripts": {"build:test": "next build", "test:unit": "vitest", "test:all": "playwright test"}}\n'
+SCRIPTS = {"scripts": {"build:test": "next build", "test:unit": "vitest", "test:all": "playwright test"}}
 UPLOADER = "class DiskUploader:\n    def delete(self, name):\n        return 1\n"
 CALLER = "def drop(uploader, row):\n    row.delete()\n    uploader.delete(row)\n"
 
@@ -38,7 +40,7 @@ CALLER = "def drop(uploader, row):\n    row.delete()\n    uploader.delete(row)\n
 def test_a_handler_is_tested_by_what_works_its_control(libucks, tmp_path):
     files = {"src/actions.ts": ACTIONS, "src/panel.tsx": PANEL, "src/app/guests/page.tsx": PAGE}
     files |= {"tests/a.spec.ts": SPEC.format("Change name"), "tests/b.spec.ts": SPEC.format("Sign out")}
-    repo = Repo.create(tmp_path / "site", {**files, "package.json": SCRIPTS})
+    repo = Repo.create(tmp_path / "site", {**files, "package.json": json.dumps(SCRIPTS, indent=2)})
     repo.write({"src/actions.ts": ACTIONS.replace("1", "2")})
     text = libucks.ask("which tests should I run", repo).text
     assert 'tests/a.spec.ts (spells "Change name" at 5: text of panel.tsx' in text
