@@ -198,8 +198,8 @@ def test_each_kind_of_subject(libucks, shop, question, commit, words):
 def test_the_words_of_a_question_choose_the_commit(libucks, shop, question):
     text = libucks.ask(question, shop).text
     assert "The tax office" in text
-    assert shop.ids["add"] not in text
-    assert "Not listed: 3 commits with less of your words" in text
+    assert f"Also: {shop.ids['add']} 2020-01-02 Al: Add up an order [introduced it" in text
+    assert "Not listed" not in text
     assert "\tdef order_total" in text
 
 
@@ -218,7 +218,7 @@ def test_a_changelog_gives_the_reason_and_noise_is_left_out(libucks, tmp_path):
     assert "32\t    pause(seconds=45)" in text
     focused = libucks.ask("when did we start to wait 45 seconds in `send`", repo).text
     assert "32\t    pause(seconds=45)" in focused
-    assert repo.ids["add"] not in focused
+    assert f"Also: {repo.ids['add']}" in focused
 
 
 def test_what_does_not_fit_is_counted(libucks, shop):
@@ -530,7 +530,7 @@ def test_what_never_was_is_not_denied_outright(libucks, teams):
 
 def test_a_why_in_plain_words_gets_the_code_and_its_commit(libucks, teams):
     text = libucks.ask("why does the service worker exclude accounts", teams).text
-    assert line_of(text, teams.ids["skip"]).endswith("Leave logins alone [introduced it; line 5]")
+    assert line_of(text, teams.ids["skip"]).endswith("Leave logins alone [introduced it; lines 5-6]")
     assert "Safari drops their cookies." in text
     assert "6\texclude(SKIPPED);" in text
     assert teams.ids["start"] not in text
@@ -552,3 +552,31 @@ def test_code_in_a_question_chooses_its_line_and_comments_are_quoted(libucks, tm
     assert "4\t// since the defaults starve readers.\n" in libucks.ask("history of db.go:Open", repo).text
     repo.record("driver", "Cy", "Name the driver", {"driver.go": "package db\n\nvar flavor = builder.SQLite\n"})
     assert "History of driver.go:3: 1 commit\n" not in libucks.ask("when was SQLite support added", repo).text
+
+
+def test_a_worded_why_tells_a_move_from_the_first_writing(libucks, tmp_path):
+    repo, steps = Shop(tmp_path), "".join(f"    install_step_{n}(app)\n" for n in range(60))
+    hook = "    register_redirect(app, subdirectory)\n"
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"hooks.py": f"def set_up(app):\n{steps}"})
+    repo.record("add", "Al", "Serve below the root", {"hooks.py": f"def set_up(app):\n{steps}{hook}"})
+    comment = "    # This comes first, since any later handler would wipe the session cookie of the visitor.\n"
+    repo.record("move", "Bo", "Keep cookies", {"hooks.py": f"def set_up(app):\n{comment}{hook}{steps}"})
+    text = libucks.ask("why is the subdirectory redirect registered first", repo).text
+    assert "[moved it from what was line 62 of this file; line 2]" in text
+    assert re.search(rf"{repo.ids['add']} .*\[introduced it; line 3\]", text)
+    assert "install_step_30" not in text
+
+
+def test_a_block_is_not_an_edit_of_the_unlike_one_that_stood_there(libucks, tmp_path):
+    repo = Shop(tmp_path)
+    old = "    title = page.title or fetched.title or None\n    if title:\n        self.clean(title, page.type)\n"
+    new = (
+        "    with self.guard() as trouble:\n        warn('lost while loading page', trouble.type)\n    fetched = None\n"
+    )
+    repo.git("init")
+    repo.record("old", "Al", "Clean titles", {"a.py": f"def load(self):\n{old}    return 1\n"})
+    repo.record("new", "Bo", "Report trouble", {"a.py": f"def load(self):\n{new}    return 1\n"})
+    text = libucks.ask("history of a.py:2-4", repo).text
+    assert "introduced it" in line_of(text, repo.ids["new"])
+    assert repo.ids["old"] not in text

@@ -350,10 +350,26 @@ def test_purpose_frameworks_layers_and_every_top_folder(libucks, make_repo):
         files[f"backend/internal/{layer}/main.py"] = topic(layer.replace("/", " "), 4)
         files[f"backend/internal/{layer}/more.py"] = topic(f"more {layer.replace('/', ' ')}", 4)
     text = libucks.ask("what is this project", make_repo(files)).text
-    assert text.split("\n")[1:3] == [
-        "Box is an inventory for the home.",
-        "Features (README.md:5): Labels; Search by tag; Reminders",
-    ]
+    assert text.split("\n")[1] == "Features (README.md:5): Labels; Search by tag; Reminders"
+    assert text.count("Box is an inventory for the home.") == 1
     assert "frontend/package.json: nuxt 4, vue 3\n" in text
     assert all(f"{layer}/" in text for layer in ("services", "currencies", "repo", "models"))
     assert 'Other top-level folders: desktop/ (2) "A window around the site", docs/ (1)' in text
+
+
+def test_a_monorepo_names_each_package_and_runs_its_tests_not_their_build(libucks, make_repo):
+    scripts = {"build:test": "tsc", "test:all": "node --run test:unit", "test:unit": "vitest"}
+    files = {
+        "package.json": json.dumps({"scripts": scripts}, indent=1),
+        "apps/web/package.json": json.dumps({"name": "web", "dependencies": {"stats": "*"}}),
+        "apps/web/src/server.ts": "export function serve() {}\n",
+        "apps/manual/package.json": "{}",
+        "packages/stats/package.json": json.dumps({"name": "stats", "description": "Counts visits"}),
+        "packages/stats/src/server.ts": "export function count() {}\n",
+    }
+    repo = make_repo(files)
+    text = libucks.ask("what is this project", repo).text
+    assert 'Packages: in apps/ manual/ web/; in packages/ stats/ "Counts visits"\n' in text
+    assert re.findall(r"(\S+) start\n", text) == ["apps/web/src/server.ts"]
+    assert "test `npm run test:all`" in text
+    assert '"test:unit": "vitest"' in libucks.ask("how do I run the tests", repo).text

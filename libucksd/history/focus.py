@@ -8,7 +8,8 @@ from libucksd.history.commits import Commit
 from libucksd.history.story import Entry
 from libucksd.source.terms import is_searchable, split, term
 
-_MESSAGE_CHARS = 2000
+MESSAGE_CHARS = 2000
+_FEW_WORDS = 2
 _LEAST_SHARE = 0.6  # Of the best commit's score.
 
 
@@ -43,12 +44,18 @@ class Focus(NamedTuple):
         """None, if no commit has any of the words."""
         scores = {entry.commit: self.score(entry, commits[entry.commit].message) for entry in entries}
         least = max(_LEAST_SHARE * max(scores.values(), default=0), 1)
-        return sorted((own for own in entries if scores[own.commit] >= least), key=lambda own: -scores[own.commit])
+        best = sorted((own for own in entries if scores[own.commit] >= least), key=lambda own: -scores[own.commit])
+        # One that only moved the code brings in no word, and yet its message may be the answer.
+        said = {own.commit: len(self.words & stems(commits[own.commit].message[:MESSAGE_CHARS])) for own in entries}
+        fullest = max(entries, key=lambda own: said[own.commit], default=None)
+        if best and fullest and said[fullest.commit] >= max(said[best[0].commit], _FEW_WORDS) and fullest not in best:
+            best.insert(1, fullest)
+        return best
 
     def score(self, entry: Entry, message: str = "") -> int:
         """To bring a word into the code or take it out counts for more than to edit a line that has it."""
         owned = {word for number in entry.lines for word in self.lines.get(number, ())}
-        score = (0 if self.is_lost else len(owned)) + len(self.words & stems(message[:_MESSAGE_CHARS]))
+        score = (0 if self.is_lost else len(owned)) + len(self.words & stems(message[:MESSAGE_CHARS]))
         if not entry.step:
             return score
         before, after = (stems("\n".join(line.text for line in own)) for own in (entry.step.before, entry.step.after))

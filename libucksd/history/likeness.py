@@ -31,6 +31,13 @@ def are_alike(one: Sequence[Line], other: Sequence[Line], share: float = _ALIKE)
     return len(words & others) >= max(share * min(len(words), len(others)), 1)
 
 
+def share_alike(old: Sequence[Line], new: Sequence[Line]) -> float:
+    """How much of the new text is in lines that are like an old one. Long ones are not compared."""
+    if len(old) * len(new) > _MAX_COMPARISONS:
+        return 1
+    return share_kept(new, {key for line, key in _keyed(new) if _most_alike(old, line)})
+
+
 def known_stretch(lines: Sequence[Line], known: Collection[str]) -> Sequence[Line]:
     """The consecutive lines in which known text most outweighs the rest."""
     best, best_sum, start, total = slice(0), 0, 0, 0

@@ -49,6 +49,13 @@ def line_history(checkout: Checkout, path: str, numbers: range, name: str = "", 
     return Story(checkout, entries, remarks, uncommitted, counted, path=committed.path)
 
 
+def last_to_touch(checkout: Checkout, path: str, numbers: range) -> set[str]:
+    """The commits that blame names, which is quicker than a trace."""
+    committed = committed_form(checkout, path)
+    lines = committed.lines_for(numbers) if committed and committed.lines else []
+    return set(filter(None, blame(checkout, committed.path, lines).owners.values())) if committed and lines else set()
+
+
 def _of_the_file(checkout: Checkout, path: str, reason: str) -> Story:
     story = path_history(checkout, path, with_blame=False)
     return story._replace(remarks=[reason, *story.remarks], counted="of the whole file")
@@ -85,7 +92,8 @@ def _entries(checkout: Checkout, steps: Sequence[Step], name: str) -> list[Entry
 def _deed(step: Step, name: str) -> str:
     deeds = []
     if step.is_moved or step.old_path != step.path:
-        deeds.append(f"moved it from {step.old_path}" if step.old_path != step.path else "moved it within the file")
+        source = step.old_path if step.old_path != step.path else f"what was line {step.before[0].number} of this file"
+        deeds.append(f"moved it from {source}")
     if has_name(step.after, name) and not has_name(step.before, name):
         deeds.append(f"first has `{name}`")
     return ", ".join(deeds)

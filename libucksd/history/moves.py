@@ -7,6 +7,7 @@ from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.likeness import are_alike, counterpart, key_of, share_kept
 from libucksd.history.patches import ID_FORMAT, Line, patches_in
 from libucksd.history.step import Step, has_name
+from libucksd.source.syntax.comments import is_comment
 
 _MOVED = 0.5  # The share of the text that must have been removed elsewhere...
 _LEAST_CHARS = 20  # ...of so much that it is no coincidence.
@@ -17,13 +18,20 @@ _AROUND = 5
 def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
     """For the step that seems to introduce the code. A few letters were moved if the lines around them were."""
     if _size(step.after) >= _LEAST_CHARS:
-        return _moved(checkout, step, name)
+        return _moved(checkout, step, name) or _moved_and_explained(checkout, step, name)
     numbers = range(step.after[0].number - _AROUND, step.after[-1].number + _AROUND + 1)
     wider = _moved(checkout, step._replace(after=_read(checkout, step.commit, step.path, numbers)), "")
     before = counterpart(wider.before, step.after) if wider else []
     if not wider or _share(step.after, before) < 1:
         return None
     return wider._replace(before=before, after=_trimmed(step.after))
+
+
+def _moved_and_explained(checkout: Checkout, step: Step, name: str) -> Step | None:
+    """A comment that was written on the way may be longer than the code."""
+    code = [line for line in step.after if not is_comment(line.text)]
+    moved = _moved(checkout, step._replace(after=code), name) if len(code) < len(step.after) else None
+    return moved and moved._replace(after=_trimmed(step.after))
 
 
 def _moved(checkout: Checkout, step: Step, name: str) -> Step | None:

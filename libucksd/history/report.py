@@ -87,17 +87,29 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
         told = {*listed, *(entry.commit for entry in layout)}
         rest = [entry for entry in wanted if entry.commit not in told]
         lines = [*opening, *(line for commit in listed for line in worded[commit])]
-        if focused:
-            others = len(rest) + len(folded)
-            lines += [f"Not listed: {counted(others, 'commit')} with less of your words"] if others else []
-        else:
-            lines += [*_folded(folded, commits), *_layout(layout, commits), *_unlisted(rest, story)]
+        if count == len(chosen) and aspect in (Aspect.STORY, Aspect.ORIGIN):
+            brief = [own for own in _worth_a_line(rest, is_focused=bool(focused)) if own.commit in commits]
+            brief.sort(key=lambda own: -commits[own.commit].time)
+            lines += [f"Also: {_headline(entry, commits[entry.commit])}" for entry in brief]
+            rest = [entry for entry in rest if entry not in brief]
+        lines += _folded(folded, commits)
+        if not focused:
+            lines += [*_layout(layout, commits), *_unlisted(rest, story)]
+        elif rest:
+            lines.append(f"Not listed: {counted(len(rest), 'commit')} with less of your words")
         if aspect in (Aspect.STORY, Aspect.ORIGIN):
             read_on = {entry.commit for entry in key} if len(listed) > _FEW_COMMITS else listed
             lines += _bare([commits[commit] for commit in listed if commit in read_on])
         if count <= 1 or sum(len(line) + 1 for line in lines) <= allowance.chars:
             break
     return Report(lines, chosen[:count], bool(focused), [entry for entry in key if entry in chosen[:count]])
+
+
+def _worth_a_line(rest: Sequence[Entry], *, is_focused: bool) -> list[Entry]:
+    """Whoever is given a count of a few goes and lists them. Of many, the first is the one that is wanted."""
+    if len(rest) <= _FEW_COMMITS and (is_focused or all(entry.lines for entry in rest)):
+        return list(rest)
+    return [entry for entry in rest if entry.is_origin][:1]
 
 
 def _key_commits(
@@ -182,7 +194,8 @@ def _adds_a_check(step: Step | None) -> bool:
 
 
 def _is_short(step: Step | None) -> bool:
-    return step is not None and len(step.after) <= _FEW_LINES
+    """The earlier values of a line or two are of interest, though nothing is left of them."""
+    return step is not None and len(step.after) <= _FEW_OLD_LINES
 
 
 def _all_worded(
@@ -225,15 +238,20 @@ def _worded(
     checkout: Checkout, entry: Entry, commit: Commit, logged: Sequence[str], name: str, reason_chars: int, focus: Focus
 ) -> Iterator[str]:
     subject, reason = telling_part(commit.message, {name, *_names_written(entry.step)}, reason_chars, focus.topic)
-    deed = entry.deed or ("only reformatted" if entry.is_cosmetic else "")
-    facts = "; ".join(filter(None, (deed, _lines(entry.lines) if entry.lines else "")))
-    yield f"{commit.short_id} {commit.date} {_name(commit.author)}: {subject}" + (f" [{facts}]" if facts else "")
+    yield _headline(entry, commit)
     if reason:
         yield f"  {reason}"
     if logged_entry := telling_entry(logged, f"{subject} {reason}", name):
         yield f"  changelog: {logged_entry}"
     if (step := entry.step) and _shows_old_lines(entry):
         yield from (f"  was: {line}" for line in redacted_lines(checkout, step.commit, step.old_path, removed_by(step)))
+
+
+def _headline(entry: Entry, commit: Commit) -> str:
+    subject = telling_part(commit.message, (), _NAME_CHARS).subject
+    deed = entry.deed or ("only reformatted" if entry.is_cosmetic else "")
+    facts = "; ".join(filter(None, (deed, _lines(entry.lines) if entry.lines else "")))
+    return f"{commit.short_id} {commit.date} {_name(commit.author)}: {subject}" + (f" [{facts}]" if facts else "")
 
 
 def _names_written(step: Step | None) -> set[str]:

@@ -1,13 +1,15 @@
 """Searches all commits: for text that is no longer in the code, and for words in their messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from libucksd.history.checkout import LOG, Checkout
+from libucksd.history.commits import read_commits
+from libucksd.history.focus import MESSAGE_CHARS, stems
 from libucksd.history.patches import ID_FORMAT, patches_in
 from libucksd.history.story import Entry, Story, lacks
 
 SEARCH_S = 4.0  # Every version of every file is read, which no long history allows. The newest come first.
-_FEW_PATHS = 2
+_FEW_PATHS, _MOST_MESSAGES = 2, 200
 
 
 def text_history(checkout: Checkout, text: str, path: str) -> Story:
@@ -33,6 +35,17 @@ def commits_that_mention(checkout: Checkout, words: Sequence[str], path: str) ->
     output = checkout.cached(*LOG, *options, *patterns, checkout.head, "--", *(() if path == "." else (path,)))
     entries = [Entry(commit) for commit in output.text.split("\n")[:-1]]
     return Story(checkout, entries, lacks(checkout, entries, output.problem))
+
+
+def words_in_messages(checkout: Checkout, words: Set[int], path: str) -> dict[str, Set[int]]:
+    """For each of a file's latest commits, those of `words` that its message has."""
+    options = ("--format=%H", "--no-merges", f"--max-count={_MOST_MESSAGES}")
+    ids = checkout.cached(*LOG, *options, checkout.head, "--", path).text.split("\n")[:-1]
+    return words_said(checkout, words, ids)
+
+
+def words_said(checkout: Checkout, words: Set[int], ids: Iterable[str]) -> dict[str, Set[int]]:
+    return {key: words & stems(own.message[:MESSAGE_CHARS]) for key, own in read_commits(checkout, ids).items()}
 
 
 def _some(paths: Sequence[str]) -> str:

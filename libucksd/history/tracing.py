@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.formatting import declared_reformats, is_reformatted
-from libucksd.history.likeness import are_alike, counterpart, key_of, known_stretch, share_kept
+from libucksd.history.likeness import are_alike, counterpart, key_of, known_stretch, share_alike, share_kept
 from libucksd.history.moves import as_move
 from libucksd.history.patches import ID_FORMAT, Line, Patch, patches_in
 from libucksd.history.step import Step, has_name
 
 _MAX_MOVES = 8
 _KEPT = 0.5  # The share of its text that a renamed definition keeps.
+_FEW_LINES, _MOST_WORDS, _LEAST_ALIKE = 2, 0.8, 0.25
 _SLACK = 2  # A change may shrink by so many lines and still be all about the same code.
 
 
@@ -99,7 +100,11 @@ def _is_earlier_form(before: Sequence[Line], after: Sequence[Line], name: str) -
         return True
     if has_name(after, name) and len(after) > 1:  # Unless it was renamed, this is where it begins.
         return share_kept(after, {key_of(line.text) for line in before}) >= _KEPT or _is_renamed(before, after)
-    return are_alike(before, after)
+    if len(after) <= _FEW_LINES or are_alike(before, after, _MOST_WORDS):
+        return are_alike(before, after)
+    # Any two blocks of one function share words, so some of their lines must be alike too.
+    has_grown = share_kept(before, {key_of(line.text) for line in after}) >= _KEPT
+    return are_alike(before, after) and (has_grown or share_alike(before, after) >= _LEAST_ALIKE)
 
 
 def _is_renamed(before: Sequence[Line], after: Sequence[Line]) -> bool:

@@ -60,8 +60,10 @@ def task_purpose(name: str) -> tuple[Purpose, Origin] | None:
     for purpose, names in _TASK_NAMES.items():
         if re.fullmatch(names, name):
             return purpose, Origin.TASK if re.fullmatch("tests?|lint|build|dev|run|setup", name) else Origin.OTHER_TASK
+    # `run-tests` runs them, and `build:test` does not.
+    runs_tests = re.search(r"[:_-]tests?$", name) and not re.match(r"(?:build|compile|lint|format|setup)[:_-]", name)
     for purpose, names in _TASK_NAMES.items():
-        if re.match(rf"(?:{names})[:_-]", name) or (purpose is Purpose.TEST and re.search(r"[:_-]tests?$", name)):
+        if re.match(rf"(?:{names})[:_-]", name) or (purpose is Purpose.TEST and runs_tests):
             return purpose, Origin.OTHER_TASK
     return None
 

@@ -144,9 +144,15 @@ def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
     starts = {posixpath.join(folder, "") for folder in (area.folder, *(own.folder for own in manifests))}
     by_role: dict[str, list[Entry]] = {role: [] for role in _CONVENTIONS}
     cuts = {own: max(len(one) for one in starts if f"{own}/".startswith(one)) for own in area.code_folders}
+    # In a package that others import, `server.ts` is a module like any other.
+    imported = {name for own in manifests if own.folder != area.folder for name in own.dependencies}
+    libraries = {f"{own.folder}/" for own in manifests if own.name in imported}
     for path in area.code:
-        inner = path[cuts[path.rpartition("/")[0]] :]
+        cut = cuts[path.rpartition("/")[0]]
+        inner = path[cut:]
         role = next((role for role, pattern in _CONVENTIONS.items() if pattern.fullmatch(inner)), None)
+        if role == "start" and path[:cut] in libraries:
+            continue
         if role and area.file(path).parsed.chunks and not (role == "package" and _is_a_helper(area, path)):
             by_role[role].append(Entry(path, role))
     return (entry for entries in by_role.values() for entry in entries)

@@ -11,27 +11,24 @@ from libucksd.search.overview.readme import MARKUP
 from libucksd.source.terms import split
 
 _ABOUT_CHARS, _FEATURE_CHARS, _FEATURES_CHARS = 200, 70, 360
-_SLOGAN_CHARS = 30  # A shorter sentence does not say what it is.
 _MOST_LINES, _FEW_FEATURES = 150, 3
 _EMPHASIS = re.compile(r"[*`\[\]]|(?<!\w)_|_(?!\w)|:[a-z_]++:|&\w++;")
-_SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.!]) ")
 _FEATURES = re.compile(r"(?i)(?:#++ |\*\*|<h\d>)\W*+(?:\w++ ){0,2}(?:features|highlights|about)\b")
 _BULLET = re.compile(r"[-*+] ++(?:\[[ x]\] )?")
 _WORDS = re.compile(r"\w.*")  # Many an item begins with an emoji.
 _ELABORATION = re.compile(r"[:.!] | [-\u2013\u2014] | \(")
 
 
-def purpose_lines(area: Area, manifests: Sequence[Manifest], intro: tuple[str, range] | None) -> list[str]:
-    """One sentence, and the features that the README lists. The rest of its introduction is quoted apart."""
+def purpose_lines(
+    area: Area, manifests: Sequence[Manifest], intro: tuple[str, range] | None, *, with_features: bool
+) -> list[str]:
+    """What a manifest adds to the README's introduction, which is quoted apart, and the features that it lists."""
     path, numbers = intro or ("", range(0))
     lines = area.lines(path)[:_MOST_LINES] if intro else []
     said = _plain(" ".join(lines[numbers.start - 1 : numbers.stop - 1]))
     described = [own for own in manifests if _adds_to(own.description, said)]
     found = [f"{shortened(own.description, _ABOUT_CHARS)} ({own.path})" for own in described[:1]]
-    if not found and said and not said.startswith("#"):
-        end = _SENTENCE_END.search(said, _SLOGAN_CHARS)
-        found = [shortened(said[: end.start()] if end else said, _ABOUT_CHARS)]
-    return [*found, *_features(path, lines, numbers.stop - 1)]
+    return [*found, *_features(path, lines, numbers.stop - 1)] if with_features else found
 
 
 def _features(path: str, lines: Sequence[str], intro_end: int) -> list[str]:

@@ -10,7 +10,9 @@ from libucksd.search.overview.tasks import tasks_in
 
 _MOST_TASKS = 4  # For one command.
 _FEW_CALLED = 3  # A task that calls more, such as one for each platform, is told well enough by their names.
-_CALL = re.compile(r"(?:\b(?:npm|pnpm|yarn|bun|composer|make|just|task|rake)|\(MAKE\))(?: run)? ([\w:-]++)")
+_CALL = re.compile(
+    r"(?:\b(?:npm|pnpm|yarn|bun|composer|make|just|task|rake)|\(MAKE\)|\bnode --run)(?: run)? ([\w:-]++)"
+)
 
 
 def recipe_of(area: Area, command: Command) -> list[tuple[str, range]]:

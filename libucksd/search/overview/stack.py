@@ -74,7 +74,7 @@ def modules_line(area: Area, manifests: Sequence[Manifest]) -> str:
             code[folder] += paths
     folders = sorted((own for own in code if code[own] and own != area.folder), key=lambda own: -area.share(code[own]))
     written = {own: "+".join(name for name, _ in _main_languages(area, code[own], _MODULE_SHARE)) for own in folders}
-    if len({own.partition("+")[0] for own in written.values()}) < 2:  # The stack and the parts say as much.
+    if len({written[own].partition("+")[0] for own in folders[:_MOST_MODULES]}) < 2:  # The stack says as much.
         return ""
     more = f" and {len(folders) - _MOST_MODULES} more" if folders[_MOST_MODULES:] else ""
     return f"Modules: {', '.join(f'{own}/ {written[own]}' for own in folders[:_MOST_MODULES])}{more}"

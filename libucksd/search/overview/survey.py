@@ -17,6 +17,7 @@ from libucksd.search.overview.commands import all_commands, commands_of, install
 from libucksd.search.overview.entries import entries_of, routes_line
 from libucksd.search.overview.folders import MOST_SMALLER_CHARS, smaller_line, top_folders_line
 from libucksd.search.overview.manifests import Manifest, manifests_of
+from libucksd.search.overview.packages import packages_line
 from libucksd.search.overview.parts import LEAST_SHARE, other_files, part_lines, parts_of, shared_start
 from libucksd.search.overview.prerequisites import prerequisite_lines
 from libucksd.search.overview.purpose import purpose_lines
@@ -77,8 +78,9 @@ class _Writer:
         top = [own for own in self._manifests if own.folder == area.folder]
         intro = introduction(area)
         intro_text = " ".join(area.lines(intro[0])[intro[1].start - 1 : intro[1][-1]]) if intro else ""
-        lines = purpose_lines(area, top, intro)[: 2 if is_roomy else 1]
+        lines = purpose_lines(area, top, intro, with_features=is_roomy)
         lines += self._stack(5 if is_roomy else 1, 6 if is_roomy else 4)
+        lines += packages_line(area, self._manifests) if is_roomy else []
         # Finding the routes takes a parser and seconds, so a first look only points to them.
         routes = 'For HTTP routes, ask "list the routes"' if stack.serves_http(self._manifests) else ""
         lines += self._entries(6 if is_roomy else 2, routes)
@@ -95,7 +97,7 @@ class _Writer:
         if Topic.ENTRIES in topics:
             lines += self._entries(15, self._counted_routes()) or [_NO_ENTRY]
         if Topic.PARTS in topics:
-            lines += [*self._parts(self._room * 2 // 3), *self._others()]
+            lines += [*packages_line(self._area, self._manifests), *self._parts(self._room * 2 // 3), *self._others()]
         purposes = [purpose for purpose in Purpose if purpose in topics]
         if not purposes:
             return Survey(lines)

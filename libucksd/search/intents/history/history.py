@@ -56,7 +56,7 @@ def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:
     if not asked or not search.corpus.within.any() or "\0" in asked.subject:
         return None
     if asked.may_be_a_fault:
-        return with_commit(search, asked.subject)
+        return with_commit(search, asked.subject, may_be_a_fault=True)
     named = None if asked.is_a_sentence else named_subject(search, asked.subject, is_gone=asked.is_about_removal)
     subject = named or _mentioned(search, asked) or _described(search, asked)
     is_a_plain_why = asked.is_a_sentence and not asked.is_plainly_history
