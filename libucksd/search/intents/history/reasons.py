@@ -29,6 +29,7 @@ _LEAST_WORDS = 2  # With fewer, the commits would be a guess.
 # Of the words. With fewer in the lines, their path and their commits' messages, the ranker's code comes too.
 _SURE_SHARE, _SURE_OF_A_FAULT = 0.5, 0.66
 _MESSAGE_SHARE, _MESSAGE_WORDS = 0.6, 3  # For a commit that is given for its message alone.
+_GRAMMAR = stems("not no never only its their have has after before still always even")
 _AROUND, _SHORT_LINES = 6, 36
 
 
@@ -43,7 +44,7 @@ class _Place(NamedTuple):
 def with_commit(search: Search, question: str, *, may_be_a_fault: bool = False) -> Findings | None:
     if search.max_tokens < DEFAULT_TOKENS // 2 or (ranking := rank(search, search.closeness)).is_weak:
         return None
-    index, asked = search.index, stems(question) - OF_THE_ASKING
+    index, asked = search.index, stems(question) - OF_THE_ASKING - _GRAMMAR
     files = list(ranking.of_files)[:_FEW_FILES]
     rows = [row for row in list(ranking.of_rows)[:_FEW_PASSAGES] if index.file_of[row] == files[0]]
     rows += [row for row in map(ranking.best_row, files) if index.role_of[row] == Role.SOURCE or not rows]
