@@ -152,3 +152,13 @@ def test_imports_that_read_alike_are_quoted_once(libucks, make_repo):
     assert "1\timport ledger" in answer.text
     assert "The same as user0.py:1:\nuser1.py:1\nuser2.py:1\nuser3.py:1\nuser4.py:1\n" in answer.text
     assert len(answer.matches) == 6
+
+
+def test_a_call_over_several_lines_comes_with_its_arguments(libucks, make_repo):
+    repo = make_repo(
+        {"a.py": function("ring_bell") + "def go():\n    ring_bell(\n        'loud',\n    )\n    rest()\n"}
+    )
+    answer = libucks.ask("who calls ring_bell", repo)
+    assert "4\t    ring_bell(\n5\t        'loud',\n" in answer.text
+    assert "rest()" not in answer.text
+    assert places(answer, sure=True) == [("a.py", 4)]

@@ -293,3 +293,17 @@ def test_generated_code_gives_way_to_its_source_unless_it_is_named(libucks, make
     repo = make_repo({"web/pantry_entries.js": client, "server/views.py": view})
     assert libucks.ask("list pantry entries sorted expiry", repo).passages[0].path == "server/views.py"
     assert libucks.ask("how listPantryEntriesByExpiry sorts", repo).passages[0].path == "web/pantry_entries.js"
+
+
+def test_keywords_get_the_lines_around_a_name_in_a_long_function(libucks, make_repo):
+    steps = [f"    total = total + fetch_part({number}, total)\n" for number in range(300)]
+    steps[200] = "    purge_day(\n        parse_utc(stamp),\n    )\n"
+    files = {
+        "calendar.py": "def draw_month(total, stamp):\n" + "".join(steps),
+        "days.py": function("purge_day", "return forget_everything"),
+    }
+    text = libucks.ask("month calendar delete purge_day", make_repo(files)).text
+    assert "1\tdef draw_month(total, stamp):" in text
+    assert "203\t        parse_utc(stamp)," in text
+    assert "forget_everything" in text
+    assert text.count("fetch_part") < 40

@@ -9,6 +9,7 @@ from libucksd.index.symbols import line_range
 from libucksd.reply.page import Quote
 from libucksd.reply.selection import without_preamble
 from libucksd.search.central_agent import Route
+from libucksd.search.form import is_keywords
 from libucksd.search.intents.findings import Backfill, Lead, lead_to
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -18,6 +19,7 @@ MOST = 9
 LEAST_PROBABILITY = 0.015
 NEW_FILE = 8  # A file that is not yet named counts this many times its share: it says where else to look.
 _MOST_USED = 2
+_MOST_FOR_KEYWORDS = 5  # Their reply quotes a little of several more places.
 _MOST_BESIDE = 3  # An exact answer or a miss, which must stay short.
 
 
@@ -28,6 +30,7 @@ def ranked_leads(route: Route, quotes: Sequence[Quote], eagerness: float) -> lis
     # Leads fit where passages do not, and would otherwise make up much of a small reply.
     eagerness *= min(route.search.max_tokens / DEFAULT_TOKENS, 1) ** 1.5
     most = round(MOST * eagerness**0.5) if is_main else _MOST_BESIDE
+    most = min(most, round(_MOST_FOR_KEYWORDS * eagerness**0.5)) if is_keywords(route.search.question) else most
     index, covered = route.search.index, dict[int, set[int]]()
     for quote in quotes:
         lines = quote.numbers if is_main else [*quote.numbers, *quote.whole]

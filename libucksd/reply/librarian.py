@@ -4,12 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from libucksd.index.symbols import line_range, parts_of
 from libucksd.reply.page import Quote
 from libucksd.reply.quoting import core, least_chars, unit_of
+from libucksd.reply.selection import best_line
+from libucksd.reply.windows import window
 from libucksd.search.central_agent import Route
-from libucksd.source.chunk import CHARS_PER_TOKEN
+from libucksd.search.form import is_keywords
+from libucksd.search.intents.findings import Hit
+from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.thinking.strategy import Evidence, Representation, ThinkingStrategy
 
+_PART_CHARS = 700
 _LEAST_TOKENS = 60  # A shorter passage costs this much all the same, with its heading and the reader's attention.
 
 
@@ -40,7 +47,7 @@ class Librarian:
             row = route.rows[0] if route.rows[0] in unit else max(unit, key=ranking.of_rows.__getitem__)
             focus = ranking.candidates.mentions.frame_lines.get(row, 0)
             if row == route.rows[0] or worth(probability, least_chars(index, row)) >= cutoff:
-                offers.append(Offer(core(search, row, focus, "match"), probability, focus))
+                offers.append(Offer(_passage(search, row, focus), probability, focus))
         return [offer for offer in offers if offer.quote.numbers]
 
     def evidence(self, offers: Sequence[Offer]) -> list[Evidence]:
@@ -60,6 +67,16 @@ class Librarian:
 
     def _own(self, rows: Iterable[int]) -> list[int]:
         return [row for row in rows if self.route.search.corpus.registry.bucket_of[row] == self.bucket]
+
+
+def _passage(search: Search, row: int, focus: int) -> Quote:
+    """Keywords point at a line. In a long component, the blocks around its chunk would be most of the passage."""
+    index = search.index
+    is_a_part = index.kinds[row] >= Kind.VARIABLE and parts_of(index, row) != unit_of(index, row)
+    if not is_a_part or not is_keywords(search.question):
+        return core(search, row, focus, "match")
+    line = best_line(index.excerpt(row).lines, line_range(index, [row]), search.scores.term_weights)
+    return window(index, Hit(row, line, "match"), _PART_CHARS)
 
 
 def librarians_of(route: Route, offers: Sequence[Offer]) -> list[Librarian]:

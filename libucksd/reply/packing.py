@@ -13,6 +13,7 @@ from libucksd.reply.librarian import Librarian, Offer, worth
 from libucksd.reply.page import Page, Quote
 from libucksd.reply.page_builder import PageBuilder
 from libucksd.reply.quoting import core, wholes
+from libucksd.reply.windows import add_windows
 from libucksd.search.central_agent import Route
 from libucksd.search.form import is_a_description, is_keywords
 from libucksd.search.search import Search
@@ -24,7 +25,7 @@ WHOLENESS = 0.2
 _WORDS_IN_A_PART = 8
 _REPORT_WORDS, _REPORT_EAGERNESS = 40, 1.17
 _DESCRIPTION_EAGERNESS, _DESCRIPTION_SHARE = 0.35, 0.36
-_KEYWORDS_EAGERNESS = 0.7
+_KEYWORDS_EAGERNESS = 0.4
 _LIKELY = 0.3  # Below this, a description's best chunk is not quoted for being the best.
 _ROOM_FOR_LEADS = 0.1
 _WEAK_CHARS = 400  # Enough to see whether the best match is one after all.
@@ -48,6 +49,8 @@ def pack(route: Route, budget: int) -> Packed:
         limit = min(budget * (1 - _ROOM_FOR_LEADS), _WEAK_CHARS * eagerness if route.ranking.is_weak else math.inf)
         limit = min(limit, _DESCRIPTION_SHARE * budget) if _is_described(route) else limit
         offers += _add_offers(builder, route, CUTOFF / _passage_eagerness(search), limit)
+        if is_keywords(search.question) and not route.ranking.is_weak:
+            add_windows(builder, route, limit)
     passages = _in_file_order(route, builder.build().quotes)
     hits = glimpses(route, passages, _scale(search) ** 0.5) if _is_described(route) else findings.hits
     quotes = [*passages, *(hit_quote(search.index, hit) for hit in hits)]

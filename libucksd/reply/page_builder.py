@@ -24,6 +24,11 @@ class PageBuilder:
             self._costs[key] = (quote, len(heading(path)) + sum(len(line.text) + 1 for line in lines) - size)
         return self._costs[key][1]
 
+    def numbers(self, row: int) -> set[int]:
+        """The lines that are quoted from its file."""
+        quotes, _ = self._files.get(self._registry.index.file(row).path, ([], 0))
+        return {number for quote in quotes for number in quote.numbers}
+
     def add(self, quote: Quote, limit: float) -> bool:
         if not quote.numbers or self.size + (cost := self.cost(quote)) > limit:
             return False

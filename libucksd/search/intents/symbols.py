@@ -7,6 +7,7 @@ from libucksd.changes.reach import plausible
 from libucksd.changes.tags import tag_uses
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.index.symbols import definition_range
+from libucksd.search.intents.arguments import argument_hits
 from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.changes.tests_to_run import covering
 from libucksd.search.intents.definitions import Named, definition_findings, first_symbol, look_up, uses_of
@@ -49,7 +50,11 @@ def callers(search: Search, names: Sequence[str]) -> Findings:
         # What is never called may still be needed.
         others = _answer(search, named, "never called by name; other uses", other_uses)
         return others if others.matches else findings
-    return findings._replace(preface=[*findings.preface, *next_callers(search, findings.matches or ())])
+    matches = findings.matches or ()
+    places = {(own.file, own.line) for own in matches if own.is_sure}
+    sure = [hit for hit in findings.hits if (search.index.file(hit.row), hit.line) in places]
+    hits = [*findings.hits, *(() if findings.is_partial else argument_hits(search.index, sure))]
+    return findings._replace(hits=hits, preface=[*findings.preface, *next_callers(search, matches)])
 
 
 def uses(search: Search, names: Sequence[str]) -> Findings | None:
