@@ -166,12 +166,23 @@ def test_the_counts_add_up_at_any_budget(libucks, shop, budget):
     assert len(answer.matches) == total
     assert f"gift_wrap: {total} lines in" in answer.text
     counted = sum(map(int, re.findall(r"(?m)^[A-Z][\w ]+, (\d+) lines?\b", answer.text)))
-    quoted = len(re.findall(r"(?m)^\S+:\d+ | \| \d+ (?!file)| \| also \d+$", answer.text))
+    quoted = len(re.findall(r"(?m)^\S+:\d+ |^ \d+ | \| \d+ (?!file)| \| also \d+$", answer.text))
     assert counted + quoted == total or budget < 300
 
 
-def test_many_lines_are_one_row_for_each_file(libucks, shop):
-    lines = libucks.ask(QUESTION, shop).text.split("\n")
+def test_few_lines_are_quoted_whole_and_a_built_asset_is_counted(libucks, make_repo):
+    last = "fee = round(price_of(settings['shipping']['extras']['gift_wrap']) * rate_for(country) + surcharge, 2)"
+    uses = "".join(f"    order{n}.gift_wrap = 1\n" for n in range(13))
+    built = "a=1;" * 150 + "e.giftWrap=2\n" + "run();\n" * 50
+    repo = make_repo({"shop.py": f"def pack():\n{uses}    {last}\n", "static/main.js": built})
+    text = libucks.ask(QUESTION, repo).text
+    assert "\nshop.py:\n 2 order0.gift_wrap = 1\n" in text and f"\n 15 {last}\n" in text
+    assert "static/main.js:1" in text and "e.giftWrap" not in text
+
+
+def test_many_lines_are_one_row_for_each_file(libucks, shop, make_repo):
+    many = {"many.py": "".join(f"order{n}.gift_wrap = 1\n" for n in range(40))}
+    lines = libucks.ask(QUESTION, make_repo(QUOTED | many)).text.split("\n")
     assert "shop/order.py:2 gift_wrap = False | also 5" in lines
     assert "web/cart.ts:1 export const GIFT_WRAP_FEE = 3 | 2 export function getGiftWrap(order) {" in lines
     assert "5\t        return self.gift_wrap" in libucks.ask("all places that use the gift_wrap field", shop).text

@@ -32,7 +32,8 @@ _MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?
 _INSERT = re.compile(r"(?i)\s*insert ")
 _SNAPSHOT = re.compile(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
 _BUNDLE = re.compile(r"/dist/(?:[^/]++/){0,8}[^/]+\.(?:[cm]?js|css|map)$")
-_OPENAPI = re.compile(rb"""(?m)^\{?[ \t]{0,4}"?(?:openapi|swagger)"?: ?["']?\d\.""")
+_ASSET, _BUILT_LINE_CHARS = (".js", ".mjs", ".cjs", ".css", ".map"), 500
+OPENAPI = re.compile(rb"""(?m)^\{?[ \t]{0,4}"?(?:openapi|swagger)"?: ?["']?\d\.""")
 _ALL_SEARCHED = "searched every text file not ignored or excluded, in any case, joined by `_-.`, a space or nothing"
 _TRANSLATIONS, _MIGRATIONS, _REPEATS = "Translations", "Migrations", "Like a quoted line"
 _BY_ROLE = {
@@ -48,7 +49,7 @@ _WORTH_LISTING = ("Tests", "Examples", _REPEATS)  # They are edited line by line
 
 _FEW = 3  # To fold so few lines would save little.
 _ALL_QUOTED = 12  # Nor would folding any of so few.
-_LINE_CHARS, _AFTER_MATCH, _FAR_COLUMN = 100, 25, 140
+_LINE_CHARS, _AFTER_MATCH, _FAR_COLUMN = 200, 25, 140
 _SHORTEST_LINE, _COUNT_CHARS, _OPENING_CHARS = 8, 200, 100
 _MOST_SPELLINGS = 5
 _FEW_FILES = 6  # A count names so few, since a pattern would only be asked about again.
@@ -107,22 +108,33 @@ def _in_paths(files: Sequence[File], name: str) -> list[str]:
 
 def _sorted_out(search: Search, found: Sequence[Occurrence]) -> tuple[list[Occurrence], dict[str, list[Occurrence]]]:
     """The lines to quote, and the others by the title of their count."""
-    if len(found) <= _ALL_QUOTED or search.corpus.narrowing:
+    if search.corpus.narrowing:
         return sorted(found, key=lambda own: own.fit is not Fit.NAME), {}
+    written = [own for own in found if not _is_built(own)]
+    if written and len(found) <= _ALL_QUOTED:
+        built = {_BY_ROLE[Role.FOREIGN]: list(filter(_is_built, found))} if len(written) < len(found) else {}
+        return sorted(written, key=lambda own: own.fit is not Fit.NAME), built
     kinds = {file: _kind(search, file) for file in {own.file for own in found}}
     groups: dict[str, list[Occurrence]] = defaultdict(list)
     for own in found:
-        kind = kinds[own.file]
+        kind = _BY_ROLE[Role.FOREIGN] if _is_built(own) else kinds[own.file]
         groups[kind if kind in (_TRANSLATIONS, _BY_ROLE[Role.FOREIGN]) else _BY_FIT.get(own.fit, kind)].append(own)
     quoted, groups[_REPEATS] = _without_repeats(groups.pop("", []))
     for title, group in groups.items():
         samples = _samples(title, group)
+        if title == _BY_FIT[Fit.WORDS] and len(group) <= _FEW:  # Such as a form's label, which a rename changes too.
+            samples = [own for own in group if not kinds[own.file]]
         groups[title] = [own for own in group if own not in samples]
         quoted += samples
     # A name that only tests or docs have is about them.
     if not quoted:
         quoted = groups.pop(next(title for title in groups if groups[title]))
     return quoted, {title: group for title, group in groups.items() if group}
+
+
+def _is_built(own: Occurrence) -> bool:
+    """Nobody writes so long a line of a script or a style sheet by hand, whatever its folder is called."""
+    return len(own.line) > _BUILT_LINE_CHARS and own.file.path.endswith(_ASSET)
 
 
 def _kind(search: Search, file: File) -> str:
@@ -133,7 +145,7 @@ def _kind(search: Search, file: File) -> str:
         return _TRANSLATIONS
     if _BUNDLE.search(relative):
         return _BY_ROLE[Role.FOREIGN]
-    if relative.endswith((".json", ".yaml", ".yml")) and _OPENAPI.search(file.parsed.source()):
+    if relative.endswith((".json", ".yaml", ".yml")) and OPENAPI.search(file.parsed.source()):
         return "OpenAPI documents"
     if _MIGRATION.search(relative):
         return _MIGRATIONS

@@ -1,8 +1,8 @@
-"""Lines with a name, as one row for each file: all of their numbers, and the text of those that show a new form."""
+"""Lines with a name, by file. A few are quoted whole; of many, only those that show a new form."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from libucksd.search.intents.fields.folding import folded, ranges
 from libucksd.search.spellings import Occurrence
@@ -10,6 +10,7 @@ from libucksd.search.spellings import Occurrence
 NO_ROOM = "No room to quote"
 _BEFORE, _AFTER = 30, 36
 _MOST_TEXTS = 4  # For one file.
+_FEW_LINES, _WHOLE_CHARS = 40, 200
 _PART = re.compile(r"[\w-]*+")
 
 
@@ -18,6 +19,12 @@ def rows(found: Sequence[Occurrence], room: int) -> list[str]:
     by_path = defaultdict[str, list[Occurrence]](list)
     for own in found:
         by_path[own.file.path].append(own)
+    for group in by_path.values():
+        group.sort(key=lambda own: own.number)
+    if len(found) <= _FEW_LINES:
+        whole = [line for path, own in by_path.items() for line in _whole(path, own)]
+        if sum(len(line) + 1 for line in whole) <= room:
+            return whole
     seen = set[str]()
     every = [_row(path, own, seen) for path, own in by_path.items()]
     if sum(len(row) + 1 for row in every) <= room:
@@ -27,6 +34,15 @@ def rows(found: Sequence[Occurrence], room: int) -> list[str]:
         kept.append(every[len(kept)])
     rest = [own for group in list(by_path.values())[len(kept) :] for own in group]
     return [*kept, folded(NO_ROOM, rest, room // 3)]
+
+
+def _whole(path: str, found: Sequence[Occurrence]) -> Iterator[str]:
+    texts = [own.line.strip() if len(own.line.strip()) <= _WHOLE_CHARS else _text(own) for own in found]
+    if len(found) == 1:
+        yield f"{path}:{found[0].number} {texts[0]}"
+        return
+    yield f"{path}:"
+    yield from (f" {own.number} {text}" for own, text in zip(found, texts, strict=True))
 
 
 def _row(path: str, found: Sequence[Occurrence], seen: set[str]) -> str:
