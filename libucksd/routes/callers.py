@@ -36,6 +36,7 @@ def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> li
             is_a_part = any(_is_its_end(spelled, own) or _is_its_start(file, spelled, own) for own in wanted)
             if is_a_part and _is_unclaimed(table, file, spelled):
                 links.append(Link(file, spelled.line, Use.CALL, False, is_parsed=False))
+    links = [own for own in links if (own.file.path, own.line) not in table.mounts]
     return one_a_line([*links, *_rpc_callers(index, routes)])
 
 

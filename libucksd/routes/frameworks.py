@@ -273,6 +273,7 @@ FRAMEWORKS = (
             Action.ROUTE: "on openapi",
             Action.GROUP: "basePath",
             Action.MOUNT: "route mount",
+            Action.USE: "use",
         },
     ),
     NEST,

@@ -21,6 +21,7 @@ class Middleware(NamedTuple):
     line: int
     under: str = ""  # The prefix that it is limited to.
     is_global: bool = False  # It was given to the application itself.
+    body: range = range(0)  # Of a function with no name that is written in the call.
 
 
 class Route(NamedTuple):

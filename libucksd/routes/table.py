@@ -27,12 +27,20 @@ _KNOWN: WeakKeyDictionary[Index, dict[bool, "RouteTable"]] = WeakKeyDictionary()
 class RouteTable:
     """It holds no reference to its index, which would keep that alive."""
 
-    def __init__(self, routes: Iterable[Route], frameworks: Sequence[str], unread: int, is_cut_short: bool) -> None:
+    def __init__(
+        self,
+        routes: Iterable[Route],
+        frameworks: Sequence[str],
+        unread: int,
+        is_cut_short: bool,
+        mounts: Collection[tuple[str, int]] = (),
+    ) -> None:
         distinct = {own._replace(middleware=()): own for own in routes}
         self.routes = sorted(distinct.values(), key=lambda own: (own.file.path, own.line))
         self.frameworks = frameworks  # Those of its routes, or if it has none, those that are in use.
         self.unread = unread  # The files that may hold routes and were not read.
         self.is_cut_short = is_cut_short
+        self.mounts = mounts  # The paths and lines that give a router its prefix, which are no requests.
 
     def served_by(self, symbol: Symbol) -> list[Route]:
         return self._by_symbol.get((symbol.row, symbol.line), [])
@@ -123,7 +131,7 @@ def _find(index: Index, tables: Tables, roles: Collection[Role]) -> tuple[RouteT
             routes += pages.routes_of(index, manifest, layouts)
     frameworks = list(dict.fromkeys(own.framework for own in routes)) or [own.name for own in candidates.frameworks]
     is_cut_short = evaluator.is_cut_short or walk.is_cut_short
-    table = RouteTable(routes, frameworks, candidates.unread + len(trees.unread), is_cut_short)
+    table = RouteTable(routes, frameworks, candidates.unread + len(trees.unread), is_cut_short, evaluator.mounts.sites)
     return table, not trees.unread and names.sources.are_all_read
 
 

@@ -68,6 +68,12 @@ class Composer:
         yield from ways or [_Way(("" if is_root else f"{HOLE}/", group.prefix), group.name, is_root)]
 
 
+def _covers(middleware: Middleware, path: str) -> bool:
+    under = middleware.under
+    start = under.rpartition("{")[0] if under.endswith("...}") else under
+    return f"{start.rstrip('/*')}/" in f"{path}/"
+
+
 def _route(entry: Entry, way: _Way, method: str, handler: Handler | None) -> Route:
     framework, name = entry.group.framework, entry.name
     if not name and Habit.NAMED_BY_HANDLER in framework.habits and handler and handler.symbol:
@@ -78,6 +84,6 @@ def _route(entry: Entry, way: _Way, method: str, handler: Handler | None) -> Rou
     name = name and way.name + name
     via = next(((one.via.scope.file, one.via.line) for one in entry.group.outward() if one.via), None)
     written = as_written(entry.handler)
-    before = [own for own in (*way.middleware, *entry.middleware) if f"{own.under.rstrip('/*')}/" in f"{path}/"]
+    before = [own for own in (*way.middleware, *entry.middleware) if _covers(own, path)]
     route = Route(method, path, entry.file, entry.line, handler, framework.name, name, written, via=via)
     return route._replace(middleware=tuple(dict.fromkeys(before)), action=entry.member)

@@ -12,8 +12,17 @@ _MAX_DEPTH = 3
 def named_in(values: Iterable[Value], call: Call, *, under: str = "", is_global: bool = False) -> list[Middleware]:
     """Those values, and whatever the call's options name."""
     options = [own for one in (call.arguments, *call.arguments.listed) for own in _options(one)]
-    names = (name for value in (*values, *options) for name in _names(value, _MAX_DEPTH))
-    return [Middleware(name, call.scope.file, call.line, under, is_global) for name in names]
+    return [
+        Middleware(name, call.scope.file, call.line, under, is_global, _body(value, call))
+        for value in (*values, *options)
+        for name in _names(value, _MAX_DEPTH)
+    ]
+
+
+def _body(value: Value, call: Call) -> range:
+    if isinstance(value, Closure) and not value.node.name and value.scope.file is call.scope.file:
+        return value.node.lines
+    return range(0)
 
 
 def lists_in(handler: Value) -> list[Value]:

@@ -36,12 +36,17 @@ class Mounts:
     def __init__(self, evaluator: "Evaluator") -> None:
         self._evaluator, self._candidates, self._forcing = evaluator, evaluator.candidates, evaluator.forcing
         self.lost: set[Framework] = set()  # Under a prefix, each was given a router that could not be followed.
+        self.sites: set[tuple[str, int]] = set()  # The paths and lines of the mounts that could.
 
     def mount(self, action: Action, group: Group, given: Arguments, call: Call) -> None:
         children = [*given.rest, *(given.options[key] for key in HANDLER_KEYS if key in given.options)]
         paths = given.paths or ([HOLE] if self._has_unknown_prefix(action, given) else None)
         if group.framework is DJANGO:  # Its text is a module's name.
             children, paths = list(call.arguments.listed[:1]), None
+        if call.word == "add_namespace":  # Its path comes after the router.
+            children = list(call.arguments.listed[:1])
+            written = [*call.arguments.listed[1:2], *filter(None, [call.arguments.keyed.get("path")])]
+            paths = [self._forcing.path(own) for own in written] or None
         name = self._forcing.text(given.options.get("namespace"))
         replaces = paths is not None and Habit.MOUNT_REPLACES in group.framework.habits
         for path in map(standard, paths or [""]):
@@ -54,6 +59,7 @@ class Mounts:
                     group.middleware += middleware.named_in([own], call, under=path, is_global=is_global)
             if any(found):  # What came with a router is for that router alone.
                 del group.middleware[kept:]
+                self.sites.add((call.scope.file.path, call.line))
             if not any(found) and action is Action.MOUNT and (path or group.framework is DJANGO) and children:
                 self._evaluator.registrar.add(
                     group,

@@ -39,9 +39,19 @@ class Routers:
         if call.word == "Blueprint" and given.paths:
             group.name = f"{self._forcing.text(next(iter(call.arguments), None))}."
         group.options, group.middleware = dict(given.options), middleware.named_in((), call)
+        if call.word == "Namespace":
+            group.prefix = self._forcing.text(given.options.get("path")) or f"/{''.join((given.paths or [])[:1])}"
+        if call.word == "Api":
+            self._serve_through(group, call)
         if routes := given.options.get("routes"):
             self._evaluator.mounts.mount_all(group, routes, "")
         return router
+
+    def _serve_through(self, group: Group, call: Call) -> None:
+        """Flask's `Api` adds its routes to the application or the blueprint that it is given."""
+        for own in call.arguments.listed[:1]:
+            if isinstance(parent := self._forcing.force(own), Router):
+                self._evaluator.mounts.mount_all(parent.group, Router(group), "")
 
     def typed(self, file: File, name: str) -> Router | None:
         if not (found := self._candidates.router_type(file, name)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from libucks_client.words import counted
 from libucksd.graph.links import Link
@@ -15,20 +16,22 @@ from libucksd.routes.table import RouteTable
 from libucksd.routes.urls import spelled_in
 from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.listing import allowed
+from libucksd.search.intents.routes.libraries import library_calls
+from libucksd.search.intents.routes.mentions import config_links, entry_around, is_config, lines_with_path
 from libucksd.search.intents.routes.triggers import MAX_WRAPPER_LINES, Trigger, triggers_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
-NO_CLIENT = (
-    "No client found: tests and examples aside, no line was seen to spell its path or name"
-    " (a URL built from parts is missed)"
-)
+_MISSED = "a URL that is built from parts or inside a library is missed"
+NO_CLIENT = f"No client found outside tests and examples ({_MISSED})"
 _MAX_QUOTED, _MAX_OPENING = 130, 70
 _MOST_STEPS, _MOST_BESIDE, _MOST_OPENINGS = 9, 4, 2
 _MOST_NAMED = 6
-_SAYS_NOTHING = re.compile(r"try\b|<(?:script|template>|div|section)|return\b|export default|methods:|\W*$")
+_SAYS_NOTHING = re.compile(
+    r"try\b|<(?:script|template>|div|section)|return\b|export default|methods:|(?:let|var|const) [^({]*,$|\W*$"
+)
 _SHORT_PATH = 28
 
 
@@ -54,7 +57,34 @@ def spelling_lines(search: Search, table: RouteTable, routes: Sequence[Route]) -
     if all(is_in_a_test(search, own) for own in links):
         others = allowed(search, by_another_name(search.index, table, routes))
         links += [own for own in others if not is_in_a_test(search, own)]
-    return sorted(links, key=lambda link: not link.is_sure)
+    return sorted([*links, *config_links(search, table, routes)], key=lambda link: not link.is_sure)
+
+
+def requester_lines(
+    search: Search, table: RouteTable, routes: Sequence[Route], links: Sequence[Link], most: int
+) -> Iterator[str]:
+    """All that can be told of who asks for a route, and how far that may fall short."""
+    yield from request_lines(search, table, links, most)
+    clients, place = [own for own in links if not is_in_a_test(search, own)], Places()
+    calls = library_calls(search, routes[0], clients)
+    for root in triggers_of(search, list(calls)[:_MOST_OPENINGS], _MOST_BESIDE):
+        link = root.link
+        note = f"{calls[link]} is named like it and has no definition here"
+        yield f"Possibly through a library ({note}): {_named(search, link, place)} `{_quoted(link, calls[link])}`"
+        yield from _step_lines(search, root, place, 1)
+    if rest := list(calls)[_MOST_OPENINGS:]:
+        yield f"And {counted(len(rest), 'more such call')}: {_some_places(rest, place)}"
+    if not clients and not calls:
+        others = [own for own in lines_with_path(search, table, routes) if not is_in_a_test(search, own)]
+        seen = f"Its path is spelled at {_some_places(others, place)}, but no request was recognised ({_MISSED})"
+        yield seen if others else NO_CLIENT
+    elif not any(own.is_sure or is_config(search, own.file) or _what_is_assumed(table, own) for own in clients):
+        yield f"There may be other clients: {_MISSED}"
+
+
+def _some_places(links: Sequence[Link], place: Places) -> str:
+    named = ", ".join(place(own.file.path, own.line) for own in links[:_MOST_NAMED])
+    return named + (", …" if links[_MOST_NAMED:] else "")
 
 
 def sent_with(method: str | None, routes: Sequence[Route], links: Sequence[Link]) -> list[Link]:
@@ -94,7 +124,13 @@ def ending_lines(search: Search, links: Sequence[Link], most: int) -> Iterator[s
 def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most: int) -> Iterator[str]:
     """Each client's line, and under it the steps that lead there."""
     clients, place = [link for link in links if not is_in_a_test(search, link)], Places()
-    clients = _varied(clients)
+    in_config = [own for own in clients if is_config(search, own.file)]
+    for link in in_config[:most]:
+        beside = _cut(" ".join(entry_around(link)), 0, _MAX_QUOTED)
+        yield f"In config: {place(link.file.path, link.line)} `{_quoted(link)}`{beside and f' with `{beside}`'}"
+    if in_config[most:]:
+        yield f"Also in config: {_some_places(in_config[most:], place)}"
+    clients = _varied([own for own in clients if own not in in_config])
     most = min(most, sum(own.file.language != "bash" for own in clients) or most)
     for root in triggers_of(search, clients[:most], _MOST_STEPS):
         link = root.link
@@ -102,6 +138,8 @@ def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most
         verb = "from" if link.is_sure or note else "possibly from"
         note += "" if _is_in_a_wrapper(search, link) else _openings(search, link)
         yield f"Requested {verb} {_named(search, link, place)} `{_quoted(link, _spelling(table, link))}`{note}"
+        if served := table.serving(link.file, link.line):
+            yield f" which serves {served[0].label}"
         yield from _step_lines(search, root, place, 1)
     if rest := clients[most:]:
         named = [place(own.file.path, own.line) + ("" if own.is_sure else " (possibly)") for own in rest[:most]]
@@ -125,7 +163,7 @@ def _spelling(table: RouteTable, link: Link) -> str:
 
 
 def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> Iterator[str]:
-    for step in below.above:
+    for step, passed in _telling_steps(search, below):
         link = step.link
         name = _function_around(search, link)
         name = "" if name == _function_around(search, below.link) else name
@@ -134,7 +172,7 @@ def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> It
             text += "" if step.above or step.left_out else " (generated; no caller found)"
         elif not step.is_shown:
             text += f" `{_quoted(link, step.name)}`{_openings(search, link)}"
-        yield text
+        yield text + (f" (through {', '.join(passed)})" if passed else "")
         yield from _step_lines(search, step, place, depth + 1)
     if rest := below.left_out:
         is_named = depth == 1 or below.above
@@ -142,6 +180,25 @@ def _step_lines(search: Search, below: Trigger, place: Places, depth: int) -> It
         places = f": {', '.join(named)}{', …' if rest[_MOST_NAMED:] else ''}" if named else " not listed"
         noun = "use" if all(own.is_sure for own in rest) else "possible use"
         yield f"{' ' * depth}{counted(len(rest), f'more {noun}' if below.above else noun)}{places}"
+
+
+def _telling_steps(search: Search, below: Trigger) -> Iterator[tuple[Trigger, list[str]]]:
+    """A function that only passes a call on inside one file is named beside the step above it."""
+    for step in below.above:
+        link, name = step.link, step.above[0].name if step.above else ""
+        is_inner = link.file is below.link.file and link.is_sure and not _is_generated(search, link)
+        goes_on = step.above and not step.left_out and not step.above[0].is_shown
+        if is_inner and goes_on and not _is_in_a_callback(link, name):
+            yield from ((own, [*passed, f"{name}:{link.line}"]) for own, passed in _telling_steps(search, step))
+        else:
+            yield step, []
+
+
+def _is_in_a_callback(link: Link, holder: str) -> bool:
+    """A timer's or a listener's, inside the function that holds the line. That says when it runs."""
+    lines = lines_of(link.file.parsed.text)
+    around = takewhile(lambda text: holder not in text, (lines[own - 1] for own in openers(lines, link.line)))
+    return any("=>" in text or "function" in text for text in around)
 
 
 def _is_in_a_wrapper(search: Search, link: Link) -> bool:

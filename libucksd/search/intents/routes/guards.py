@@ -19,6 +19,7 @@ _GUARDS = re.compile(
 _SETTING = re.compile(r"(?:permission|authentication)_\w+ ?=|before_action\b")
 _DEFAULT = "DEFAULT_PERMISSION_CLASSES"
 _MAX_BODY_LINES, _MAX_CLASS_LINES = 3, 15
+_MOST_STATEMENTS, _MAX_STATEMENT_CHARS = 8, 160
 
 
 def class_guards(index: Index, symbol: Symbol) -> list[str]:
@@ -93,11 +94,24 @@ def _telling(route: Route) -> list[Middleware]:
 
 def _is_a_guard(middleware: Middleware) -> bool:
     """The package that an argument comes from says nothing."""
+    if middleware.body:
+        return any(_GUARDS.search(own) for own in _inline(middleware))
     name, _, arguments = middleware.written.partition("(")
     return any(map(_GUARDS.search, (name, *(own.rpartition(".")[2] for own in arguments.split(",")))))
 
 
+def _inline(middleware: Middleware) -> list[str]:
+    """The statements of a function with no name, each after its number."""
+    found = statements(lines_of(middleware.file.parsed.text), middleware.body[1:] or middleware.body)
+    return [f" {own.lines.start} {own.text[:_MAX_STATEMENT_CHARS]}" for own in found]
+
+
 def _definition(search: Search, middleware: Middleware) -> Iterator[str]:
+    if middleware.body:
+        inline = _inline(middleware)
+        yield from inline[:_MOST_STATEMENTS]
+        yield from [f" … to line {middleware.body[-1]}"] if inline[_MOST_STATEMENTS:] else []
+        return
     name = middleware.written.partition("(")[0].rpartition(".")[2]
     sites = search.graph.sites(middleware.file, range(middleware.line, middleware.line + 1))
     declarations = [own for site in sites if site.name == name for own in site.callees]

@@ -18,16 +18,16 @@ from libucksd.search.intents.findings import Backfill, Findings, Hit, Lead, Matc
 from libucksd.search.intents.listing import allowed, of_links
 from libucksd.search.intents.routes.below import steps_below
 from libucksd.search.intents.routes.clients import (
-    NO_CLIENT,
     Places,
     callers_above,
     ending_lines,
-    request_lines,
+    requester_lines,
     sent_with,
     spelling_lines,
 )
 from libucksd.search.intents.routes.guards import default_guard_lines, guard_lines
 from libucksd.search.intents.routes.lines import caveats, handler_span, labels, looked_at, one_line
+from libucksd.search.intents.routes.mentions import config_links, rule_lines
 from libucksd.search.intents.routes.route_list import is_allowed
 from libucksd.search.intents.routes.spellings import lines_ending_like, may_register
 from libucksd.search.intents.routes.wordings import Request, speaks_of_routes
@@ -39,6 +39,7 @@ from libucksd.source.files.roles import Role
 
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_CLIENTS = 3, 5, 3, 4
 _MAX_REGISTRATION_LINES, _MOST_ENDINGS = 5, 8
+_MAX_SENDER_LINES = 25
 _MAX_PREFIX = 2  # Segments.
 _LEAST_LIKENESS = 0.72
 _WHOLE_SHARE, _OPENING_SHARE = 0.25, 0.06  # Of the budget: for a handler that is quoted whole, and for a longer one.
@@ -63,15 +64,24 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     preface = [one_line(route) for route in routes if route not in shown]
     preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
     preface += default_guard_lines(search, routes[0])
-    preface += list(request_lines(search, table, links, _MOST_CLIENTS)) or [NO_CLIENT]
+    preface += rule_lines(search, routes[0])
+    preface += requester_lines(search, table, routes, links, _MOST_CLIENTS)
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
-        [_quoted(search, own) for own in quoted],
+        [_quoted(search, own) for own in quoted] + _sending_handler(search, table, links, quoted),
         list(dict.fromkeys(hits)),
         list(_leads(search, links, handlers)),
         preface=preface,
         matches=list(dict.fromkeys(Match(route.file, route.line, not remarks) for route in routes)),
     )
+
+
+def _sending_handler(search: Search, table: RouteTable, links: Sequence[Link], quoted: Sequence[Handler]) -> list[Span]:
+    """If all that leads here is one short handler, as by a redirect, that is where the URL comes from."""
+    clients = [own for own in links if not is_in_a_test(search, own)]
+    served = table.serving(clients[0].file, clients[0].line) if len(clients) == 1 else []
+    senders = [own.handler for own in served[:1] if own.handler and own.symbol and own.handler not in quoted]
+    return [handler_span(search.index, own) for own in senders if len(own.lines) <= _MAX_SENDER_LINES]
 
 
 def _quoted(search: Search, own: Handler) -> Span:
@@ -96,6 +106,7 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     if not routes:
         return _missing(search, request)
     links = sent_with(request.method, routes, allowed(search, callers_of(search.index, table, routes)))
+    links += config_links(search, table, routes)
     links = [link for link in links if search.index.role_at(link.file.path, link.line) in roles]
     # Clients and templates before tests.
     links.sort(key=lambda link: is_in_a_test(search, link))

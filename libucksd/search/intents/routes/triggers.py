@@ -24,7 +24,7 @@ from libucksd.source.terms import split, term
 MAX_WRAPPER_LINES, _MAX_LINE_CHARS = 40, 400
 _MOST_GUESSED = 10  # More than these are mostly the callers of its namesakes.
 _MOST_BESIDE, _MAX_DEPTH = 3, 4
-_FRONT_END = (*SCRIPTS.split(), "component")
+FRONT_END = (*SCRIPTS.split(), "component")
 _VAGUE = frozenset(map(term, ("api", "client", "service", "store", "index", "base")))
 # A function, or what a hook makes of one: `const save = useMutation(…)`.
 _DECLARES = re.compile(
@@ -65,11 +65,11 @@ def _above(search: Search, step: Trigger, depth: int) -> list[Trigger]:
     file = step.link.file
     if search.index.role_at(file.path, step.link.line) is Role.TEMPLATE:
         return [Trigger(own, _stem(file), is_shown=True) for own in _includers(search, file)]
-    if file.language == "bash" or (depth and file.language not in _FRONT_END):
+    if file.language == "bash" or (depth and file.language not in FRONT_END):
         return []
     for holder in _holders(search, step.link):
         if users := _without_reads(users_of(search, holder), holder.name):
-            is_a_component = holder.name[0].isupper() and file.language in _FRONT_END
+            is_a_component = holder.name[0].isupper() and file.language in FRONT_END
             return [Trigger(own, holder.name, is_a_component) for own in users]
     if file.language != "component":
         return []
@@ -90,14 +90,14 @@ def _holders(search: Search, link: Link) -> Iterator[Symbol]:
     """The functions around a line, the innermost first. The index does not list local ones."""
     index, lines = search.index, lines_of(link.file.parsed.text)
     outer = symbol_around(index, link.file.path, link.line)
-    for number in (link.line, *openers(lines, link.line)) if link.file.language in _FRONT_END else ():
+    for number in (link.line, *openers(lines, link.line)) if link.file.language in FRONT_END else ():
         text = lines[number - 1][:_MAX_LINE_CHARS]
         if declared := _DECLARES.match(text) or _METHOD.match(text):
             row = index.row_at(link.file.path, number)
             yield Symbol(row, number, declared[declared.lastindex or 1], "", Kind.FUNCTION, link.line)
     is_thin = len(definition_range(index, outer)) <= MAX_WRAPPER_LINES
     is_generated = index.role_at(link.file.path, link.line) is Role.FOREIGN
-    if outer.kind is Kind.FUNCTION and (is_thin or is_generated or link.file.language in _FRONT_END):
+    if outer.kind is Kind.FUNCTION and (is_thin or is_generated or link.file.language in FRONT_END):
         yield outer
 
 
@@ -110,25 +110,47 @@ def users_of(search: Search, function: Symbol) -> list[Link]:
     users = [own for own in users if not _EXPORTS.match(_text(own))]
     # A component's template and its `this` have what the component defines.
     users = [own._replace(is_sure=True) if _is_its_own(own, home, function.name) else own for own in users]
-    owners = set(map(term, split(f"{function.scope} {_stem(home)}"))) - _VAGUE
-    likely = [
-        own for own in users if own.is_sure or own.file is home or owners & receiver_terms(_text(own), function.name)
-    ]
+    rivals = _rivals(search, function)
+    likely = [own for own in users if own.is_sure or own.file is home or _points_to(search, own, function, rivals)]
     guessed = [own for own in users if own.use is Use.CALL and own not in likely]
     if not _is_alone(search, function):
         return likely
-    if not users and home.language in _FRONT_END:  # A generated index may export it on a line too long to read.
+    if not users and home.language in FRONT_END:  # A generated index may export it on a line too long to read.
         calls = [own for own in graph.spellers(function.name) if own.use is Use.CALL and not is_in_a_test(search, own)]
-        guessed = [own for own in calls if own.file.language in _FRONT_END]
+        guessed = [own for own in calls if own.file.language in FRONT_END]
     return likely + guessed if len(guessed) <= _MOST_GUESSED else likely
+
+
+def _owners(search: Search, function: Symbol) -> set[int]:
+    return set(map(term, split(f"{function.scope} {_stem(search.index.file(function.row))}"))) - _VAGUE
+
+
+def _rivals(search: Search, function: Symbol) -> list[set[int]]:
+    """The owners of its namesakes on its side of the application."""
+    index, owners = search.index, _owners(search, function)
+    is_in_front = index.file(function.row).language in FRONT_END
+    named = [own for own in symbols_named(index, function.name) if index.role_of[own.row] != Role.TEST]
+    others = [_owners(search, own) for own in named if (index.file(own.row).language in FRONT_END) == is_in_front]
+    return [own for own in others if own != owners]
+
+
+def _points_to(search: Search, link: Link, function: Symbol, rivals: Sequence[set[int]]) -> bool:
+    """`$viewModel` fits every view model, so then the line's own path must fit this one best."""
+    receiver, place = receiver_terms(_text(link), function.name), set(map(term, split(link.file.relative)))
+
+    def fit(owners: set[int]) -> tuple[int, int, int]:
+        return len(owners & receiver), len(owners & place), -len(owners)
+
+    ours = fit(_owners(search, function))
+    return ours[0] > 0 and all(fit(own) < ours for own in rivals)
 
 
 def _is_alone(search: Search, function: Symbol) -> bool:
     """Whether nothing else on its side of the application has its name, and a library is unlikely to."""
     index = search.index
-    is_in_front = index.file(function.row).language in _FRONT_END
+    is_in_front = index.file(function.row).language in FRONT_END
     named = [own for own in symbols_named(index, function.name) if index.role_of[own.row] != Role.TEST]
-    rows = [own.row for own in named if (index.file(own.row).language in _FRONT_END) == is_in_front]
+    rows = [own.row for own in named if (index.file(own.row).language in FRONT_END) == is_in_front]
     return looks_like_code(function.name) and rows == [function.row]
 
 
@@ -139,7 +161,7 @@ def _is_its_own(link: Link, home: File, name: str) -> bool:
 
 def _is_kin(search: Search, link: Link, home: File) -> bool:
     is_a_template = search.index.role_at(link.file.path, link.line) is Role.TEMPLATE
-    return is_a_template or (link.file.language in _FRONT_END) == (home.language in _FRONT_END)
+    return is_a_template or (link.file.language in FRONT_END) == (home.language in FRONT_END)
 
 
 def receiver_terms(text: str, name: str) -> set[int]:
