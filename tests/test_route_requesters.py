@@ -40,7 +40,7 @@ def store():
     return ""
 """,
     "README.md": "See GET /api/v1/teams/all for the teams.\n",
-    "security.yml": "rules:\n  - { path: ^/shared, role: anyone }\n",
+    "security.yml": "rules:\n  - { path: ^/shared, role: anyone }\n  - { path: ^/shared, format: json }\n",
     "web/board.js": "export function draw() {\n  return sdk.pages.getScoreList();\n}\n",
     "web/jobs.ts": """import { Hono } from "hono";
 const app = new Hono().basePath("/jobs");
@@ -96,7 +96,7 @@ def test_a_step_that_only_passes_a_call_on_is_named_in_passing(libucks, app):
 def test_the_handler_that_redirects_and_a_rule_are_given(libucks, app):
     text = libucks.ask("GET /shared/7", app).text
     assert "which serves POST /publish" in text and "code = make_code()" in text
-    assert "A rule in config covers it: security.yml:2 " in text
+    assert "A rule in config covers it: security.yml:2 " in text and "security.yml:3" not in text
 
 
 def test_a_receiver_that_fits_every_namesake_does_not_decide(libucks, app):

@@ -26,6 +26,7 @@ _END = r"/?(?![\w/-]|\.\w)"
 _START = r"(?:(?<![\w/.-])|//[\w.:-]{1,80}+|\$\w{1,60}+)"
 # A path of one segment is more often a folder, unless the line speaks of HTTP.
 _OF_HTTP = re.compile(r"""(?i)https?://|\b(?:curl|wget|location|\w{0,20}(?:url|uri|endpoint))\b|\bpath["']?:""")
+_OF_ACCESS = re.compile(r"(?i)role|auth|secur|access|allow|deny|permi|public")
 _ANCHORED = re.compile(r"""\^(/[\w/-]++)(\$?)(?=["',\s]|$)""")
 
 
@@ -79,7 +80,7 @@ def entry_around(link: Link) -> list[str]:
 
 
 def rule_lines(search: Search, route: Route) -> Iterator[str]:
-    """Settings that pick paths by how they start, as a firewall's `^/admin` does."""
+    """Access rules that pick paths by how they start, as a firewall's `^/admin` does."""
     first = "".join(segments_of(route.path)[:1])
     files = [own for own in files_with(search.index, first) if is_config(search, own)] if is_fixed(first) else []
     rules = [
@@ -87,6 +88,7 @@ def rule_lines(search: Search, route: Route) -> Iterator[str]:
         for file in (files if first else ())
         for number, text in enumerate(lines_of(file.parsed.text), 1)
         if (found := _ANCHORED.search(text[:_MAX_LINE_CHARS])) and not is_comment(text)
+        if _OF_ACCESS.search(text.replace(found[0], ""))
         if (route.path == found[1] if found[2] else route.path.startswith(found[1]))
     ]
     yield from (f"A rule in config covers it: {own}" for own in rules[:_MOST_RULES])
