@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from libucksd.graph.resolution.resolver import Resolver
 from libucksd.graph.resolution.values import Function, Type
+from libucksd.graph.server_actions import is_a_server_action
 from libucksd.graph.source import Declaration, Source
 from libucksd.source.chunk import Kind
 from libucksd.source.references.table import Bound, Trait, Use
@@ -34,16 +35,25 @@ def call_sites(resolver: Resolver, source: Source, lines: range) -> Iterator[Sit
 
 
 def named_functions(resolver: Resolver, source: Source, lines: range) -> Iterator[Site]:
-    """Callbacks, and properties that run code."""
+    """Callbacks, properties that run code, and server actions, which a builder may have made."""
+    index = resolver.sources.index
     for number in source.expressions_with("line", lines):
         reference = source.expression(number)
         name = source.table.names[reference.name]
         if reference.use != Use.MENTION or not name:
             continue
-        if not any(own.kind is Kind.FUNCTION for own in resolver.names.symbols(name)):
+        symbols = resolver.names.symbols(name)
+        actions = {(index.file(own.row), own.line) for own in symbols if is_a_server_action(index, own)}
+        if not actions and not any(own.kind is Kind.FUNCTION for own in symbols):
             continue
         referent = resolver.referent(source, number)
-        functions = _one_of_each([own for own in referent.declarations if own.bound == Bound.FUNCTION])
+        functions = _one_of_each(
+            [
+                own
+                for own in referent.declarations
+                if own.bound == Bound.FUNCTION or (own.source.file, own.binding.line) in actions
+            ]
+        )
         if functions and not referent.is_guess:
             yield Site(reference.line, name, functions, False, is_passed=not functions[0].has(Trait.GETTER))
 

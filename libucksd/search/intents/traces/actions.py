@@ -95,10 +95,20 @@ class Action(NamedTuple):
         segments = fixed_segments(route.path)
         own = _words([handler.name if route.symbol else "", route.action, *segments[-1:]])
         context = _words([last_part(handler.scope), *segments[-3:-1]]) - own
+        fit = self._fit(route.method, own, context)
+        fit *= _WHOLE_CLASS if route.action and handler.kind is Kind.TYPE else 1
+        return fit * (_ONLY_SHOWS if route.is_a_page or (self.changes_something and route.method == "GET") else 1)
+
+    def fit_by_name(self, name: str, path: str) -> float:
+        """Of a handler that has no route. Its folders say what it is about."""
+        own = _words([name])
+        return self._fit(ANY, own, _words(path.split("/")[-3:-1]) & self.nouns - own)
+
+    def _fit(self, method: str, own: set[int], context: set[int]) -> float:
         asked = self.nouns | {self.verb}
         kind = next((verb for verb in _VERBS if self.verb in verb.said), None)
         implied = _PEOPLE | _SESSIONS if kind is _SIGN_IN else _PEOPLE if kind is _SIGN_UP else frozenset()
-        fit = self._verb_fit(kind, route.method, own, context)
+        fit = self._verb_fit(kind, method, own, context)
         if self.nouns:
             share = (len(self.nouns & (own | context)) / len(self.nouns)) ** 1.5
             if self.objects and self.objects <= own | context:
@@ -106,9 +116,7 @@ class Action(NamedTuple):
             # An uncommon verb, such as "imports", says much even without its object.
             fit *= max(share, _BY_VERB_ALONE) if kind in (None, _COPY) and self.verb in own | context else share
         fit *= _OTHER_NOUN ** len(own - asked - implied - _ANY_VERB - _GENERIC)
-        fit *= _OTHER_CONTEXT ** len(context - asked - implied - _ANY_VERB - _GENERIC)
-        fit *= _WHOLE_CLASS if route.action and handler.kind is Kind.TYPE else 1
-        return fit * (_ONLY_SHOWS if route.is_a_page or (kind and route.method == "GET") else 1)
+        return fit * _OTHER_CONTEXT ** len(context - asked - implied - _ANY_VERB - _GENERIC)
 
     def _verb_fit(self, kind: _Verb | None, method: str, own: set[int], context: set[int]) -> float:
         if self.verb is None:

@@ -16,6 +16,7 @@ from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code, name_parts
+from libucksd.source.syntax.comments import is_comment
 from libucksd.source.terms import count_terms
 
 _MOST_NAMESAKES = 8
@@ -30,6 +31,7 @@ class End(NamedTuple):
     name: str
     symbols: Sequence[Symbol]  # The likeliest first.
     reading: str = ""  # How it was taken, unless that is plain.
+    is_foreign: bool = False  # The implementation does not define it, so its symbols are the lines that call it.
 
 
 def is_code(name: str) -> bool:
@@ -58,6 +60,28 @@ def end_named(search: Search, written: str) -> End:
         return End(written, [])
     place = f"{found[0].short_name} {search.index.file(found[0].row).path}:{found[0].line}"
     return End(written, found, f"`{written}` is taken as {place}{f', or {len(found) - 1} more' if found[1:] else ''}")
+
+
+def goal_named(search: Search, written: str, start: End) -> End:
+    """A path from the implementation never ends in a test's stand-in. It may end at a call of a library."""
+    index, goal = search.index, end_named(search, written)
+    if any(index.role_of[own.row] == Role.TEST for own in start.symbols):
+        return goal
+    if symbols := [own for own in goal.symbols if index.role_of[own.row] != Role.TEST]:
+        return goal._replace(symbols=symbols)
+    if " " not in written and (calls := _calls_of(search, written.removesuffix("()"))):
+        return End(written, calls, f"No definition of {written} was found outside tests, so it ends at a call", True)
+    return goal
+
+
+def _calls_of(search: Search, written: str) -> list[Symbol]:
+    index, name = search.index, (name_parts(written) or [written])[-1]
+    call, found = re.compile(rf"(?<!\w){re.escape(written)}\("), list[Symbol]()
+    for file in files_with(index, written):
+        for number, line in enumerate(lines_of(file.parsed.text), 1):
+            if call.search(line) and not is_comment(line) and index.role_at(file.path, number) is Role.SOURCE:
+                found.append(Symbol(index.row_at(file.path, number), number, name, "", Kind.FUNCTION, number))
+    return found
 
 
 def _defined(search: Search, name: str) -> list[Symbol]:

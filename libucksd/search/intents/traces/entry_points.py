@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from libucksd.graph.calls import Calls, How
 from libucksd.graph.links import Link
+from libucksd.graph.server_actions import server_actions
 from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbol_at
 from libucksd.routes.table import routes_of
 from libucksd.search.intents.traces.actions import Action
@@ -115,6 +116,9 @@ def _handlers(search: Search, action: Action) -> dict[Symbol, float]:
     for route in routes_of(search.index, search.corpus.tables).routes:
         if (handler := handler_of(search.index, route)) and search.corpus.allows(handler.row):
             found[handler] = max(found.get(handler, 0), action.fit(route, handler))
+    for handler in server_actions(search.index):
+        if search.corpus.allows(handler.row):
+            found[handler] = action.fit_by_name(handler.name, search.index.file(handler.row).relative)
     return found
 
 

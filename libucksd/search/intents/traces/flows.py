@@ -163,7 +163,7 @@ class _Flow:
             else:
                 chars = _CORE_SHARE * self._room if symbol == core else first_chars if depth == 1 else step_chars
                 followed |= {body[at].lines.start for at in deciding(body, followed)}
-            quoted, is_whole = key_lines(body, followed, chars, PLAIN if is_main else CHECKING, work)
+            quoted, is_whole, _ = key_lines(body, followed, chars, PLAIN if is_main else CHECKING, work)
             is_slight = not quoted or not (body[1:] or followed or writes(body) or how is How.OVERRIDE)
             is_minor = is_a_helper(symbol) or (depth > _NEAR and not refuses(body))
             is_aside = is_minor and not followed and not writes(body)

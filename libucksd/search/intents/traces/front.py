@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from libucksd.graph.calls import Calls, How
 from libucksd.graph.links import Link
+from libucksd.graph.server_actions import is_a_server_action
 from libucksd.index.index import File, lines_of
 from libucksd.index.symbols import Symbol
 from libucksd.routes.route import Route
@@ -49,7 +50,7 @@ def front_of(search: Search, calls: Calls, entry: Symbol, action: Action, *, may
         return Front([*_clients(search, routes), *_route_lines(search, routes)], entry)
     if not _is_script(index.file(entry.row)):
         return Front([], entry)
-    path = _way_across(search, calls, entry, action) if may_move else ()
+    path = _way_across(search, calls, entry, action) if may_move and not is_a_server_action(index, entry) else ()
     if not path:
         rungs = way_to(search, Link(index.file(entry.row), entry.line, Use.CALL, True))
         return Front(list(_rung_lines(search, rungs[:-1])) if rungs[0].is_a_control else [], entry)
@@ -73,7 +74,7 @@ def _way_across(search: Search, calls: Calls, entry: Symbol, action: Action) -> 
     for symbol, path in (own for _, own in zip(range(_MOST_TRIED), waiting, strict=False)):
         for step in calls.of(symbol):
             longer = (*path, Hop(symbol, step))
-            if step.how in _CROSSINGS:
+            if step.how in _CROSSINGS or is_a_server_action(search.index, step.callee):
                 found.append(longer)
             elif len(longer) < _MOST_HOPS and step.how is not How.PASSED:
                 waiting.append((step.callee, longer))

@@ -49,7 +49,8 @@ def across_the_gap(search: Search, start: End, goal: End, finder: PathSearch, ou
     if top:
         lines += _gap_lines(index, top, top in tops, min(hook_lines, default=0))
         lines += [f"On to the goal: {arrows(up)}", *hop_lines(search, up)] if up else []
-    lines += end_lines(search, finder.calls, up[-1].step.callee if up else goal.symbols[0])
+    if not goal.is_foreign:
+        lines += end_lines(search, finder.calls, up[-1].step.callee if up else goal.symbols[0])
     callers = [own for own in finder.last_steps if index.role_of[own.row] == Role.SOURCE] or list(finder.last_steps)
     others = [own for own in callers if all(own != hop.caller for hop in up)]
     if others[_MOST_CALLERS:]:

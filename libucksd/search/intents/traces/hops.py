@@ -9,7 +9,7 @@ from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.search.intents.routes.clients import Places
 from libucksd.search.intents.traces.conditions import lines_leading_to
-from libucksd.search.intents.traces.key_lines import PLAIN, RETURNS, body_of, key_lines, last_return
+from libucksd.search.intents.traces.key_lines import PLAIN, RETURNS, Brief, body_of, key_lines, last_return
 from libucksd.search.intents.traces.steps import work_lines
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
@@ -64,7 +64,7 @@ def hop_lines(search: Search, hops: Sequence[Hop]) -> Iterator[str]:
         steps.setdefault(caller, []).append(step)
     for caller, own in steps.items():
         yield heading(index, caller)
-        yield from calling_lines(index, caller, {line for step in own for line in _lines_of(index, caller, step)})
+        yield from calling_lines(index, caller, {line for step in own for line in call_lines(index, caller, step)})
 
 
 def calling_lines(index: Index, caller: Symbol, lines: set[int]) -> list[str]:
@@ -79,7 +79,7 @@ def calling_lines(index: Index, caller: Symbol, lines: set[int]) -> list[str]:
     return sorted(shown, key=lambda own: int(own.partition(" ")[0]))
 
 
-def _lines_of(index: Index, caller: Symbol, step: Step) -> list[int]:
+def call_lines(index: Index, caller: Symbol, step: Step) -> list[int]:
     """A step is only the first such call, and its conditions alone would mislead."""
     call = re.compile(rf"[\w.$>:-]{{0,80}}\b{re.escape(step.callee.name)}\(")
     first = call.search(quoted_line(index, caller.row, step.line))
@@ -87,15 +87,17 @@ def _lines_of(index: Index, caller: Symbol, step: Step) -> list[int]:
     return [step.line, *again[:_MOST_REPEATS]]
 
 
-def end_lines(search: Search, calls: Calls, end: Symbol) -> list[str]:
+def end_in_brief(search: Search, calls: Calls, end: Symbol) -> Brief:
     """What the goal does: all of it if it is short, and otherwise its calls, writes and exits."""
     room, body = _END_SHARE * CHARS_PER_TOKEN * search.max_tokens, body_of(search.index, end)
-    lines, is_whole = key_lines(body, (), room, PLAIN)
-    if not is_whole:
-        lines = (
-            key_lines(
-                body, last_return(body), room, RETURNS, work_lines(search.index, calls.of(end, frozenset()), body)
-            ).lines
-            or lines
-        )
-    return [f"{heading(search.index, end)} {WHOLE if is_whole else '(its main lines)'}", *lines]
+    plain = key_lines(body, (), room, PLAIN)
+    if plain.is_whole:
+        return plain
+    work = work_lines(search.index, calls.of(end, frozenset()), body)
+    main = key_lines(body, last_return(body), room, RETURNS, work)
+    return main if main.lines else plain
+
+
+def end_lines(search: Search, calls: Calls, end: Symbol) -> list[str]:
+    brief = end_in_brief(search, calls, end)
+    return [f"{heading(search.index, end)} {WHOLE if brief.is_whole else '(its main lines)'}", *brief.lines]

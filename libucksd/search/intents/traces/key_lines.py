@@ -10,7 +10,7 @@ from libucksd.source.syntax.comments import is_comment
 
 _MAX_CHARS, _MAX_LINES = 150, 40  # Of one statement.
 _MAX_RECORD_CHARS, _MOST_FIELDS = 280, 30  # Of one that fills in the fields of a record, which is often what was asked.
-PLAIN, RETURNS, CHECKING, _WORK, _WRITING, _CALLS = range(1, 7)  # What a statement weighs.
+PLAIN, RETURNS, CHECKING, _WORK, _FETCHING, _WRITING, _CALLS = range(1, 8)  # What a statement weighs.
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _PADDING = re.compile(r": {2,}")  # It lines up the values of fields.
 _ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{|\}\(\)")
@@ -25,6 +25,7 @@ _WRITES = re.compile(
     r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite(?!byte|string|rune|header)\w*\(|\w <- |= <-"
     r"|(?:\.|->)(?:post|put|patch|persist|flush)\(|\binsert (?:or \w+ )?into\b|\bdelete from\b|\bupdate \S+ set\b"
 )
+_FETCHES = re.compile(r"(?i)(?:\.|->|::)(?:(?:fetch|download)\w*+|request|urlopen)\(|\bfetch\(")
 # Go hands every error up in the same words.
 _PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?|\w+\(err\)")
 _ON_AN_ERROR = re.compile(r"if (?:.*; )?\w*[eE]rr != nil \{")
@@ -57,6 +58,7 @@ class Statement(NamedTuple):
 class Brief(NamedTuple):
     lines: list[str]
     is_whole: bool  # Only logging and the handing on of errors were left out.
+    statements: list[Statement]
 
 
 def body_of(index: Index, symbol: Symbol) -> list[Statement]:
@@ -183,7 +185,7 @@ def key_lines(
     # A list of writes that just stopped would seem to be all of them.
     if unseen := [str(body[at].lines.start) for at, own in enumerate(weights) if own == _WRITING and at not in chosen]:
         lines.append(f"… more writes at {', '.join(unseen[:_MOST_UNSEEN])}{', …' if unseen[_MOST_UNSEEN:] else ''}")
-    return Brief(lines, all(_FRAMES.match(own.text) for own in left_out))
+    return Brief(lines, all(_FRAMES.match(own.text) for own in left_out), [body[at] for at in sorted(chosen)])
 
 
 def numbered(body: Sequence[Statement], chosen: Collection[int]) -> list[str]:
@@ -229,6 +231,8 @@ def _weight(statement: Statement, calls: Collection[int], work: Collection[int])
         return 0
     if _WRITES.search(text) or text == statement.record:
         return _WRITING
+    if _FETCHES.search(text):
+        return _FETCHING
     if any(line in work for line in statement.lines):
         return _WORK
     if _ENDS.search(text) or _CHECKS.search(text):

@@ -3,19 +3,20 @@
 import heapq
 import posixpath
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from libucksd.graph.calls import How, Step
 from libucksd.index.symbols import Symbol, symbol_around
+from libucksd.search.intents.traces.ends import End
 from libucksd.search.intents.traces.hops import Hop
 from libucksd.search.intents.traces.route_steps import calls_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
-from libucksd.source.terms import count_terms
+from libucksd.source.terms import count_terms, split
 
 _COSTS = {
     How.CALLED: 2,
@@ -54,11 +55,12 @@ class _Deadline:
 
 
 class PathSearch:
-    def __init__(self, search: Search, starts: Sequence[Symbol], ends: Sequence[Symbol]) -> None:
-        self._search, self._index, self._starts, self._ends = search, search.index, starts, ends
+    def __init__(self, search: Search, starts: Sequence[Symbol], goal: End) -> None:
+        self._search, self._index, self._starts, self._ends = search, search.index, starts, goal.symbols
+        self._avoids_tests = not any(map(self._is_in_a_test, starts))
         self.calls = calls_of(search)
         self.callers: dict[Symbol, dict[Symbol, Step]] = {}  # Of each definition that was asked about.
-        self.last_steps = self._steps_to(ends)
+        self.last_steps = self._steps_at(goal.symbols) if goal.is_foreign else self._steps_to(goal.symbols)
         guesses = [Hop(*own) for own in self.last_steps.items() if own[1].how is How.GUESSED]
         poor = {hop.caller for hop in guesses if not self._speaks_of_its_callee(hop)}
         poor = poor if len(poor) < len(guesses) else set()
@@ -101,6 +103,26 @@ class PathSearch:
     def _is_source(self, symbol: Symbol) -> bool:
         return bool(self._index.role_of[symbol.row] == Role.SOURCE)
 
+    def _is_in_a_test(self, symbol: Symbol) -> bool:
+        return bool(self._index.role_of[symbol.row] == Role.TEST)
+
+    def _steps_at(self, calls: Sequence[Symbol]) -> dict[Symbol, Step]:
+        """By caller, the first of those lines."""
+        index, steps = self._index, dict[Symbol, Step]()
+        for call in calls:
+            caller = symbol_around(index, index.file(call.row).path, call.line)
+            steps.setdefault(caller, Step(call.line, call, How.CALLED))
+        return steps
+
+    def _steps_seen_from_below(self) -> dict[Symbol, list[Step]]:
+        """By caller. Going forward, a call on an unknown receiver is given up if its name has many definitions."""
+        steps = dict[Symbol, list[Step]]()
+        for hop in (Hop(*own) for callers in self.callers.values() for own in callers.items()):
+            is_distinct = len(split(hop.step.callee.name)) > 1
+            if hop.step.how is How.CALLED or is_distinct or self._speaks_of_its_callee(hop):
+                steps.setdefault(hop.caller, []).append(hop.step)
+        return steps
+
     def _likely_hops_to(self, symbol: Symbol) -> list[Hop]:
         if symbol not in self.callers:
             self.callers[symbol] = {own: step for own, step in self._steps_to([symbol]).items() if self._is_source(own)}
@@ -129,6 +151,9 @@ class PathSearch:
         beyond, order, deadline = max(distances.values(), default=0) + 1, count(), _Deadline(_SECONDS)
         goals = {*self._ends, *(step.callee for step in last_steps.values())}
         distances |= dict.fromkeys(goals, 0)
+        known = self._steps_seen_from_below()
+        for caller, step in last_steps.items():
+            known.setdefault(caller, []).append(step)
         waiting: list[tuple[int, int, int, Symbol, Path]] = [(0, next(order), 0, own, ()) for own in self._starts]
         seen, reached, paths, most = dict[Symbol, list[int]](), dict[Symbol, Path](), list[Path](), float("inf")
         while waiting and waiting[0][0] <= most and len(paths) < _MOST_PATHS:
@@ -143,7 +168,7 @@ class PathSearch:
             reached.setdefault(symbol, path)
             if not costs or (cost == costs[0] and len(costs) < _MOST_PATHS):
                 costs.append(cost)
-                for step in self._steps_from(symbol, last_steps):
+                for step in self._steps_from(symbol, known):
                     so_far = cost + _COSTS[step.how]
                     estimate = so_far + _COSTS[How.CALLED] * distances.get(self._whole(step), beyond)
                     heapq.heappush(waiting, (estimate, next(order), so_far, step.callee, (*path, Hop(symbol, step))))
@@ -155,11 +180,12 @@ class PathSearch:
             return step.callee
         return symbol_around(self._index, self._index.file(step.callee.row).path, step.callee.line)
 
-    def _steps_from(self, symbol: Symbol, last_steps: Mapping[Symbol, Step]) -> Iterator[Step]:
-        steps = self.calls.of(symbol)
-        yield from steps
-        lasts = [last_steps.get(symbol)]
+    def _steps_from(self, symbol: Symbol, known: Mapping[Symbol, Sequence[Step]]) -> list[Step]:
+        """Its calls, and those that the search back from the goal found in it."""
+        steps, others = self.calls.of(symbol), list(known.get(symbol, ()))
         if symbol.end:  # It may be a block of the function that the graph names as the caller.
-            last = last_steps.get(symbol_around(self._index, self._index.file(symbol.row).path, symbol.line))
-            lasts.append(last if last and symbol.line <= last.line <= symbol.end else None)
-        yield from (last for last in dict.fromkeys(lasts) if last and all(own.callee != last.callee for own in steps))
+            whole = symbol_around(self._index, self._index.file(symbol.row).path, symbol.line)
+            others += [own for own in known.get(whole, ()) if symbol.line <= own.line <= symbol.end]
+        callees = {own.callee for own in steps}
+        steps = [*steps, *(own for own in dict.fromkeys(others) if own.callee not in callees)]
+        return [own for own in steps if not (self._avoids_tests and self._is_in_a_test(own.callee))]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from libucksd.graph.calls import Calls, How, Step
+from libucksd.graph.server_actions import is_a_server_action
 from libucksd.index.index import Index
 from libucksd.index.symbols import (
     Symbol,
@@ -46,6 +47,7 @@ _APART = (How.CALLED, How.HOOK, How.HEARD)  # Several of these on one line all r
 _ASIDE = 0.3
 _CARRIED = 0.9  # What a step keeps of its caller's value if it does the work that the caller stands for.
 _COMMON = 0.6  # The rarity of a function that about 8 files name.
+_SHARED = 0.9  # That of one that five do.
 _LEAST, _MAIN = 0.08, 0.6
 _MOST_FOLLOWED = 20
 _VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
@@ -55,6 +57,13 @@ _READS = re.compile(
 )
 _ACTS = re.compile(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
 _RESPONDS = re.compile(r"(?i)^(?:send|write|render)_?(?:\w*error|json|response)$|^(?:respond|abort|redirect)")
+_MAKES_A_CONTEXT = re.compile(r"(?i)(?:new|create|make|build)_?\w{0,30}(?:context|ctx)")
+_HOOK = re.compile(r"use[A-Z]")
+_MUTATES = re.compile(r"(?i)mutat")
+_HOLDS_A_FUNCTION = re.compile(r"\bfunction\b|=> \{")
+_RETURNS_ITSELF = re.compile(r"return (?:\$?this|self);?")
+_PARAMETER = re.compile(r"[(,] ?\$?([a-z]\w*+)")
+_CALLED_BARE = re.compile(r"(?<![\w.>:])\$?(\w++)\(")
 _CALLED = re.compile(r"\b(\w++)\(")
 _SENDS = re.compile(r"\.(\w++) <- ")
 _READING, _PLAIN, _WRITING = 0.5, 0.7, 1.25  # Beside a function whose name says that it changes or checks something.
@@ -83,7 +92,7 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range, action: str
             step
             for step in found
             if step.callee not in seen and step.line not in plumbing
-            if step.how is How.HANDED or is_logic(index, step.callee)
+            if step.how is How.HANDED or _is_a_step(index, calls, step.callee)
         ]
         seen.update(step.callee for step in steps)
         steps = _one_override_each(search, steps)
@@ -107,6 +116,25 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range, action: str
         yield Visit(-value, caller, step)
         if not is_a_helper(step.callee) or -value > _MAIN or writes(body_of(index, step.callee)):
             offer(step.callee, -value)
+
+
+def _is_a_step(index: Index, calls: Calls, symbol: Symbol) -> bool:
+    if _HOOK.match(symbol.name) and index.role_of[symbol.row] == Role.SOURCE:
+        return _changes_something(index, calls, symbol)
+    return is_logic(index, symbol) and not _is_an_adapter(index, symbol)
+
+
+def _changes_something(index: Index, calls: Calls, hook: Symbol) -> bool:
+    body, steps = body_of(index, hook), calls.of(hook)
+    sends = any(own.how is How.REQUESTED or is_a_server_action(index, own.callee) for own in steps)
+    return sends or writes(body) or any(_MUTATES.search(own.text) for own in body)
+
+
+def _is_an_adapter(index: Index, symbol: Symbol) -> bool:
+    """It runs a function that it is given, for callers in many files."""
+    parameters = set(_PARAMETER.findall(index.excerpt(symbol.row).lines[symbol.line - 1]))
+    runs_one = any(parameters.intersection(_CALLED_BARE.findall(own.text)) for own in body_of(index, symbol))
+    return runs_one and _rarity(index, symbol) < _SHARED
 
 
 def _one_override_each(search: Search, steps: Sequence[Step]) -> list[Step]:
@@ -153,11 +181,20 @@ def is_a_helper(symbol: Symbol) -> bool:
 
 
 def is_logic(index: Index, symbol: Symbol) -> bool:
-    """Not a declaration with no body, an accessor, or a function that only writes the response."""
-    if index.role_of[symbol.row] != Role.SOURCE or symbol.kind is not Kind.FUNCTION or _RESPONDS.search(symbol.name):
+    """Not a declaration with no body, an accessor, or a function that only makes a context or writes the response."""
+    is_a_chore = _RESPONDS.search(symbol.name) or _MAKES_A_CONTEXT.fullmatch(symbol.name)
+    if index.role_of[symbol.row] != Role.SOURCE or is_a_chore or not _is_a_function(index, symbol):
         return False
-    body = body_of(index, symbol)
+    body = [own for own in body_of(index, symbol) if not _RETURNS_ITSELF.fullmatch(own.text)]
     return definition_range(index, symbol)[-1] > symbol.line and any("(" in own.text or body[1:] for own in body)
+
+
+def _is_a_function(index: Index, symbol: Symbol) -> bool:
+    """Or a variable that is set to one inside a wrapper, as in `const save = traced(async () => {`."""
+    if symbol.kind is not Kind.VARIABLE:
+        return symbol.kind is Kind.FUNCTION
+    lines = index.excerpt(symbol.row).lines
+    return any(_HOLDS_A_FUNCTION.search(lines[number - 1]) for number in definition_range(index, symbol))
 
 
 def _rarity(index: Index, symbol: Symbol) -> float:
