@@ -168,7 +168,7 @@ def test_described_ends_and_named_events(libucks, app, question, line):
 def test_a_call_deep_in_a_long_statement_is_quoted(libucks, make_repo):
     fields = "".join(f'        "X-Header-{n}": "value",\n' for n in range(9))
     code = f'def post():\n    send({{\n{fields}        "Sig": sign_it(),\n    }})\n\n\ndef sign_it():\n    pass\n'
-    assert '12 "Sig": sign_it(),' in libucks.ask("post -> sign_it", make_repo({"a.py": code})).text
+    assert '12\t        "Sig": sign_it(),' in libucks.ask("post -> sign_it", make_repo({"a.py": code})).text
 
 
 def test_another_event_leads_nowhere(libucks, app):

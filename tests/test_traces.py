@@ -162,7 +162,57 @@ def test_a_path_has_one_call_site_for_each_step(libucks, shop):
     assert "may reach open_socket in 3 calls" in answer.text
     sites = [(own.path, own.line) for own in answer.matches]
     assert sites == [("shop/views.py", 9), ("shop/accounts.py", 13), ("shop/mail.py", 8)]
-    assert answer.text.splitlines()[-1] == "12 return len(text)"
+    for path, line in sites:
+        assert any(own.path == path and own.start_line <= line <= own.end_line for own in answer.passages)
+    assert answer.text.splitlines()[-1] == "12\t    return len(text)"
+
+
+def test_a_path_takes_a_guess_that_only_the_search_from_the_goal_makes(libucks, make_repo):
+    files = {f"p{n}.py": f"class Mailer{n}:\n    def send(self):\n        open_{n}()\n" for n in range(5)}
+    files["p1.py"] += function("open_1")
+    files["run.py"] = function("reset_it", "mail_it()") + function("mail_it", "MAILERS.get(kind).send()")
+    text = libucks.ask("how does reset_it reach open_1", make_repo(files)).text
+    assert "reset_it → mail_it → Mailer1.send (possibly) → open_1" in text
+
+
+def test_a_path_ends_at_a_librarys_call_and_not_in_a_mock(libucks, make_repo):
+    files = {
+        "mail.ts": "export function sendInvite(transport) {\n  return transport.sendMail({});\n}\n",
+        "mail.test.ts": "const sendMail = vi.fn(async () => ({}));\n",
+    }
+    answer = libucks.ask("how does sendInvite reach sendMail", make_repo(files))
+    assert "sendInvite → sendMail\n" in answer.text
+    assert [(own.path, own.start_line, own.end_line) for own in answer.passages] == [("mail.ts", 1, 2)]
+
+
+def test_a_flow_goes_to_a_server_action_and_not_into_a_hook_that_reads(libucks, make_repo):
+    actions = """"use server";
+
+export const addCommentAction = client
+  .use(limit(10))
+  .action(async ({ input }) => {
+    await db.comment.create(input);
+  });
+"""
+    form = """import { addCommentAction } from "./actions";
+
+function useUser() {
+  const user = readContext();
+  if (!user) throw new Error("no user");
+  return user;
+}
+
+export function CommentForm() {
+  const user = useUser();
+  const { execute } = useAction(addCommentAction);
+  return execute(user);
+}
+"""
+    repo = make_repo({"actions.ts": actions, "form.tsx": form})
+    text = libucks.ask("what happens when a guest adds a comment", repo).text
+    assert "From addCommentAction" in text and "4 .use(limit(10))" in text
+    text = libucks.ask("trace CommentForm", repo).text
+    assert "db.comment.create" in text and "→ useUser" not in text
 
 
 @pytest.mark.parametrize(

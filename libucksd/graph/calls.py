@@ -25,6 +25,7 @@ _MOST_OVERRIDES = 40
 _QUALIFIER = re.compile(r"\b\w++\.(?=[A-Z])")
 _ENQUEUES = re.compile(r"\b([A-Z]\w*+)(?:::dispatch(?:Sync|If|Unless)?\(|\.perform_(?:later|async|now|in|at)\b)")
 _ON_SUPER = re.compile(r"(?<![\w.])(?:super(?:\([^()]*+\))?\.|base\.|parent::)(\w++)")
+_DECLARES_A_LOCAL = re.compile(r"\s++(?:const|let) ")
 _CREATES = re.compile(r"\b([A-Z]\w*+)\.objects\.(?:get_or_|update_or_)?create\(")
 
 
@@ -94,6 +95,8 @@ class Calls:
         """The namesakes whose type the line or the caller's type is named for, or else all of them if they are few."""
         namesakes = self._functions(site.name, self._index.file(caller.row))
         few = namesakes if len(namesakes) <= _MOST_GUESSES else []
+        if len(split(site.name)) < 2:
+            few = [own for own in few if not self._is_local(own)]
         if len(namesakes) > _MOST_NARROWED or (len(split(site.name)) < 2 and not few):  # It may be a library's.
             return few
         line = self._index.excerpt(caller.row).lines[site.line - 1]
@@ -103,6 +106,11 @@ class Calls:
             if named := [own for own in methods if words.issuperset(split(last_part(own.scope)))]:
                 return named[:_MOST_GUESSES]
         return few
+
+    def _is_local(self, symbol: Symbol) -> bool:
+        """It is a variable of another function, and no method."""
+        line = self._index.excerpt(symbol.row).lines[symbol.line - 1]
+        return bool(symbol.scope and _DECLARES_A_LOCAL.match(line))
 
     def _handed(self, line: int, made: Symbol) -> list[Step]:
         if made not in self._consumers:

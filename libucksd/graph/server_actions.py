@@ -1,25 +1,36 @@
 """React's server actions: what a `"use server"` module exports. A client calls one as if it were a function."""
 
 import re
+from collections.abc import Collection, Iterator
+from weakref import WeakKeyDictionary
 
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, rows_that_may_hold, symbols_in
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 
-_DIRECTIVE = re.compile(rb"""(?m)^["']use server["']""")
-_HEAD_BYTES = 2000  # Only comments may come before it.
+_DIRECTIVE = re.compile(r"""["']use server["']""")
+_ENDINGS = (".js", ".jsx", ".ts", ".tsx")
+_KNOWN = WeakKeyDictionary[Index, Collection[Symbol]]()
+
+
+def server_actions(index: Index) -> Collection[Symbol]:
+    """Kept for as long as the index stands."""
+    if index not in _KNOWN:
+        _KNOWN[index] = dict.fromkeys(_exported(index))
+    return _KNOWN[index]
 
 
 def is_a_server_action(index: Index, symbol: Symbol) -> bool:
-    text = index.file(symbol.row).parsed.text
-    if symbol.scope or symbol.kind is Kind.TYPE or not _DIRECTIVE.search(text, 0, _HEAD_BYTES):
-        return False
-    return lines_of(text)[symbol.line - 1].startswith("export ")
+    return index.file(symbol.row).path.endswith(_ENDINGS) and symbol in server_actions(index)
 
 
-def server_actions(index: Index) -> list[Symbol]:
+def _exported(index: Index) -> Iterator[Symbol]:
     rows = rows_that_may_hold(index, "use server")
-    files = dict.fromkeys(index.file(row) for row in rows[index.role_of[rows] == Role.SOURCE].tolist())
-    modules = [own for own in files if _DIRECTIVE.search(own.parsed.text, 0, _HEAD_BYTES)]
-    return [own for file in modules for own in symbols_in(index, file.path) if is_a_server_action(index, own)]
+    # Only comments may come before the directive.
+    rows = rows[(index.role_of[rows] == Role.SOURCE) & (rows - index.first_rows[index.file_of[rows]] <= 1)]
+    for file in dict.fromkeys(index.file(row) for row in rows.tolist()):
+        lines = lines_of(file.parsed.text) if file.path.endswith(_ENDINGS) else []
+        if any(map(_DIRECTIVE.match, lines)):
+            symbols = (own for own in symbols_in(index, file.path) if not own.scope and own.kind is not Kind.TYPE)
+            yield from (own for own in symbols if lines[own.line - 1].startswith("export "))

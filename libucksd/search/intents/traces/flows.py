@@ -22,6 +22,7 @@ from libucksd.search.intents.traces.key_lines import (
     CHECKING,
     PLAIN,
     body_of,
+    builder_lines,
     key_lines,
     last_return,
     refuses,
@@ -174,7 +175,12 @@ class _Flow:
                 title.append("(its settings)")
             elif is_whole and (not depth or symbol == core):
                 title.append(WHOLE)
-            return [" ".join(title), *quoted, *(line for lines in under.values() for line in lines)]
+            return [
+                " ".join(title),
+                *builder_lines(index, symbol),
+                *quoted,
+                *(line for lines in under.values() for line in lines),
+            ]
 
         return lines_from(self._entry, 0, self._how, DOUBTS[self._how] if self._how in _UNSURE else "")
 

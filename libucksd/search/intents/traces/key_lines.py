@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
+from libucksd.source.chunk import Kind
 from libucksd.source.syntax.comments import is_comment
 
 _MAX_CHARS, _MAX_LINES = 150, 40  # Of one statement.
@@ -66,6 +67,14 @@ def body_of(index: Index, symbol: Symbol) -> list[Statement]:
     lines = range(symbol.line, definition_range(index, symbol).stop)
     found = list(statements(lines_of(index.file(symbol.row).parsed.text), lines))
     return found[1:] or found
+
+
+def builder_lines(index: Index, symbol: Symbol) -> list[str]:
+    """The chain of calls that wraps a function, as in `const save = client.use(limit).action(async () => {`."""
+    lines = index.excerpt(symbol.row).lines
+    body = body_of(index, symbol) if symbol.kind is Kind.VARIABLE else []
+    head = range(symbol.line + 1, body[0].lines.start if body else 0)
+    return [f"{own} {_cut(text, _MAX_CHARS)}" for own in head if (text := lines[own - 1].strip()).startswith(".")]
 
 
 def writes(body: Sequence[Statement]) -> bool:

@@ -84,7 +84,10 @@ def visits(search: Search, calls: Calls, entry: Symbol, main: range, action: str
     waiting, seen = list[tuple[float, int, Symbol, Step]](), {entry}
 
     def offer(caller: Symbol, value: float) -> None:
-        plumbing = plumbing_lines(body_of(index, caller))
+        body = body_of(index, caller)
+        plumbing = plumbing_lines(body)
+        if caller.kind is Kind.VARIABLE and body:  # The calls that wrap it are quoted, and not followed.
+            plumbing.update(range(caller.line, body[0].lines.start))
         found = [*calls.of(caller), *_validators(search, caller), *_receivers(index, caller)]
         if caller.kind is Kind.TYPE:
             found = [*class_hooks(search, caller, action), *(() if action else found)]
