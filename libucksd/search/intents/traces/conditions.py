@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from libucks_client.words import has_word
 from libucksd.search.intents.traces.key_lines import Statement, is_plumbing, numbered, parents_of
 
 _MOST_EXITS, _MOST_SOURCES = 4, 2
@@ -30,7 +31,16 @@ def deciding(body: Sequence[Statement], lines: Collection[int]) -> set[int]:
         exits = list(_exits_before(body, parents, at, around))
         sources = (_outward(parents, own) for own in _sources(body, around[1:]))
         chosen.update(around, *exits[-_MOST_EXITS:], *sources)
+        chosen.update(own[-1] - 1 for own in exits[-_MOST_EXITS:] if _tests_the_last_result(body, own[-1]))
     return {at for at in chosen if not _FRAMES.match(body[at].text)}
+
+
+def _tests_the_last_result(body: Sequence[Statement], guard: int) -> bool:
+    """The statement just before it calls something and sets what it tests, so the guard says little alone."""
+    if not guard or body[guard - 1].indent != body[guard].indent or "(" not in body[guard - 1].text:
+        return False
+    assigned = _ASSIGNS.match(body[guard - 1].text)
+    return bool(assigned and has_word(body[guard].text, assigned[1]))
 
 
 def _outward(parents: Sequence[int], at: int) -> Iterator[int]:
