@@ -213,7 +213,10 @@ def test_explain_accounts_for_each_score(libucks, repo):
     assert best["name"] == "pad_frame"
     assert 0.5 < best["score"] <= 1
     model = SHIPPED.by_words.question
-    assert best["signals"].keys() == {*model.chunk, *(f"file: {name}" for name in model.file)}
+    assert best["signals"].keys() == {
+        *model.chunk,
+        *(f"file: {name}" for name in (*model.file, "generated or vendored")),
+    }
     assert best["signals"]["name"] > 0
     assert libucks.cli("query", "pad a frame", "--repo", repo, "--explain").stdout.startswith(reply["text"] + "\nplace")
 
