@@ -1,6 +1,7 @@
 """`libucksd`: the daemon, in the foreground."""
 
 import argparse
+import gc
 import os
 import sys
 
@@ -22,6 +23,7 @@ def main() -> None:
     try:
         home.create()
         if claimed := claim(home):
+            gc.disable()  # Until `run`. Imports make many objects and no garbage.
             # Imported after the claim: a loser exits at once, and clients can connect meanwhile.
             from libucksd.rpc.runtime import run
 

@@ -26,6 +26,7 @@ _LOCK_CHECK_SECONDS = 5
 def run(home: Home, lock: int, listener: socket.socket) -> None:
     _start_logging(home)
     gc.freeze()
+    gc.enable()
     sys.setswitchinterval(0.001)  # A query's thread should not wait long behind one that is indexing.
     anyio.run(_serve, home, lock, listener)
 
