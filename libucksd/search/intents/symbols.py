@@ -52,7 +52,7 @@ def callers(search: Search, names: Sequence[str]) -> Findings:
         return others if others.matches else findings
     matches = findings.matches or ()
     places = {(own.file, own.line) for own in matches if own.is_sure}
-    sure = [hit for hit in findings.hits if (search.index.file(hit.row), hit.line) in places]
+    sure = [hit for hit in findings.hits if hit.why == "definition" or (search.index.file(hit.row), hit.line) in places]
     hits = [*findings.hits, *(() if findings.is_partial else argument_hits(search.index, sure))]
     return findings._replace(hits=hits, preface=[*findings.preface, *next_callers(search, matches)])
 
