@@ -580,3 +580,35 @@ def test_a_block_is_not_an_edit_of_the_unlike_one_that_stood_there(libucks, tmp_
     text = libucks.ask("history of a.py:2-4", repo).text
     assert "introduced it" in line_of(text, repo.ids["new"])
     assert repo.ids["old"] not in text
+
+
+def test_names_that_a_file_spells_find_their_line(libucks, tmp_path):
+    repo = Shop(tmp_path)
+    text = "DEBUG = True\nif not DEBUG:\n    cache()\nSTORE = {{\n    'POOL_MAX_AGE': {},\n}}\n"
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"conf/settings.py": text.format("120")})
+    repo.record("off", "Bo", "Spare local connections", {"conf/settings.py": text.format("0 if DEBUG else 120")})
+    reply = libucks.ask("history of POOL_MAX_AGE DEBUG in conf/settings.py", repo).text
+    assert "History of conf/settings.py:5" in reply
+    assert "[line 5]" in line_of(reply, repo.ids["off"])
+
+
+def test_the_comment_on_a_new_constant_comes_with_its_use(libucks, tmp_path):
+    repo = Shop(tmp_path)
+    client = "connect({{\n  host: 'db',\n{}}});\n"
+    constant = "// An idle socket would stay dead for hours\nexport const PING_MS = 30;\n"
+    repo.git("init")
+    repo.record("start", "Al", "Start", {"a.js": client.format(""), "b.js": "start();\n"})
+    repo.record("ping", "Bo", "Ping", {"a.js": client.format("  keepAlive: PING_MS,\n"), "b.js": constant})
+    assert "An idle socket would stay dead for hours" in libucks.ask("history of keepAlive", repo).text
+
+
+def test_a_why_lands_on_neither_imports_nor_a_migration(libucks, tmp_path):
+    repo = Shop(tmp_path)
+    files = {
+        "board.py": "from cache import scoreboard_standings\n\nshown = cache(scoreboard_standings)\n",
+        "migrations/0001_cache_scoreboard_standings.py": "def upgrade():\n    add('cache scoreboard standings')\n",
+    }
+    repo.git("init")
+    repo.record("start", "Al", "Start", files)
+    assert "commits behind board.py:3," in libucks.ask("why do we cache the scoreboard standings", repo).text

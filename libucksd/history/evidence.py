@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from itertools import takewhile
 from typing import NamedTuple
 
 from libucksd.history.checkout import LOG, Checkout
@@ -53,6 +54,8 @@ def evidence(checkout: Checkout, step: Step, name: str, words: Set[int]) -> list
     patches = _patches(checkout, step.commit)
     is_new = has_name(step.after, name) and not has_name(step.before, name)
     edits = list(_replaced(checkout, patches, step, name)) if is_new else []
+    # One line spells a name without defining it, so its other names are as good a link.
+    edits = edits or (_companion(checkout, patches, step, "") if len(step.after) == 1 else [])
     edits = edits or _companion(checkout, patches, step, name if is_new else "")
     lines = [*edits, *_tests_line(patches, name, words)]
     if not others:
@@ -80,7 +83,7 @@ def _companion(checkout: Checkout, patches: Sequence[Patch], step: Step, new_nam
     names = {new_name} if new_name else _names_in(step.after) - _names_in(step.before)
     if not new_name and len(written_by(step)) > _SMALL_EDIT:  # It has too many names for one to be the link.
         return []
-    best, most = None, 0
+    best, most = None, (False, 0)
     for patch in (own for own in patches if _role(own.path) is Role.SOURCE):
         may_be_meant = names if patch.path == step.path else set(filter(looks_like_code, names))
         for block in patch.blocks:
@@ -88,13 +91,23 @@ def _companion(checkout: Checkout, patches: Sequence[Patch], step: Step, new_nam
             uses = [line for line in block.new if _is_a_statement(line) and not is_this_edit]
             for line in uses if new_name or len(block.new) <= _SMALL_BLOCK else ():
                 count = len(may_be_meant.intersection(IDENTIFIER.findall(line.text)) - _names_in(block.old))
-                if count > most:
-                    best, most = (patch, line), count
+                comment = _comment_above(block, line) if count else []
+                if (bool(comment), count) > most:
+                    best, most = (patch, comment, line), (bool(comment), count)
     if not best:
         return []
-    patch, line = best
-    texts = lines_at(checkout, step.commit, patch.path, [line])
-    return [f"  with it, in {patch.path}{_function_around(checkout, patch, line)}: {text}" for text in texts]
+    patch, comment, line = best
+    texts = lines_at(checkout, step.commit, patch.path, [*comment, line])
+    heading = f"  with it, in {patch.path}{_function_around(checkout, patch, line)}:"
+    return [heading, *(f"    {text}" for text in texts)] if texts[1:] else [f"{heading} {text}" for text in texts]
+
+
+def _comment_above(block: Block, line: Line) -> list[Line]:
+    """One that was written with the line often has the reason that the message lacks."""
+    at = line.number - block.new[0].number
+    above = block.new[max(at - _SMALL_BLOCK, 0) : at]
+    comment = list(takewhile(lambda own: is_comment(own.text), reversed(above)))
+    return comment[::-1] if len(comment) < _SMALL_BLOCK else []
 
 
 def _function_around(checkout: Checkout, patch: Patch, line: Line) -> str:

@@ -96,13 +96,20 @@ def report(story: Story, aspect: Aspect, name: str, allowance: Allowance, focus:
         if not focused:
             lines += [*_layout(layout, commits), *_unlisted(rest, story)]
         elif rest:
-            lines.append(f"Not listed: {counted(len(rest), 'commit')} with less of your words")
+            lines.append(_passed_over(rest, focused))
         if aspect in (Aspect.STORY, Aspect.ORIGIN):
             read_on = {entry.commit for entry in key} if len(listed) > _FEW_COMMITS else listed
             lines += _bare([commits[commit] for commit in listed if commit in read_on])
         if count <= 1 or sum(len(line) + 1 for line in lines) <= allowance.chars:
             break
     return Report(lines, chosen[:count], bool(focused), [entry for entry in key if entry in chosen[:count]])
+
+
+def _passed_over(rest: Sequence[Entry], focused: Sequence[Entry]) -> str:
+    """Not every message was read, so nothing is said of what the others lack."""
+    close = len({entry.commit for entry in rest} & {entry.commit for entry in focused})
+    matching = f", at least {close} with some of your words" if close else ""
+    return f"Not listed: {counted(len(rest), 'other commit')}{matching}"
 
 
 def _worth_a_line(rest: Sequence[Entry], *, is_focused: bool) -> list[Entry]:

@@ -19,7 +19,7 @@ from libucksd.search.intents.findings import Findings
 from libucksd.search.intents.history.comments import comment_start
 from libucksd.search.intents.history.quotes import quoted
 from libucksd.search.intents.history.reasons import with_commit
-from libucksd.search.intents.history.spellings import spelled_subject
+from libucksd.search.intents.history.spellings import spelled_part, spelled_subject
 from libucksd.search.intents.history.subjects import (
     Form,
     Subject,
@@ -58,6 +58,8 @@ def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:
     if asked.may_be_a_fault:
         return with_commit(search, asked.subject, may_be_a_fault=True)
     named = None if asked.is_a_sentence else named_subject(search, asked.subject, is_gone=asked.is_about_removal)
+    if named and not asked.is_about_removal and not asked.lost:
+        named = spelled_part(search, asked.subject, named) or named
     subject = named or _mentioned(search, asked) or _described(search, asked)
     is_a_plain_why = asked.is_a_sentence and not asked.is_plainly_history
     if not subject or (is_a_plain_why and _is_in_passing(search, subject, asked)):

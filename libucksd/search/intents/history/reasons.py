@@ -1,5 +1,6 @@
 """A "why" in plain words gets the lines that best match it, and the commits behind those."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,8 @@ _LEAST_WORDS = 2  # With fewer, the commits would be a guess.
 _SURE_SHARE, _SURE_OF_A_FAULT = 0.5, 0.66
 _MESSAGE_SHARE, _MESSAGE_WORDS = 0.6, 3  # For a commit that is given for its message alone.
 _GRAMMAR = stems("not no never only its their have has after before still always even")
+_OF_THE_SCHEMA = stems("migration migrate schema table column index constraint trigger sql query")
+_IMPORT = re.compile(r"""\s*+(?:(?:import|from \S++ import) ++[\w{(*"']|(?:use|using) [\w.:\\]++[;{]|#include\b)""")
 _AROUND, _SHORT_LINES = 6, 36
 
 
@@ -45,7 +48,10 @@ def with_commit(search: Search, question: str, *, may_be_a_fault: bool = False) 
     if search.max_tokens < DEFAULT_TOKENS // 2 or (ranking := rank(search, search.closeness)).is_weak:
         return None
     index, asked = search.index, stems(question) - OF_THE_ASKING - _GRAMMAR
-    files = list(ranking.of_files)[:_FEW_FILES]
+    files = list(ranking.of_files)[: 2 * _FEW_FILES]
+    if not asked & _OF_THE_SCHEMA:  # A migration spells a feature's words, but is not where it is done.
+        files.sort(key=lambda file: bool(index.role_of[ranking.best_row(file)] == Role.SQL))
+    del files[_FEW_FILES:]
     rows = [row for row in list(ranking.of_rows)[:_FEW_PASSAGES] if index.file_of[row] == files[0]]
     rows += [row for row in map(ranking.best_row, files) if index.role_of[row] == Role.SOURCE or not rows]
     places = [own for row in dict.fromkeys(rows) for own in _best_places(search, row, asked)]
@@ -62,7 +68,7 @@ def _best_places(search: Search, row: int, asked: Set[int]) -> list[_Place]:
     """The few lines of a passage that, with the comment above them, have most of the words."""
     path, chunk, lines = search.index.excerpt(row)
     words = set(asked) - stems(path)  # The file's name has done its part, and its words are on many lines.
-    numbers = range(chunk.start, chunk.end + 1)
+    numbers = [number for number in range(chunk.start, chunk.end + 1) if not _IMPORT.match(lines[number - 1])]
     focus = Focus.of(words, {number: lines[number - 1] for number in numbers})
     counts = Counter(word for own in focus.lines.values() for word in own)
     statements = [number for number in numbers if lines[number - 1].strip() and not is_comment(lines[number - 1])]

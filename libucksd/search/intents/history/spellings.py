@@ -5,7 +5,7 @@ import re
 from libucksd.history.focus import stems
 from libucksd.search.intents.findings import Hit
 from libucksd.search.intents.history.comments import comment_start
-from libucksd.search.intents.history.subjects import Subject, subject_of_hits
+from libucksd.search.intents.history.subjects import PART_OF, Form, Subject, inside, subject_of_hits
 from libucksd.search.intents.literals import lines_that_spell
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
@@ -28,6 +28,17 @@ def spelled_subject(search: Search, words: str) -> Subject | None:
     wanted = stems(words)
     hits = sorted(found[text], key=lambda hit: -len(wanted & stems(_surroundings(search, hit))))
     return subject_of_hits(search, text, hits, len(hits))
+
+
+def spelled_part(search: Search, written: str, whole: Subject) -> Subject | None:
+    """As in "MAX_AGE DEBUG in settings.py", where only the file was recognised, or a passage of it guessed."""
+    match = PART_OF.fullmatch(written)
+    if not match or not (whole.form is Form.PATH or whole.description):
+        return None
+    if whole.path.rpartition("/")[2] in match["part"]:  # As in "settings.py in src".
+        return None
+    inner = inside(search, whole.path)
+    return spelled_subject(inner, match["part"]) if inner.corpus.within.any() else None
 
 
 def _spellings(words: str) -> list[str]:

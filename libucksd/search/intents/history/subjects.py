@@ -25,7 +25,7 @@ from libucksd.source.files.roots import relative_path
 from libucksd.source.names import last_part, looks_like_code
 from libucksd.source.syntax.languages import TEXT, language_of
 
-_FEW_OTHERS = 3
+_FEW_OTHERS, _ALL_OTHERS = 3, 6  # Up to the second, lines are listed and not cut short.
 _NOT_CODE = ("..", ".git")
 _NOUN = (
     "(?:function|method|class|type|interface|struct|module|constant|variable|field|file|folder|directory|package"
@@ -37,7 +37,7 @@ _NAMED = re.compile(
     rf"(?i)(?:the )?(?:{_NOUN} )?(?P<name>.+?)(?: {_NOUN})?(?: in (?:this|the) (?:repo|project|codebase))?"
 )
 _QUOTED = re.compile(r"\"(.+)\"|'(.+)'|“(.+)”|`([^` ]*+ [^`]*+)`")
-_PART_OF = re.compile(r"(?i)(?P<part>.+) (?:in|inside|of|to|into|from) (?P<whole>(?:the )?\S+(?: \w+)?)")
+PART_OF = re.compile(r"(?i)(?P<part>.+) (?:in|inside|of|to|into|from) (?P<whole>(?:the )?\S+(?: \w+)?)")
 _LINES = re.compile(r"(?i).+(?::|#| lines? )L?\d[\dL ,.\u2013-]*(?: \S+)?|lines? \d.* (?:of|in|from) \S+")
 _LINE_OF = re.compile(r"(?i)^line (\d+) (?:of|in|from) (\S+)")
 _ALL = re.compile(r"(?i)\.|(?:th(?:is|e) )?(?:repo|repository|project|codebase)")
@@ -187,7 +187,7 @@ def _of_absent(search: Search, written: str, *, is_gone: bool) -> Subject:
     """A file may have been deleted, and so may a definition in one that is still there."""
     path, _, name = written.partition(":")
     if name and (paths := paths_like(search.corpus, path)):
-        return _of_word(_inside(search, paths[0]), name.lstrip(":"), is_gone=is_gone)
+        return _of_word(inside(search, paths[0]), name.lstrip(":"), is_gone=is_gone)
     prefix, snapshot = search.corpus.repos[0]
     path = relative_path(snapshot.root, written, search.corpus.caller)
     if path.split("/")[0] in _NOT_CODE or lines_with_text(search, [written]).matches:
@@ -224,7 +224,8 @@ def subject_of_hits(search: Search, text: str, hits: Sequence[Hit], count: int) 
         path = narrowed_path(search)
         title = f'"{text}" in {path}' if search.corpus.narrowing else f'"{text}"'
         return Subject(Form.GONE, title, path, name=text, remark=remark)
-    leads = [Lead(own.row, range(own.line, own.line + 1), "", "Also in") for own in hits[1 : _FEW_OTHERS + 1]]
+    others = hits[1:] if len(hits[1:]) <= _ALL_OTHERS else hits[1 : _FEW_OTHERS + 1]
+    leads = [Lead(own.row, range(own.line, own.line + 1), "", "Also in") for own in others]
     subject = _at(index.file(hits[0].row).path, range(hits[0].line, hits[0].line + 1))
     remark = f"{counted(count - 1, 'other line')} with that text not answered" if count > 1 else ""
     return subject._replace(name=text, remark=remark, others=leads)
@@ -241,11 +242,11 @@ def _of_first(search: Search, written: str) -> Subject | None:
 
 def _of_part(search: Search, written: str, *, is_gone: bool) -> Subject | None:
     """As in "the timeout in send" and "send in sessions.py"."""
-    match = _PART_OF.fullmatch(written)
-    whole = named_subject(search, match["whole"]) if match and not _PART_OF.fullmatch(match["whole"]) else None
+    match = PART_OF.fullmatch(written)
+    whole = named_subject(search, match["whole"]) if match and not PART_OF.fullmatch(match["whole"]) else None
     if not match or not whole or whole.form is Form.GONE or not whole.path:
         return None
-    inner = _inside(search, whole.path)
+    inner = inside(search, whole.path)
     if not inner.corpus.within.any():
         return whole
     if whole.form is Form.PATH:
@@ -258,7 +259,7 @@ def _of_part(search: Search, written: str, *, is_gone: bool) -> Subject | None:
     return subject_of_hits(inner, text, hits, len(hits)) if hits else whole
 
 
-def _inside(search: Search, path: str) -> Search:
+def inside(search: Search, path: str) -> Search:
     index, within = search.index, np.zeros_like(search.corpus.within)
     folder = path.removesuffix(".") if path.rpartition(" ")[2] == "." else f"{path}/"
     within[[number for own, number in index.live.items() if own == path or own.startswith(folder)]] = True
