@@ -7,6 +7,31 @@ from libucksd.search.intents.traces.key_lines import PLAIN, key_lines, statement
 from tests.support import Repo
 
 APP = {
+    "post/outbox.ts": """export class Outbox {
+  constructor(@InjectQueue(QueueName.LETTERS) private pending: Queue) {}
+
+  async queueLetter(letter) {
+    await this.pending.add(Jobs.STAMP, letter);
+  }
+}
+""",
+    "post/sorter.ts": """@Processor(QueueName.LETTERS)
+export class Sorter {
+  async process(job) {
+    switch (job.name) {
+      case Jobs.STAMP:
+        stampLetter(job.data);
+        break;
+      case Jobs.SHRED:
+        shredLetter(job.data);
+    }
+  }
+}
+
+function stampLetter(letter) {}
+
+function shredLetter(letter) {}
+""",
     "web/Note.vue": """<template>
   <button @click="onArchive">Archive</button>
   <button @click="mute">Mute</button>
@@ -173,6 +198,12 @@ def test_a_call_deep_in_a_long_statement_is_quoted(libucks, make_repo):
 
 def test_another_event_leads_nowhere(libucks, app):
     assert "No call path found" in libucks.ask("how does mute reach forget", app).text
+
+
+def test_a_path_crosses_a_queue_to_the_case_for_its_job(libucks, app):
+    text = libucks.ask("how does queueLetter reach stampLetter", app).text
+    assert "Sorter.process (possibly, by the queue's name) → stampLetter" in text
+    assert "No call path found" in libucks.ask("how does queueLetter reach shredLetter", app).text
 
 
 def test_a_gap_lies_between_the_way_down_and_the_way_up(libucks, app):

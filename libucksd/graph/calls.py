@@ -9,6 +9,7 @@ from libucksd.graph.events import listeners, save_receivers, sent_in
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import consumers
 from libucksd.graph.outgoing import Site
+from libucksd.graph.queues import queued_in
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, definition_range, symbols_named
@@ -38,6 +39,7 @@ class How(Enum):
     SENT = auto()  # On a channel of the same name.
     HANDED = auto()  # A task or an event, to code that takes up those of its type.
     HEARD = auto()  # By a listener for an event of that name.
+    QUEUED = auto()  # For a consumer whose decorator spells the same constant.
     HOOK = auto()  # A method that a library runs for the class.
     GUESSED = auto()  # By its name alone.
 
@@ -120,6 +122,7 @@ class Calls:
     def _heard(self, symbol: Symbol, lines: range) -> Iterator[Step]:
         for line, name in sent_in(self._index, symbol, lines):
             yield from (Step(line, own, How.HEARD) for own in listeners(self._index, self._graph, name))
+        yield from (Step(line, own, How.QUEUED) for line, own in queued_in(self._index, self._graph, symbol, lines))
 
     def _enqueued(self, symbol: Symbol, lines: range) -> Iterator[Step]:
         """Laravel and Rails make a job in a static method of its class."""

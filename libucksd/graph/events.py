@@ -42,7 +42,7 @@ def listeners(index: Index, graph: Graph, name: str) -> list[Symbol]:
     listens = re.compile(rf"""{_LISTENS}["'`]{re.escape(name)}["'`]""")
     found = [
         own
-        for file, number, line in _lines_with(index, name)
+        for file, number, line in lines_with(index, name)
         if listens.search(line)
         for own in registered_at(index, graph, file, number, name)
     ]
@@ -54,7 +54,7 @@ def save_receivers(index: Index, graph: Graph, model: Symbol) -> list[Symbol]:
     sender = re.compile(rf"""\bsender=["']?(?:\w++\.)?{re.escape(model.name)}\b""")
     return [
         own
-        for file, number, line in _lines_with(index, f"sender {model.name}")
+        for file, number, line in lines_with(index, f"sender {model.name}")
         if sender.search(line) and _SAVED.search(line)
         for own in registered_at(index, graph, file, number, model.name)
     ]
@@ -75,7 +75,7 @@ def registered_at(index: Index, graph: Graph, file: File, number: int, name: str
     return [symbol for site in sites for symbol in map(graph.symbol, site.callees) if symbol]
 
 
-def _lines_with(index: Index, words: str) -> Iterator[tuple[File, int, str]]:
+def lines_with(index: Index, words: str) -> Iterator[tuple[File, int, str]]:
     for row in rows_that_may_hold(index, words).tolist():
         if index.role_of[row] == Role.SOURCE:
             file, (_, chunk, lines) = index.file(row), index.excerpt(row)

@@ -46,7 +46,7 @@ _OF_ENTRY = 0.25  # It is given nearly whole anyway.
 _MOST_OTHERS, _MOST_ASKED = 2, 4
 _LOGS_IN = re.compile(r"(?i)\blog(?:s|ged|ging)? (in|out)\b")  # Taken apart, these are about logging.
 _SIGNS_IN = re.compile(r"(?i)\bsign(?:s|ed|ing)? (in|out|up)\b")  # Code spells these as two words or as one.
-_UNSURE = (How.GUESSED, How.HANDED, How.HEARD, How.LIKELY_REQUESTED)
+_UNSURE = (How.GUESSED, How.HANDED, How.HEARD, How.QUEUED, How.LIKELY_REQUESTED)
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:

@@ -11,7 +11,7 @@ from libucksd.index.symbols import Symbol
 from libucksd.routes.route import Route
 from libucksd.routes.table import routes_of
 from libucksd.search.intents.changes.spread import is_in_a_test
-from libucksd.search.intents.routes.clients import NO_CLIENT, request_lines, spelling_lines
+from libucksd.search.intents.routes.clients import requester_lines, spelling_lines
 from libucksd.search.intents.routes.guards import guard_lines
 from libucksd.search.intents.routes.lines import labels
 from libucksd.search.intents.traces.actions import Action
@@ -92,7 +92,7 @@ def _clients(search: Search, routes: Sequence[Route]) -> Iterator[str]:
     ways = (way_to(search, own) for own in links[:_MOST_CLIMBED] if _is_script(own.file))
     way = next((own for own in ways if own[0].is_a_control), None)
     if not way:
-        yield from list(request_lines(search, table, links, 1 if links[2:] else 2)) or [NO_CLIENT]
+        yield from requester_lines(search, table, routes, links, 1 if links[2:] else 2)
         return
     request = way[-1].link
     if others := [f"{own.file.path}:{own.line}" for own in links if own != request and own.is_sure]:

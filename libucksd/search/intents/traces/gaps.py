@@ -19,6 +19,7 @@ from libucksd.source.terms import count_terms
 
 _MOST_CALLERS, _MOST_MARKS = 4, 2
 _MOST_HOPS = 5  # Of a way up that ends nowhere in particular.
+_LEAST_SHARED = 2  # One word, such as `service`, may be chance.
 _LAST_CHARS = 400
 _HOOK = re.compile(r"(?:\b|::)(?:[oO]n|[pP]re|[pP]ost|[bB]efore|[aA]fter)(?:_([a-z]++)|([A-Z][a-z]++))")
 _MARK = re.compile(r"@[a-zA-Z]|#?\[[A-Z]")
@@ -79,8 +80,20 @@ def _likeliest_link(
             if lines := {own.lines.start for own in body_of(index, symbol) if call.search(own.text)}:
                 return top, symbol, lines
     near = [own for own in tops or ways if len(ways[own]) <= _MOST_HOPS]
-    writers = (own for own in reached if writes(body_of(index, own)))
-    return min(near, key=likeliest_first, default=None), next(writers, next(iter(reached))), set()
+    nearest = min(near, key=likeliest_first, default=None)
+    ahead = [nearest, *(hop.step.callee for hop in ways[nearest])] if nearest else []
+    return nearest, _way_down(index, reached, ahead), set()
+
+
+def _way_down(index: Index, reached: Mapping[Symbol, Path], ahead: Sequence[Symbol]) -> Symbol:
+    """The nearest definition whose name is most like those beyond the gap, or else the nearest that writes."""
+    start = next(iter(reached))
+    words = {term for own in ahead for term in count_terms(own.short_name)} - count_terms(start.short_name).keys()
+    shared = {own: len(words & count_terms(own.short_name).keys()) for own in reached}
+    likest = max(shared, key=shared.__getitem__)
+    if shared[likest] >= _LEAST_SHARED:
+        return likest
+    return next((own for own in reached if writes(body_of(index, own))), start)
 
 
 def _guesses(path: Path) -> int:

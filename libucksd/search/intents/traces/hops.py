@@ -22,6 +22,7 @@ DOUBTS = {
     How.SENT: " (possibly receives it)",
     How.HANDED: " (takes it up by its type)",
     How.HEARD: " (possibly, by the event's name)",
+    How.QUEUED: " (possibly, by the queue's name)",
     How.HOOK: " (its library may run it)",
     How.GUESSED: " (possibly)",
 }

@@ -26,6 +26,7 @@ _COSTS = {
     How.LIKELY_REQUESTED: 4,
     How.HANDED: 4,
     How.HEARD: 4,
+    How.QUEUED: 4,
     How.GUESSED: 6,
 }
 _SECONDS, _SECONDS_BACK = 3, 1.5
@@ -176,7 +177,7 @@ class PathSearch:
 
     def _whole(self, step: Step) -> Symbol:
         """The function that a step leads to, of which its callee may be one branch."""
-        if step.how is not How.HANDED:
+        if step.how not in (How.HANDED, How.QUEUED):
             return step.callee
         return symbol_around(self._index, self._index.file(step.callee.row).path, step.callee.line)
 

@@ -37,6 +37,7 @@ _TRUST = {
     How.REQUESTED: 1.0,
     How.LIKELY_REQUESTED: 0.9,
     How.HEARD: 0.9,
+    How.QUEUED: 0.9,
     How.HOOK: 1.0,
     How.OVERRIDE: 0.9,
     How.SENT: 1.0,
