@@ -233,3 +233,8 @@ def test_a_flow_crosses_a_socket(libucks, app):
 def test_a_class_that_a_library_runs_leads_to_its_serializer(libucks, app):
     text = libucks.ask("what happens when a user creates a review with stars and a comment", app).text
     assert "→ ReviewSerializer.create (its library may run it)" in text
+
+
+def test_a_condition_goes_on_after_a_line_that_ends_in_an_operator():
+    lines = ["if (big && !resize) ||", "  (small && !thumbs) {", "  return raw()", "}"]
+    assert next(statements(lines, range(1, 5))).text == "if (big && !resize) || (small && !thumbs) {"

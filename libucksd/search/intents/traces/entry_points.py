@@ -62,6 +62,8 @@ def entry_points(search: Search, calls: Calls, action: Action, asked: str) -> St
     most = max(*reach.values(), _LEAST)
     scores = {own: handlers[own] * (1 + _LIKELY * reach[own] / most) for own in reach}
     entries = sorted(scores, key=lambda own: -scores[own])
+    # A method's own class is no other place to start.
+    entries = [own for own in entries if own.kind is not Kind.TYPE or own.name != entries[0].scope]
     return Starts(entries, _are_close(entries, scores), handlers[entries[0]] < _FITS_WELL)
 
 

@@ -14,6 +14,7 @@ _MAX_RECORD_CHARS, _MOST_FIELDS = 280, 30  # Of one that fills in the fields of 
 PLAIN, RETURNS, CHECKING, _WORK, _FETCHING, _WRITING, _CALLS = range(1, 8)  # What a statement weighs.
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
 _PADDING = re.compile(r": {2,}")  # It lines up the values of fields.
+_UNFINISHED = ("=", ".", "&&", "||")
 _ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{|\}\(\)")
 _OPENS_A_BLOCK = re.compile(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
 _OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
@@ -125,7 +126,7 @@ def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
         opens_a_value = len(parts) > 1 or _OPENS_A_VALUE.search(code) or "({" in code[-2:]
         is_a_block = _OPENS_A_BLOCK.search(code) or (code.endswith("{") and not opens_a_value)
         following = lines[number].lstrip() if number + 1 in numbers else ""
-        goes_on = depth > 0 or following.startswith((".", "->", "?", "&&", "||")) or code.endswith(("=", "."))
+        goes_on = depth > 0 or following.startswith((".", "->", "?", "&&", "||")) or code.endswith(_UNFINISHED)
         if is_a_block or not goes_on or len(parts) == _MAX_LINES or number == numbers[-1]:
             whole = _joined(parts)
             yield Statement(
