@@ -7,6 +7,17 @@ from libucksd.search.intents.traces.key_lines import PLAIN, key_lines, statement
 from tests.support import Repo
 
 APP = {
+    "web/Keys.vue": """<template>
+  <div @keydown="onKey"></div>
+</template>
+<script setup>
+function onKey(event) {
+  if (event.key === "z") {
+    canvas.zoom(diagram);
+  }
+}
+</script>
+""",
     "post/outbox.ts": """export class Outbox {
   constructor(@InjectQueue(QueueName.LETTERS) private pending: Queue) {}
 
@@ -238,3 +249,8 @@ def test_a_class_that_a_library_runs_leads_to_its_serializer(libucks, app):
 def test_a_condition_goes_on_after_a_line_that_ends_in_an_operator():
     lines = ["if (big && !resize) ||", "  (small && !thumbs) {", "  return raw()", "}"]
     assert next(statements(lines, range(1, 5))).text == "if (big && !resize) || (small && !thumbs) {"
+
+
+def test_a_start_that_only_a_control_speaks_for_is_unsure(libucks, app):
+    text = libucks.ask("what happens when a user zooms the diagram canvas", app).text
+    assert "Set off by web/Keys.vue:2" in text and "Unsure: no handler is named" in text

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from libucks_client.words import has_word
 from libucksd.graph.calls import Calls, How, Step
+from libucksd.graph.server_actions import is_a_server_action
 from libucksd.index.symbols import Symbol, definition_range, extent, line_range
 from libucksd.routes.route import Route
 from libucksd.search.intents.definitions import Named, first_symbol, symbol_lead
@@ -68,7 +69,9 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     entry, routes = front.handler, routes_to(search, front.handler, action)
     below = _steps_below(about, calls, entry, routes)
     names = " ".join([entry.short_name, *labels(routes)])
-    is_loose = (is_a_guess or not (named or front.lines)) and not action.is_all_in(names)
+    # A control alone shows little: one listener may serve every key.
+    is_served = routes or entry != entries[0] or is_a_server_action(index, entry)
+    is_loose = (is_a_guess or not (named or (front.lines and is_served))) and not action.is_all_in(names)
     asked = () if named else _asked_lines(about, entry)
     lines = [*front.lines, *_Flow(search, calls, entry, front.how, asked, action).fitted(below)]
     if is_close:
