@@ -72,7 +72,7 @@ def _folder_terms(folder: str) -> tuple[int, ...]:
     return tuple(count_terms(folder))
 
 
-@lru_cache(maxsize=96)
+@lru_cache(maxsize=256)
 def lines_of(text: bytes) -> list[str]:
     return Parsed(text=text).lines()
 

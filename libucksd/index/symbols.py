@@ -120,14 +120,15 @@ def definition_range(index: Index, symbol: Symbol) -> range:
 
 def parts_of(index: Index, row: int) -> range:
     """The rows that a chunk's definition was cut into for its length. A type's methods are not among them."""
-    file, own = int(index.file_of[row]), index.chunk(row)
-    first, last = row, row
-    if own.line:
-        while first > index.first_rows[file] and index.chunk(first - 1).line == own.line:
+    file = index.file_of.item(row)
+    chunks, offset = index.files[file].parsed.chunks, index.first_rows.item(file)
+    first = last = row - offset
+    if line := chunks[first].line:
+        while first > 0 and chunks[first - 1].line == line:
             first -= 1
-        while last + 1 < index.first_rows[file + 1] and index.chunk(last + 1).line == own.line:
+        while last + 1 < len(chunks) and chunks[last + 1].line == line:
             last += 1
-    return range(first, last + 1)
+    return range(offset + first, offset + last + 1)
 
 
 def line_range(index: Index, rows: Sequence[int]) -> range:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from libucksd.index.index import Index
 from libucksd.index.symbols import line_range, parts_of
 from libucksd.reply.page import Quote
 from libucksd.reply.quoting import core, least_chars, unit_of
@@ -46,7 +47,7 @@ class Librarian:
             probability = min(sum(ranking.of_rows[row] for row in unit), 1)
             row = route.rows[0] if route.rows[0] in unit else max(unit, key=ranking.of_rows.__getitem__)
             focus = ranking.candidates.mentions.frame_lines.get(row, 0)
-            if row == route.rows[0] or worth(probability, least_chars(index, row)) >= cutoff:
+            if row == route.rows[0] or _may_be_worth(index, row, probability, cutoff):
                 offers.append(Offer(_passage(search, row, focus), probability, focus))
         return [offer for offer in offers if offer.quote.numbers]
 
@@ -67,6 +68,11 @@ class Librarian:
 
     def _own(self, rows: Iterable[int]) -> list[int]:
         return [row for row in rows if self.route.search.corpus.registry.bucket_of[row] == self.bucket]
+
+
+def _may_be_worth(index: Index, row: int, probability: float, cutoff: float) -> bool:
+    """Most are ruled out whatever their size, which spares measuring them."""
+    return worth(probability, 0) >= cutoff and worth(probability, least_chars(index, row)) >= cutoff
 
 
 def _passage(search: Search, row: int, focus: int) -> Quote:

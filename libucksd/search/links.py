@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from libucksd.index.index import lines_of
 from libucksd.index.postings import Floats
 from libucksd.search.candidates import Candidates
 from libucksd.source.names import looks_like_code
@@ -19,12 +20,18 @@ def used_by_best(candidates: Candidates) -> Floats:
     index, votes = candidates.index, defaultdict[int, float](float)
     for row in candidates.best_rows[:_BEST]:
         strength = candidates.rough[candidates.rows == row].item()
-        names = set(IDENTIFIER.findall("\n".join(index.excerpt(row).body))) - {index.chunk(row).name}
-        for term, trust in map(_as_a_link, sorted(names)):
+        chunk = index.chunk(row)
+        for term, trust in _links_in(index.file(row).parsed.text, chunk.start, chunk.end, chunk.name):
             votes[term] += strength**2 * trust
     found = index.find(list(votes))
     shares = np.array(list(votes.values())) / np.bincount(found.which, minlength=len(votes)).clip(1)
     return candidates.own_rows.totals(found, shares)
+
+
+@lru_cache(maxsize=256)
+def _links_in(text: bytes, start: int, end: int, own_name: str) -> list[tuple[int, float]]:
+    names = set(IDENTIFIER.findall("\n".join(lines_of(text)[start - 1 : end]))) - {own_name}
+    return list(map(_as_a_link, sorted(names)))
 
 
 @lru_cache(maxsize=4096)
