@@ -78,3 +78,9 @@ def test_half_written_code_gets_an_answer(running, tmp_path_factory, sample, see
     for _, subject in chance.choices(list(claims), k=3):
         for question in ("who uses `{}`", "what does `{}` call", "what implements `{}`"):
             assert "the parser failed" not in running.ask(question.format(subject), repo).text
+
+
+def test_a_null_character_far_into_a_file_does_not_stop_its_grammar(libucks, make_repo):
+    work = "fun work() {\n    g{{}\ng\n    \0\0rew { dock() }\n" + "    tug.apply { dock() }\n" * 30 + "}\n"
+    repo = make_repo({"Port.kt": "fun dock() {}\n" + "// Nothing yet.\n" * 600 + work})
+    assert "the parser failed" not in libucks.ask("dock", repo).text

@@ -29,6 +29,7 @@ class Reading(NamedTuple):
 
 def readings_of(source: bytes, parser: Parser, *, has_preprocessor: bool) -> list[Reading]:
     """The main one first."""
+    source = source.replace(b"\0", b" ")  # A scanner may take it for the end, and then never move on.
     if b"\n=======\n" in source:
         marked, ours, theirs = _branches(source.split(b"\n"), _CONFLICT)
         if marked:
