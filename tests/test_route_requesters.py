@@ -102,3 +102,38 @@ def test_the_handler_that_redirects_and_a_rule_are_given(libucks, app):
 def test_a_receiver_that_fits_every_namesake_does_not_decide(libucks, app):
     text = libucks.ask("POST /vaults", app).text
     assert "views/vault/new.blade.php:1" in text and "views/note" not in text
+
+
+def test_the_handler_is_the_function_that_a_wrapper_is_given(libucks, make_repo):
+    server = """package main
+import "github.com/gorilla/mux"
+func withUser(next action) action { return func(d *data) { next(d) } }
+var usage = withUser(func(d *data) { measureDisk() })
+func login(ttl int) action { return func(d *data) { issueToken(ttl) } }
+func main() {
+	r := mux.NewRouter()
+	r.Use(func(next http.Handler) http.Handler {
+		return withHeader("Content-Security-Policy", next)
+	})
+	adapt := func(fn action) http.Handler { return serve(fn) }
+	r.Handle("/usage", adapt(usage))
+	r.Handle("/login", adapt(login(60)))
+}
+"""
+    repo = make_repo({"main.go": server})
+    text = libucks.ask("GET /usage", repo).text
+    assert "measureDisk()" in text and "serve(fn)" not in text and "Middleware" not in text
+    assert "issueToken(ttl)" in libucks.ask("POST /login", repo).text
+
+
+def test_a_commented_handler_is_whole_and_a_line_with_the_end_of_its_path_is_named(libucks, make_repo):
+    comment = "    # The reasons for caching this page are long, and they take up many lines.\n" * 30
+    app = f"""from flask import Flask
+app = Flask(__name__)
+@app.get("/<event>/plan/widgets/plan.json")
+def plan(event):
+{comment}    check_access(event)
+"""
+    client = "export function load(base, version) {\n  return send(`${base}plan/${version}widgets/plan.json`);\n}\n"
+    text = libucks.ask("GET /demo/plan/widgets/plan.json", make_repo({"app.py": app, "web/plan.js": client})).text
+    assert "check_access(event)" in text and "load web/plan.js:2 " in text and "No client found" not in text

@@ -121,6 +121,20 @@ def test_middleware_is_what_came_before_the_route(found_in, path, text, expected
     assert {route.path: [own.written for own in route.middleware] for route in routes} == expected
 
 
+def test_routes_from_a_table_of_rows(found_in):
+    text = """from django.urls import path
+def page(request): ...
+def feed(request): ...
+def under(prefix):
+    prefix = prefix.rstrip("/")
+    return [path(f"{prefix}{end}", view) for end, view in [("/", page), (".xml", feed)]]
+urlpatterns = [*under("news/")]
+for end, view in [("rss", feed)]:
+    urlpatterns.append(path(end, view))"""
+    routes = found_in({"urls.py": text, "settings.py": 'ROOT_URLCONF = "urls"'}).routes
+    assert sorted(map(described, routes)) == ["ANY /news.xml feed", "ANY /news/ page", "ANY /rss feed"]
+
+
 def test_a_file_saved_on_windows_has_the_same(found_in):
     files, routes = SAMPLES["django"]
     saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
@@ -199,6 +213,8 @@ def test_the_route_that_fits_best(asked, best_first, never):
         ("http.get<Page>({\n url: route(`/a/${id}`, query) })", [("GET", "/a/{value}")]),
         ("let at = `/a/b`;\nthis.request({\n path: at,\n method: 'PUT' })", [("PUT", "/a/b")]),
         ("cache.get('upload')", []),
+        ('sample = "https://shop.example.com/a/b"', []),
+        ('client.get("https://example.com/a/b")', [("GET", "/a/b")]),
         ("{ path: '/upload', component: Upload }", []),
         ("import x from '/a/b'", []),
         ("// fetch('/a/b')", []),

@@ -55,6 +55,7 @@ _SENDS_A_WORD = re.compile(
     r"(?:<[^()\n]{0,80}>)?\(\s*$"
 )
 _OTHER_HOST = re.compile(r"https?://(?!localhost|127\.|\{)")
+_SAMPLE_HOST = re.compile(r"https?://(?:[\w-]++\.){0,5}example(?:\.(?:com|org|net))?[:/]")  # RFC 2606.
 _FETCH = re.compile(r"\bfetch\(\s*$")
 _NO_REQUEST = re.compile(
     r"(?:\b(?:from|import|require|include|describe|it|test|mock|render|view|template|extends)\s*\(?\s*)$"
@@ -115,6 +116,8 @@ def find(text: str) -> Iterator[Spelled]:
         is_a_link = not method and bool(_LINK_KEY.search(before))
         if is_a_link and _PAGE_KEY.search(before.rpartition("{")[2] + after.partition("}")[0]):
             continue  # A front end's own table of pages.
+        if not method and _SAMPLE_HOST.match(written):
+            continue
         is_a_url = path.startswith("/") or method or written.startswith(FILLED) or _IN_A_URL.search(before)
         if path.strip("/") and is_a_url:
             yield Spelled(

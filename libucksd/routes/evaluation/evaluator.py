@@ -192,7 +192,7 @@ class Evaluator:
             case tree.Branch():
                 return self._branch(node, scope)
             case tree.Loop():
-                self._loop(node, scope)
+                return self._loop(node, scope)
             case tree.Block():
                 inner = scope.inner() if node.is_scope and scope.parent else scope
                 values = [self.evaluate(statement, inner) for statement in node.statements]
@@ -262,11 +262,7 @@ class Evaluator:
                 value = Choice(value, earlier, is_either=True)
             holder.variables[target.name] = self.declared[scope.file.path, target.line, target.name] = value
         elif isinstance(target, tree.Items):
-            for one, part in zip(target.listed, value.listed if isinstance(value, Collection) else (), strict=False):
-                scope.variables[tree.spelling(one)] = part
-            for key, own in target.keyed.items():
-                if isinstance(own, tree.Name):
-                    scope.variables[own.name] = Reference(scope, tree.Name(key, own.line, own.position), value)
+            _unpack(target, value, scope)
         elif isinstance(target, tree.Chain) and target.steps and isinstance(name := target.steps[-1], tree.Name):
             owner, head = self._chain(tree.Chain(target.head, target.steps[:-1]), scope), tree.spelling(target.head)
             if isinstance(owner, Collection):
@@ -284,13 +280,18 @@ class Evaluator:
         self.frame.doubts -= 1
         return _either(then, otherwise)
 
-    def _loop(self, node: tree.Loop, scope: Scope) -> None:
-        over = self.evaluate(node.over, scope)
+    def _loop(self, node: tree.Loop, scope: Scope) -> Value:
+        over, values = self.evaluate(node.over, scope), []
+        scope = scope.inner() if node.collects else scope
         self.frame.doubts += 1
         for item in self.turns(over):
-            scope.variables[node.variable] = item
-            self.evaluate(node.body, scope)
+            if isinstance(node.target, tree.Items):
+                _unpack(node.target, self.forcing.force(item), scope)
+            else:
+                scope.variables[tree.spelling(node.target)] = item
+            values.append(self.evaluate(node.body, scope))
         self.frame.doubts -= 1
+        return Collection(values) if node.collects else UNKNOWN
 
     def turns(self, over: Value) -> Sequence[Value]:
         items = self.forcing.force(over)
@@ -325,6 +326,14 @@ class Evaluator:
                 self._chain(decorator, scope, made)
         self.annotated.add_class(made)
         return made
+
+
+def _unpack(target: tree.Items, value: Value, scope: Scope) -> None:
+    for one, part in zip(target.listed, value.listed if isinstance(value, Collection) else (), strict=False):
+        scope.variables[tree.spelling(one)] = part
+    for key, own in target.keyed.items():
+        if isinstance(own, tree.Name):
+            scope.variables[own.name] = Reference(scope, tree.Name(key, own.line, own.position), value)
 
 
 def _either(one: Value, other: Value) -> Value:

@@ -62,6 +62,7 @@ _WRAPPERS = (
     "createRoute",
 )
 _CONVERSIONS = ("to_string", "as_str", "into", "to_owned", "clone", "unwrap", "expect", "toString", "value")
+_TRIMMERS = {"strip": str.strip, "lstrip": str.lstrip, "rstrip": str.rstrip}
 _BLANK = re.compile(r"%[sdv]|\{\w*\}")
 _MAX_ITEMS = 5000
 _LAST_FEW = 4  # Of the assignments to one field.
@@ -253,6 +254,8 @@ class Forcing:
         if name in _FORMATTERS and given:
             pieces, fills = _BLANK.split(self.text(given[0]) or HOLE), iter(given[1:])
             return self._string([part for own in pieces for part in (String(own), next(fills, UNKNOWN))][:-1])
+        if owner and call.word in _TRIMMERS and isinstance(whole := self.force(owner), String):
+            return String(_TRIMMERS[call.word](whole.text, self.text(given[0]) if given else None), whole.writers)
         if name in _LISTS:
             return Collection(list(given))
         if name in _WRAPPERS and given:

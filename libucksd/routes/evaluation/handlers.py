@@ -140,7 +140,13 @@ class Handlers:
             is_a_function = isinstance(found, Handler) and (not found.symbol or found.symbol.kind is Kind.FUNCTION)
             if (is_code or is_a_function) and not (is_made and self._code_in(callee, 1)):
                 return found
-        return self._code_in(callee, room - 1)
+        # As in `wrap(usage)` or `wrap(makeLogin(ttl))`. Of two such arguments, either may be middleware.
+        functions = [own for own in application.call.arguments.listed if self._gives_a_function(own)]
+        only = self._code_in(functions[0], room - 1) if len(functions) == 1 else None
+        return only or self._code_in(callee, room - 1)
+
+    def _gives_a_function(self, value: Value) -> bool:
+        return isinstance(self._forcing.force(value), Closure)
 
     def _mentions(self, value: Value) -> int:
         """Of the functions that a wrapper is given, middleware is the one that many routes name."""

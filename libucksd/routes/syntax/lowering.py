@@ -206,7 +206,14 @@ class Lowering:
         return own if first is NOTHING else Block([first, own], is_scope=True)
 
     def loop(self, node: Syntax, variable: str, over: str, body: str) -> Node:
-        return tree.Loop(tree.spelling(self._at(node, variable)), self._at(node, over), self._at(node, body))
+        return tree.Loop(self._at(node, variable), self._at(node, over), self._at(node, body))
+
+    def comprehension(self, node: Syntax, body: str) -> Node:
+        """Its conditions are taken to hold."""
+        inner = self._at(node, body)
+        for clause in reversed([own for own in node.named_children if own.type == "for_in_clause"][:_MAX_DEPTH]):
+            inner = tree.Loop(self._at(clause, "left"), self._at(clause, "right"), inner, collects=True)
+        return inner
 
     def block(self, node: Syntax) -> Node:
         return Block([own for own in map(self._of, items_of(node)) if own is not NOTHING], is_scope=True)

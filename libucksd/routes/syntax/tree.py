@@ -76,9 +76,10 @@ class Branch(Node):
 
 
 class Loop(Node):
-    variable: str
+    target: Node
     over: Node
     body: Node
+    collects: bool = False  # A comprehension, whose value is the list of its body's values.
 
 
 class Block(Node):

@@ -18,6 +18,7 @@ from libucksd.search.intents.changes.spread import is_in_a_test
 from libucksd.search.intents.listing import allowed
 from libucksd.search.intents.routes.libraries import library_calls
 from libucksd.search.intents.routes.mentions import config_links, entry_around, is_config, lines_with_path
+from libucksd.search.intents.routes.spellings import unclaimed_endings
 from libucksd.search.intents.routes.triggers import MAX_WRAPPER_LINES, Trigger, triggers_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -77,7 +78,13 @@ def requester_lines(
     if not clients and not calls:
         others = [own for own in lines_with_path(search, table, routes) if not is_in_a_test(search, own)]
         seen = f"Its path is spelled at {_some_places(others, place)}, but no request was recognised ({_MISSED})"
-        yield seen if others else NO_CLIENT
+        if others:
+            yield seen
+        elif (ending := unclaimed_endings(search, table, routes[0].path)).links:
+            yield f"No request was recognised ({_MISSED}). Lines with a path that ends in {ending.text}:"
+            yield from (f" {own}" for own in ending_lines(search, ending.links, most))
+        else:
+            yield NO_CLIENT
     elif not any(own.is_sure or is_config(search, own.file) or _what_is_assumed(table, own) for own in clients):
         yield f"There may be other clients: {_MISSED}"
 

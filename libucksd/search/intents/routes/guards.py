@@ -14,7 +14,7 @@ from libucksd.source.syntax.comments import is_comment
 
 _GUARDS = re.compile(
     r"(?i)auth(?!or\b|ors)|login|logged|guard|permission|\bperm\b|require(?!_(?:GET|POST|safe|http))|role|admin|staff"
-    r"|jwt|token|secur(?!\w{0,8}header)|protect|\bcan\b|current_?\w*user|anonymous|public"
+    r"|jwt|token|(?<!-)secur(?!\w{0,8}header)|protect|\bcan\b|current_?\w*user|anonymous|public"
 )
 _SETTING = re.compile(r"(?:permission|authentication)_\w+ ?=|before_action\b")
 _DEFAULT = "DEFAULT_PERMISSION_CLASSES"

@@ -36,6 +36,7 @@ from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
+from libucksd.source.syntax.comments import is_comment
 
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_CLIENTS = 3, 5, 3, 4
 _MAX_REGISTRATION_LINES, _MOST_ENDINGS = 5, 8
@@ -87,7 +88,8 @@ def _sending_handler(search: Search, table: RouteTable, links: Sequence[Link], q
 def _quoted(search: Search, own: Handler) -> Span:
     """Whoever asks which handler it is needs only the start of a long one."""
     span, room = handler_span(search.index, own), CHARS_PER_TOKEN * search.max_tokens
-    size = sum(map(len, lines_of(own.file.parsed.text)[span.lines.start - 1 : span.lines.stop - 1]))
+    lines = lines_of(own.file.parsed.text)[span.lines.start - 1 : span.lines.stop - 1]
+    size = sum(len(text) for text in lines if not is_comment(text))
     if size <= _WHOLE_SHARE * room or _ASKS_FOR_CODE.search(search.question.text):
         return span
     return span._replace(most_chars=int(_OPENING_SHARE * room))

@@ -1,4 +1,4 @@
-"""For a route that is not in the table: the lines whose strings end as its path does."""
+"""For a route that is not in the table, or that has no client: the lines whose strings end as its path does."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
+from libucksd.routes.callers import requests_in
 from libucksd.routes.candidates import files_with
-from libucksd.routes.paths import fixed_segments, segments_of
+from libucksd.routes.paths import fixed_segments, is_fixed, segments_of
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
 from libucksd.search.intents.listing import allowed
@@ -28,16 +29,14 @@ class Ending(NamedTuple):
 
 def lines_ending_like(search: Search, table: RouteTable, path: str) -> Ending:
     """The longest endings first. A group may hold the rest of a path, so shorter ones count while they are few."""
-    index, fixed = search.index, [own for own in fixed_segments(path) if not own.isdigit()]
+    fixed = [own for own in fixed_segments(path) if not own.isdigit()]
     if not fixed:
         return Ending()
     segments = segments_of(path)
     last = max(at for at, own in enumerate(segments) if own == fixed[-1])
     patterns = [re.escape(own) if own in fixed else _PLACEHOLDER for own in segments]
     tail = "".join(f"/{own}" for own in patterns[last + 1 :][:_MOST_SEGMENTS])
-    files = [
-        own for own in files_with(index, fixed[-1]) if index.roles[index.live[own.path]] in (Role.SOURCE, Role.TEMPLATE)
-    ]
+    files = _code_with(search, fixed[-1])
     found, text = dict[Link, None](), ""
     for first in range(max(last + 1 - _MOST_SEGMENTS, 0), last + 1):
         if segments[first] not in fixed:
@@ -51,6 +50,23 @@ def lines_ending_like(search: Search, table: RouteTable, path: str) -> Ending:
         if set(links) - found.keys():
             found, text = found | dict.fromkeys(links), "/" + "/".join(segments[first:])
     return Ending(text, tuple(found))
+
+
+def unclaimed_endings(search: Search, table: RouteTable, path: str) -> Ending:
+    """Lines with its last two segments that spell no route, as when the rest of a URL is in variables."""
+    last = [own for own in segments_of(path) if own][-2:]
+    if len(last) < 2 or not all(map(is_fixed, last)):
+        return Ending()
+    text = "/".join(last)
+    pattern = re.compile(rf"""(?<![\w.-]){re.escape(text)}/?[?"'`]""")
+    links = [link for file in _code_with(search, last[-1]) for link in _lines_with(table, file, pattern)]
+    links = [own for own in links if not any(requests_in(table, own.file, range(own.line, own.line + 1)))]
+    return Ending(text, tuple(allowed(search, links)))
+
+
+def _code_with(search: Search, word: str) -> list[File]:
+    index = search.index
+    return [own for own in files_with(index, word) if index.roles[index.live[own.path]] in (Role.SOURCE, Role.TEMPLATE)]
 
 
 def may_register(links: Sequence[Link], known: Sequence[Route]) -> bool:
