@@ -10,6 +10,7 @@ from libucksd.routes.syntax import tree
 from libucksd.routes.syntax.shapes import ANNOTATION_HOLDERS, SHAPES
 from libucksd.routes.syntax.tree import NOTHING, Block, Chain, Function, Items, Name, Node, Pair, Text
 from libucksd.source.references.expressions import items_of
+from libucksd.source.syntax.blanking import without_nulls
 from libucksd.source.syntax.grammars import parser_for
 from libucksd.source.syntax.languages import BY_NAME
 from libucksd.source.syntax.matching import text_of
@@ -38,7 +39,9 @@ def lower(source: bytes, language_name: str) -> Function:
         source = rewrite(source)
     if language_name == "kotlin":
         source = _TYPED_VERB.sub(lambda call: call[1] + (b"(" if call[3] else b"(%b)" % call[2]), source)
-    return Lowering(language_name).function(parser_for(language.grammar).parse(source).root_node, "-", "-", "*")
+    return Lowering(language_name).function(
+        parser_for(language.grammar).parse(without_nulls(source)).root_node, "-", "-", "*"
+    )
 
 
 def _pick(node: Syntax, where: str) -> Syntax | None:

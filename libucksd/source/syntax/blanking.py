@@ -15,3 +15,8 @@ def without_lines(source: bytes, hidden: Iterable[int]) -> bytes:
     for row in hidden:
         lines[row] = blank(lines[row])
     return b"\n".join(lines)
+
+
+def without_nulls(source: bytes) -> bytes:
+    """A grammar's scanner may take one for the end, and then never move on."""
+    return source.replace(b"\0", b" ")

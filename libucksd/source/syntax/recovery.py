@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
-from libucksd.source.syntax.blanking import without_lines
+from libucksd.source.syntax.blanking import without_lines, without_nulls
 
 _CONFLICT = (re.compile(rb"<{7}(?: |$)"), re.compile(rb"={7}$|\|{7}(?: |$)"), re.compile(rb">{7}(?: |$)"))
 _PREPROCESSOR = (re.compile(rb"\s*#\s*if"), re.compile(rb"\s*#\s*el(?:se|if)"), re.compile(rb"\s*#\s*endif"))
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 def readings_of(source: bytes, parser: Parser, *, has_preprocessor: bool) -> list[Reading]:
     """The main one first."""
-    source = source.replace(b"\0", b" ")  # A scanner may take it for the end, and then never move on.
+    source = without_nulls(source)
     if b"\n=======\n" in source:
         marked, ours, theirs = _branches(source.split(b"\n"), _CONFLICT)
         if marked:
