@@ -13,6 +13,10 @@
   value: [(call_expression function: (_) @_require) (await_expression (call_expression function: (_) @_require))]
   (#any-of? @_require "require" "import")) @import
 
+; What a decorator is given is no member of the class around it.
+(decorator) @locals
+(decorator (call_expression arguments: (arguments (object (pair key: (_) @name) @ignore))))
+
 [(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)] @function
 (method_definition name: [(property_identifier) (private_property_identifier) (string)] @name) @function
 (class_declaration name: (_) @name) @type

@@ -1,6 +1,7 @@
 [(function_signature name: (_) @name) (method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @function
 (public_field_definition name: (_) @name value: [(arrow_function) (function_expression)] @body) @function
 (public_field_definition name: [(property_identifier) (private_property_identifier)] @name) @field
+(public_field_definition value: (_) @locals) ; The keys in a field's value are not fields.
 (interface_body (property_signature name: (_) @name) @field)
 (object_type (property_signature name: (_) @name) @variable)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @name) @field
