@@ -10,7 +10,7 @@ import numpy as np
 
 from libucksd.changes.definitions import definition_at, definitions_in
 from libucksd.index.index import File, Index, lines_of
-from libucksd.index.symbols import Symbol
+from libucksd.index.symbols import Symbol, own_lines, parts_of
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.terms import split
@@ -21,6 +21,7 @@ _BY_TITLE = re.compile(
     r"""(?:\.\w+)?[( ]\s*(?P<quote>["'`])(?P<title>.{1,200}?)(?P=quote)"""
 )
 _GROUP = re.compile(r"(?i)\s*+(?:\w++\.)?(?:describe|context)")
+_CLOSES = re.compile(r"\s*+(?:[})]|end\b)")
 _MARK = r"@(?:\w*Test|test)\b|#\[(?:\w+::)?(?:test|Test)|\[(?:Fact|Theory|Test\w*)\b"
 _IS_MARKED = re.compile(_MARK)
 _DECLARES_A_TEST = re.compile(
@@ -54,16 +55,45 @@ def _holds_tests(file: File) -> bool:
 
 def test_at(index: Index, path: str, line: int) -> str:
     """As a runner's filter takes it. A line that several tests may share has none."""
-    lines, symbol = lines_of(index.files[index.live[path]].parsed.text), definition_at(index, path, line)
-    if symbol and symbol.kind is Kind.FUNCTION and _is_a_test(index, symbol, lines):
-        return symbol.name
+    lines = lines_of(index.files[index.live[path]].parsed.text)
+    if function := _test_function_at(index, path, line, lines):
+        return function.name
+    titled = _title_above(lines, line)
+    return f'"{titled[1]["title"]}"' if titled else ""
+
+
+def test_lines_at(index: Index, path: str, line: int) -> range:
+    """All of the one test around a line, with its decorators. Empty if the line is in no single test."""
+    lines = lines_of(index.files[index.live[path]].parsed.text)
+    if function := _test_function_at(index, path, line, lines):
+        if function.end:
+            return range(function.line, function.end + 1)
+        return own_lines(index, parts_of(index, function.row))
+    titled = _title_above(lines, line)
+    if not titled or _GROUP.match(titled[1][0]):
+        return range(0)
+    first, indent = titled[0], len(titled[1]["indent"])
+    for number, text in enumerate(lines[first:], first + 1):
+        if text.strip() and _indent(text) <= indent:
+            return range(first, number + 1 if _CLOSES.match(text) and _indent(text) == indent else number)
+    return range(first, len(lines) + 1)
+
+
+def _test_function_at(index: Index, path: str, line: int, lines: Sequence[str]) -> Symbol | None:
+    symbol = definition_at(index, path, line)
+    return symbol if symbol and symbol.kind is Kind.FUNCTION and _is_a_test(index, symbol, lines) else None
+
+
+def _title_above(lines: Sequence[str], line: int) -> tuple[int, re.Match[str]] | None:
+    """The line that opens the nearest titled block around this one."""
     indent = _indent(lines[line - 1]) + 1
-    for text in reversed(lines[:line]):
+    for number in range(line, 0, -1):
+        text = lines[number - 1]
         if text.strip() and _indent(text) < indent:
             if titled := _BY_TITLE.match(text):
-                return f'"{titled["title"]}"'
+                return number, titled
             indent = _indent(text)
-    return ""
+    return None
 
 
 def tests_in(index: Index, path: str) -> dict[str, range]:

@@ -19,9 +19,11 @@ from libucksd.search.intents.history import history
 from libucksd.search.paths import paths_like
 from libucksd.search.question import Question
 from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.files.roots import relative_path
 
 _SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.45
+_SHARE_BESIDE_BODIES, _HIT_CHARS = 0.65, 120
 
 
 def recognize(text: str) -> list[str]:
@@ -63,9 +65,16 @@ def _answer(search: Search, asked: Asked) -> Findings:
     told = report(replace(search, max_tokens=int(search.max_tokens * share)), changes, is_for_tests=is_for_tests)
     if is_for_tests:
         title = "Changed" + told.remark.removeprefix(changes.title)
-        return tests._replace(preface=[*tests.preface, "", title, *told.preface], hits=told.hits)
+        return _with_bodies(search, tests._replace(preface=[*tests.preface, "", title, *told.preface], hits=told.hits))
     title = "Tests" + tests.remark.removeprefix(changes.title)
-    return told._replace(preface=[*told.preface, "", title, *tests.preface])
+    return _with_bodies(search, told._replace(preface=[*told.preface, "", title, *tests.preface], spans=tests.spans))
+
+
+def _with_bodies(search: Search, findings: Findings) -> Findings:
+    """The bodies of tests are an extra, so they give way where the rest needs the room."""
+    size = len(findings.remark) + sum(len(line) + 1 for line in findings.preface) + _HIT_CHARS * len(findings.hits)
+    has_room = size <= search.max_tokens * CHARS_PER_TOKEN * _SHARE_BESIDE_BODIES
+    return findings if has_room else findings._replace(spans=())
 
 
 def _is_known(search: Search, versions: Versions, asked: Asked) -> bool:

@@ -12,6 +12,7 @@ from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Placer, Touched, touched_by, touched_files, touched_symbols
 from libucksd.index.symbols import Symbol
 from libucksd.search.intents.changes.report import Changes
+from libucksd.search.intents.changes.test_bodies import test_bodies
 from libucksd.search.intents.changes.test_command import build_constraint, cited, suite_commands
 from libucksd.search.intents.changes.test_requests import requests_of
 from libucksd.search.intents.changes.wordings import Asked, Want
@@ -21,6 +22,7 @@ from libucksd.search.intents.listing import line_numbers, symbols_meant
 from libucksd.search.intents.phrasings import TESTS
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
+from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.files.roots import relative_path
 from libucksd.source.syntax.languages import TEXT, language_of
 
@@ -28,6 +30,7 @@ _MOST_FILES, _MOST_OF_THE_SUITE = 20, 0.25  # With the default budget.
 _FEW_FILES, _FEW_TESTS, _FEW_QUOTED = 5, 4, 3
 _MOST_SUBJECT_FILES = 150
 _NAMES_CHARS = 240
+_SHARE_FOR_BODIES = 0.22
 
 
 def is_about_a_symbol(asked: Asked, text: str) -> bool:
@@ -44,7 +47,7 @@ def for_changes(search: Search, changes: Changes) -> Findings:
     touched = touched_by(changes.diff, Placer(search.index, is_applied=changes.is_applied))
     unread = sum(bool(file.change.unread) for file in files)
     title = f"{changes.title}, {counted(len(files), 'file')}{f' of which {unread:,} not read' if unread else ''}"
-    return _listed(search, title, touched)
+    return _listed(search, title, touched, for_bodies=search.max_tokens * CHARS_PER_TOKEN * _SHARE_FOR_BODIES)
 
 
 def for_subjects(search: Search, subjects: Sequence[str]) -> Findings | None:
@@ -77,7 +80,9 @@ def _files_under(search: Search, written: str) -> list[str]:
     return sorted(path for path in search.index.live if path.startswith(folders))
 
 
-def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: bool = False) -> Findings:
+def _listed(
+    search: Search, title: str, touched: Touched, *, is_about_cover: bool = False, for_bodies: float = 0
+) -> Findings:
     walk, suite = Walk(search.index, search.graph), test_files(search.index)
     if not suite:
         return Findings(f"{title}: no test files were found in the repo", matches=[])
@@ -101,7 +106,8 @@ def _listed(search: Search, title: str, touched: Touched, *, is_about_cover: boo
     hits = [Hit(search.index.row_at(link.file.path, link.line), link.line, "test") for link in links]
     changed = [*touched.altered, *touched.heads]
     lines = [_line(search, choice, changed if at < _FEW_QUOTED else ()) for at, choice in enumerate(chosen)]
-    return Findings(remark, hits=hits, preface=lines, matches=_matches(search, chosen))
+    spans = test_bodies(search.index, chosen, for_bodies) if for_bodies else []
+    return Findings(remark, spans, hits, preface=lines, matches=_matches(search, chosen))
 
 
 def _line(search: Search, choice: Choice, changed: Sequence[str]) -> str:
