@@ -25,9 +25,9 @@ def test_the_config_names_every_strategy():
 def test_the_command_and_the_tool_offer_a_querys_options():
     options = set(calls.QueryOptions.__annotations__)
     command = typer.main.get_command(app).commands["query"]
-    assert {parameter.name for parameter in command.params} == options | {"question", "repo", "json"}
+    assert {parameter.name for parameter in command.params} == options | {"question", "also", "repo", "json"}
     tool = json.loads(files("mcp_shim").joinpath("tools_v1.json").read_text())["tools"][0]
-    assert set(tool["inputSchema"]["properties"]) <= options | {"query", "repo"}
+    assert set(tool["inputSchema"]["properties"]) <= options | {"query", "also", "repo"}
 
 
 def test_a_misspelled_option_is_refused(own):
