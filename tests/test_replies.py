@@ -307,3 +307,17 @@ def test_keywords_get_the_lines_around_a_name_in_a_long_function(libucks, make_r
     assert "203\t        parse_utc(stamp)," in text
     assert "forget_everything" in text
     assert text.count("fetch_part") < 40
+
+
+def test_keywords_in_a_table_of_strings_are_no_message(libucks, make_repo):
+    table = "ROUTES = [\n    'POST accept terms',\n    'POST verify totp',\n    'GET pending token',\n]\n"
+    text = libucks.ask("accept terms totp pending token", make_repo({"routes.py": table})).text
+    assert "accept terms" in text
+    assert "The message's words" not in text
+
+
+def test_a_name_is_found_without_its_exclamation_mark(libucks, make_repo):
+    repo = make_repo({"search.rb": "class Search\n  def perform_now!\n    42\n  end\nend\n"})
+    text = libucks.ask("Search#perform_now", repo).text
+    assert "No such symbol" not in text
+    assert "3\t    42" in text

@@ -254,3 +254,12 @@ def test_a_condition_goes_on_after_a_line_that_ends_in_an_operator():
 def test_a_start_that_only_a_control_speaks_for_is_unsure(libucks, app):
     text = libucks.ask("what happens when a user zooms the diagram canvas", app).text
     assert "Set off by web/Keys.vue:2" in text and "Unsure: no handler is named" in text
+
+
+def test_an_end_may_be_a_file_and_a_step_on_the_way_is_not_the_goal(libucks, make_repo):
+    files = {
+        "api/create.py": "from push import push_note\n\n\ndef run():\n    push_note()\n",
+        "push.py": "def push_note():\n    fetch_url()\n\n\ndef fetch_url():\n    pass\n",
+    }
+    text = libucks.ask("how does api/create.py reach fetch_url through push_note", make_repo(files)).text
+    assert "run → push_note → fetch_url" in text.split("\n")

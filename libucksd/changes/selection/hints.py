@@ -108,7 +108,7 @@ def by_folder(index: Index, paths: Sequence[str]) -> dict[str, Hint]:
         while folder.strip("/") and not (tests := [own for own in test_files(index) if own.startswith(f"{folder}/")]):
             folder = posixpath.dirname(folder)
         for test in tests if folder.strip("/") else ():
-            _keep_best(hints, test, Hint(1 / math.sqrt(len(tests)), "in the same folder"))
+            _keep_best(hints, test, Hint(1 / math.sqrt(len(tests)), f"is also under {folder}/"))
     return hints
 
 

@@ -42,8 +42,9 @@ def look_up(search: Search, name: str) -> Named:
     if name.startswith((".", "#", "%")):  # A selector. Sass may spell its first part as `&`.
         lines = ((own, index.excerpt(own.row).lines[own.line - 1]) for own in symbols)
         symbols = [own for own, line in lines if name in line or line.lstrip().startswith("&")]
-    if not symbols and (predicates := find_symbols(index, name + "?")):  # The question mark was part of the name.
-        name, symbols = name + "?", predicates
+    for mark in "?!":  # Part of the name in Ruby and Elixir, though it reads as the end of a sentence.
+        if not symbols and (marked := find_symbols(index, name + mark)):
+            name, symbols = name + mark, marked
     if not symbols and name.endswith("="):  # One declaration may define both a getter and its setter.
         symbols = find_symbols(index, name[:-1])
     shares = rank(search).of_files if len({int(index.file_of[symbol.row]) for symbol in symbols}) > 1 else {}

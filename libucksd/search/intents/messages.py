@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from libucksd.index.index import Index
+from libucksd.search.form import is_keywords
 from libucksd.search.intents.findings import Backfill, Findings, Span
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
@@ -36,7 +37,9 @@ def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     index, words = search.index, _words(subjects[0])
     allowed = search.corpus.within[index.file_of] & np.isin(index.role_of, _PRINTS)
     rows = index.best(search.scores.text * allowed, _CANDIDATES).tolist()
-    runs = [(*_shared_run(index, row, words), row) for row in rows]
+    # Search words stand near each other in any table of paths or names, so only one unbroken run counts for them.
+    may_have_gaps = not is_keywords(search.question)
+    runs = [(*_shared_run(index, row, words, may_have_gaps=may_have_gaps), row) for row in rows]
     best = max((size for size, _, _ in runs), default=0)
     if best < min(max(_SHARE * len(words), min(len(words), _MIN_WORDS + 1)), _SURE_WORDS):
         # What follows a colon is often another error, which this one wraps.
@@ -50,7 +53,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def _shared_run(index: Index, row: int, words: list[str]) -> tuple[int, int]:
+def _shared_run(index: Index, row: int, words: list[str], *, may_have_gaps: bool) -> tuple[int, int]:
     """How many of the words stand in order in a chunk's string literals, and the line of the longest run."""
     excerpt = index.excerpt(row)
     own = [
@@ -62,4 +65,4 @@ def _shared_run(index: Index, row: int, words: list[str]) -> tuple[int, int]:
     runs = SequenceMatcher(None, [word for word, _ in own], words, False).get_matching_blocks()
     longest = max(runs, key=lambda run: run.size)
     near = [run.size for run in runs if run.size and abs(run.a - longest.a) < len(words) + 8]
-    return (sum(near), own[longest.a][1]) if longest.size > 1 else (0, 0)
+    return (sum(near) if may_have_gaps else longest.size, own[longest.a][1]) if longest.size > 1 else (0, 0)

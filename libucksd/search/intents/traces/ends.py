@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from libucksd.graph.events import registered_at
 from libucksd.index.index import lines_of
-from libucksd.index.symbols import Symbol, symbol_around
+from libucksd.index.symbols import Symbol, symbol_around, symbols_in
 from libucksd.routes.candidates import files_with
 from libucksd.search.intents.definitions import look_up
 from libucksd.search.intents.traces.actions import Action
 from libucksd.search.intents.traces.entry_points import entry_points
 from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
+from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -21,6 +22,7 @@ from libucksd.source.terms import count_terms
 
 _MOST_NAMESAKES = 8
 _WORD = re.compile(r"[\w$][\w$.:-]*+")
+_ON_THE_WAY = re.compile(r"(?i) (?:through|via|by way of) ")  # What follows is no part of the goal.
 _IN_A_PHRASE = re.compile(rf"(?<![^ `])({REQUEST})")
 _ROLES = re.compile(
     r"(?i)\b(?:the|an?|web|api|endpoint|route|handler|view|function|method|background|task|job|command|event)\b|'s\b"
@@ -49,6 +51,8 @@ def end_named(search: Search, written: str) -> End:
         return End(written, handlers_for(search, request[1].rstrip("`")))
     if " " not in written and (symbols := _defined(search, written)):
         return End(written, symbols)
+    if " " not in written and (symbols := _functions_in(search, written)):
+        return End(written, symbols, f"`{written}` is taken as the functions in that file")
     bare = " ".join(_ROLES.sub("", written).split())
     words = _WORD.findall(bare)
     names = names_in(bare)[::-1] or words[-1:] * (len(words) == 1)
@@ -64,6 +68,7 @@ def end_named(search: Search, written: str) -> End:
 
 def goal_named(search: Search, written: str, start: End) -> End:
     """A path from the implementation never ends in a test's stand-in. It may end at a call of a library."""
+    written = _ON_THE_WAY.split(written, maxsplit=1)[0]
     index, goal = search.index, end_named(search, written)
     if any(index.role_of[own.row] == Role.TEST for own in start.symbols):
         return goal
@@ -88,6 +93,12 @@ def _defined(search: Search, name: str) -> list[Symbol]:
     found = look_up(search, name).symbols
     symbols = [own for own in found if search.index.role_of[own.row] == Role.SOURCE] or found
     return [own for own in symbols if own.kind is not Kind.VARIABLE][:_MOST_NAMESAKES] or symbols
+
+
+def _functions_in(search: Search, written: str) -> list[Symbol]:
+    paths = paths_like(search.corpus, written) if "." in written else []
+    symbols = symbols_in(search.index, paths[0]) if len(paths) == 1 else ()
+    return [own for own in symbols if own.kind is Kind.FUNCTION]
 
 
 def _by_name(search: Search, phrase: str, names: Sequence[str]) -> list[Symbol]:
