@@ -137,3 +137,19 @@ def plan(event):
     client = "export function load(base, version) {\n  return send(`${base}plan/${version}widgets/plan.json`);\n}\n"
     text = libucks.ask("GET /demo/plan/widgets/plan.json", make_repo({"app.py": app, "web/plan.js": client})).text
     assert "check_access(event)" in text and "load web/plan.js:2 " in text and "No client found" not in text
+
+
+def test_code_that_only_builds_a_url_does_not_request_it(libucks, make_repo):
+    code = """from flask import Flask, url_for
+app = Flask(__name__)
+
+@app.post("/stories/hide")
+def hide_story():
+    return "hidden"
+
+def next_action():
+    return {"next": url_for("hide_story")}
+"""
+    text = libucks.ask("POST /stories/hide", make_repo({"app.py": code})).text
+    assert "Its URL is built in next_action app.py:9" in text
+    assert "Requested" not in text

@@ -142,15 +142,22 @@ def request_lines(search: Search, table: RouteTable, links: Sequence[Link], most
     for root in triggers_of(search, clients[:most], _MOST_STEPS):
         link = root.link
         note = "" if link.is_sure else _what_is_assumed(table, link)
-        verb = "from" if link.is_sure or note else "possibly from"
+        doubt = "" if link.is_sure or note else "possibly "
+        verb = f"Its URL is {doubt}built in" if _only_builds_it(search, link) else f"Requested {doubt}from"
         note += "" if _is_in_a_wrapper(search, link) else _openings(search, link)
-        yield f"Requested {verb} {_named(search, link, place)} `{_quoted(link, _spelling(table, link))}`{note}"
+        yield f"{verb} {_named(search, link, place)} `{_quoted(link, _spelling(table, link))}`{note}"
         if served := table.serving(link.file, link.line):
             yield f" which serves {served[0].label}"
         yield from _step_lines(search, root, place, 1)
     if rest := clients[most:]:
         named = [place(own.file.path, own.line) + ("" if own.is_sure else " (possibly)") for own in rest[:most]]
         yield f"And from {counted(len(rest), 'more line')}: {', '.join(named)}{', …' if rest[most:] else ''}"
+
+
+def _only_builds_it(search: Search, link: Link) -> bool:
+    """Code that gives a route's name and no method makes a URL for a redirect, a link or a reply."""
+    is_named = any(own.line == link.line and own.is_a_name and not own.method for own in spelled_in(link.file))
+    return is_named and search.index.role_at(link.file.path, link.line) is Role.SOURCE
 
 
 def _what_is_assumed(table: RouteTable, link: Link) -> str:
