@@ -7,6 +7,7 @@ from itertools import dropwhile, islice, takewhile
 from libucksd.changes.edits import Edit, Row, Verb
 from libucksd.index.symbols import Symbol
 from libucksd.source.syntax.comments import documentation_in, is_comment
+from libucksd.source.syntax.statements import indent_of
 
 _LINE_CHARS, _HEAD_CHARS = 400, 90
 _MOST_HEADS, _MOST_LINES_UP = 2, 200
@@ -22,17 +23,17 @@ def trimmed(run: Sequence[Row], context: int) -> Sequence[Row]:
 
 
 def written(run: Sequence[Row]) -> Iterator[str]:
-    indent = min(_indent(row.text) for row in run if row.text.strip())
+    indent = min(indent_of(row.text) for row in run if row.text.strip())
     return (row.sign + _cut(row.text[indent:], _LINE_CHARS) for row in run)
 
 
 def enclosing(lines: Sequence[str], run: Sequence[Row], definition: Symbol | None) -> list[str]:
     """The heads of the nearest blocks and calls around it inside the definition, the outermost first."""
-    indent, heads = min(_indent(row.text) for row in run if row.text.strip()), list[str]()
+    indent, heads = min(indent_of(row.text) for row in run if row.text.strip()), list[str]()
     above = lines[max(definition.line if definition else 0, run[0].new - _MOST_LINES_UP) : run[0].new - 1]
     for text in reversed(above):
-        if _has_words(text) and _indent(text) < indent and not is_comment(text) and not _NO_HEAD.match(text):
-            indent = _indent(text)
+        if _has_words(text) and indent_of(text) < indent and not is_comment(text) and not _NO_HEAD.match(text):
+            indent = indent_of(text)
             heads.append(_cut(text.strip(), _HEAD_CHARS))
     return heads[:_MOST_HEADS][::-1]
 
@@ -53,10 +54,6 @@ def digest(edit: Edit) -> tuple[str, Sequence[Row]]:
 
 def _has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
-
-
-def _indent(text: str) -> int:
-    return len(text) - len(text.lstrip())
 
 
 def _cut(text: str, most: int) -> str:

@@ -17,6 +17,7 @@ from libucksd.source.names import looks_like_code
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.languages import TEXT, language_of
+from libucksd.source.syntax.statements import indent_of
 from libucksd.source.terms import IDENTIFIER
 
 _MOST_FILES = 60  # A larger commit is about much else.
@@ -113,17 +114,13 @@ def _comment_above(block: Block, line: Line) -> list[Line]:
 def _function_around(checkout: Checkout, patch: Patch, line: Line) -> str:
     """The nearest declaration above that is indented less."""
     above = checkout.blob(patch.commit, patch.path).text.split("\n")[: line.number - 1]
-    depth = _depth(line.text)
+    depth = indent_of(line.text)
     for text in reversed(above[-_MOST_ABOVE:]):
-        if len(text) <= _MAX_LINE_CHARS and IDENTIFIER.search(text) and _depth(text) < depth:
+        if len(text) <= _MAX_LINE_CHARS and IDENTIFIER.search(text) and indent_of(text) < depth:
             if found := _FUNCTION.search(text):
                 return f" ({found['name']})"
-            depth = depth if text.lstrip().startswith(")") else _depth(text)
+            depth = depth if text.lstrip().startswith(")") else indent_of(text)
     return ""
-
-
-def _depth(text: str) -> int:
-    return len(text) - len(text.lstrip())
 
 
 def _names_in(lines: Sequence[Line]) -> set[str]:

@@ -16,6 +16,7 @@ from libucks_client.protocol import Place
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, extent, find_symbols, symbols_in
 from libucksd.source.names import last_part
+from libucksd.source.syntax.statements import indent_of
 from libucksd.source.terms import IDENTIFIER, count_terms
 
 _WORDS = 64
@@ -85,7 +86,7 @@ class Subjects:
             first, last = chunk.start, index.chunk(rows[-1]).end
         else:  # A variable inside a chunk: its line, and the indented ones that continue it.
             first = last = symbol.line
-            while last < chunk.end and _indent(lines[last]) > _indent(lines[first - 1]):
+            while last < chunk.end and indent_of(lines[last]) > indent_of(lines[first - 1]):
                 last += 1
         start = symbol.row - int(index.first_rows[index.live[path]])
         text = _without(symbol.name, "\n".join(lines[first - 1 : last]))
@@ -200,10 +201,6 @@ def _without(name: str, text: str) -> str:
 def _fingerprint(text: str) -> tuple[str, list[str]]:
     """Notes keep both, so how they are made is part of the notes' format."""
     lines = [line for line in text.split("\n") if line.strip()]
-    margin = min(map(_indent, lines), default=0)
+    margin = min(map(indent_of, lines), default=0)
     digest = hashlib.sha256("\n".join(line[margin:].rstrip() for line in lines).encode()).hexdigest()[:32]
     return digest, list(dict.fromkeys(IDENTIFIER.findall(text, 0, 20_000)))[:_WORDS]
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

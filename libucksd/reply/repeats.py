@@ -19,9 +19,9 @@ class Line(NamedTuple):
 class Given:
     """What the earlier answers hold. A line that was cut short there has another text, and is given again."""
 
-    lines: frozenset[tuple[str | None, str, str]] = frozenset()  # By repo and path.
-    numbers: frozenset[tuple[str | None, str, int]] = frozenset()
-    leads: Sequence[Lead] = ()
+    lines: frozenset[tuple[str | None, str, str]]  # By repo and path.
+    numbers: frozenset[tuple[str | None, str, int]]
+    leads: Sequence[Lead]
 
     @classmethod
     def in_answers(cls, answers: Sequence[Answer]) -> "Given":

@@ -11,6 +11,7 @@ from libucksd.graph.links import Link
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import rows_that_may_hold
 from libucksd.source.references.table import Use
+from libucksd.source.syntax.statements import indent_of
 
 VIEWS = (".jsx", ".tsx", ".vue", ".svelte")
 _HANDLER = re.compile(r"""(?<![\w-])(?:on[A-Z]\w*+=\{|on:?[a-z]++=\{|@[a-z.]++=")""")
@@ -38,7 +39,7 @@ def waits_for_a_user(defined_in: File, link: Link) -> bool:
         return False
     depth = math.inf
     for text in reversed(lines_of(link.file.parsed.text)[max(link.line - _MOST_LINES_ABOVE, 0) : link.line]):
-        indent = len(text) - len(text.lstrip())
+        indent = indent_of(text)
         if text.strip() and indent < depth:
             if _HANDLER.search(text):
                 return True

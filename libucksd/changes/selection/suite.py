@@ -13,6 +13,7 @@ from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol, own_lines, parts_of
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
+from libucksd.source.syntax.statements import indent_of
 from libucksd.source.terms import split
 
 _NAMED_AS_A_TEST = re.compile(r"^test_.*\.py$|(?:[._-](?:test|spec|cy)|[a-z\d](?:Tests?|Spec|IT))\.\w+$")
@@ -74,8 +75,8 @@ def test_lines_at(index: Index, path: str, line: int) -> range:
         return range(0)
     first, indent = titled[0], len(titled[1]["indent"])
     for number, text in enumerate(lines[first:], first + 1):
-        if text.strip() and _indent(text) <= indent:
-            return range(first, number + 1 if _CLOSES.match(text) and _indent(text) == indent else number)
+        if text.strip() and indent_of(text) <= indent:
+            return range(first, number + 1 if _CLOSES.match(text) and indent_of(text) == indent else number)
     return range(first, len(lines) + 1)
 
 
@@ -86,13 +87,13 @@ def _test_function_at(index: Index, path: str, line: int, lines: Sequence[str]) 
 
 def _title_above(lines: Sequence[str], line: int) -> tuple[int, re.Match[str]] | None:
     """The line that opens the nearest titled block around this one."""
-    indent = _indent(lines[line - 1]) + 1
+    indent = indent_of(lines[line - 1]) + 1
     for number in range(line, 0, -1):
         text = lines[number - 1]
-        if text.strip() and _indent(text) < indent:
+        if text.strip() and indent_of(text) < indent:
             if titled := _BY_TITLE.match(text):
                 return number, titled
-            indent = _indent(text)
+            indent = indent_of(text)
     return None
 
 
@@ -110,10 +111,6 @@ def tests_in(index: Index, path: str) -> dict[str, range]:
 def _is_a_test(index: Index, function: Symbol, lines: Sequence[str]) -> bool:
     above = "\n".join(lines[index.chunk(function.row).start - 1 : function.line])
     return bool(_TEST_FUNCTION.match(function.name) or _IS_MARKED.search(above))
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def subject_words(path: str) -> list[str]:

@@ -32,6 +32,10 @@ class Statement:
         return range(self.head.start, last.stop)
 
 
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def statements_in(lines: Sequence[str], numbers: range) -> list[Statement]:
     top = Statement(range(0), -1)
     around = [top]
@@ -78,7 +82,7 @@ def _continuations(lines: Sequence[str], numbers: range) -> Iterator[tuple[int, 
         text = lines[number - 1]
         if not text.strip():
             continue
-        indent = len(text) - len(text.lstrip())
+        indent = indent_of(text)
         # A bracket in a regular expression is never closed. The indentation shows that.
         while not awaited and brackets and indent <= brackets[-1][1] and not _CLOSES.match(text):
             brackets.pop()

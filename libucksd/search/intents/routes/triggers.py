@@ -125,12 +125,17 @@ def _owners(search: Search, function: Symbol) -> set[int]:
     return set(map(term, split(f"{function.scope} {_stem(search.index.file(function.row))}"))) - _VAGUE
 
 
-def _rivals(search: Search, function: Symbol) -> list[set[int]]:
-    """The owners of its namesakes on its side of the application."""
-    index, owners = search.index, _owners(search, function)
+def _namesakes(search: Search, function: Symbol) -> list[Symbol]:
+    """On its side of the application, tests aside. It may be among them."""
+    index = search.index
     is_in_front = index.file(function.row).language in FRONT_END
     named = [own for own in symbols_named(index, function.name) if index.role_of[own.row] != Role.TEST]
-    others = [_owners(search, own) for own in named if (index.file(own.row).language in FRONT_END) == is_in_front]
+    return [own for own in named if (index.file(own.row).language in FRONT_END) == is_in_front]
+
+
+def _rivals(search: Search, function: Symbol) -> list[set[int]]:
+    """The other owners of its name."""
+    owners, others = _owners(search, function), [_owners(search, own) for own in _namesakes(search, function)]
     return [own for own in others if own != owners]
 
 
@@ -147,10 +152,7 @@ def _points_to(search: Search, link: Link, function: Symbol, rivals: Sequence[se
 
 def _is_alone(search: Search, function: Symbol) -> bool:
     """Whether nothing else on its side of the application has its name, and a library is unlikely to."""
-    index = search.index
-    is_in_front = index.file(function.row).language in FRONT_END
-    named = [own for own in symbols_named(index, function.name) if index.role_of[own.row] != Role.TEST]
-    rows = [own.row for own in named if (index.file(own.row).language in FRONT_END) == is_in_front]
+    rows = [own.row for own in _namesakes(search, function)]
     return looks_like_code(function.name) and rows == [function.row]
 
 

@@ -8,6 +8,7 @@ from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.source.chunk import Kind
 from libucksd.source.syntax.comments import is_comment
+from libucksd.source.syntax.statements import indent_of
 
 _MAX_CHARS, _MAX_LINES = 150, 40  # Of one statement.
 _MAX_RECORD_CHARS, _MOST_FIELDS = 280, 30  # Of one that fills in the fields of a record, which is often what was asked.
@@ -107,7 +108,7 @@ def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
     markup: int | None = None  # The indent of the statement that it is in.
     for number in numbers:
         text = lines[number - 1].strip()
-        if markup is not None and (not text or _indent(lines[number - 1]) > markup):
+        if markup is not None and (not text or indent_of(lines[number - 1]) > markup):
             continue
         markup = None
         if is_in_docstring or (not parts and text.startswith('"""')):
@@ -116,8 +117,8 @@ def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
         if not text or is_comment(text) or (not parts and _ONLY_BRACKETS.fullmatch(text)):
             continue
         if parts[:1] == ["return ("] and text.startswith("<"):  # JSX, whose brackets do not tell its statements.
-            yield Statement(range(start, number + 1), f"return {text[:_MAX_CHARS]}…", _indent(lines[start - 1]))
-            markup, parts, depth = _indent(lines[start - 1]), [], 0
+            yield Statement(range(start, number + 1), f"return {text[:_MAX_CHARS]}…", indent_of(lines[start - 1]))
+            markup, parts, depth = indent_of(lines[start - 1]), [], 0
             continue
         start = start if parts else number
         parts.append(text)
@@ -130,13 +131,9 @@ def statements(lines: Sequence[str], numbers: range) -> Iterator[Statement]:
         if is_a_block or not goes_on or len(parts) == _MAX_LINES or number == numbers[-1]:
             whole = _joined(parts)
             yield Statement(
-                range(start, number + 1), _cut(whole, _MAX_CHARS), _indent(lines[start - 1]), _record(whole)
+                range(start, number + 1), _cut(whole, _MAX_CHARS), indent_of(lines[start - 1]), _record(whole)
             )
             parts, depth = [], 0
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _joined(parts: Sequence[str]) -> str:
