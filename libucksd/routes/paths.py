@@ -23,6 +23,11 @@ _PLACEHOLDER = re.compile(
 _GROUP = re.compile(r"\((?:\?P?<(\w+)>|(\?:))?((?:\\.|[^()\\]|\((?:\\.|[^()\\])*+\))*+)\)(\??)")
 _CLASS = re.compile(r"(?:\[[^\[\]]*+\]|\\[dwS])(?:[+*]|\{[\d,]*+\})?|(?<!\\)\.[*+]")
 _ANY_TEXT = re.compile(r"\{[^{}]*\}|…")
+# A public name. One with no dot, or one that is kept for tests and private networks, may be this application's.
+_ELSEWHERE = re.compile(
+    r"""(?i)\bhttps?://(?!(?:[\w-]++\.){0,5}(?:example(?:\.(?:com|org|net))?|localhost|local|test|internal)[:/])"""
+    r"""(?:[\w-]++\.){1,8}[a-z]{2,}+(?=[:/])[^\s"'`]*+"""
+)
 _ORIGIN = re.compile(r"(?:[a-z]+:)?//[^/]*")
 
 
@@ -75,6 +80,11 @@ def of_url(url: str) -> str:
     """Without its host, query and fragment."""
     origin = _ORIGIN.match(url)
     return re.split(r"#|\?(?!\})", url[origin.end() if origin else 0 :])[0]
+
+
+def without_other_hosts(text: str) -> str:
+    """A URL on another host is no request for a route here, whatever its path."""
+    return _ELSEWHERE.sub("", text) if "://" in text else text
 
 
 @lru_cache(maxsize=20_000)

@@ -43,5 +43,10 @@ class Route(NamedTuple):
         return f"{self.method} {self.path}"
 
     @property
+    def is_a_mount(self) -> bool:
+        """It takes everything under a prefix, and may pass that on to a router that was not read."""
+        return self.path.endswith("...}") and (self.method == ANY or not self.handler)
+
+    @property
     def symbol(self) -> Symbol | None:
         return self.handler and self.handler.symbol

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from libucksd.graph.tables import Tables
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol
-from libucksd.routes import pages, protobuf, rails
+from libucksd.routes import openapi, pages, protobuf, rails
 from libucksd.routes.candidates import Candidates, files_with
 from libucksd.routes.evaluation.composing import Composer
 from libucksd.routes.evaluation.evaluator import Evaluator
@@ -129,10 +129,23 @@ def _find(index: Index, tables: Tables, roles: Collection[Role]) -> tuple[RouteT
     for manifest, layouts in pages.applications(index):
         if (index.roles[index.live[manifest.path]] == Role.MANIFEST) == (Role.SOURCE in roles):
             routes += pages.routes_of(index, manifest, layouts)
+    routes += _documented_below_mounts(index, routes) if Role.SOURCE in roles else ()
     frameworks = list(dict.fromkeys(own.framework for own in routes)) or [own.name for own in candidates.frameworks]
     is_cut_short = evaluator.is_cut_short or walk.is_cut_short
     table = RouteTable(routes, frameworks, candidates.unread + len(trees.unread), is_cut_short, evaluator.mounts.sites)
     return table, not trees.unread and names.sources.are_all_read
+
+
+def _documented_below_mounts(index: Index, routes: Sequence[Route]) -> list[Route]:
+    """Elsewhere a document may be outdated, or describe another service."""
+    if not any(own.is_a_mount and fixed_segments(own.path) for own in routes):
+        return []
+    table, found = RouteTable(routes, (), 0, is_cut_short=False), dict[str, Route]()
+    for operation in openapi.operations(index):
+        fits = table.best(operation.method, operation.path)
+        if fits and fits[0][0].fixed and fits[0][0].is_exact and fits[0][1].is_a_mount:
+            found.setdefault(operation.label, operation)
+    return [own._replace(handler=openapi.handler_for(index, own)) for own in found.values()]
 
 
 def _grouped(pairs: Iterable[tuple[K, Route]]) -> dict[K, list[Route]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from libucksd.index.index import File
 from libucksd.routes.blocks import openers
 from libucksd.routes.memo import Memo
-from libucksd.routes.paths import of_url
+from libucksd.routes.paths import of_url, without_other_hosts
 from libucksd.routes.route import METHODS
 from libucksd.source.syntax.comments import is_comment
 
@@ -65,6 +65,10 @@ _ASSIGNED = re.compile(r"\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+$")
 _LINK_KEY = re.compile(r"""\b(?:path|to|href|link|route|redirect)["']?\s*+:\s*+$""")
 _URL_KEY = re.compile(r"\n\s*+url:\s*+$")
 _PAGE_KEY = re.compile(r"\b(?:component|element|screen|children|loadChildren|loadComponent|lazy)\s*+:")
+_PAGE_TAG = re.compile(r"<Route\s[^<>]{0,80}?\bpath=\{?$")
+# As in `r.Post("/orders", s.orderHandler)`, on a Go router that is not known.
+_GO_VERB = re.compile(rf"\.(?:{_VERBS}|{_VERBS.title()}|Del|Handle|HandleFunc)\($")
+_GO_HANDLER = re.compile(r",\s*+(?:func\(|[\w.]{0,80}?[hH]andle)")
 _KNOWN = Memo[Sequence["Spelled"]](300_000)
 
 
@@ -106,6 +110,8 @@ def find(text: str) -> Iterator[Spelled]:
             continue
         if is_comment(lines[line - 1][:_BEFORE]) or _NO_REQUEST.search(_before(text, found)):
             continue
+        if not without_other_hosts(written):
+            continue
         path = of_url(written + (FILLED if found["joined"] else ""))
         is_rooted = path.startswith("/") and not _before(text, found).rstrip().endswith(("+", "."))
         path = re.sub(r"(?<=/):\w+", FILLED, path.removeprefix(FILLED).removeprefix("./").removeprefix("~"))
@@ -116,6 +122,8 @@ def find(text: str) -> Iterator[Spelled]:
         is_a_link = not method and bool(_LINK_KEY.search(before))
         if is_a_link and _PAGE_KEY.search(before.rpartition("{")[2] + after.partition("}")[0]):
             continue  # A front end's own table of pages.
+        if _PAGE_TAG.search(before) or (_GO_HANDLER.match(after) and _GO_VERB.search(before)):
+            continue
         if not method and _SAMPLE_HOST.match(written):
             continue
         is_a_url = path.startswith("/") or method or written.startswith(FILLED) or _IN_A_URL.search(before)

@@ -6,10 +6,11 @@ from itertools import groupby
 
 from libucks_client.words import counted
 from libucksd.index.index import Index, lines_of
+from libucksd.routes import openapi
 from libucksd.routes.paths import HOLE, segments_of
 from libucksd.routes.route import Handler, Route
 from libucksd.routes.table import RouteTable
-from libucksd.search.intents.findings import Span
+from libucksd.search.intents.findings import Lead, Span
 from libucksd.source.chunk import Kind
 from libucksd.source.syntax.comments import is_comment
 
@@ -33,6 +34,10 @@ def handler_span(index: Index, own: Handler) -> Span:
     is_all_above = comments == list(range(own.lines.start, own.lines.start + len(comments)))
     lines = own.lines[len(comments) :] if is_all_above else own.lines
     return Span(own.symbol.row if own.symbol else index.row_at(own.file.path, focus), focus, "handler", lines)
+
+
+def handler_lead(index: Index, own: Handler, title: str) -> Lead:
+    return Lead(handler_span(index, own).row, own.lines, own.symbol.short_name if own.symbol else "", title)
 
 
 def labels(routes: Iterable[Route]) -> list[str]:
@@ -90,7 +95,11 @@ def looked_at(table: RouteTable) -> str:
     return f"looked at the {counted(len(table.routes), 'route')} found for {', '.join(table.frameworks)}"
 
 
-def caveats(table: RouteTable, shown: Iterable[Route]) -> Iterator[str]:
+def caveats(table: RouteTable, shown: Sequence[Route]) -> Iterator[str]:
+    if any(route.framework == openapi.NAME for route in shown):
+        yield "an OpenAPI document's route is matched to its handler by name"
+    if any(route.is_a_mount for route in shown):
+        yield "a catch-all may pass requests on to routes that were not read"
     if any(HOLE in route.path for route in shown):
         yield f"{HOLE} is a part of a path that could not be worked out"
     if table.unread:

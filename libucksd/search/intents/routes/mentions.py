@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
 from libucksd.routes.candidates import files_with
-from libucksd.routes.paths import HOLE, fixed_segments, is_fixed, segments_of
+from libucksd.routes.paths import HOLE, fixed_segments, is_fixed, segments_of, without_other_hosts
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
 from libucksd.search.intents.fields.fields import OPENAPI
@@ -39,7 +39,8 @@ def lines_with_path(search: Search, table: RouteTable, routes: Sequence[Route]) 
         last = fixed_segments(path)[-1]
         for file in files_with(search.index, last):
             for number, text in enumerate(lines_of(file.parsed.text), 1):
-                if last in text and pattern.search(text[:_MAX_LINE_CHARS]) and not table.is_registered_at(file, number):
+                is_spelled = last in text and pattern.search(without_other_hosts(text[:_MAX_LINE_CHARS]))
+                if is_spelled and not table.is_registered_at(file, number):
                     found[Link(file, number, Use.MENTION, False, is_parsed=False)] = None
     return allowed(search, list(found))
 

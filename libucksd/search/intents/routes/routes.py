@@ -26,10 +26,11 @@ from libucksd.search.intents.routes.clients import (
     spelling_lines,
 )
 from libucksd.search.intents.routes.guards import default_guard_lines, guard_lines
-from libucksd.search.intents.routes.lines import caveats, handler_span, labels, looked_at, one_line
+from libucksd.search.intents.routes.lines import caveats, handler_lead, handler_span, labels, looked_at, one_line
 from libucksd.search.intents.routes.mentions import config_links, rule_lines
 from libucksd.search.intents.routes.route_list import is_allowed
 from libucksd.search.intents.routes.spellings import lines_ending_like, may_register
+from libucksd.search.intents.routes.unread import MOST_ENDINGS, below_a_mount, documented
 from libucksd.search.intents.routes.wordings import Request, speaks_of_routes
 from libucksd.search.intents.traces.key_lines import statements
 from libucksd.search.paths import paths_like
@@ -39,7 +40,7 @@ from libucksd.source.files.roles import Role
 from libucksd.source.syntax.comments import is_comment
 
 _MOST_QUOTED, _MOST_NEAR, _MOST_CALLERS, _MOST_CLIENTS = 3, 5, 3, 4
-_MAX_REGISTRATION_LINES, _MOST_ENDINGS = 5, 8
+_MAX_REGISTRATION_LINES = 5
 _MAX_SENDER_LINES = 25
 _MAX_PREFIX = 2  # Segments.
 _LEAST_LIKENESS = 0.72
@@ -52,6 +53,10 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     table, routes, remarks = _find(search, request)
     if not routes:
         return _missing(search, request)
+    if _falls_under(request, routes):
+        if findings := below_a_mount(search, table, request, routes):
+            return findings
+        remarks.append(f"{request} has no route of its own among those read")
     index = search.index
     handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))
     names = labels(routes)
@@ -61,12 +66,13 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     quoted = handlers[:_MOST_QUOTED]
     shown = [route for route in routes if not route.handler or route.handler in quoted][: 2 * _MOST_QUOTED]
     hits = [hit for route in shown for hit in _registration(index, route, quoted)]
-    links = sent_with(request.method, routes, spelling_lines(search, table, routes))
+    asked_in, asked = _as_asked(table, request, routes)
+    links = sent_with(request.method, asked, spelling_lines(search, asked_in, asked))
     preface = [one_line(route) for route in routes if route not in shown]
     preface += guard_lines(search, routes[0]) if len({own.middleware for own in routes}) == 1 else ()
     preface += default_guard_lines(search, routes[0])
     preface += rule_lines(search, routes[0])
-    preface += requester_lines(search, table, routes, links, _MOST_CLIENTS)
+    preface += requester_lines(search, asked_in, asked, links, _MOST_CLIENTS)
     return Findings(
         " | ".join([title, *remarks, *caveats(table, routes)]),
         [_quoted(search, own) for own in quoted] + _sending_handler(search, table, links, quoted),
@@ -75,6 +81,20 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
         preface=preface,
         matches=list(dict.fromkeys(Match(route.file, route.line, not remarks) for route in routes)),
     )
+
+
+def _falls_under(request: Request, routes: Sequence[Route]) -> bool:
+    """Whether only mounts take it, and it spells out more of the path than they do."""
+    depth = len(fixed_segments(request.path))
+    return all(own.is_a_mount and len(fixed_segments(own.path)) < depth for own in routes)
+
+
+def _as_asked(table: RouteTable, request: Request, routes: list[Route]) -> tuple[RouteTable, list[Route]]:
+    """Under a mount, the request stands for a route of its own. The clients of other paths there are not its."""
+    if not _falls_under(request, routes):
+        return table, routes
+    own = routes[0]._replace(method=request.method or routes[0].method, path=request.path, handler=None, name="")
+    return RouteTable([*table.routes, own], table.frameworks, table.unread, table.is_cut_short, table.mounts), [own]
 
 
 def _sending_handler(search: Search, table: RouteTable, links: Sequence[Link], quoted: Sequence[Handler]) -> list[Span]:
@@ -107,6 +127,9 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     table, routes, remarks = _find(search, request, is_narrowed=False)
     if not routes:
         return _missing(search, request)
+    if _falls_under(request, routes):
+        remarks.append(f"it has no route of its own among those read, and falls under {routes[0].label}")
+    table, routes = _as_asked(table, request, routes)
     links = sent_with(request.method, routes, allowed(search, callers_of(search.index, table, routes)))
     links += config_links(search, table, routes)
     links = [link for link in links if search.index.role_at(link.file.path, link.line) in roles]
@@ -115,7 +138,7 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     findings = of_links(search, f"{'; '.join(labels(routes)[:_MOST_QUOTED])}, {what}", links)
     remarks += [] if links else ["a URL that is put together from parts is not seen"]
     handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))[:_MOST_QUOTED]
-    leads = [_lead(search.index, own) for own in handlers]
+    leads = [handler_lead(search.index, own, "Served by") for own in handlers]
     clients, place = [link for link in links if not is_in_a_test(search, link)][:_MOST_CALLERS], Places()
     above = [
         f"{symbol_around(search.index, link.file.path, link.line).name}{own}"
@@ -189,15 +212,19 @@ def _missing(search: Search, request: Request) -> Findings | None:
     ending = lines_ending_like(search, table, request.path)
     # A line that spells it may register it through a helper or a router that is not known.
     is_sure = table.routes and not (table.unread or table.is_cut_short or may_register(ending.links, known))
+    in_a_document, leads = documented(search, request)
+    is_sure = is_sure and not in_a_document
     verdict = "No such route" if is_sure else "Not among the routes that could be read, but it may exist"
     remark = " | ".join([f"{verdict}: {request}; {looked_at(table)}", *caveats(table, near)])
     preface = ["Nearest:", *map(one_line, near[:_MOST_NEAR])] if near else []
     catching = [route for fit, route in table.best(request.method, request.path) if fit.is_a_catch_all]
     preface[:0] = [f"A catch-all takes it: {one_line(route)}" for route in catching[:1]]
+    preface += in_a_document
     if ending.links and not is_sure:
         preface.append(f"Lines with a path that ends in {ending.text}, tests and known routes aside:")
-        preface += ending_lines(search, ending.links, _MOST_ENDINGS)
-    return Findings(remark, preface=preface, backfill=Backfill.NONE if table.routes else Backfill.LEADS, matches=[])
+        preface += ending_lines(search, ending.links, MOST_ENDINGS)
+    backfill = Backfill.NONE if table.routes or leads else Backfill.LEADS
+    return Findings(remark, preface=preface, leads=leads, backfill=backfill, matches=[])
 
 
 def _alike(table: RouteTable, request: Request) -> list[Route]:
@@ -210,10 +237,6 @@ def _alike(table: RouteTable, request: Request) -> list[Route]:
         if asked.quick_ratio() >= _LEAST_LIKENESS and (ratio := asked.ratio()) >= _LEAST_LIKENESS:
             likeness[route] = (ratio, route.method == request.method)
     return sorted(likeness, key=lambda route: likeness[route], reverse=True)
-
-
-def _lead(index: Index, own: Handler) -> Lead:
-    return Lead(handler_span(index, own).row, own.lines, own.symbol.short_name if own.symbol else "", "Served by")
 
 
 def _registration(index: Index, route: Route, quoted: Sequence[Handler]) -> Iterator[Hit]:

@@ -8,7 +8,7 @@ from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
 from libucksd.routes.callers import requests_in
 from libucksd.routes.candidates import files_with
-from libucksd.routes.paths import fixed_segments, is_fixed, segments_of
+from libucksd.routes.paths import fixed_segments, is_fixed, segments_of, without_other_hosts
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
 from libucksd.search.intents.listing import allowed
@@ -79,6 +79,6 @@ def _lines_with(table: RouteTable, file: File, pattern: re.Pattern[str]) -> list
     return [
         Link(file, number, Use.MENTION, False, is_parsed=False)
         for number, text in enumerate(lines_of(file.parsed.text), 1)
-        if len(text) <= _MAX_LINE_CHARS and pattern.search(text)
+        if len(text) <= _MAX_LINE_CHARS and pattern.search(without_other_hosts(text))
         if not is_comment(text) and not table.is_registered_at(file, number)
     ]
