@@ -1,19 +1,20 @@
 """The graph of one index: what a name means, who uses a definition, what it calls, and what derives from it."""
 
+import copy
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, cast
 
 from libucksd.graph.heirs import Heirs, meant_by
 from libucksd.graph.hierarchy import implementers, is_an_interface
+from libucksd.graph.kept import kept_for
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.graph.outgoing import Site, call_sites, named_functions
 from libucksd.graph.resolution.resolver import Resolver
 from libucksd.graph.resolution.values import Instance, Module, Name, Type
 from libucksd.graph.source import Declaration, Source, Sources
 from libucksd.graph.tables import Tables
-from libucksd.graph.users import Users, module_names
+from libucksd.graph.users import Users, Wanted, module_names
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, symbols_at
 from libucksd.source.names import last_part, name_parts
@@ -22,8 +23,6 @@ from libucksd.source.syntax.languages import BY_NAME, Rule
 
 MOST_FILES = 5000  # That spell one name.
 _NOT_DEFINITIONS = (Bound.IMPORT, Bound.PARAMETER, Bound.RECEIVER)
-_MOST_KNOWN = 200
-_KNOWN: WeakKeyDictionary[Index, dict[object, list[Link]]] = WeakKeyDictionary()
 
 
 class Callees(NamedTuple):
@@ -40,6 +39,12 @@ class Graph:
         self._resolver = Resolver(self._sources)
         self._users = Users(self._resolver, most_files)
         self._heirs = Heirs(self._resolver, most_files)
+
+    def narrowed(self, wanted: Wanted) -> "Graph":
+        """One that finds only those users. The two share what they resolve."""
+        graph = copy.copy(self)
+        graph._users = Users(self._resolver, self._most_files, wanted)
+        return graph
 
     @property
     def unread_files(self) -> int:
@@ -75,13 +80,13 @@ class Graph:
         return list(filter(None, map(self.symbol, dict.fromkeys(found))))
 
     def users(self, target: Target) -> list[Link]:
-        """Kept for as long as the index stands."""
-        known = _KNOWN.setdefault(self._index, {})
-        key = (self._most_files, *((own.source.file.path, own.binding) for own in target.declarations))
-        if (links := known.get(key)) is None:
+        """Kept until an edit may have changed them."""
+        kept, places = kept_for(self._index), ((own.source.file.path, own.binding) for own in target.declarations)
+        key = (self._most_files, self._users.wanted, *places)
+        if (links := cast("list[Link] | None", kept.result(key))) is None:
             links = self._users_of(target)
-            if not self.unread_files and self._sources.are_all_read and len(known) < _MOST_KNOWN:
-                known[key] = links
+            if not self.unread_files and self._sources.are_all_read:
+                kept.keep(key, links, self._sources.reads())
         return list(links)
 
     def _users_of(self, target: Target) -> list[Link]:

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from libucksd.graph import spelling
 from libucksd.graph.links import Link, Target
 from libucksd.graph.resolution.resolver import Resolver
@@ -11,7 +9,6 @@ from libucksd.graph.resolution.values import Instance, Type
 from libucksd.graph.source import Declaration, Source
 from libucksd.graph.users import is_kin, is_shared, module_names
 from libucksd.graph.verdicts import is_an_alias
-from libucksd.index.symbols import rows_that_may_hold
 from libucksd.source.names import last_part
 from libucksd.source.references.table import DEFAULT, Bound, Use
 from libucksd.source.syntax.languages import Rule
@@ -51,10 +48,9 @@ class Heirs:
             if (near.family, own) in self._searched:
                 continue
             self._searched.add((near.family, own))
-            numbers = np.unique(index.file_of[rows_that_may_hold(index, own)]).tolist()
-            files = [file for number in numbers if is_kin(file := index.files[number], near)]
             sources = self._resolver.sources
-            files = sorted((f for f in files if sources.has(f) or spelling.spells(f, own)), key=lambda file: file.path)
+            files = [file for file in sources.files_that_may_hold(own) if is_kin(file, near)]
+            files = [file for file in files if sources.has(file) or spelling.spells(file, own)]
             self.unread_files += max(len(files) - self._most_files, 0)
             for source in sources.of(files[: self._most_files]):
                 self._read_bases(source)

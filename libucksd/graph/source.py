@@ -5,15 +5,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
+from libucksd.graph.kept import Reads
 from libucksd.graph.tables import LoadedTable, Tables
 from libucksd.index.index import File, Index
+from libucksd.index.symbols import Symbol, rows_that_may_hold, symbols_named
 from libucksd.source.names import qualified
 from libucksd.source.references.table import FILE_SCOPE, Binding, Bound, Enclosure, Expression, Form, Scope, Trait
 from libucksd.source.syntax.languages import BY_NAME, HEADERS, Rule
+from libucksd.source.terms import count_terms, defines
 
 _NO_EXPRESSION = Expression(Form.UNKNOWN)
 _NO_SCOPE = Scope(FILE_SCOPE, Enclosure.FILE, 0, 0)
+_SCOPE = Binding._fields.index("scope")
+_record = tuple.__new__  # As a named tuple's `_make`, in half the time.
 
 
 class Declaration:
@@ -30,7 +36,7 @@ class Declaration:
         return f"{self.source.file.path}:{self.binding.line} {self.name}"
 
     def has(self, trait: Trait) -> bool:
-        return bool(self.binding.traits & trait.value)
+        return bool(int.__and__(self.binding.traits, trait))  # A flag's own operator is several times slower.
 
     @property
     def is_private(self) -> bool:
@@ -89,14 +95,16 @@ class Source:
         self.rules, self.family = self.language.rules, (file.repo, self.language.kin)
         self._declarations: dict[int, Declaration] = {}
         self._by_name: dict[str, dict[int, list[Declaration]]] = {}
-        self._bare: dict[str, dict[int, list[Declaration]]] = {}
+        self._numbers: dict[str, dict[int, list[int]]] = {}
+        self._bare: dict[tuple[str, int], list[Declaration]] = {}
         self._scopes: dict[int, Scope] = {}
         self._expressions = {0: _NO_EXPRESSION}
 
     def expression(self, number: int) -> Expression:
-        if number not in self._expressions:
-            self._expressions[number] = Expression._make(self.table.expressions[number].tolist())
-        return self._expressions[number]
+        found = self._expressions.get(number)
+        if found is None:
+            found = self._expressions[number] = _record(Expression, self.table.expressions[number].tolist())
+        return found
 
     def items(self, pair: int) -> list[int]:
         """The expressions in a list."""
@@ -117,20 +125,22 @@ class Source:
 
     def references(self, name: str) -> list[int]:
         number = self.table.numbers.get(name)
-        return np.flatnonzero(self.table.expressions[:, 1] == number).tolist() if number else []
+        return _where(self.table.expressions[:, 1] == number) if number else []
 
     def expressions_with(self, field: str, values: range) -> list[int]:
         column = self.table.expressions[:, Expression._fields.index(field)]
-        return list(np.flatnonzero((column >= values.start) & (column < values.stop)).tolist())
+        return _where((column >= int(values.start)) & (column < int(values.stop)))
 
     def declaration(self, number: int) -> Declaration:
         if number not in self._declarations:
-            self._declarations[number] = Declaration(self, Binding._make(self.table.bindings[number].tolist()))
+            self._declarations[number] = Declaration(self, _record(Binding, self.table.bindings[number].tolist()))
         return self._declarations[number]
 
     def declarations_with(self, field: str, value: int) -> list[Declaration]:
         """In the order of the file."""
-        numbers = np.flatnonzero(self.table.bindings[:, Binding._fields.index(field)] == value).tolist()
+        return self._in_order(_where(self.table.bindings[:, Binding._fields.index(field)] == int(value)))
+
+    def _in_order(self, numbers: Sequence[int]) -> list[Declaration]:
         return sorted(map(self.declaration, numbers), key=lambda own: (own.binding.start, own.binding.line))
 
     def given(self, name: str) -> list[Declaration]:
@@ -139,7 +149,7 @@ class Source:
         if not number:
             return []
         values = self.table.bindings[:, Binding._fields.index("value")]
-        return list(map(self.declaration, np.flatnonzero(self.table.expressions[values, 1] == number).tolist()))
+        return list(map(self.declaration, _where(self.table.expressions[values, 1] == number)))
 
     def named(self, name: str) -> Mapping[int, Sequence[Declaration]]:
         """By scope."""
@@ -150,27 +160,38 @@ class Source:
                 found.setdefault(declaration.binding.scope, []).append(declaration)
         return self._by_name[name]
 
-    def bare(self, name: str) -> Mapping[int, Sequence[Declaration]]:
-        """Those of them that the name alone can mean."""
-        if name not in self._bare:
-            self._bare[name] = {
-                scope: [own for own in named if own.bound != Bound.EXTENSION and not own.has(Trait.DOTTED)]
-                for scope, named in self.named(name).items()
-            }
-        return self._bare[name]
+    def scopes_with(self, name: str) -> Mapping[int, Sequence[int]]:
+        """The numbers of its bindings, by scope. A name such as `self` has hundreds, of which a question reads few."""
+        if name not in self._numbers:
+            found = self._numbers[name] = {}
+            if number := self.table.numbers.get(name):
+                bindings = _where(self.table.bindings[:, 0] == number)
+                for binding, scope in zip(bindings, self.table.bindings[bindings, _SCOPE].tolist(), strict=True):
+                    found.setdefault(scope, []).append(binding)
+        return self._numbers[name]
+
+    def bare(self, name: str, scope: int) -> Sequence[Declaration]:
+        """Those in a scope that the name alone can mean."""
+        if (name, scope) not in self._bare:
+            named = self._in_order(self.scopes_with(name).get(scope, ()))
+            self._bare[name, scope] = [
+                own for own in named if own.bound != Bound.EXTENSION and not own.has(Trait.DOTTED)
+            ]
+        return self._bare[name, scope]
 
     def all_named(self, name: str) -> list[Declaration]:
         return [declaration for own in self.named(name).values() for declaration in own]
 
     def scope(self, number: int) -> Scope:
         if number not in self._scopes:
-            self._scopes[number] = Scope._make(self.table.scopes[number].tolist()) if number else _NO_SCOPE
+            self._scopes[number] = _record(Scope, self.table.scopes[number].tolist()) if number else _NO_SCOPE
         return self._scopes[number]
 
     def outward(self, number: int) -> Iterator[tuple[int, Scope]]:
         while True:
-            yield number, (scope := self.scope(number))
-            if number == FILE_SCOPE:
+            scope = self._scopes.get(number) or self.scope(number)
+            yield number, scope
+            if not number:  # It is the file's.
                 return
             number = scope.parent
 
@@ -204,25 +225,43 @@ class Source:
         return folder_package(posixpath.dirname(self.file.relative)) if Rule.FOLDER_IS_A_PACKAGE in self.rules else ""
 
 
+def _where(is_wanted: NDArray[np.bool]) -> list[int]:
+    numbers: list[int] = is_wanted.nonzero()[0].tolist()
+    return numbers
+
+
 def folder_package(folder: str) -> str:
     return f"/{folder}"
 
 
 class Sources:
+    """All of the index that one question reads, but for its paths and manifests, is read through this."""
+
     def __init__(self, index: Index, tables: Tables) -> None:
         self.index, self._tables = index, tables
         self._sources: dict[str, Source] = {}
+        self._searches: list[frozenset[int]] = []
+        self.are_all_read = True
+
+    def reads(self) -> Reads:
+        return Reads(tuple(self._sources), tuple(self._searches))
+
+    def symbols(self, name: str) -> list[Symbol]:
+        self._searches.append(frozenset([defines(name)]))
+        return symbols_named(self.index, name)
+
+    def files_that_may_hold(self, name: str) -> list[File]:
+        self._searches.append(frozenset(count_terms(name)))
+        numbers = np.unique(self.index.file_of[rows_that_may_hold(self.index, name)]).tolist()
+        return sorted((self.index.files[number] for number in numbers), key=lambda file: file.path)
 
     def of(self, files: Collection[File]) -> list[Source]:
         """Ask for many at once, so that their tables are made side by side."""
         if new := [file for file in files if file.path not in self._sources]:
             tables = self._tables.of(new)
             self._sources |= {file.path: Source(file, tables[file.key]) for file in new}
+            self.are_all_read = self.are_all_read and all(table.is_read for table in tables.values())
         return [self._sources[file.path] for file in files]
-
-    @property
-    def are_all_read(self) -> bool:
-        return all(source.table.is_read for source in self._sources.values())
 
     def has(self, file: File) -> bool:
         return file.path in self._sources

@@ -2,12 +2,14 @@
 
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
 
+from libucksd.graph.cache import SizedCache
+from libucksd.graph.kept import forget_earlier_indexes
+from libucksd.graph.texts import forget_texts
 from libucksd.index.index import File
 from libucksd.index.store import Store
 from libucksd.source.pool import PARSERS, ParserPool
@@ -37,25 +39,21 @@ _UNREAD = LoadedTable(Table(), is_read=False)
 class Tables:
     def __init__(self, store: Store, parsers: ParserPool) -> None:
         self._store, self.parsers = store, parsers
-        self._loaded: OrderedDict[str, LoadedTable] = OrderedDict()
+        self._loaded = SizedCache[str, LoadedTable](_MEMORY_BYTES)
         self._unsaved: dict[str, bytes] = {}
-        self._size = 0
         self._lock = threading.Lock()
 
     def of(self, files: Collection[File]) -> dict[str, LoadedTable]:
         """By the files' keys. A file that defeats its grammar has an empty one, which is not kept."""
-        with self._lock:
-            found = {file.key: self._loaded[file.key] for file in files if file.key in self._loaded}
-            for key in found:
-                self._loaded.move_to_end(key)
+        found = {file.key: table for file in files if (table := self._loaded.get(file.key))}
         missing = {file.key: file for file in files if file.key not in found and not file.parsed.fallback}
         if missing:
             records = {key: record for key in missing if (record := self._unsaved.get(key))}
             records |= self._store.tables(missing.keys() - records.keys())
             records |= self._make([file for key, file in missing.items() if key not in records])
-            loaded = {key: LoadedTable(_decode(zlib.decompress(record))) for key, record in records.items()}
-            self._keep(loaded)
-            found |= loaded
+            for key, record in records.items():
+                found[key] = table = LoadedTable(_decode(zlib.decompress(record)))
+                self._loaded.put(key, table, table.size)
         return {file.key: found.get(file.key, _UNREAD) for file in files}
 
     def has_any(self, files: Collection[File]) -> bool:
@@ -74,9 +72,10 @@ class Tables:
             self._store.add_tables(made)
 
     def clear(self) -> None:
-        with self._lock:
-            self._loaded.clear()
-            self._size = 0
+        """Lets go of all that the graph keeps in memory."""
+        self._loaded.clear()
+        forget_texts()
+        forget_earlier_indexes()
 
     def _make(self, files: Sequence[File]) -> dict[str, bytes]:
         # Enough of them to keep every worker busy.
@@ -87,13 +86,6 @@ class Tables:
         with self._lock:
             self._unsaved |= made
         return made
-
-    def _keep(self, tables: dict[str, LoadedTable]) -> None:
-        with self._lock:
-            self._size += sum(table.size for key, table in tables.items() if key not in self._loaded)
-            self._loaded.update(tables)
-            while self._size > _MEMORY_BYTES:
-                self._size -= self._loaded.popitem(last=False)[1].size
 
 
 def texts_of(files: Sequence[File]) -> list[tuple[bytes, str]]:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from libucksd.graph import spelling
@@ -24,11 +25,19 @@ class _Alias(NamedTuple):
     of_module: File | None = None  # The one whose default export it is.
 
 
+class Wanted(Enum):
+    """The fewer links are wanted, the less has to be read."""
+
+    ALL = auto()
+    SURE = auto()
+    SURE_OUTSIDE_TESTS = auto()  # Files of tests are not read. Tests inside other files are.
+
+
 class Users:
     """One question's search. It reads at most `most_files` for each name, the implementation first."""
 
-    def __init__(self, resolver: Resolver, most_files: int) -> None:
-        self._resolver, self._most_files = resolver, most_files
+    def __init__(self, resolver: Resolver, most_files: int, wanted: Wanted = Wanted.ALL) -> None:
+        self._resolver, self._most_files, self.wanted = resolver, most_files, wanted
         self._spelled: dict[str, list[File]] = {}
         self.unread_files = 0
 
@@ -49,8 +58,9 @@ class Users:
         if first.has(Trait.REASSIGNMENT):
             own_lines = {(own.source.file, own.binding.line) for own in target.declarations}
             links = [link for link in links if (link.file, link.line) not in own_lines]
-        defining = {(own.source.file, own.binding.line) for own in self._namesakes(first)}
-        links += [link for link in self.by_spelling(first.name, first.source) if (link.file, link.line) not in defining]
+        if self.wanted is not Wanted.ALL:
+            return one_a_line(link for link in links if link.is_sure)
+        links += [link for link in self.by_spelling(first.name, first.source) if not self._defines(link, first)]
         return one_a_line(links)
 
     def by_spelling(self, name: str, near: Source) -> Iterator[Link]:
@@ -77,9 +87,11 @@ class Users:
 
     def files(self, name: str) -> list[File]:
         if name not in self._spelled:
-            index = self._resolver.sources.index
-            files = spelling.files_that_spell(index, name)
-            files.sort(key=lambda file: index.roles[index.live[file.path]])
+            sources, index = self._resolver.sources, self._resolver.sources.index
+            roles = {file: index.roles.item(index.live[file.path]) for file in sources.files_that_may_hold(name)}
+            if self.wanted is Wanted.SURE_OUTSIDE_TESTS:
+                roles = {file: role for file, role in roles.items() if role != Role.TEST}
+            files = sorted((file for file in roles if spelling.spells(file, name)), key=roles.__getitem__)
             self.unread_files += max(len(files) - self._most_files, 0)
             self._spelled[name] = files[: self._most_files]
         return self._spelled[name]
@@ -119,9 +131,10 @@ class Users:
         values = [source.expression(own.binding.value) for own in source.all_named(DEFAULT)]
         return any(own.form == Form.DEFINED and source.declaration(own.left) is declaration for own in values)
 
-    def _namesakes(self, first: Declaration) -> Iterator[Declaration]:
-        for source in self.sources(first.name, first.source):
-            yield from (own for own in source.all_named(first.name) if own.bound != Bound.IMPORT)
+    def _defines(self, link: Link, first: Declaration) -> bool:
+        """Whether its line declares a namesake."""
+        named = self._resolver.sources.one(link.file).all_named(first.name) if is_kin(link.file, first.source) else ()
+        return any(own.binding.line == link.line and own.bound != Bound.IMPORT for own in named)
 
 
 def module_names(file: File) -> list[str]:

@@ -3,24 +3,23 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
-from typing import TypeVar
-from weakref import WeakKeyDictionary
+from typing import TypeVar, cast
 
+from libucksd.graph.kept import kept_for
 from libucksd.index.index import File, Index
 
 T = TypeVar("T")
 
 
 def for_each_repo(compute: Callable[[Index, str], T]) -> Callable[[Index, str], T]:
-    """Keeps a result for as long as its index lives."""
-    known: WeakKeyDictionary[Index, dict[str, T]] = WeakKeyDictionary()
+    """Keeps a result until a file comes or goes, or a manifest changes. It must hold no other file."""
 
     @wraps(compute)
     def kept(index: Index, repo: str) -> T:
-        own = known.setdefault(index, {})
-        if repo not in own:
-            own[repo] = compute(index, repo)
-        return own[repo]
+        known = kept_for(index).layout
+        if (compute, repo) not in known:
+            known[compute, repo] = compute(index, repo)
+        return cast("T", known[compute, repo])
 
     return kept
 
@@ -38,11 +37,14 @@ def files_named(index: Index, repo: str, name: str) -> list[File]:
 
 def files_ending(index: Index, near: File, ending: str) -> list[File]:
     """Those whose paths end so, the nearest first."""
-    files = files_named(index, near.repo, posixpath.basename(ending))
-    return nearest_first([file for file in files if f"/{file.relative}".endswith(f"/{ending}")], near)
+    named = (index.files[number] for number in index.by_file_name.get(ending.rpartition("/")[2], ()))
+    files = [file for file in named if file.repo == near.repo and f"/{file.relative}".endswith(f"/{ending}")]
+    return nearest_first(sorted(files, key=lambda file: file.path), near)
 
 
 def nearest_first(files: Sequence[File], near: File) -> list[File]:
+    if len(files) < 2:
+        return list(files)
     parts = near.relative.split("/")
 
     def distance(file: File) -> tuple[int, int]:
@@ -55,7 +57,7 @@ def nearest_first(files: Sequence[File], near: File) -> list[File]:
 def folders_above(path: str) -> Iterator[str]:
     """The nearest first, and last the root, which is empty."""
     while path:
-        path = posixpath.dirname(path)
+        path = path.rpartition("/")[0]
         yield path
 
 

@@ -10,7 +10,7 @@ from libucksd.graph.resolution import library
 from libucksd.graph.resolution.choice import fitting, nearest
 from libucksd.graph.resolution.values import UNKNOWN, UNRESOLVED, Module, Name, Referent, Value, Values, joined
 from libucksd.graph.source import Declaration, Source
-from libucksd.index.symbols import Symbol, symbols_named
+from libucksd.index.symbols import Symbol
 from libucksd.source.names import last_part, qualified
 from libucksd.source.references.table import WILDCARD, Bound, Enclosure, Expression, Form, Trait, Use
 from libucksd.source.syntax.languages import BY_NAME, Rule
@@ -56,20 +56,24 @@ class Names:
 
     def _look_up(self, source: Source, reference: Expression) -> Referent:
         name, use = source.table.names[reference.name], Use(reference.use)
-        by_scope, is_deferred, is_unsure = source.bare(name), False, False
+        with_it, is_deferred, is_unsure = source.scopes_with(name), False, False
         wildcards, is_nested = source.named(WILDCARD), False
+        has_implicit_this, defers = Rule.IMPLICIT_THIS in source.rules, Rule.SHADOWING not in source.rules
         for number, scope in source.outward(reference.scope):
+            if not (has_implicit_this or number in with_it or number in wildcards):
+                is_deferred = is_deferred or (defers and scope.enclosure == Enclosure.FUNCTION)
+                continue
             if scope.enclosure == Enclosure.TYPE and _OWN_METHODS_ONLY in source.rules and not name[:1].isupper():
                 if is_nested:
                     continue
                 is_nested = True
             opener = source.opener(number)
-            own = self._visible(by_scope.get(number, ()), reference, is_deferred=is_deferred)
-            if scope.enclosure in _HAS_MEMBERS and Rule.IMPLICIT_THIS not in source.rules:
+            own = self._visible(source.bare(name, number), reference, is_deferred=is_deferred)
+            if scope.enclosure in _HAS_MEMBERS and not has_implicit_this:
                 # Python's class body sees its own names, but its methods do not.
                 in_body = Rule.FUNCTION_SCOPED in source.rules and not is_deferred and use is not Use.INHERIT
                 own = [one for one in own if in_body or one.bound == Bound.TYPE_PARAMETER]
-            has_this = opener and Rule.IMPLICIT_THIS in source.rules and not _names_its_owner(opener, reference)
+            has_this = opener and has_implicit_this and not _names_its_owner(opener, reference)
             if own and not (has_this and scope.enclosure in _HAS_MEMBERS and use is Use.CALL):
                 return Referent(tuple(own))
             if opener and has_this and (use is not Use.INHERIT or number != reference.scope):
@@ -80,14 +84,14 @@ class Names:
             is_due = number in wildcards and (Rule.SHARED_NAMES not in source.rules or not source.is_open(number))
             if is_due and (imported := self._imported(wildcards[number], name, use)):
                 return imported
-            is_deferred = is_deferred or (scope.enclosure == Enclosure.FUNCTION and Rule.SHADOWING not in source.rules)
+            is_deferred = is_deferred or (defers and scope.enclosure == Enclosure.FUNCTION)
         found = self._beyond_the_file(source, reference)
         return found._replace(is_unknown=True) if is_unsure and not found.declarations else found
 
     def symbols(self, name: str) -> list[Symbol]:
         """The index's definitions of a name."""
         if name not in self._symbols:
-            self._symbols[name] = symbols_named(self._resolver.sources.index, name.lstrip("$") or name)
+            self._symbols[name] = self._resolver.sources.symbols(name.lstrip("$") or name)
         return self._symbols[name]
 
     def declared(

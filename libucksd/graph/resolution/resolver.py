@@ -53,8 +53,8 @@ class Resolver:
 
     def once(self, known: dict[Hashable, T], key: Hashable, compute: Callable[[], T], otherwise: T) -> T:
         """`otherwise` stands for what is defined by itself, or lies too deep."""
-        if key in known:
-            return known[key]
+        if (found := known.get(key)) is not None:
+            return found
         if key in self._busy or len(self._busy) > _MAX_DEPTH:
             return otherwise
         self._busy.add(key)
