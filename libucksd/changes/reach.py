@@ -13,6 +13,7 @@ from libucksd.changes.entries import entered_type, events_made_for
 from libucksd.changes.tags import tag_uses
 from libucksd.graph.graph import Graph
 from libucksd.graph.links import Link, one_a_line
+from libucksd.graph.texts import whole_text
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, rows_that_may_hold
 from libucksd.source.chunk import Kind
@@ -59,16 +60,27 @@ class Walk:
         self._files_left, self._deadline = _FILES_IN_ALL, time.thread_time() + CPU_SECONDS
 
     def outward(
-        self, seeds: Mapping[Symbol, float], onward: Onward, least_weight: float = 0, most_depth: float = math.inf
+        self,
+        seeds: Mapping[Symbol, float],
+        onward: Onward,
+        least_weight: float = 0,
+        most_depth: float = math.inf,
+        further: Graph | None = None,
     ) -> Iterator[Visit]:
-        """Each definition once, at its least distance, and at one distance the weightiest first."""
+        """Each definition once, at its least distance, and at one distance the weightiest first.
+
+        `further` is a narrowed graph, for all but the seeds.
+        """
         level = {symbol: Node(symbol, 0, weight, symbol) for symbol, weight in seeds.items()}
         seen = set[Symbol]()
         while level:
             seen.update(level)
             nodes, level = sorted(level.values(), key=lambda node: -node.weight), {}
             for node in nodes:
-                links = self.users(node.symbol, is_asked_for=not node.depth) if node.depth < most_depth else None
+                graph = further if node.depth else None
+                links = None
+                if node.depth < most_depth:
+                    links = self.users(node.symbol, is_asked_for=not node.depth, graph=graph)
                 if links is None:
                     self.unfollowed.append(node)
                     links = self._calls_beside_its_type(node.symbol) if node.depth < most_depth else []
@@ -81,18 +93,19 @@ class Walk:
                         is_sure = is_sure and node.is_sure
                         level[symbol] = Node(symbol, node.depth + 1, weight, node.origin, node.symbol, is_sure)
 
-    def users(self, symbol: Symbol, *, is_asked_for: bool = True) -> list[Link] | None:
+    def users(self, symbol: Symbol, *, is_asked_for: bool = True, graph: Graph | None = None) -> list[Link] | None:
         """None if that would take too long. A job or a listener is used where it, or its event, is made."""
-        links = self._references(symbol, is_asked_for=is_asked_for)
+        graph = graph or self.graph
+        links = self._references(graph, symbol, is_asked_for=is_asked_for)
         owner = entered_type(self.index, symbol)
-        if owner and (of_owner := self._references(owner, is_asked_for=is_asked_for)) is not None:
+        if owner and (of_owner := self._references(graph, owner, is_asked_for=is_asked_for)) is not None:
             self.went_by_types |= links is None or is_asked_for
             own_file = self.index.file(owner.row)
             made = [link for link in of_owner if link.use is not Use.IMPORT and link.file is not own_file]
             links = [*(links or ()), *made]
-        return links if links is None else one_a_line([*links, *events_made_for(self.index, self.graph, symbol)])
+        return links if links is None else one_a_line([*links, *events_made_for(self.index, graph, symbol)])
 
-    def _references(self, symbol: Symbol, *, is_asked_for: bool) -> list[Link] | None:
+    def _references(self, graph: Graph, symbol: Symbol, *, is_asked_for: bool) -> list[Link] | None:
         """The first name may be as common as it likes."""
         files = len(np.unique(self.index.file_of[rows_that_may_hold(self.index, symbol.name)]))
         is_first = is_asked_for and self._files_left == _FILES_IN_ALL
@@ -101,7 +114,7 @@ class Walk:
         if not is_first and (files > most or time.thread_time() > deadline):
             return None
         self._files_left -= max(files, 1)
-        links = [link for target in self.graph.targets([symbol]) for link in self.graph.users(target)]
+        links = [link for target in graph.targets([symbol]) for link in graph.users(target)]
         return one_a_line([*plausible(self.index, symbol, links), *tag_uses(self.index, symbol)])
 
     def _calls_beside_its_type(self, method: Symbol) -> list[Link]:
@@ -112,11 +125,12 @@ class Walk:
         if len(files) > min(_FILES_FOR_A_RARE_NAME, self._files_left) or time.thread_time() > self._deadline:
             return []
         self._files_left -= len(files)
-        links = []
+        call, links = f"{method.name}(", []
         for file in (self.index.files[number] for number in files):
-            numbers = [at for at, text in enumerate(lines_of(file.parsed.text), 1) if f"{method.name}(" in text]
-            for site in (own for at in numbers for own in self.graph.sites(file, range(at, at + 1))):
-                if site.name == method.name and method in map(self.graph.symbol, site.callees):
+            sites = self.graph.sites_of(file, method.name) if call.encode() in whole_text(file) else ()
+            for site in sorted(sites, key=lambda site: site.line):
+                is_its = method in map(self.graph.symbol, site.callees)
+                if is_its and call in lines_of(file.parsed.text)[site.line - 1]:
                     links.append(Link(file, site.line, Use.CALL, True))
         return links
 
@@ -137,6 +151,7 @@ def plausible(index: Index, symbol: Symbol, links: list[Link]) -> list[Link]:
     """All constructors have one name, so a guess at it counts only in a file that names the type too."""
     if not is_a_constructor(index, symbol):
         return links
-    owner = re.compile(rb"\b%s\b" % re.escape(last_part(symbol.scope).encode()))
-    files = {file for file in {link.file for link in links if not link.is_sure} if owner.search(file.parsed.source())}
+    name = re.escape(last_part(symbol.scope).encode())
+    owner = re.compile(rb"%s\b(?<!\w%s)" % (name, name))  # One that begins with the name is found many times faster.
+    files = {file for file in {link.file for link in links if not link.is_sure} if owner.search(whole_text(file))}
     return [link for link in links if link.is_sure or link.file in files]

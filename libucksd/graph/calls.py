@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
 from libucksd.graph.events import listeners, save_receivers, sent_in
@@ -55,6 +56,8 @@ class Calls:
         self._index, self._graph, self._requests = index, graph, requests
         self._steps: dict[tuple[Symbol, frozenset[str] | None], list[Step]] = {}
         self._overrides: dict[Declaration, list[Symbol]] = {}
+        self._namesakes: dict[tuple[str, str], list[Symbol]] = {}
+        self._makers: dict[Symbol, list[Symbol]] = {}
         self._consumers: dict[Symbol, list[Symbol]] = {}
 
     def of(self, symbol: Symbol, names: frozenset[str] | None = None) -> Sequence[Step]:
@@ -144,13 +147,16 @@ class Calls:
         """For each name that the pattern finds outside comments: its line, and the types that have it."""
         text = self._index.excerpt(symbol.row).lines
         for line in lines:
-            for name in () if is_comment(text[line - 1]) else pattern.findall(text[line - 1]):
-                yield line, [own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE]
+            for name in pattern.findall(text[line - 1]):
+                if not is_comment(text[line - 1]):
+                    yield line, [own for own in symbols_named(self._index, name) if own.kind is Kind.TYPE]
 
     def _constructors(self, symbol: Symbol, declaration: Declaration) -> list[Symbol]:
-        names = [*declaration.source.language.constructors.split(), symbol.name]
-        found = (own for name in names for own in self._graph.inherited([symbol], name))
-        return [own for own in found if own.kind is Kind.FUNCTION][:1]
+        if symbol not in self._makers:
+            names = [*declaration.source.language.constructors.split(), symbol.name]
+            found = (own for name in names for own in self._graph.inherited([symbol], name))
+            self._makers[symbol] = list(islice((own for own in found if own.kind is Kind.FUNCTION), 1))
+        return self._makers[symbol]
 
     def _overriding(self, declaration: Declaration, symbol: Symbol) -> list[Symbol]:
         if declaration not in self._overrides:
@@ -174,6 +180,8 @@ class Calls:
     def _functions(self, name: str, near: File) -> list[Symbol]:
         """The implementation's, in the languages that the file can call."""
         index, kin = self._index, BY_NAME[near.language].kin
-        functions = [own for own in symbols_named(index, name) if own.kind is Kind.FUNCTION]
-        functions = [own for own in functions if index.role_of[own.row] == Role.SOURCE]
-        return [own for own in functions if BY_NAME[index.file(own.row).language].kin == kin]
+        if (name, kin) not in self._namesakes:
+            found = [own for own in symbols_named(index, name) if own.kind is Kind.FUNCTION]
+            found = [own for own in found if index.role_of.item(own.row) == Role.SOURCE]
+            self._namesakes[name, kin] = [own for own in found if BY_NAME[index.file(own.row).language].kin == kin]
+        return self._namesakes[name, kin]

@@ -30,8 +30,9 @@ def sent_in(index: Index, symbol: Symbol, lines: range) -> Iterator[tuple[int, s
         line = text[number - 1][:_MAX_LINE_CHARS]
         if line.endswith("(") and number < len(text):
             line += text[number][:_MAX_LINE_CHARS]
-        names = _SENDS.findall(line)
-        yield from ((number, name) for name in names if not is_comment(line) and _is_telling(line, name))
+        for name in _SENDS.findall(line):
+            if not is_comment(line) and _is_telling(line, name):
+                yield number, name
 
 
 def _is_telling(line: str, name: str) -> bool:

@@ -2,14 +2,14 @@
 
 import copy
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
+from typing import NamedTuple, TypeVar, cast
 
 from libucksd.graph.heirs import Heirs, meant_by
 from libucksd.graph.hierarchy import implementers, is_an_interface
 from libucksd.graph.kept import kept_for
 from libucksd.graph.links import Link, Target, one_a_line
-from libucksd.graph.outgoing import Site, call_sites, named_functions
+from libucksd.graph.outgoing import Mentions, Site, call_sites
 from libucksd.graph.resolution.resolver import Resolver
 from libucksd.graph.resolution.values import Instance, Module, Name, Type
 from libucksd.graph.source import Declaration, Source, Sources
@@ -21,6 +21,7 @@ from libucksd.source.names import last_part, name_parts
 from libucksd.source.references.table import Bound, Form, Use
 from libucksd.source.syntax.languages import BY_NAME, Rule
 
+T = TypeVar("T")
 MOST_FILES = 5000  # That spell one name.
 _NOT_DEFINITIONS = (Bound.IMPORT, Bound.PARAMETER, Bound.RECEIVER)
 
@@ -39,11 +40,13 @@ class Graph:
         self._resolver = Resolver(self._sources)
         self._users = Users(self._resolver, most_files)
         self._heirs = Heirs(self._resolver, most_files)
+        self._mentions = Mentions(self._resolver)
+        self._symbols: dict[Declaration, Symbol | None] = {}
 
-    def narrowed(self, wanted: Wanted) -> "Graph":
-        """One that finds only those users. The two share what they resolve."""
+    def narrowed(self, wanted: Wanted, skipped: Container[str] = ()) -> "Graph":
+        """One that finds only those users, and none at the `skipped` paths. The two share what they resolve."""
         graph = copy.copy(self)
-        graph._users = Users(self._resolver, self._most_files, wanted)
+        graph._users = Users(self._resolver, self._most_files, wanted, skipped)
         return graph
 
     @property
@@ -64,9 +67,11 @@ class Graph:
 
     def symbol(self, declaration: Declaration) -> Symbol | None:
         """None for what the index does not list, such as a local variable."""
-        line, name = declaration.binding.line, declaration.name.lstrip("$")
-        row = self._index.row_at(declaration.source.file.path, line)
-        return next((own for own in symbols_at(self._index, row) if own.name == name and own.line == line), None)
+        if declaration not in self._symbols:
+            line, name = declaration.binding.line, declaration.name.lstrip("$")
+            near = symbols_at(self._index, self._index.row_at(declaration.source.file.path, line))
+            self._symbols[declaration] = next((own for own in near if own.name == name and own.line == line), None)
+        return self._symbols[declaration]
 
     def inherited(self, types: Sequence[Symbol], name: str) -> list[Symbol]:
         found: list[Declaration] = []
@@ -80,14 +85,17 @@ class Graph:
         return list(filter(None, map(self.symbol, dict.fromkeys(found))))
 
     def users(self, target: Target) -> list[Link]:
-        """Kept until an edit may have changed them."""
-        kept, places = kept_for(self._index), ((own.source.file.path, own.binding) for own in target.declarations)
-        key = (self._most_files, self._users.wanted, *places)
-        if (links := cast("list[Link] | None", kept.result(key))) is None:
-            links = self._users_of(target)
-            if not self.unread_files and self._sources.are_all_read:
-                kept.keep(key, links, self._sources.reads())
-        return list(links)
+        places = ((own.source.file.path, own.binding) for own in target.declarations)
+        return list(self._kept((self._most_files, self._users.wanted, *places), lambda: self._users_of(target)))
+
+    def _kept(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Until an edit may have changed it."""
+        kept = kept_for(self._index)
+        if (found := cast("T | None", kept.result(key))) is None:
+            found = compute()
+            if not self.unread_files and not self._users.skipped and self._sources.are_all_read:
+                kept.keep(key, found, self._sources.reads())
+        return found
 
     def _users_of(self, target: Target) -> list[Link]:
         links, first = self._users.of(target), target.first
@@ -109,8 +117,11 @@ class Graph:
     def callees(self, file: File, lines: range) -> Callees:
         if not BY_NAME[file.language].grammar:
             return Callees((), ())
+        return self._kept((file.path, lines), lambda: self._callees(file, lines))
+
+    def _callees(self, file: File, lines: range) -> Callees:
         source = self._sources.one(file)
-        sites = list(call_sites(self._resolver, source, lines))
+        sites = list(call_sites(self._resolver, source, source.expressions_with("line", lines)))
         found = dict.fromkeys(own for site in sites for own in site.callees)
         unresolved = dict.fromkeys(site.name for site in sites if site.is_unresolved)
         outside = [own for own in found if own.source is not source or own.binding.line not in lines]
@@ -121,7 +132,17 @@ class Graph:
         if not BY_NAME[file.language].grammar:
             return []
         source = self._sources.one(file)
-        return [*call_sites(self._resolver, source, lines), *named_functions(self._resolver, source, lines)]
+        return self._sites(source, source.expressions_with("line", lines))
+
+    def sites_of(self, file: File, name: str) -> list[Site]:
+        """Where a file calls or names a function by that name."""
+        if not BY_NAME[file.language].grammar:
+            return []
+        source = self._sources.one(file)
+        return self._sites(source, source.references(name))
+
+    def _sites(self, source: Source, numbers: Sequence[int]) -> list[Site]:
+        return [*call_sites(self._resolver, source, numbers), *self._mentions.of(source, numbers)]
 
     def subtypes(self, target: Target) -> list[Link]:
         """The direct ones first."""

@@ -29,7 +29,7 @@ def is_begun(index: Index, tables: Tables) -> bool:
 
 def _wanted(index: Index) -> Iterator[File]:
     for role in (Role.SOURCE, Role.TEST, Role.EXAMPLE):
-        for number in np.flatnonzero(index.live_files & (index.roles == role)).tolist():
+        for number in np.flatnonzero(index.live_files & (index.roles == role.value)).tolist():
             file = index.files[number]
             if BY_NAME[file.language].grammar and not file.parsed.fallback:
                 yield file

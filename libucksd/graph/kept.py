@@ -10,7 +10,7 @@ import numpy as np
 from libucksd.graph.cache import SizedCache
 from libucksd.index.index import File, Index
 
-_MOST_RESULTS, _MOST_REPOS, _MOST_EDITS = 200, 16, 100
+_MOST_RESULTS, _MOST_REPOS, _MOST_EDITS = 300, 16, 100
 _MANIFESTS = (".json", "go.mod", "Cargo.toml")  # They say what an import means. A tsconfig may extend any JSON file.
 
 

@@ -263,6 +263,10 @@ class Sources:
             self.are_all_read = self.are_all_read and all(table.is_read for table in tables.values())
         return [self._sources[file.path] for file in files]
 
+    def has_name(self, file: File, name: str) -> bool:
+        """False may only mean that its table is not at hand."""
+        return self._tables.has_name(file, name)
+
     def has(self, file: File) -> bool:
         return file.path in self._sources
 

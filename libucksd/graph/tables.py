@@ -56,6 +56,11 @@ class Tables:
                 self._loaded.put(key, table, table.size)
         return {file.key: found.get(file.key, _UNREAD) for file in files}
 
+    def has_name(self, file: File, name: str) -> bool:
+        """Whether a table that is in memory shows that its file has the name."""
+        table = self._loaded.get(file.key)
+        return table is not None and name in table.numbers
+
     def has_any(self, files: Collection[File]) -> bool:
         keys = {file.key for file in files}
         return any(key in self._loaded for key in keys) or bool(self._store.tabulated(keys))

@@ -1,13 +1,14 @@
 """Finds every line that refers to a definition, under any of its names."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from collections.abc import Container, Hashable, Iterator, Sequence
+from enum import Flag, auto
 from typing import NamedTuple
 
 from libucksd.graph import spelling
 from libucksd.graph.links import Link, Target, one_a_line
 from libucksd.graph.resolution.resolver import Resolver
+from libucksd.graph.resolution.shapes import has_shapes, shape_of
 from libucksd.graph.source import Declaration, Source
 from libucksd.graph.verdicts import Judge, Verdict, is_an_alias
 from libucksd.index.index import File, Index
@@ -17,6 +18,7 @@ from libucksd.source.references.table import DEFAULT, FILE_SCOPE, Bound, Enclosu
 from libucksd.source.syntax.languages import BY_NAME, Rule
 
 _STANDS_FOR_ITS_FOLDER = ("index", "init", "__init__", "mod", "lib", "main")
+_FEW_REFERENCES = 2
 
 
 class _Alias(NamedTuple):
@@ -25,19 +27,24 @@ class _Alias(NamedTuple):
     of_module: File | None = None  # The one whose default export it is.
 
 
-class Wanted(Enum):
-    """The fewer links are wanted, the less has to be read."""
+class Wanted(Flag):
+    """What is wanted beside the sure links outside files of tests. The less it is, the less has to be read."""
 
-    ALL = auto()
-    SURE = auto()
-    SURE_OUTSIDE_TESTS = auto()  # Files of tests are not read. Tests inside other files are.
+    SURE = 0
+    POSSIBLE = auto()
+    SPELLED = auto()  # In strings, templates and other repos.
+    IN_TESTS = auto()
+    ALL = POSSIBLE | SPELLED | IN_TESTS
 
 
 class Users:
     """One question's search. It reads at most `most_files` for each name, the implementation first."""
 
-    def __init__(self, resolver: Resolver, most_files: int, wanted: Wanted = Wanted.ALL) -> None:
-        self._resolver, self._most_files, self.wanted = resolver, most_files, wanted
+    def __init__(
+        self, resolver: Resolver, most_files: int, wanted: Wanted = Wanted.ALL, skipped: Container[str] = ()
+    ) -> None:
+        self._resolver, self._most_files = resolver, most_files
+        self.wanted, self.skipped = wanted, skipped
         self._spelled: dict[str, list[File]] = {}
         self.unread_files = 0
 
@@ -58,10 +65,9 @@ class Users:
         if first.has(Trait.REASSIGNMENT):
             own_lines = {(own.source.file, own.binding.line) for own in target.declarations}
             links = [link for link in links if (link.file, link.line) not in own_lines]
-        if self.wanted is not Wanted.ALL:
-            return one_a_line(link for link in links if link.is_sure)
-        links += [link for link in self.by_spelling(first.name, first.source) if not self._defines(link, first)]
-        return one_a_line(links)
+        if Wanted.SPELLED in self.wanted:
+            links += [link for link in self.by_spelling(first.name, first.source) if not self._defines(link, first)]
+        return one_a_line(links if Wanted.POSSIBLE in self.wanted else (link for link in links if link.is_sure))
 
     def by_spelling(self, name: str, near: Source) -> Iterator[Link]:
         sources = self._resolver.sources
@@ -89,9 +95,11 @@ class Users:
         if name not in self._spelled:
             sources, index = self._resolver.sources, self._resolver.sources.index
             roles = {file: index.roles.item(index.live[file.path]) for file in sources.files_that_may_hold(name)}
-            if self.wanted is Wanted.SURE_OUTSIDE_TESTS:
+            if Wanted.IN_TESTS not in self.wanted:
                 roles = {file: role for file, role in roles.items() if role != Role.TEST}
-            files = sorted((file for file in roles if spelling.spells(file, name)), key=roles.__getitem__)
+            files = [file for file in roles if file.path not in self.skipped]
+            files = [file for file in files if sources.has_name(file, name) or spelling.spells(file, name)]
+            files.sort(key=roles.__getitem__)
             self.unread_files += max(len(files) - self._most_files, 0)
             self._spelled[name] = files[: self._most_files]
         return self._spelled[name]
@@ -110,10 +118,15 @@ class Users:
         numbers = source.references(alias.name)
         if alias.of_module:
             numbers += source.expressions_with("form", range(Form.MODULE, Form.MODULE + 1))
+        may_repeat, verdicts = len(numbers) > _FEW_REFERENCES and has_shapes(source), dict[Hashable, Verdict]()
         for number in numbers:
             reference = source.expression(number)
-            is_named = reference.form != Form.MODULE or (alias.of_module and source.declarations_with("value", number))
-            if is_named and (verdict := judge.verdict(source, number, reference)) is not Verdict.NO:
+            if reference.form == Form.MODULE and not (alias.of_module and source.declarations_with("value", number)):
+                continue
+            shape = (may_repeat and shape_of(source, reference)) or number
+            if (verdict := verdicts.get(shape)) is None:
+                verdict = verdicts[shape] = judge.verdict(source, number, reference)
+            if verdict is not Verdict.NO:
                 yield number, Link(source.file, reference.line, Use(reference.use), verdict is Verdict.SURE)
 
     def _aliases(self, source: Source, reference: int) -> Iterator[_Alias]:

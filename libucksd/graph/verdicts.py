@@ -71,6 +71,8 @@ class Judge:
         if self.target.first.bound not in (Bound.FUNCTION, Bound.TYPE):
             return False
         aliases = [own for own in referent.declarations if is_an_alias(own)]
+        if not aliases and not referent.values:
+            return False
         values = union([referent.values, *map(resolver.held_by, aliases)])
         modules = [own for own in values if isinstance(own, Module) and source.language.modules != "python"]
         defaults = [resolver.followed(resolver.members.of(own, DEFAULT, Use.MENTION, source)) for own in modules]

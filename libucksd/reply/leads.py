@@ -60,7 +60,7 @@ def _called_by(search: Search, quote: Quote) -> list[int]:
     index = search.index
     called = search.graph.callees(index.file(quote.row), range(quote.numbers[0], quote.numbers[-1] + 1)).symbols
     rows = [own.row for own in called if own.kind is Kind.FUNCTION and not own.end]
-    rows = [row for row in rows if index.role_of[row] == Role.SOURCE and search.corpus.allows(row)]
+    rows = [row for row in rows if index.role_of.item(row) == Role.SOURCE and search.corpus.allows(row)]
     return sorted(rows, key=lambda row: -search.scores.text[row])
 
 
@@ -70,9 +70,9 @@ def _new_places(index: Index, rows: Sequence[int], covered: dict[int, set[int]])
         lead, lines = lead_to(index, row), covered.setdefault(int(index.file_of[row]), set())
         if not lines.isdisjoint(lead.lines):
             lead = lead._replace(lines=line_range(index, [row]))
-        is_a_bare_class = index.kinds[row] == Kind.TYPE and len(lead.lines) <= 2 and lines
+        is_a_bare_class = index.kinds.item(row) == Kind.TYPE and len(lead.lines) <= 2 and lines
         if is_a_bare_class or len(lines.intersection(lead.lines)) > len(lead.lines) / 2:
             continue
-        if index.kinds[row] != Kind.MODULE or without_preamble(index.excerpt(row).lines, lead.lines):
+        if index.kinds.item(row) != Kind.MODULE or without_preamble(index.excerpt(row).lines, lead.lines):
             lines.update(lead.lines)
             yield lead

@@ -26,7 +26,7 @@ def next_callers(search: Search, calls: Sequence[Match]) -> list[str]:
     callers = list(dict.fromkeys(own for own in around if own and own.kind is Kind.FUNCTION))
     if len(callers) > _FEW_CALLERS or search.max_tokens < DEFAULT_TOKENS:
         return []
-    walk, parts, room = Walk(index, search.graph.narrowed(Wanted.SURE_OUTSIDE_TESTS)), [], _MOST_CHARS
+    walk, parts, room = Walk(index, search.graph.narrowed(Wanted.SURE)), [], _MOST_CHARS
     for caller in callers:
         links = [own for own in walk.users(caller, is_asked_for=False) or () if own.use is not Use.IMPORT]
         links = allowed(search, (own for own in links if own.is_sure and not is_in_a_test(search, own)))

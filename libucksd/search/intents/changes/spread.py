@@ -6,6 +6,7 @@ from typing import NamedTuple
 from libucksd.changes.definitions import definitions_in
 from libucksd.changes.reach import Node, Step, Visit, Walk
 from libucksd.graph.links import Link
+from libucksd.graph.users import Wanted
 from libucksd.index.symbols import Symbol
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable, routes_if_cheap
@@ -32,7 +33,7 @@ class Spread(NamedTuple):
 def spread_of(search: Search, walk: Walk, seeds: Iterable[Symbol], extra: Sequence[Link] = ()) -> Spread:
     """`extra` are lines that depend on the seeds without using them."""
     index, table = search.index, routes_if_cheap(search.index, search.corpus.tables)
-    routes, test_paths = list[Route](), set[str]()
+    routes, test_paths, only_tests = list[Route](), set[str](), set[str]()
 
     def onward(visit: Visit) -> Iterator[Step]:
         served = table.served_by(visit.node.symbol)
@@ -41,13 +42,17 @@ def spread_of(search: Search, walk: Walk, seeds: Iterable[Symbol], extra: Sequen
         for link in (own for own in (*visit.links, *(() if visit.node.depth else extra)) if own.is_sure):
             if is_in_a_test(search, link):
                 test_paths.add(link.file.path)
+                if index.roles.item(index.live[link.file.path]) == Role.TEST:
+                    only_tests.add(link.file.path)
             elif not (served and table.is_registered_at(link.file, link.line)):
                 routes.extend(innermost(table.serving(link.file, link.line)))
                 links.append(link)
         # A route says more than the table that registers it.
         yield from (Step(own) for own in walk.referrers(links) if not served or own.kind is Kind.FUNCTION)
 
-    visits = list(walk.outward(dict.fromkeys(seeds, 1), onward))
+    # Further out only sure lines count, and one of them is enough for a file of tests.
+    further = search.graph.narrowed(Wanted.IN_TESTS, skipped=only_tests)
+    visits = list(walk.outward(dict.fromkeys(seeds, 1), onward, further=further))
     allowed = [own for own in dict.fromkeys(routes) if search.corpus.within[index.live[own.file.path]]]
     return Spread(visits, allowed, test_paths, walk.unfollowed)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from libucksd.graph.calls import Calls, How
 from libucksd.graph.links import Link
 from libucksd.graph.server_actions import server_actions
+from libucksd.graph.users import Wanted
 from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbol_at
 from libucksd.routes.table import routes_of
 from libucksd.search.intents.traces.actions import Action
@@ -130,7 +131,7 @@ def _name_share(search: Search, symbol: Symbol) -> float:
 
 
 def _callers(search: Search, symbol: Symbol) -> list[Symbol]:
-    index, graph = search.index, search.graph
+    index, graph = search.index, search.graph.narrowed(Wanted.SURE)
     links = [link for target in graph.targets([symbol]) for link in graph.users(target) if link.use is Use.CALL]
     callers = dict.fromkeys(_caller_at(search, link) for link in links if link.is_sure)
     found = [own for own in callers if own.kind is Kind.FUNCTION and index.role_of[own.row] == Role.SOURCE]

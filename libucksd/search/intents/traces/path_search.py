@@ -8,6 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from libucksd.graph.calls import How, Step
+from libucksd.graph.users import Wanted
 from libucksd.index.symbols import Symbol, symbol_around
 from libucksd.search.intents.traces.ends import End
 from libucksd.search.intents.traces.hops import Hop
@@ -102,10 +103,10 @@ class PathSearch:
         return ways
 
     def _is_source(self, symbol: Symbol) -> bool:
-        return bool(self._index.role_of[symbol.row] == Role.SOURCE)
+        return bool(self._index.role_of.item(symbol.row) == Role.SOURCE)
 
     def _is_in_a_test(self, symbol: Symbol) -> bool:
-        return bool(self._index.role_of[symbol.row] == Role.TEST)
+        return bool(self._index.role_of.item(symbol.row) == Role.TEST)
 
     def _steps_at(self, calls: Sequence[Symbol]) -> dict[Symbol, Step]:
         """By caller, the first of those lines."""
@@ -126,13 +127,14 @@ class PathSearch:
 
     def _likely_hops_to(self, symbol: Symbol) -> list[Hop]:
         if symbol not in self.callers:
-            self.callers[symbol] = {own: step for own, step in self._steps_to([symbol]).items() if self._is_source(own)}
+            steps = self._steps_to([symbol], Wanted.POSSIBLE)
+            self.callers[symbol] = {own: step for own, step in steps.items() if self._is_source(own)}
         hops = [Hop(*own) for own in self.callers[symbol].items()]
         return [own for own in hops if own.step.how is How.CALLED or self._speaks_of_its_callee(own)] or hops
 
-    def _steps_to(self, symbols: Sequence[Symbol]) -> dict[Symbol, Step]:
+    def _steps_to(self, symbols: Sequence[Symbol], wanted: Wanted = Wanted.ALL) -> dict[Symbol, Step]:
         """By caller. From this side, the graph also knows the calls under another name or on an unknown receiver."""
-        graph, steps = self._search.graph, dict[Symbol, Step]()
+        graph, steps = self._search.graph.narrowed(wanted), dict[Symbol, Step]()
         for target in graph.targets(symbols):
             callee = graph.symbol(target.first) or symbols[0]
             for link in graph.users(target):

@@ -13,7 +13,7 @@ from libucksd.routes.protobuf import handler_for
 from libucksd.routes.route import METHODS, Route
 from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import routes_of
-from libucksd.routes.urls import spelled_in
+from libucksd.routes.urls import find, spelled_in
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
@@ -45,6 +45,8 @@ def _requests(search: Search, file: File, lines: range) -> Iterator[Step]:
         if (served := handler_for(search.index, proto, rpc)) and served.symbol:
             yield Step(line, served.symbol, How.REQUESTED)
     text = lines_of(file.parsed.text)
+    if not any(find("\n".join(text[lines.start - 1 : lines.stop - 1]))):  # It spares reading all of a long file.
+        return
     spelled = [own for own in spelled_in(file) if own.method and own.line in lines]
     sending = {own.line for own in spelled if own.method != "GET" or not _LEADS_AWAY.search(text[own.line - 1])}
     if sending:
