@@ -19,6 +19,7 @@ from libucksd.source.syntax.languages import BY_NAME
 _LEAST_BYTES, _MOST_BYTES = 50_000, 20_000_000
 _BATCH_BYTES = 50_000
 _SECONDS = 120
+_FEW_EDITS = 100  # After more, all the files are looked at again, so that the limit holds.
 
 
 def is_begun(index: Index, tables: Tables) -> bool:
@@ -27,10 +28,11 @@ def is_begun(index: Index, tables: Tables) -> bool:
     return sum(len(file.parsed.text) for file in first) < _LEAST_BYTES or tables.has_any(first)
 
 
-def _wanted(index: Index) -> Iterator[File]:
+def _wanted(index: Index, first: int = 0) -> Iterator[File]:
+    """Among the files from that number on."""
     for role in (Role.SOURCE, Role.TEST, Role.EXAMPLE):
-        for number in np.flatnonzero(index.live_files & (index.roles == role.value)).tolist():
-            file = index.files[number]
+        for number in np.flatnonzero(index.live_files[first:] & (index.roles[first:] == role.value)).tolist():
+            file = index.files[first + number]
             if BY_NAME[file.language].grammar and not file.parsed.fallback:
                 yield file
 
@@ -40,6 +42,9 @@ class TableKeeper:
         self._store = store
         self._tried: set[str] = set()
         self._turn = anyio.Lock()
+        self._index = Index()  # The last that was seen.
+        self._surveyed = 0  # How many files there were when all were last looked at.
+        self._waiting: list[File] = []
 
     async def catch_up(self, current: Callable[[], Index]) -> None:
         async with self._turn:
@@ -55,11 +60,18 @@ class TableKeeper:
                     await anyio.to_thread.run_sync(self._make, worker, batch, abandon_on_cancel=True)
 
     def _due(self, index: Index) -> list[File]:
-        first = next(batches_of(_wanted(index), _MOST_BYTES), [])
-        self._tried &= {file.key for file in first}
-        untried = {file.key: file for file in first if file.key not in self._tried}
+        if index.extends(self._index) and len(index.files) <= self._surveyed + _FEW_EDITS:
+            waiting = [
+                file for file in self._waiting if file.path in index.live and index.files[index.live[file.path]] is file
+            ]
+            files = [*waiting, *_wanted(index, len(self._index.files))]
+        else:
+            files, self._surveyed = next(batches_of(_wanted(index), _MOST_BYTES), []), len(index.files)
+            self._tried &= {file.key for file in files}
+        untried = {file.key: file for file in files if file.key not in self._tried}
         self._tried |= self._store.tabulated(untried.keys())
-        return [file for key, file in untried.items() if key not in self._tried]
+        self._index, self._waiting = index, [file for key, file in untried.items() if key not in self._tried]
+        return self._waiting
 
     def _make(self, worker: Worker, files: Sequence[File]) -> None:
         """A batch that fails is left to the question that needs it."""

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from libucksd.graph.source import Source
-from libucksd.source.references.table import FILE_SCOPE, WILDCARD, Enclosure, Expression, Form
+from libucksd.source.references.table import FILE_SCOPE, WILDCARD, Bound, Enclosure, Expression, Form
 from libucksd.source.syntax.languages import Rule
 
 _MOST_MEMBERS = 4
@@ -22,7 +22,19 @@ def shape_of(source: Source, reference: Expression) -> Hashable | None:
         shape.append((reference.name, reference.use, reference.right))
         reference = source.expression(reference.left)
     home = _home(source, reference) if reference.form == Form.NAME else None
-    return None if home is None else (home, reference.name, reference.use, reference.right, *shape)
+    if home is None:
+        return None
+    owner = _owner_of_a_receiver(source, reference, home[0]) if shape else None
+    return (owner or home, reference.name, reference.use, reference.right, *shape)
+
+
+def _owner_of_a_receiver(source: Source, reference: Expression, scope: int) -> Hashable | None:
+    """`self` has the same members in all of a type's methods."""
+    own, method = source.bare(source.table.names[reference.name], scope), source.opener(scope)
+    if len(own) != 1 or own[0].bound != Bound.RECEIVER or method is None or method.binding.owner:
+        return None
+    parent, value = source.scope(scope).parent, source.expression(own[0].binding.value)
+    return ("receiver", parent, value.form) if source.scope(parent).enclosure == Enclosure.TYPE else None
 
 
 def _home(source: Source, reference: Expression) -> tuple[int, bool] | None:
