@@ -10,6 +10,7 @@ from libucks_client.git import unquoted
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.formatting import declared_reformats, is_reformatted
 from libucksd.history.likeness import key_of
+from libucksd.history.line_walk import LineWalk
 from libucksd.history.patches import ID_FORMAT, Line, patches_in
 from libucksd.history.step import Step
 from libucksd.history.tracing import Trace
@@ -35,10 +36,16 @@ def blame(checkout: Checkout, path: str, lines: Sequence[Line], *more: str) -> B
     for commit, first, count, old_path in _ENTRY.findall(output.text):
         owners |= dict.fromkeys(range(int(first), int(first) + int(count)), commit)
         paths.add(unquoted(old_path))
+    return Blame(_without_blanks(owners, lines), paths, output.problem)
+
+
+def blame_by_walk(walk: LineWalk) -> Blame:
+    return Blame(_without_blanks(walk.owners(), walk.lines), (), walk.problem)
+
+
+def _without_blanks(owners: dict[int, str], lines: Sequence[Line]) -> dict[int, str]:
     empty = {line.number for line in lines if not key_of(line.text)}
-    if owners and len(empty) < len(lines):
-        owners |= dict.fromkeys(empty, "")
-    return Blame(owners, paths, output.problem)
+    return owners | dict.fromkeys(empty, "") if owners and len(empty) < len(lines) else owners
 
 
 def blame_past_reformats(checkout: Checkout, path: str, lines: Sequence[Line]) -> Blame:

@@ -18,19 +18,26 @@ _ENTRY_CHARS = 240
 
 def added_entries(checkout: Checkout, commits: Collection[str]) -> dict[str, list[str]]:
     """By commit, from the changelogs at the top of the repo. They are not yet redacted."""
-    names = checkout.cached("ls-tree", "--name-only", "-z", checkout.head).text.split("\0") if commits else []
+    key = ("changelog", checkout.head, *commits)
+    return checkout.kept(key, lambda: _added_entries(checkout, commits)) if commits else {}
+
+
+def _added_entries(checkout: Checkout, commits: Collection[str]) -> dict[str, list[str]]:
+    names = checkout.cached("ls-tree", "--name-only", "-z", checkout.head).text.split("\0")
     paths = [name for name in names if _NAME.fullmatch(name)]
     entries = defaultdict[str, list[str]](list)
     if paths:
-        for patch in patches_in(checkout.cached(*LOG, ID_FORMAT, "--no-walk", "-U0", *commits, "--", *paths)):
+        for patch in patches_in(checkout.run(*LOG, ID_FORMAT, "--no-walk", "-U0", *commits, "--", *paths)):
             entries[patch.commit] += (entry for block in patch.blocks for entry in _entries(block))
     return {commit: own for commit, own in entries.items() if len(own) <= _FEW_ENTRIES}
 
 
 def telling_entry(entries: Sequence[str], said: str, name: str) -> str:
     """The one that is most like what the message said of this code, unless it says no more."""
+    if not entries:
+        return ""
     wanted = stems(f"{said} {name}")
-    best = max(entries, key=lambda entry: len(wanted & stems(entry)), default="")
+    best = max(entries, key=lambda entry: len(wanted & stems(entry)))
     if repeats(best, said) or (entries[1:] and not wanted & stems(best)):
         return ""
     return shortened(redact(best, MARKDOWN), _ENTRY_CHARS)

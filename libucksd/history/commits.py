@@ -6,6 +6,7 @@ from typing import NamedTuple
 from libucksd.history.checkout import LOG, Checkout, NoHistoryError
 
 _FIELDS = ("%H", "%h", "%at", "%as", "%aN", "%B")
+_OPTIONS = ("--no-walk", "--abbrev=8", "-z", f"--format={'%x00'.join(_FIELDS)}")
 _AT_ONCE = 1000  # Ids on one command line.
 _GRACE_S = 2
 
@@ -24,7 +25,7 @@ def read_commits(checkout: Checkout, ids: Iterable[str]) -> dict[str, Commit]:
     unique = list(dict.fromkeys(ids))
     for start in range(0, len(unique), _AT_ONCE):
         some = unique[start : start + _AT_ONCE]
-        output = checkout.run(*LOG, "--no-walk", "--abbrev=8", "-z", f"--format={'%x00'.join(_FIELDS)}", *some, "--")
+        output = checkout.run(*LOG, *_OPTIONS, *some, "--", is_streamed=False)
         if output.problem:
             raise NoHistoryError(f"No history: {output.problem}")
         fields = output.data.decode(errors="replace").split("\0")[:-1]

@@ -44,7 +44,11 @@ class _Test(NamedTuple):
 
 def evidence(checkout: Checkout, step: Step, name: str, words: Set[int]) -> list[str]:
     """Lines for the report. `words` are those of the question and of the code's name."""
-    checkout = checkout.anew(_SECONDS)
+    key = ("evidence", step.key, name, frozenset(words))
+    return checkout.kept(key, lambda: _evidence(checkout.anew(_SECONDS), step, name, words))
+
+
+def _evidence(checkout: Checkout, step: Step, name: str, words: Set[int]) -> list[str]:
     paths = _paths(checkout, step.commit)
     if step.path not in paths:  # The file had another name then.
         return []

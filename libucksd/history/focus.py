@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from libucksd.history.commits import Commit
@@ -11,11 +12,12 @@ from libucksd.source.terms import is_searchable, split, term
 MESSAGE_CHARS = 2000
 _FEW_WORDS = 2
 _LEAST_SHARE = 0.6  # Of the best commit's score.
+_stem = lru_cache(maxsize=8192)(term)
 
 
 def stems(text: str) -> set[int]:
     """A lone digit counts, since it may be the very value that is asked about."""
-    return {term(word) for word in set(split(text)) if is_searchable(word) or word.isdigit()}
+    return {_stem(word) for word in set(split(text)) if is_searchable(word) or word.isdigit()}
 
 
 OF_THE_ASKING = stems(

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from libucksd.history.blame import Blame, blame, blame_past_reformats, past_cosmetic_steps
+from libucksd.history.blame import Blame, blame, blame_by_walk, blame_past_reformats, past_cosmetic_steps
 from libucksd.history.checkout import Checkout
 from libucksd.history.commits import read_commits
+from libucksd.history.line_walk import LineWalk
+from libucksd.history.patches import Line
 from libucksd.history.paths import path_history
 from libucksd.history.step import Step, has_name
 from libucksd.history.story import Entry, Story, lacks, origin, with_lines
 from libucksd.history.tracing import Trace, trace
 from libucksd.history.uncommitted import committed_form
 
-MAX_TRACED_LINES = 300  # git prints the whole range for each commit.
+MAX_TRACED_LINES = 300  # Each commit that touches them has them all compared.
 _HEAD_LINES = 40  # Of longer code, these are traced to find where it began.
 
 
@@ -30,11 +32,13 @@ def line_history(checkout: Checkout, path: str, numbers: range, name: str = "", 
     if not lines or (name and not has_name(lines, name) and len(uncommitted) > len(today) and len(numbers) > 1):
         return Story(checkout, uncommitted=list(numbers))
     is_long = len(lines) > MAX_TRACED_LINES
-    followed = committed.lines_for(range(declaration, declaration + _HEAD_LINES)) if is_long else lines
-    with ThreadPoolExecutor(1) as pool:
-        blaming = pool.submit(blame_past_reformats if is_long else blame, checkout, committed.path, lines)
-        steps, problem = traced = trace(checkout, committed.path, followed, name) if followed else Trace([])
-        blamed = blaming.result()
+    if is_long:
+        head = committed.lines_for(range(declaration, declaration + _HEAD_LINES))
+        traced, blamed = _head_traced(checkout, committed.path, lines, head, name)
+    else:
+        walk = LineWalk(checkout, checkout.head, committed.path, lines)
+        traced, blamed = trace(checkout, walk, name), blame_by_walk(walk)
+    steps, problem = traced
     if not steps and not blamed.owners and "partial clone" in problem + blamed.problem:
         return _of_the_file(checkout, committed.path, problem or blamed.problem)
     entries = _entries(checkout, steps, name)
@@ -54,6 +58,15 @@ def last_to_touch(checkout: Checkout, path: str, numbers: range) -> set[str]:
     committed = committed_form(checkout, path)
     lines = committed.lines_for(numbers) if committed and committed.lines else []
     return set(filter(None, blame(checkout, committed.path, lines).owners.values())) if committed and lines else set()
+
+
+def _head_traced(
+    checkout: Checkout, path: str, lines: Sequence[Line], head: Sequence[Line], name: str
+) -> tuple[Trace, Blame]:
+    with ThreadPoolExecutor(1) as pool:
+        blaming = pool.submit(blame_past_reformats, checkout, path, lines)
+        traced = trace(checkout, LineWalk(checkout, checkout.head, path, head), name) if head else Trace([])
+        return traced, blaming.result()
 
 
 def _of_the_file(checkout: Checkout, path: str, reason: str) -> Story:

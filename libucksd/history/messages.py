@@ -1,7 +1,8 @@
 """The subject of a commit's message, and the part of the rest that gives a reason."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from libucksd.history.focus import stems
@@ -54,12 +55,7 @@ class _Paragraph(NamedTuple):
 
 def telling_part(message: str, names: Collection[str], limit: int, topic: Set[int] = frozenset()) -> Message:
     """Up to `limit` characters, from the paragraph that has most of `names`, or else from the first in prose."""
-    text = redact(message[:_MAX_CHARS].replace("\r\n", "\n"), MARKDOWN)
-    if len(message) > _MAX_CHARS:  # Half of a secret may not look like one.
-        text = text.rpartition("\n")[0] or text[: _MAX_CHARS // 2]
-    text = _TRACKER_LINK.sub(r"\1#\2", _LONG_ID.sub(r"\1", text))
-    subject, _, body = text.strip().partition("\n")
-    paragraphs = [own for own in _paragraphs(body) if not repeats(own.text, subject)]
+    subject, paragraphs = _parts(message[: _MAX_CHARS + 1])
     mentions = {own: len(set(IDENTIFIER.findall(own.text)).intersection(names)) for own in paragraphs}
     paragraphs = _without_other_steps(paragraphs, subject, mentions, topic)
     texts = [own.text if own.text[-1] in ".!?:;," else f"{own.text};" for own in paragraphs]
@@ -72,9 +68,20 @@ def telling_part(message: str, names: Collection[str], limit: int, topic: Set[in
     return Message(shortened(subject, _SUBJECT_CHARS), " ".join([reason, *closed[:1]]))
 
 
+@lru_cache(maxsize=512)  # A report reads a message several times, and a file's functions share their commits.
+def _parts(message: str) -> tuple[str, Sequence[_Paragraph]]:
+    """The subject, and the paragraphs that say more. All are redacted."""
+    text = redact(message[:_MAX_CHARS].replace("\r\n", "\n"), MARKDOWN)
+    if len(message) > _MAX_CHARS:  # Half of a secret may not look like one.
+        text = text.rpartition("\n")[0] or text[: _MAX_CHARS // 2]
+    text = _TRACKER_LINK.sub(r"\1#\2", _LONG_ID.sub(r"\1", text))
+    subject, _, body = text.strip().partition("\n")
+    return subject, [own for own in _paragraphs(body) if not repeats(own.text, subject)]
+
+
 def _without_other_steps(
-    paragraphs: list[_Paragraph], subject: str, mentions: Mapping[_Paragraph, int], topic: Set[int]
-) -> list[_Paragraph]:
+    paragraphs: Sequence[_Paragraph], subject: str, mentions: Mapping[_Paragraph, int], topic: Set[int]
+) -> Sequence[_Paragraph]:
     """A squashed branch lists each of its steps, and few of those are about this code."""
     if sum(bool(own.bullet) for own in paragraphs) > _FEW_BULLETS:
         steps = [own for own in paragraphs if own.bullet or own.bullets_above > 1]

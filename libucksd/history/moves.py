@@ -17,6 +17,10 @@ _AROUND = 5
 
 def as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
     """For the step that seems to introduce the code. A few letters were moved if the lines around them were."""
+    return checkout.kept(("move", step.key, name), lambda: _as_move(checkout, step, name))
+
+
+def _as_move(checkout: Checkout, step: Step, name: str) -> Step | None:
     if _size(step.after) >= _LEAST_CHARS:
         return _moved(checkout, step, name) or _moved_and_explained(checkout, step, name)
     numbers = range(step.after[0].number - _AROUND, step.after[-1].number + _AROUND + 1)

@@ -45,6 +45,10 @@ def patches_in(output: Output) -> Iterator[Patch]:
                 yield Patch(commit.strip(), _path(paths[1]), _path(paths[2]), _blocks(file[paths.end() :]))
 
 
+def line_text(stored: str) -> str:
+    return stored.removesuffix("\r").removeprefix("\ufeff")
+
+
 def _path(written: str) -> str:
     return "" if written == "/dev/null" else unquoted(written)[2:]
 
@@ -53,7 +57,7 @@ def _blocks(hunks: str) -> list[Block]:
     blocks: list[Block] = []
     old, new, is_changed = 0, 0, None
     for line in hunks.split("\n"):
-        mark, text = line[:1], line[1:].removesuffix("\r").removeprefix("\ufeff")
+        mark, text = line[:1], line_text(line[1:])
         if mark == "@" and (hunk := _HUNK.match(line)):
             old, new, is_changed = int(hunk[1]), int(hunk[2]), None
         if mark not in (" ", "-", "+"):

@@ -1,6 +1,7 @@
 """What one commit did to the code that is being followed."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from libucks_client.words import has_word
@@ -17,6 +18,12 @@ class Step(NamedTuple):
     after: Sequence[Line]
     is_moved: bool = False
     is_cosmetic: bool = False  # It only reformatted or moved the code.
+
+    @property
+    def key(self) -> Hashable:
+        """For what is worked out from it. The commit and the lines' numbers settle their texts."""
+        numbers = (array("i", [line.number for line in lines]).tobytes() for lines in (self.before, self.after))
+        return self.commit, self.old_path, self.path, *numbers
 
 
 def has_name(lines: Sequence[Line], name: str) -> bool:

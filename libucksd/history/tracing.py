@@ -1,18 +1,19 @@
 """Follows some lines back through the commits that changed them, across renames and moves.
 
-`git log -L` does the walking. Where a change overlaps the end of the range, git widens the range to all that the
-change replaced, and from then on reports the neighbours' commits too. So each patch is narrowed to the code that is
-being followed. git also stops where code was moved, so a new walk starts where it came from.
+Where a change overlaps the end of the lines, a walk widens to all that the change replaced, and from then on has the
+neighbours' commits too. So each patch is narrowed to the code that is being followed. A walk also stops where code
+was moved, so a new one starts where it came from.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from libucksd.history.checkout import LOG, Checkout
+from libucksd.history.checkout import Checkout
 from libucksd.history.formatting import declared_reformats, is_reformatted
 from libucksd.history.likeness import are_alike, counterpart, key_of, known_stretch, share_alike, share_kept
+from libucksd.history.line_walk import LineWalk
 from libucksd.history.moves import as_move
-from libucksd.history.patches import ID_FORMAT, Line, Patch, patches_in
+from libucksd.history.patches import Line, Patch
 from libucksd.history.step import Step, has_name
 
 _MAX_MOVES = 8
@@ -26,13 +27,12 @@ class Trace(NamedTuple):
     problem: str = ""  # Why it ends before the code's beginning.
 
 
-def trace(checkout: Checkout, path: str, lines: Sequence[Line], name: str) -> Trace:
-    """`lines` are consecutive, and as HEAD has them. `name` is a word or text by which the code is known, or empty."""
+def trace(checkout: Checkout, walk: LineWalk, name: str) -> Trace:
+    """`name` is a word or text by which the code is known, or empty."""
     steps: list[Step] = []
-    start, declared = checkout.head, declared_reformats(checkout)
+    declared = declared_reformats(checkout)
     for _ in range(_MAX_MOVES):
-        output = checkout.cached(*LOG, ID_FORMAT, "-M", f"-L{lines[0].number},{lines[-1].number}:{path}", start, "--")
-        walked = list(_walk(patches_in(output), lines, name))
+        walked = list(_walk(walk.patches, walk.lines, name))
         moved = as_move(checkout, walked[-1], name) if walked and not walked[-1].before else None
         if moved:
             walked[-1] = moved
@@ -40,8 +40,8 @@ def trace(checkout: Checkout, path: str, lines: Sequence[Line], name: str) -> Tr
             is_cosmetic = step.commit in declared or is_reformatted(step.path, step.before, step.after)
             steps.append(step._replace(is_cosmetic=is_cosmetic and bool(step.before)))
         if not moved:
-            return Trace(steps, output.problem or checkout.lateness())
-        start, path, lines = f"{moved.commit}^", moved.old_path, moved.before
+            return Trace(steps, walk.problem or checkout.lateness())
+        walk = LineWalk(checkout, f"{moved.commit}^", moved.old_path, moved.before)
     return Trace(steps, f"the code was followed through only {_MAX_MOVES} moves")
 
 

@@ -140,14 +140,13 @@ def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
     prefix, snapshot = next(repo for repo in search.corpus.repos if subject.path.startswith(repo[0]))
     relative = subject.path.removeprefix(prefix)
     try:
-        checkout = Checkout.around(snapshot.root, relative)
+        checkout = Checkout.around(snapshot.root, relative, workers=search.corpus.tables.parsers)
         path = checkout.path_of(snapshot.root, relative)
         with ThreadPoolExecutor(1) as pool:
-            mentions = pool.submit(_mentions, search, checkout, path, subject, asked)
+            mentions = pool.submit(_mentions, search, checkout, path, subject, asked) if subject.description else None
             remarks, told = _told(search, checkout, path, subject, aspect, focus)
-            preface = told.lines + [
-                line for line in mentions.result() if line not in told.lines or not line.startswith(" ")
-            ]
+            mentioning = mentions.result() if mentions else []
+        preface = told.lines + [line for line in mentioning if line not in told.lines or not line.startswith(" ")]
         remarks += _unmatched(asked, told, focus)
         if prefix and (subject.form in (Form.GONE, Form.UNKNOWN) or relative == "."):
             remarks.append(f"only the commits of {prefix}were read")

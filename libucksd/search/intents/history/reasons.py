@@ -94,7 +94,7 @@ def _best_places(search: Search, row: int, asked: Set[int]) -> list[_Place]:
 def _in_git(search: Search, place: _Place, seconds: float) -> tuple[Checkout, str]:
     prefix, snapshot = next(repo for repo in search.corpus.repos if place.path.startswith(repo[0]))
     relative = place.path.removeprefix(prefix)
-    checkout = Checkout.around(snapshot.root, relative, seconds)
+    checkout = Checkout.around(snapshot.root, relative, seconds, search.corpus.tables.parsers)
     return checkout, checkout.path_of(snapshot.root, relative)
 
 
