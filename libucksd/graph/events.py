@@ -21,6 +21,12 @@ _SENDS = re.compile(
 _LISTENS = r"(?:\.|->|::|@)\$?(?i:on|once|subscribe|listen|handle|process|OnEvent|add(?:Event)?Listener)\(\s*+\[?"
 _OPENS_A_FUNCTION = re.compile(r"(?:=>|\bfunc(?:tion)?\b.*|\bdo\b.*|->)\s?\{?$")
 _SAVED = re.compile(r"\b(?:pre|post)_save\b")
+# In Vue, Alpine, JSX, Svelte, Angular or plain HTML.
+_EVENT_ATTRIBUTE = re.compile(r"""(?:(?<!\S)(?:@|v-on:|x-on:|on:?)[a-zA-Z][\w.:-]{2,40}|\(\w{1,20}\))=["'{]""")
+
+
+def has_an_event_attribute(line: str) -> bool:
+    return bool(_EVENT_ATTRIBUTE.search(line))
 
 
 def sent_in(index: Index, symbol: Symbol, lines: range) -> Iterator[tuple[int, str]]:

@@ -85,16 +85,15 @@ class Graph:
         return list(filter(None, map(self.symbol, dict.fromkeys(found))))
 
     def users(self, target: Target) -> list[Link]:
-        places = ((own.source.file.path, own.binding) for own in target.declarations)
-        return list(self._kept((self._most_files, self._users.wanted, *places), lambda: self._users_of(target)))
+        return list(self._kept(("users", self._users.wanted, _key_of(target)), lambda: self._users_of(target)))
 
     def _kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Until an edit may have changed it."""
         kept = kept_for(self._index)
-        if (found := cast("T | None", kept.result(key))) is None:
+        if (found := cast("T | None", kept.result((self._most_files, key)))) is None:
             found = compute()
             if not self.unread_files and not self._users.skipped and self._sources.are_all_read:
-                kept.keep(key, found, self._sources.reads())
+                kept.keep((self._most_files, key), found, self._sources.reads())
         return found
 
     def _users_of(self, target: Target) -> list[Link]:
@@ -117,7 +116,7 @@ class Graph:
     def callees(self, file: File, lines: range) -> Callees:
         if not BY_NAME[file.language].grammar:
             return Callees((), ())
-        return self._kept((file.path, lines), lambda: self._callees(file, lines))
+        return self._kept(("callees", file.path, lines), lambda: self._callees(file, lines))
 
     def _callees(self, file: File, lines: range) -> Callees:
         source = self._sources.one(file)
@@ -146,6 +145,9 @@ class Graph:
 
     def subtypes(self, target: Target) -> list[Link]:
         """The direct ones first."""
+        return list(self._kept(("subtypes", _key_of(target)), lambda: self._subtypes(target)))
+
+    def _subtypes(self, target: Target) -> list[Link]:
         found, seen = self._heirs.of(target)
         first = target.first
         if Rule.STRUCTURAL in first.source.rules and is_an_interface(self._resolver, first):
@@ -183,6 +185,9 @@ class Graph:
 
     def importers(self, file: File) -> list[Link]:
         """Of a file, or of its package where that is what an import names."""
+        return list(self._kept(("importers", self._users.wanted, file.path), lambda: self._importers(file)))
+
+    def _importers(self, file: File) -> list[Link]:
         language, source = BY_NAME[file.language], self._sources.one(file)
         names = module_names(file)
         if Rule.FOLDER_IS_A_PACKAGE in language.rules:
@@ -243,3 +248,7 @@ class Graph:
         types = filter(None, openers) if openers else source.declarations_with("line", link.line)
         heirs = [own for one in types for own in meant_by(self._resolver, one)]
         return [own for own in heirs if own.bound in (Bound.TYPE, Bound.OBJECT, Bound.MODULE)]
+
+
+def _key_of(target: Target) -> Hashable:
+    return tuple((own.source.file.path, own.binding) for own in target.declarations)

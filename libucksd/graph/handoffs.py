@@ -10,6 +10,7 @@ from libucksd.index.symbols import Symbol, definition_range, symbol_around
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
+from libucksd.source.syntax.statements import indent_of
 
 _MESSAGE = re.compile(r"(?:Task|Job|Worker|Event|Message|Command)(?:\.|$)")
 _MESSAGE_FOLDER = re.compile(r"(?i)(?:^|/)(?:jobs|events)/")
@@ -56,7 +57,7 @@ def _consumer_at(index: Index, link: Link, name: str) -> Iterator[Symbol]:
 def end_of_block(lines: Sequence[str], first: int, most: int) -> int:
     """The last line that is indented under the first."""
     opening, last = lines[first - 1], first
-    depth = len(opening) - len(opening.lstrip())
+    depth = indent_of(opening)
     for number in range(first + 1, most + 1):
         if lines[number - 1][: depth + 1].strip():
             break

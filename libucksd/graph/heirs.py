@@ -50,7 +50,9 @@ class Heirs:
             self._searched.add((near.family, own))
             sources = self._resolver.sources
             files = [file for file in sources.files_that_may_hold(own) if is_kin(file, near)]
-            files = [file for file in files if sources.has(file) or spelling.spells(file, own)]
+            files = [
+                file for file in files if sources.has(file) or sources.has_name(file, own) or spelling.spells(file, own)
+            ]
             self.unread_files += max(len(files) - self._most_files, 0)
             for source in sources.of(files[: self._most_files]):
                 self._read_bases(source)

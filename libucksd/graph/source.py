@@ -263,8 +263,7 @@ class Sources:
             self.are_all_read = self.are_all_read and all(table.is_read for table in tables.values())
         return [self._sources[file.path] for file in files]
 
-    def has_name(self, file: File, name: str) -> bool:
-        """False may only mean that its table is not at hand."""
+    def has_name(self, file: File, name: str) -> bool | None:
         return self._tables.has_name(file, name)
 
     def has(self, file: File) -> bool:

@@ -56,10 +56,10 @@ class Tables:
                 self._loaded.put(key, table, table.size)
         return {file.key: found.get(file.key, _UNREAD) for file in files}
 
-    def has_name(self, file: File, name: str) -> bool:
-        """Whether a table that is in memory shows that its file has the name."""
+    def has_name(self, file: File, name: str) -> bool | None:
+        """Whether its table has the name. None if that is not in memory."""
         table = self._loaded.get(file.key)
-        return table is not None and name in table.numbers
+        return None if table is None else name in table.numbers
 
     def has_any(self, files: Collection[File]) -> bool:
         keys = {file.key for file in files}

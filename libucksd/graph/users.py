@@ -45,7 +45,7 @@ class Users:
     ) -> None:
         self._resolver, self._most_files = resolver, most_files
         self.wanted, self.skipped = wanted, skipped
-        self._spelled: dict[str, list[File]] = {}
+        self._spelled: dict[tuple[str, bool], list[File]] = {}
         self.unread_files = 0
 
     def of(self, target: Target) -> list[Link]:
@@ -91,28 +91,36 @@ class Users:
             if reference.use != Use.LABEL and not self._resolver.referent(source, number).declarations:
                 yield Link(source.file, reference.line, Use(reference.use), False)
 
-    def files(self, name: str) -> list[File]:
-        if name not in self._spelled:
+    def files(self, name: str, *, in_text: bool = True) -> list[File]:
+        """Those that spell it. Unless it may be `in_text`, some that only do so there are left out."""
+        if (name, in_text) not in self._spelled:
             sources, index = self._resolver.sources, self._resolver.sources.index
             roles = {file: index.roles.item(index.live[file.path]) for file in sources.files_that_may_hold(name)}
             if Wanted.IN_TESTS not in self.wanted:
                 roles = {file: role for file, role in roles.items() if role != Role.TEST}
             files = [file for file in roles if file.path not in self.skipped]
-            files = [file for file in files if sources.has_name(file, name) or spelling.spells(file, name)]
+            files = [file for file in files if self._has(file, name, in_text=in_text)]
             files.sort(key=roles.__getitem__)
             self.unread_files += max(len(files) - self._most_files, 0)
-            self._spelled[name] = files[: self._most_files]
-        return self._spelled[name]
+            self._spelled[name, in_text] = files[: self._most_files]
+        return self._spelled[name, in_text]
 
-    def sources(self, name: str, near: Source) -> list[Source]:
-        return self._resolver.sources.of([file for file in self.files(name) if is_kin(file, near)])
+    def _has(self, file: File, name: str, *, in_text: bool) -> bool:
+        """A table that is in memory spares decompressing the text."""
+        if not in_text and not BY_NAME[file.language].grammar:
+            return False
+        in_table = self._resolver.sources.has_name(file, name)
+        return bool(in_table) or ((in_text or in_table is None) and spelling.spells(file, name))
+
+    def sources(self, name: str, near: Source, *, in_text: bool = True) -> list[Source]:
+        return self._resolver.sources.of([file for file in self.files(name, in_text=in_text) if is_kin(file, near)])
 
     def _sources(self, alias: _Alias, first: Declaration) -> Sequence[Source]:
         if alias.only_in:
             return [alias.only_in]
         if alias.of_module:
             return [own for name in module_names(alias.of_module) for own in self.sources(name, first.source)]
-        return self.sources(alias.name, first.source)
+        return self.sources(alias.name, first.source, in_text=Wanted.SPELLED in self.wanted)
 
     def _links(self, judge: Judge, source: Source, alias: _Alias) -> Iterator[tuple[int, Link]]:
         numbers = source.references(alias.name)

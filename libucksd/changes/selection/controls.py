@@ -7,14 +7,15 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from libucksd.changes.selection.suite import test_files
+from libucksd.graph.events import has_an_event_attribute
 from libucksd.graph.links import Link
+from libucksd.graph.server_actions import has_directive
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import rows_that_may_hold
 from libucksd.source.references.table import Use
 from libucksd.source.syntax.statements import indent_of
 
 VIEWS = (".jsx", ".tsx", ".vue", ".svelte")
-_HANDLER = re.compile(r"""(?<![\w-])(?:on[A-Z]\w*+=\{|on:?[a-z]++=\{|@[a-z.]++=")""")
 _ACTS = re.compile(rb"\.(?:click|press|fill|tap)\(|\bclick_(?:on|button|link)\b")
 _TEXT = re.compile(r"""(?:["'>]|^[ \t]*+)([A-Z][a-z]++(?: \w++){1,6})(?=["'<]|$)""", re.MULTILINE)
 _MOST_LINES_ABOVE, _MOST_VIEWS = 200, 20
@@ -32,8 +33,8 @@ class Label(NamedTuple):
 
 def waits_for_a_user(defined_in: File, link: Link) -> bool:
     """The line is in an event handler, or it hands a server action to the browser."""
-    is_an_action = _has_directive(defined_in, "use server") and not _has_directive(link.file, "use server")
-    if is_an_action and (link.use is not Use.CALL or _has_directive(link.file, "use client")):
+    is_an_action = has_directive(defined_in, "use server") and not has_directive(link.file, "use server")
+    if is_an_action and (link.use is not Use.CALL or has_directive(link.file, "use client")):
         return True
     if not link.file.path.endswith(VIEWS):
         return False
@@ -41,14 +42,10 @@ def waits_for_a_user(defined_in: File, link: Link) -> bool:
     for text in reversed(lines_of(link.file.parsed.text)[max(link.line - _MOST_LINES_ABOVE, 0) : link.line]):
         indent = indent_of(text)
         if text.strip() and indent < depth:
-            if _HANDLER.search(text):
+            if has_an_event_attribute(text):
                 return True
             depth = indent
     return False
-
-
-def _has_directive(file: File, directive: str) -> bool:
-    return file.parsed.source().lstrip()[1:].startswith(directive.encode())
 
 
 def works_controls(test: File) -> bool:

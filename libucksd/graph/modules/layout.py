@@ -38,6 +38,7 @@ def files_named(index: Index, repo: str, name: str) -> list[File]:
 def files_ending(index: Index, near: File, ending: str) -> list[File]:
     """Those whose paths end so, the nearest first."""
     named = (index.files[number] for number in index.by_file_name.get(ending.rpartition("/")[2], ()))
+    named = (file for file in named if file.relative.endswith(ending))
     files = [file for file in named if file.repo == near.repo and f"/{file.relative}".endswith(f"/{ending}")]
     return nearest_first(sorted(files, key=lambda file: file.path), near)
 

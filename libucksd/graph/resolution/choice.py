@@ -14,6 +14,8 @@ _VARIABLES = (Bound.VARIABLE, Bound.PARAMETER, Bound.FIELD)
 
 def fitting(declarations: Sequence[Declaration], use: Use, near: Source) -> list[Declaration]:
     """A type, a function and a variable may share a name, and how it is used tells them apart."""
+    if not declarations:
+        return []
     found = [own for own in declarations if not _is_a_constructor(own)]
     found = [own for own in found if own.source is near or not own.is_private or _is_included(own, near)]
     is_typed = Rule.DYNAMIC not in near.rules or Rule.CALLS_SKIP_VARIABLES in near.rules

@@ -97,8 +97,9 @@ class Resolver:
         found = [referent.values]
         for declaration in referent.declarations:
             own = self.held_by(declaration)
-            if not referent.receivers:
+            if not referent.receivers or own == (UNKNOWN,):
                 found.append(own)
+                continue
             for receiver in referent.receivers:
                 variables = self.types.type_arguments(receiver, declaration)
                 found.append(substituted(own, variables, receiver))

@@ -1,6 +1,7 @@
 """The ways in which people ask about a symbol. X stands for its name."""
 
 import re
+from functools import cache
 
 from libucksd.source.names import SEPARATOR
 
@@ -27,6 +28,12 @@ def plain(text: str) -> str:
     return " ".join(text.split()).rstrip("?.! ") if len(text) < _MAX_CHARS else ""
 
 
+@cache
+def form_of(pattern: str) -> re.Pattern[str]:
+    """Compiled at its first use, and for good. In `re`'s own cache, the patterns made for names would push it out."""
+    return re.compile(pattern, re.IGNORECASE)
+
+
 class Phrasings:
     def __init__(self, *patterns: str) -> None:
         filled = [pattern.replace("X", subject("name")) for pattern in patterns]
@@ -38,7 +45,7 @@ class Phrasings:
         if len(text) >= _MAX_CHARS:
             return []
         text = _GO_RECEIVER.sub(r"\1", text)
-        matches = (re.fullmatch(pattern, text, re.IGNORECASE) for pattern in self._patterns)
+        matches = (form_of(pattern).fullmatch(text) for pattern in self._patterns)
         return [match["name"] for match in matches if match]
 
 

@@ -18,7 +18,7 @@ from libucksd.search.intents.definitions import first_symbol, symbol_lead
 from libucksd.search.intents.fields.folding import line_places
 from libucksd.search.intents.findings import Findings, Lead, Match, Span
 from libucksd.search.intents.listing import allowed, folded_tests, symbols_meant
-from libucksd.search.intents.phrasings import Phrasings, plain
+from libucksd.search.intents.phrasings import Phrasings, form_of, plain
 from libucksd.search.intents.symbols import uses
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
@@ -61,6 +61,7 @@ _FORMS = (
 )
 _OF_A_SYMBOL = Phrasings(*_FORMS)
 _PATH = r"(?:the )?(?:file )?`?(?P<name>[^\s`]+[./]\w+)`?"
+_OF_A_FILE = [form.replace("X", _PATH) for form in _FORMS]
 _REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ ")
 _OF_PARAMETERS = re.compile(r"(?i)\b(?:signature|parameter|argument)s?\b")
 _MOST_MEANT, _FEW_NAMES = 8, 4
@@ -75,7 +76,7 @@ _SHARES = {"": 1, _HEIRS: 0.5, _POSSIBLE: 0.3, _IN_TESTS: 0.15}
 
 def recognize(text: str) -> list[str]:
     question = plain(text)
-    of_a_file = (re.fullmatch(form.replace("X", _PATH), question, re.IGNORECASE) for form in _FORMS)
+    of_a_file = (form_of(form).fullmatch(question) for form in _OF_A_FILE)
     return list(dict.fromkeys([*_OF_A_SYMBOL(text), *(match["name"] for match in of_a_file if match)]))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from libucksd.changes.scopes import Extent, Scope
+from libucksd.search.intents.phrasings import form_of
 
 _NUMBERS = "one two three four five six seven eight nine ten".split()
 _COUNT = rf"\d{{1,6}}|{'|'.join(_NUMBERS)}|few|couple(?: of)?"
@@ -93,6 +94,6 @@ def scope_in(text: str) -> Scope | None:
     shorter = re.sub(rf"(?i)^(?:{IN}|after |to )?(?:{OWN}changes (?:{IN})?)?", "", text)
     for own in dict.fromkeys((text, shorter)):
         for pattern, scope_of in _SCOPES:
-            if own and (match := re.fullmatch(pattern, own, re.IGNORECASE)):
+            if own and (match := form_of(pattern).fullmatch(own)):
                 return scope_of(match)
     return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from libucksd.changes.patches import Patch, split_diff
 from libucksd.changes.scopes import Extent, Scope
 from libucksd.search.intents.changes.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
-from libucksd.search.intents.phrasings import plain
+from libucksd.search.intents.phrasings import form_of, plain
 from libucksd.source.syntax.languages import TEXT, language_of
 
 
@@ -179,7 +179,7 @@ def _asked(question: str) -> Asked | None:
         return _git_command(command[1], command[2].split())
     for want, forms in _ASKS.items():
         for form in forms:
-            match = re.fullmatch(form, question, re.IGNORECASE)
+            match = form_of(form).fullmatch(question)
             rest = "".join(filter(None, match.groupdict().values())) if match else ""
             if match and (asked := _about(want, rest, needs_a_scope=form in _OF_A_SCOPE)):
                 # With no verb, as in "commit message", these are more likely words to look for.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.graph.events import has_an_event_attribute
 from libucksd.graph.handoffs import end_of_block
 from libucksd.graph.links import Link
 from libucksd.index.index import Index, lines_of
@@ -16,8 +17,6 @@ from libucksd.source.terms import count_terms
 
 _MOST_STEPS = 16
 _MAX_LINE_CHARS = 400
-# An attribute that binds an event, in Vue, Alpine, JSX, Svelte, Angular or plain HTML.
-_BINDS = re.compile(r"""(?:(?<!\S)(?:@|v-on:|x-on:|on:?)[a-zA-Z][\w.:-]{2,40}|\(\w{1,20}\))=["'{]|addEventListener\(""")
 
 
 class Rung(NamedTuple):
@@ -56,7 +55,8 @@ def _ways(step: Trigger) -> Iterator[tuple[Trigger, ...]]:
 
 
 def _is_a_control(link: Link) -> bool:
-    return bool(_BINDS.search(lines_of(link.file.parsed.text)[link.line - 1][:_MAX_LINE_CHARS]))
+    line = lines_of(link.file.parsed.text)[link.line - 1][:_MAX_LINE_CHARS]
+    return has_an_event_attribute(line) or "addEventListener(" in line
 
 
 def _function_around(index: Index, link: Link, name: str) -> Symbol | None:
