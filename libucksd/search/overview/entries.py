@@ -11,7 +11,7 @@ from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.graph.modules.layout import files_ending
 from libucksd.index.symbols import Symbol, definition_range, symbols_in, symbols_named
 from libucksd.routes.table import RouteTable
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
 from libucksd.source.chunk import Kind
 
@@ -29,7 +29,7 @@ _BY_CONVENTION = {
     "package": r"(?:src/)?\w+/__init__\.py|lib/\w+\.(?:rb|ex|dart)|include/\w+\.h(?:pp)?|lua/[\w-]+/init\.lua",
 }
 _OF_AN_APPLICATION = ("web server", "root layout")
-_CONVENTIONS = {role: re.compile(pattern) for role, pattern in _BY_CONVENTION.items()}
+_CONVENTION = re.compile("|".join(f"({pattern})" for pattern in _BY_CONVENTION.values()))
 _HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?|extras?|contrib|hack)/|build\.rs$|setup\.py$|seed\.\w+$)|^bin/")
 _DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
 _IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
@@ -116,15 +116,14 @@ def _source_of(area: Area, manifest: Manifest, target: str) -> list[str]:
     target = posixpath.normpath(target)
     stem = _BUILT.sub("", posixpath.splitext(target)[0])
     tried = [target, *(f"{home}{stem}{suffix}" for home in ("src/", "") for suffix in _SCRIPT_SUFFIXES)]
-    code = set(area.code)
-    return [path for path in (posixpath.join(manifest.folder, own) for own in tried) if path in code][:1]
+    return [path for path in (posixpath.join(manifest.folder, own) for own in tried) if area.is_code(path)][:1]
 
 
 def _mains(area: Area) -> Iterator[Entry]:
-    index, code = area.index, set(area.code)
+    index = area.index
     for symbol in (*symbols_named(index, "main"), *symbols_named(index, "Main")):
         file = index.file(symbol.row)
-        is_own = file.path in code and index.role_of[symbol.row] == area.code_role
+        is_own = area.is_code(file.path) and index.role_of[symbol.row] == area.code_role
         inner = file.path.removeprefix(f"{area.folder}/")
         if is_own and symbol.kind is Kind.FUNCTION and _starts_a_program(symbol, file.language, inner):
             yield Entry(file.path, symbol.qualified_name, definition_range(index, symbol))
@@ -141,21 +140,28 @@ def _starts_a_program(main: Symbol, language: str, path: str) -> bool:
 
 
 def _conventional(area: Area, manifests: Sequence[Manifest]) -> Iterator[Entry]:
-    starts = {posixpath.join(folder, "") for folder in (area.folder, *(own.folder for own in manifests))}
-    by_role: dict[str, list[Entry]] = {role: [] for role in _CONVENTIONS}
-    cuts = {own: max(len(one) for one in starts if f"{own}/".startswith(one)) for own in area.code_folders}
+    folders = frozenset((area.folder, *(own.folder for own in manifests)))
+    by_role: dict[str, list[Entry]] = {role: [] for role in _BY_CONVENTION}
     # In a package that others import, `server.ts` is a module like any other.
     imported = {name for own in manifests if own.folder != area.folder for name in own.dependencies}
     libraries = {f"{own.folder}/" for own in manifests if own.name in imported}
-    for path in area.code:
-        cut = cuts[path.rpartition("/")[0]]
-        inner = path[cut:]
-        role = next((role for role, pattern in _CONVENTIONS.items() if pattern.fullmatch(inner)), None)
-        if role == "start" and path[:cut] in libraries:
+    for path, start, role in _named_by_convention(area, folders):
+        if role == "start" and start in libraries:
             continue
-        if role and area.file(path).parsed.chunks and not (role == "package" and _is_a_helper(area, path)):
+        if area.file(path).parsed.chunks and not (role == "package" and _is_a_helper(area, path)):
             by_role[role].append(Entry(path, role))
     return (entry for entries in by_role.values() for entry in entries)
+
+
+@by_paths
+def _named_by_convention(area: Area, folders: frozenset[str]) -> Sequence[tuple[str, str, str]]:
+    """Each path, the innermost of the folders that holds it, and its role."""
+    starts: dict[str, str] = {}
+    for folder in sorted(folders, key=len):
+        starts |= dict.fromkeys(area.code_in(folder), posixpath.join(folder, ""))
+    matches = ((path, _CONVENTION.fullmatch(path, len(starts[path]))) for path in area.code)
+    roles = list(_BY_CONVENTION)
+    return [(path, starts[path], roles[found.lastindex - 1]) for path, found in matches if found and found.lastindex]
 
 
 def _scripts(area: Area, mains: Sequence[Entry]) -> list[Entry]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from libucks_client.words import counted
 from libucksd.buckets.labels import shortened
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
 from libucksd.search.overview.parts import LEAST_SHARE, Part
 
@@ -39,10 +39,16 @@ def smaller_line(parts: Sequence[Part], start: str) -> str:
     return f"  Smaller: {'; '.join(groups)}" + (f"; and {len(parts) - count} more" if len(parts) > count else "")
 
 
+@by_paths
+def _top_folders(area: Area) -> Counter[str]:
+    start = len(posixpath.join(area.folder, ""))
+    return Counter(path[start:end] for path in area.paths if (end := path.find("/", start)) > 0)
+
+
 def top_folders_line(area: Area, manifests: Sequence[Manifest], parts: Sequence[Part]) -> list[str]:
     """All but hidden ones, and those that hold one of `parts`."""
     start = posixpath.join(area.folder, "")
-    counts = Counter(path[len(start) : end] for path in area.paths if (end := path.find("/", len(start))) > 0)
+    counts = _top_folders(area)
     known = {part.place.removeprefix(start).partition("/")[0] for part in parts}
     names = [name for name, _ in counts.most_common() if name not in known and not name.startswith(".")]
     described = {own.folder.removeprefix(start): own.description for own in manifests}

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.source.files.roles import Role
 from libucksd.source.secrets import REDACTED
 
@@ -39,19 +39,22 @@ class Manifest(NamedTuple):
 
 def manifests_of(area: Area) -> list[Manifest]:
     """Those at the area's top, and then those with the most code below them."""
-    below: dict[str, float] = {}
-    for own, code in area.code_folders.items():
-        share = area.share(code)
-        for folder in area.at_or_above(own):
-            below[folder] = below.get(folder, 0) + share
+    paths = sorted(
+        _readable(area),
+        key=lambda path: (not _is_at_top(area, path), -area.share(area.code_in(posixpath.dirname(path)))),
+    )
+    readers = ((path, _reader(posixpath.basename(path))) for path in paths[:_MOST_MANIFESTS])
+    return [read(path, "\n".join(area.lines(path))) for path, read in readers if read]
+
+
+@by_paths
+def _readable(area: Area) -> Sequence[str]:
     # The manifest of an example counts only where that example is what was asked about.
     paths = list(dict.fromkeys([*takewhile(partial(_is_at_top, area), area.paths), *area.with_role(Role.MANIFEST)]))
-    paths = [path for path in paths if _is_at_top(area, path) or posixpath.dirname(path) in below]
+    paths = [path for path in paths if _is_at_top(area, path) or area.code_in(posixpath.dirname(path))]
     # Inside a package, `setup.py` is a module like any other.
     paths = [path for path in paths if _is_at_top(area, path) or not _is_a_module(area, path)]
-    paths.sort(key=lambda path: (not _is_at_top(area, path), -below.get(posixpath.dirname(path), 0)))
-    readable = [(path, read) for path in paths if (read := _reader(posixpath.basename(path)))]
-    return [read(path, "\n".join(area.lines(path))) for path, read in readable[:_MOST_MANIFESTS]]
+    return [path for path in paths if _reader(posixpath.basename(path))]
 
 
 def _is_at_top(area: Area, path: str) -> bool:

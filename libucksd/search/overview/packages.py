@@ -14,7 +14,8 @@ _DESCRIPTION_CHARS, _MOST_DESCRIBED = 60, 16
 def packages_line(area: Area, manifests: Sequence[Manifest]) -> list[str]:
     """The folders with a manifest of a kind that is also at the top."""
     kinds = {posixpath.basename(own.path) for own in manifests if own.folder == area.folder}
-    folders = {posixpath.dirname(path) for path in area.paths if posixpath.basename(path) in kinds} - {area.folder}
+    folders = {posixpath.dirname(path) for kind in kinds for path in area.named(kind) if path in area.paths}
+    folders.discard(area.folder)
     # Not the examples and fixtures, unless they are beside real packages.
     parents = {posixpath.dirname(own.folder) for own in manifests if own.folder in folders}
     packages = sorted(own for own in folders if posixpath.dirname(own) in parents)

@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from libucksd.buckets.central import Centrality, Definition, summary_of
 from libucksd.buckets.labels import shortened
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.index.symbols import find_symbols
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths, folder_around
 from libucksd.search.overview.manifests import Manifest
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -32,6 +32,7 @@ _LEAST_COVERED = 0.4
 _LONG_FOLDER = 24
 _LEAST_WORTH = 0.06  # Of a definition, beside its part's best.
 _SUMMARY_CHARS = 70
+_MOST_WEIGHED = 400  # Of a part's files, the largest, in which its central definitions are looked for.
 _NAMELESS = re.compile(r"\d{6}|^(?:methods|computed|watch|use[A-Z]\w*+)\.")  # Migrations, and pieces of components.
 # Of the file itself, and not of what the package does.
 _BOILERPLATE = re.compile(r"(?i)this file is part of|copyright|licen[sc]ed? under|spdx-|namespace|\bavailable\b")
@@ -52,7 +53,7 @@ class Part(NamedTuple):
 
 def parts_of(area: Area, manifests: Sequence[Manifest]) -> list[Part]:
     """The largest first, from as near the top as tells something."""
-    code = [path for path in area.code if area.file(path).parsed.chunks]
+    code = _with_content(area)
     packages = {own.folder for own in manifests} - {area.folder}
     parts = _opened(area, _part(area, code)) if code else []
     at_the_top, closed = {part.place for part in parts}, set[str]()
@@ -66,6 +67,11 @@ def parts_of(area: Area, manifests: Sequence[Manifest]) -> list[Part]:
         else:
             closed.add(largest.place)
     return sorted(parts, key=lambda part: (-part.share, part.place))
+
+
+@by_paths
+def _with_content(area: Area) -> Sequence[str]:
+    return [path for path in area.code if area.file(path).parsed.chunks]
 
 
 def _may_open(part: Part) -> bool:
@@ -92,23 +98,29 @@ def _share_to_open(
 
 
 def _part(area: Area, paths: Sequence[str], *, is_loose: bool = False) -> Part:
-    place = paths[0] if len(paths) == 1 else posixpath.join(common_folder(paths) or ".", "*" if is_loose else "")
+    place = paths[0] if len(paths) == 1 else posixpath.join(folder_around(paths) or ".", "*" if is_loose else "")
     return Part(place, paths, area.share(paths))
 
 
 def _tokens(area: Area, part: Part) -> int:
-    return int(area.file_tokens[[area.paths[path] for path in part.paths]].sum())
+    return int(area.file_tokens[area.numbers(part.paths)].sum())
 
 
 def _opened(area: Area, part: Part) -> list[Part]:
     """Its folders and the files beside them, or else each of its files."""
-    start, groups = len(posixpath.join(common_folder(part.paths), "")), defaultdict(list)
-    for path in part.paths:
-        folder, slash, _ = path[start:].partition("/")
-        groups[folder if slash else ""].append(path)
+    groups = _by_folder(area, tuple(part.paths))
     if len(groups) == 1:
         return [_part(area, [path]) for path in part.paths]
     return [_part(area, paths, is_loose=not folder) for folder, paths in groups.items()]
+
+
+@by_paths
+def _by_folder(_area: Area, paths: tuple[str, ...]) -> Mapping[str, Sequence[str]]:
+    start, groups = len(posixpath.join(folder_around(paths), "")), defaultdict(list)
+    for path in paths:
+        folder, slash, _ = path[start:].partition("/")
+        groups[folder if slash else ""].append(path)
+    return groups
 
 
 def shared_start(parts: Sequence[Part]) -> str:
@@ -168,10 +180,12 @@ def _layers(area: Area, part: Part, most: int) -> list[Part]:
 
 def _central(area: Area, centrality: Centrality, part: Part) -> list[Definition]:
     """A component is its file, so a part that is mostly components has none."""
-    index, plain = area.index, [path for path in part.paths if area.file(path).language != "component"]
+    index, plain = area.index, [path for path in part.paths if path not in area.components]
     if area.share(plain) <= part.share / 2:
         return []
-    rows = np.concatenate([index.rows_of(path) for path in plain])
+    numbers = area.numbers(plain)
+    largest = np.argsort(-area.file_tokens[numbers], kind="stable")[:_MOST_WEIGHED]
+    rows = index.rows_in(numbers[np.sort(largest)])
     best = centrality.best(rows[index.role_of[rows] == area.code_role])
     best = [own for own in best if not _NAMELESS.search(own.name)]
     distinct = {own.name: own for own in reversed(best)}
@@ -208,7 +222,8 @@ def _own_summary(area: Area, part: Part) -> str:
     return ""
 
 
-def other_files(area: Area) -> list[str]:
+@by_paths
+def other_files(area: Area) -> Sequence[str]:
     """Where most of the tests, templates and migrations are."""
     found = []
     for role, title in _OTHER_ROLES.items():
@@ -221,28 +236,32 @@ def _where(area: Area, paths: Sequence[str]) -> str:
     """Nothing, unless a few places hold most of them."""
     if len(paths) == 1:
         return paths[0]
-    if sum(posixpath.dirname(path) in area.code_folders for path in paths) > len(paths) / 2:
+    homes = Counter(path.rpartition("/")[0] for path in paths)
+    if sum(count for home, count in homes.items() if home in area.code_folders) > len(paths) / 2:
         return f"beside the code ({len(paths):,})"
-    holding = Counter[str]()
-    for folder, code in area.code_folders.items():
-        holding.update(dict.fromkeys(area.at_or_above(folder), len(code)))
-    above_code = {folder for folder, count in holding.items() if count >= min(_FEW, len(area.code))}
-    folders = Counter(_own_folder(area, path, above_code) for path in paths)
+    folders = Counter[str]()
+    for home, count in homes.items():
+        folders[_own_folder(area, home)] += count
     if len(folders) > _FEW and "/**/" in (pattern := _pattern_of(paths)):
         return f"in {pattern} ({len(paths):,})"
     main = [f"{folder or '.'}/ ({count:,})" for folder, count in folders.most_common(2) if count >= len(paths) / 6]
     return f"in {', '.join(main)}" if main else ""
 
 
-def _own_folder(area: Area, path: str, above_code: set[str]) -> str:
+def _own_folder(area: Area, home: str) -> str:
     """The highest that holds it and next to no code."""
-    folders = list(area.at_or_above(posixpath.dirname(path)))
-    return next((folder for folder in reversed(folders) if folder not in above_code), folders[0])
+    folders = accumulate(home.split("/"), "{}/{}".format)
+    return next((folder for folder in folders if not _holds_code(area, folder)), home)
+
+
+@by_paths
+def _holds_code(area: Area, folder: str) -> bool:
+    return len(area.code_in(folder)) >= min(_FEW, len(area.code))
 
 
 def _pattern_of(paths: Sequence[str]) -> str:
     """Their folder, and the name of those below it that hold nearly all, such as `app/**/tests/`."""
-    folder = posixpath.join(common_folder(paths), "")
+    folder = posixpath.join(folder_around(paths), "")
     below = Counter(name for path in paths for name in dict.fromkeys(path[len(folder) :].split("/")[:-1]))
     shared = [name for name, count in below.items() if count >= 0.9 * len(paths)]
     return f"{folder}**/{shared[-1]}/" if shared else folder or "./"

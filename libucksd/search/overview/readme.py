@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.written import README
 
 _MOST_LINES = 200  # That are looked through.
@@ -21,13 +21,7 @@ _DEFINES = re.compile(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|libr
 
 def introduction(area: Area) -> tuple[str, range] | None:
     """Its path, and the lines of the paragraph or else its title. Badges, logos and notices come first in most."""
-    folders = [posixpath.join(area.folder, own) for own in ("", ".github/", "docs/")]
-    paths = [
-        path
-        for start in folders
-        for path in area.paths
-        if path.startswith(start) and README.fullmatch(path, len(start))
-    ]
+    paths = _readmes(area)
     if not paths:
         return None
     lines = area.lines(paths[0])[:_MOST_LINES]
@@ -41,6 +35,13 @@ def introduction(area: Area) -> tuple[str, range] | None:
     if chosen:
         return paths[0], _start_of(lines, chosen)
     return (paths[0], range(1, 2)) if lines and lines[0].startswith("# ") else None
+
+
+@by_paths
+def _readmes(area: Area) -> Sequence[str]:
+    starts = [posixpath.join(area.folder, own) for own in ("", ".github/", "docs/")]
+    paths = (path for start in starts for path in area.all_in(start[:-1]) if README.fullmatch(path, len(start)))
+    return [path for path in paths if path in area.paths]
 
 
 def _is_prose(text: str) -> bool:

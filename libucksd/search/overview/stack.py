@@ -2,14 +2,14 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from libucks_client.words import counted
 from libucksd.index.symbols import rows_that_may_hold
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
@@ -67,13 +67,16 @@ def languages(area: Area) -> str:
 
 def modules_line(area: Area, manifests: Sequence[Manifest]) -> str:
     """The folders that have a manifest and code of their own, each with what it is written in."""
-    code: dict[str, list[str]] = {own.folder: [] for own in manifests if not area.is_aside(own.path)}
-    for inner, paths in area.code_folders.items():
-        folder = next((own for own in area.at_or_above(inner) if own in code), None)
-        if folder is not None:
-            code[folder] += paths
+    modules = list(dict.fromkeys(own.folder for own in manifests if not area.is_aside(own.path)))
+    owners = {path: folder for folder in sorted(modules, key=len) for path in area.code_in(folder)}
+    code: dict[str, list[str]] = {folder: [] for folder in modules}
+    for path, folder in owners.items():
+        code[folder].append(path)
     folders = sorted((own for own in code if code[own] and own != area.folder), key=lambda own: -area.share(code[own]))
-    written = {own: "+".join(name for name, _ in _main_languages(area, code[own], _MODULE_SHARE)) for own in folders}
+    written = {
+        own: "+".join(name for name, _ in _main_languages(area, code[own], _MODULE_SHARE))
+        for own in folders[:_MOST_MODULES]
+    }
     if len({written[own].partition("+")[0] for own in folders[:_MOST_MODULES]}) < 2:  # The stack says as much.
         return ""
     more = f" and {len(folders) - _MOST_MODULES} more" if folders[_MOST_MODULES:] else ""
@@ -81,17 +84,24 @@ def modules_line(area: Area, manifests: Sequence[Manifest]) -> str:
 
 
 def _main_languages(area: Area, paths: Sequence[str], least: float) -> list[tuple[str, float]]:
-    sizes: Counter[str] = Counter()
-    has_cpp = any(path.endswith((".cc", ".cpp", ".cxx", ".hpp")) for path in paths)
-    for path in paths:
-        language, suffix = area.file(path).language, posixpath.splitext(path)[1]
-        if language in ("component", "code"):
-            language = suffix[1:] or "other"
-        elif suffix == ".h" and not has_cpp and language == "cpp":
-            language = "c"
-        sizes[_TITLES.get(language, language.capitalize())] += int(area.file_tokens[area.paths[path]])
+    groups = _by_language(area, tuple(paths))
+    sizes = Counter({name: int(area.file_tokens[area.numbers(own)].sum()) for name, own in groups.items()})
     total = max(sizes.total(), 1)
     return [(name, size / total) for name, size in sizes.most_common(5) if size / total >= least]
+
+
+@by_paths
+def _by_language(area: Area, paths: tuple[str, ...]) -> Mapping[str, Sequence[str]]:
+    groups = defaultdict[str, list[str]](list)
+    has_cpp = any(path.endswith((".cc", ".cpp", ".cxx", ".hpp")) for path in paths)
+    for path in paths:
+        language = area.file(path).language
+        if language in ("component", "code"):
+            language = posixpath.splitext(path)[1][1:] or "other"
+        elif language == "cpp" and path.endswith(".h") and not has_cpp:
+            language = "c"
+        groups[_TITLES.get(language, language.capitalize())].append(path)
+    return groups
 
 
 def dependency_lines(area: Area, manifests: Sequence[Manifest], most_lines: int, most_names: int) -> list[str]:
@@ -164,7 +174,7 @@ def _written(name: str, version: str) -> str:
 def _by_weight(area: Area, manifest: Manifest, needs: Mapping[str, str]) -> list[str]:
     """After frameworks, by how many files name each outside their definitions, where imports are."""
     index, inside = area.index, np.zeros(len(area.within), bool)
-    inside[[area.paths[path] for path in area.code_in(manifest.folder)]] = True
+    inside[area.numbers(area.code_in(manifest.folder))] = True
     may_import = inside[index.file_of] & (index.kinds == Kind.MODULE) & (index.role_of != Role.FOREIGN)
 
     def importers(name: str) -> int:

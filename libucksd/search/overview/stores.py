@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
 from libucksd.search.overview.stack import serves_http
 from libucksd.source.files.roles import Role
@@ -34,6 +34,8 @@ _SOURCES = (
     (r"application[\w-]*\.(?:properties|ya?ml)", r"[^#]{0,80}jdbc:"),
     (r"config/database\.php", r"\s*+'default' => env\('DB_CONNECTION', '"),
 )
+# The path of each of those, and of a compose file, has one of these.
+_IN_PATHS = re.compile("schema|settings|database|application|compose")
 _SETTINGS = [(re.compile(rf"(?:^|/){path}$"), re.compile(rf"{before}({_NAMES})")) for path, before in _SOURCES]
 _DRIVERS = {
     "postgres": r"psycopg[\w-]*|asyncpg|pg|postgres(?:ql)?|postgrex|npgsql|.*/(?:pq|pgx|postgres)(?:/v\d+)?",
@@ -57,11 +59,7 @@ _LEAST_SHARE = 0.1  # Of the code, for a package's drivers to count.
 
 def stores_line(area: Area, manifests: Sequence[Manifest]) -> str:
     """Each with the surest place that names it."""
-    paths = [
-        path
-        for path in area.with_role(*set(Role) - {Role.TEST, Role.EXAMPLE, Role.FOREIGN})
-        if not _SAMPLES.search(path, len(area.folder)) and not _FOR_TESTS.search(posixpath.basename(path))
-    ]
+    paths = _may_name_one(area)
     places: dict[str, str] = {}
     for store, place in (*_in_settings(area, paths), *_in_compose_files(area, paths), *_drivers(area, manifests)):
         places.setdefault(_TITLES[store], place)
@@ -70,6 +68,14 @@ def stores_line(area: Area, manifests: Sequence[Manifest]) -> str:
         by_place.setdefault(place, []).append(store)
     named = "; ".join(f"{', '.join(stores)} ({place})" for place, stores in by_place.items())
     return f"Data stores include: {named}" if named else ""
+
+
+@by_paths
+def _may_name_one(area: Area) -> Sequence[str]:
+    paths = area.with_role(*set(Role) - {Role.TEST, Role.EXAMPLE, Role.FOREIGN})
+    paths = list(filter(_IN_PATHS.search, paths))
+    paths = [path for path in paths if not _SAMPLES.search(path, len(area.folder))]
+    return [path for path in paths if not _FOR_TESTS.search(posixpath.basename(path))]
 
 
 def _in_settings(area: Area, paths: Sequence[str]) -> Iterator[tuple[str, str]]:

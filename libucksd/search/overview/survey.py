@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from libucksd.buckets.labels import shortened
 from libucksd.graph.tables import Tables
 from libucksd.index.index import Index
-from libucksd.routes.table import routes_of
+from libucksd.routes.table import routes_if_cheap
 from libucksd.search.overview import stack
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose
@@ -37,7 +37,8 @@ _NO_COMMAND = " no command was recognised in manifests, task files, CI, the READ
 class Topic(Enum):
     ALL = auto()
     STACK = auto()
-    ENTRIES = auto()
+    START = auto()  # Where execution begins.
+    ENTRIES = auto()  # Every way in, and so the routes too.
     PARTS = auto()
 
 
@@ -81,9 +82,7 @@ class _Writer:
         lines = purpose_lines(area, top, intro, with_features=is_roomy)
         lines += self._stack(5 if is_roomy else 1, 6 if is_roomy else 4)
         lines += packages_line(area, self._manifests) if is_roomy else []
-        # Finding the routes takes a parser and seconds, so a first look only points to them.
-        routes = 'For HTTP routes, ask "list the routes"' if stack.serves_http(self._manifests) else ""
-        lines += self._entries(6 if is_roomy else 2, routes)
+        lines += self._entries(6 if is_roomy else 2, self._routes_pointer())
         if area.is_whole or top:  # A mere folder is built with the rest.
             lines += self._commands()
         ending = self._others() if is_roomy else []
@@ -94,8 +93,9 @@ class _Writer:
         lines = list[str]()
         if Topic.STACK in topics:
             lines += [*self._stack(5, 10), *(f"  {line}" for line in stack.services(self._area))]
-        if Topic.ENTRIES in topics:
-            lines += self._entries(15, self._counted_routes()) or [_NO_ENTRY]
+        if topics & {Topic.ENTRIES, Topic.START}:
+            routes = self._counted_routes() if Topic.ENTRIES in topics else self._routes_pointer()
+            lines += self._entries(15, routes) or [_NO_ENTRY]
         if Topic.PARTS in topics:
             lines += [*packages_line(self._area, self._manifests), *self._parts(self._room * 2 // 3), *self._others()]
         purposes = [purpose for purpose in Purpose if purpose in topics]
@@ -140,10 +140,14 @@ class _Writer:
         lines = [f"  {line}" for line in (*entries[:most], routes) if line]
         return [title, *lines] if lines else []
 
+    def _routes_pointer(self) -> str:
+        """Finding the routes takes a parser and seconds, so a question that is not about them only points to them."""
+        return 'For HTTP routes, ask "list the routes"' if stack.serves_http(self._manifests) else ""
+
     def _counted_routes(self) -> str:
-        table = routes_of(self._area.index, self._tables)
-        self.is_final = not table.unread
-        return routes_line(self._area, table)
+        table = routes_if_cheap(self._area.index, self._tables)
+        self.is_final = not (table.unread or table.is_cut_short)
+        return routes_line(self._area, table) or ("" if self.is_final else self._routes_pointer())
 
     def _commands(self) -> list[str]:
         """Without their sources, which a question about them brings."""

@@ -4,8 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from libucksd.graph.modules.layout import folders_of
-from libucksd.search.overview.area import Area
+from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.command import Command, Origin, purpose_of
 
 _MOST_FILES, _MOST_WORKFLOWS = 8, 30
@@ -44,21 +43,23 @@ Line = tuple[int, str, str]  # Its number, its text, and the folder that it star
 
 def guides_in(area: Area, folder: str) -> Iterator[tuple[Origin, str]]:
     """Those for contributors, and then the README."""
-    inside, start = _near_the_top(area, folder), len(posixpath.join(folder, ""))
+    start = len(posixpath.join(folder, ""))
     for origin, pattern in ((Origin.GUIDE, _GUIDE), (Origin.README, README)):
-        paths = sorted((path for path in inside if pattern.fullmatch(path, start)), key=len)
+        paths = sorted(_near_the_top(area, folder, pattern, start), key=len)
         yield from ((origin, path) for path in paths[:_MOST_FILES])
 
 
-def _near_the_top(area: Area, folder: str) -> list[str]:
-    start = posixpath.join(folder, "")
-    return sorted(path for path in area.index.live if path.startswith(start) and path.count("/", len(start)) < 4)
+@by_paths
+def _near_the_top(area: Area, folder: str, pattern: re.Pattern[str], start: int) -> Sequence[str]:
+    """The paths that match from `start` on."""
+    depth = posixpath.join(folder, "").count("/") + 4
+    return [path for path in area.all_in(folder) if path.count("/") < depth and pattern.fullmatch(path, start)]
 
 
 def written_in(area: Area, folder: str) -> Iterator[Command]:
     for origin, path in guides_in(area, folder):
         yield from _commands(area, path, origin, _blocks_of_code(area.lines(path), folder))
-    names = {path: posixpath.basename(path) for path in _near_the_top(area, folder) if _CI.fullmatch(path)}
+    names = {path: posixpath.basename(path) for path in _near_the_top(area, folder, _CI, 0)}
     ships = {path for path, name in names.items() if _SHIPS.search(name)}
     for path in sorted(names, key=lambda own: (own in ships, not _CHECKS.search(names[own]), len(own)))[
         :_MOST_WORKFLOWS
@@ -68,7 +69,6 @@ def written_in(area: Area, folder: str) -> Iterator[Command]:
 
 def _commands(area: Area, path: str, origin: Origin, blocks: Iterable[Sequence[Line]]) -> Iterator[Command]:
     """A `cd` holds until its block ends. A command in a folder that the repo lacks is left out."""
-    folders = folders_of(area.index, "") | {""}
     for block in blocks:
         moved, previous = "", ""
         for number, line, start in block:
@@ -80,7 +80,7 @@ def _commands(area: Area, path: str, origin: Origin, blocks: Iterable[Sequence[L
             folder = posixpath.normpath(posixpath.join(start, moved))
             folder = "" if folder == "." else folder
             purpose = None if previous.endswith("\\") or _UNFINISHED.search(text) else purpose_of(text)
-            if purpose and folder in folders and _is_for_the_project(area, folder, text):
+            if purpose and (not folder or area.all_in(folder)) and _is_for_the_project(area, folder, text):
                 yield Command(purpose, text, origin, path, number, folder)
             previous = line.strip() or previous
 

@@ -3,8 +3,6 @@
 import posixpath
 from collections.abc import Sequence
 
-import numpy as np
-
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.symbols import find_symbols
 from libucksd.search.corpus import Corpus
@@ -82,8 +80,8 @@ def _areas(corpus: Corpus, folder: str) -> list[tuple[str, Area]]:
     areas = []
     for prefix, snapshot in corpus.repos:
         index = snapshot.registry.index
-        within, start = np.zeros(len(index.files), bool), f"{folder}/" if folder else ""
-        for path, number in index.live.items():
+        within, start = index.live_files.copy(), f"{folder}/" if folder else ""
+        for path, number in index.live.items() if folder or corpus.narrowing else ():
             within[number] = path.startswith(start) and corpus.within[corpus.index.live[prefix + path]]
         if within.any():
             locks = frozenset(path for path in snapshot.registry.skipped if "lock" in posixpath.basename(path))

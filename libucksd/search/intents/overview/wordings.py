@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from libucksd.search.intents.patterns import whole_match
 from libucksd.search.intents.phrasings import plain
 from libucksd.search.overview.command import Purpose
 from libucksd.search.overview.survey import Topic, Topics
@@ -31,6 +32,7 @@ _VERBS = {
 _PASSIVE = {Purpose.TEST: "tested", Purpose.BUILD: "built|compiled", Purpose.RUN: "run|started", Purpose.LINT: "linted"}
 _STACK = r"(?:tech(?:nology)? )?stack|technologies|(?:programming )?languages?|frameworks?|(?:main )?dependencies"
 _STACK += "|libraries"
+_ENTRY_POINT = rf"(?:where(?: is|'s| are) |find )?{_WHAT}(?:main |{_NOUN}(?:'s)? )?entry[ -]?point"
 _CLAUSES: dict[Topic | Purpose, str] = {
     Topic.ALL: rf"what(?: is|'s| are| does| do) (?:in )?{_IT}(?: about| for| do| contain)?"
     rf"|{_WHAT}{_SHAPE}(?:overview|tour|orientation)(?: of {_IT})?|{_WHAT}{_SHAPE}(?:summary|purpose) of {_IT}"
@@ -45,8 +47,8 @@ _CLAUSES: dict[Topic | Purpose, str] = {
     rf"|(?:what|which) (?:{_STACK})(?: (?:and|or) (?:{_STACK}))?"
     rf" (?:(?:does|do) (?:{_IT}|we) (?:use|have)|is {_IT}(?: (?:written|built))?(?: (?:in|with|on|using))?"
     rf"|(?:is|are) used{_OF})|what(?: is|'s) {_IT} (?:written in|built (?:with|on))",
-    Topic.ENTRIES: rf"(?:where(?: is|'s| are) |find )?{_WHAT}(?:main |{_NOUN}(?:'s)? )?entry[ -]?points?{_OF}"
-    rf"|where does (?:{_IT}|execution|the program) (?:start|begin)",
+    Topic.START: rf"{_ENTRY_POINT}{_OF}|where does (?:{_IT}|execution|the program) (?:start|begin)",
+    Topic.ENTRIES: rf"{_ENTRY_POINT}s{_OF}",
 }
 for _purpose, _verbs in _VERBS.items():
     _CLAUSES[_purpose] = rf"{_HOW} (?:{_verbs}){_PLACE}|{_WHAT}{_purpose} (?:commands|instructions){_OF}"
@@ -68,26 +70,19 @@ _FOLLOWING: dict[Topic | Purpose, str] = {
 _END = r"(?:the )?(?:back.?end|front.?end|server|client|ui)"
 _BOTH_ENDS = re.compile(rf",? \(?(?:for |on |in )?(?:both )?{_END} (?:and|&) {_END}\)?$", re.IGNORECASE)
 _EVERYTHING: Topics = frozenset({Topic.ALL})
-_PATTERNS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _CLAUSES.items()}
-_FOLLOWERS = {topic: re.compile(pattern, re.IGNORECASE) for topic, pattern in _FOLLOWING.items()}
 _BETWEEN = re.compile(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
 _POLITE = re.compile(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
-_MAP = re.compile(
-    rf"(?:{_WHAT}{_SHAPE}(?:buckets? )?map|(?:show me|what are) the buckets|what buckets are there){_OF}", re.IGNORECASE
-)
-_INSIDE = re.compile(rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}", re.IGNORECASE)
-_OVERVIEW_OF = re.compile(rf"{_WHAT}{_SHAPE}(?:overview|tour|layout|structure|main parts) of {_FOLDER}", re.IGNORECASE)
+_MAP = rf"(?:{_WHAT}{_SHAPE}(?:buckets? )?map|(?:show me|what are) the buckets|what buckets are there){_OF}"
+_INSIDE = rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}"
+_OVERVIEW_OF = rf"{_WHAT}{_SHAPE}(?:overview|tour|layout|structure|main parts) of {_FOLDER}"
 # Of one bare word, these ask how something works.
-_ABOUT_A_PATH = tuple(
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"what(?: is|'s| does) {_FOLDER}(?: about| for| do| contain)?",
-        rf"(?:describe|summari[sz]e|explain|tell me about) {_FOLDER}",
-        rf"how is {_FOLDER} (?:laid out|organi[sz]ed|structured)",
-    )
+_ABOUT_A_PATH = (
+    rf"what(?: is|'s| does) {_FOLDER}(?: about| for| do| contain)?",
+    rf"(?:describe|summari[sz]e|explain|tell me about) {_FOLDER}",
+    rf"how is {_FOLDER} (?:laid out|organi[sz]ed|structured)",
 )
-_IN_A_FOLDER = re.compile(rf"(?P<question>.+) (?:of|for|in) {_FOLDER}", re.IGNORECASE)
-_ITS_TESTS = re.compile(rf"{_HOW} run {_FOLDER} tests", re.IGNORECASE)
+_IN_A_FOLDER = rf"(?P<question>.+) (?:of|for|in) {_FOLDER}"
+_ITS_TESTS = rf"{_HOW} run {_FOLDER} tests"
 
 
 class Asked(NamedTuple):
@@ -97,23 +92,23 @@ class Asked(NamedTuple):
 
 
 def asks_for_the_map(text: str) -> bool:
-    return _MAP.fullmatch(plain(text)) is not None
+    return whole_match(_MAP, plain(text)) is not None
 
 
 def asked_in(text: str) -> Asked | None:
     question = _POLITE.sub("", plain(text).replace("\u2019", "'"))
     if topics := _topics(_BOTH_ENDS.sub("", question)):
         return Asked(topics)
-    if match := _INSIDE.fullmatch(question):
+    if match := whole_match(_INSIDE, question):
         return Asked(_EVERYTHING, match["folder"])
-    if match := _OVERVIEW_OF.fullmatch(question):
+    if match := whole_match(_OVERVIEW_OF, question):
         return Asked(_EVERYTHING, match["folder"], may_be_a_name=not _is_a_path(match))
     for pattern in _ABOUT_A_PATH:
-        if (match := pattern.fullmatch(question)) and _is_a_path(match):
+        if (match := whole_match(pattern, question)) and _is_a_path(match):
             return Asked(_EVERYTHING, match["folder"])
-    if match := _ITS_TESTS.fullmatch(question):
+    if match := whole_match(_ITS_TESTS, question):
         return Asked(frozenset({Purpose.TEST}), match["folder"])
-    match = _IN_A_FOLDER.fullmatch(question)
+    match = whole_match(_IN_A_FOLDER, question)
     if match and (topics := _topics(match["question"])):
         is_a_command = any(isinstance(topic, Purpose) for topic in topics)
         return Asked(topics, match["folder"], may_be_a_name=not (is_a_command or _is_a_path(match)))
@@ -134,7 +129,7 @@ def _topics(question: str) -> Topics:
         readings = (clause, f"how do i {clause}", f"what is the {clause.removeprefix('its ')}") if found else (clause,)
         topic = next(filter(None, map(_topic, readings)), None)
         if topic is None and found:
-            topic = next((own for own, pattern in _FOLLOWERS.items() if pattern.fullmatch(clause)), None)
+            topic = next((own for own, pattern in _FOLLOWING.items() if whole_match(pattern, clause)), None)
         if topic is None:
             return frozenset()
         found.add(topic)
@@ -142,4 +137,4 @@ def _topics(question: str) -> Topics:
 
 
 def _topic(clause: str) -> Topic | Purpose | None:
-    return next((topic for topic, pattern in _PATTERNS.items() if pattern.fullmatch(clause)), None)
+    return next((topic for topic, pattern in _CLAUSES.items() if whole_match(pattern, clause)), None)

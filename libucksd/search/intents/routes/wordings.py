@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from libucksd.routes.paths import of_url, standard
 from libucksd.routes.route import METHODS
+from libucksd.search.intents.patterns import whole_match
 from libucksd.search.intents.phrasings import Phrasings, plain
 
 _METHOD = "|".join((*METHODS, "ANY"))
@@ -39,8 +40,8 @@ _GUARDS = r"(?:auth\w*|log.?in|middlewares?|guards?|permissions?)"
 _CALLS = r"(?:calls?|uses?|hits?|requests?|fetch(?:es)?|links? to|posts? to|submits? to|references?|consumes?|invokes?)"
 
 
-def _forms(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:{'|'.join(patterns).replace('U', _U)}){_HERE}", re.IGNORECASE)
+def _forms(*patterns: str) -> str:
+    return rf"(?:{'|'.join(patterns).replace('U', _U)}){_HERE}"
 
 
 _HANDLER = _forms(
@@ -84,11 +85,11 @@ _AFTER = (
     rf"|relat\w+ to|deal\w* with|involv\w+) (?:the |an? )?(?:{_MARK}|(?P<file>\S*[./]\S*)|(?P<after>{_WORDS}))"
     rf"| {_MARK})??"
 )
-_LIST = re.compile(
+_LIST = (
     rf"(?:(?:what|which|how many) (?!is |are )|{_SHOW}){_BEFORE}(?:{_MARK} )?{_ROUTES}{_AFTER}{_HERE}"
-    rf"|(?:list|show)(?: me)? every {_ROUTE}{_HERE}",
-    re.IGNORECASE,
+    rf"|(?:list|show)(?: me)? every {_ROUTE}{_HERE}"
 )
+_NAMES_ROUTES = re.compile("(?i)rout|endpoint|ur[li]|api paths")  # Most questions can be passed over by this.
 # With one of these before it, "routes" is not what is asked for.
 _NOT_A_TOPIC = re.compile(r"(?i)\b(?:how|why|when|where|does|do|is|are|can|not|to|in|for|with|of|fix|add|parse\w*)\b")
 TO_A_SYMBOL = Phrasings(
@@ -99,8 +100,8 @@ TO_A_SYMBOL = Phrasings(
     rf"(?:list |show(?: me)? |find )?(?:the )?{_ROUTE}s (?:that |which )?(?:lead(?:ing)? to|reach\w*|call|use) X",
     r"how is X (?:routed|exposed over http|reached over http)",
 )
-_GUARDED = re.compile(
-    rf"(?i)(?:(?:what|which) |{_SHOW}(?:all )?(?:the )?)(?:{_ROUTE}s (?:that )?"
+_GUARDED = (
+    rf"(?:(?:what|which) |{_SHOW}(?:all )?(?:the )?)(?:{_ROUTE}s (?:that )?"
     rf"(?:(?:(?:do not|don't) )?(?:require|need)|without|have no|lack) (?:an? |any )?{_GUARDS}"
     rf"|{_ROUTE}s (?:that )?are (?:not )?{_OPEN}|{_OPEN} {_ROUTE}s){_HERE}"
 )
@@ -142,11 +143,11 @@ def _marked(text: str) -> tuple[str, Request | None]:
     return text[: found.start()] + _MARK + text[found.end() :], request
 
 
-def _asked(forms: re.Pattern[str], text: str) -> list[str]:
+def _asked(forms: str, text: str) -> list[str]:
     marked, request = _marked(text)
     # A path in quotes, and no more, is a literal.
     is_a_literal = marked == _MARK and text.lstrip()[0] in "\"'"
-    return [str(request)] if request and not is_a_literal and forms.fullmatch(marked) else []
+    return [str(request)] if request and not is_a_literal and whole_match(forms, marked) else []
 
 
 def handler(text: str) -> list[str]:
@@ -164,7 +165,7 @@ def tests(text: str) -> list[str]:
 def listing(text: str) -> list[str]:
     """The method, the prefix, the file and the words that narrow it, of which any may be empty."""
     marked, request = _marked(text)
-    found = _LIST.fullmatch(marked)
+    found = _NAMES_ROUTES.search(marked) and whole_match(_LIST, marked)
     if not found or " " not in marked or _NOT_A_TOPIC.search(found["before"] or ""):
         return []
     words = f"{found['before'] or ''} {found['after'] or ''}".split()
@@ -179,7 +180,7 @@ def listing(text: str) -> list[str]:
 
 
 def guarded(text: str) -> list[str]:
-    return [text] if _GUARDED.fullmatch(plain(text)) else []
+    return [text] if _NAMES_ROUTES.search(text) and whole_match(_GUARDED, plain(text)) else []
 
 
 def described(text: str) -> list[str]:
