@@ -33,16 +33,20 @@ def test_cancel(client):
 
 
 @pytest.fixture(scope="module")
-def found_in(tmp_path_factory):
+def tables(tmp_path_factory):
     engine = InProcess(tmp_path_factory.mktemp("index"))
-
-    def found(files):
-        own = [(path, language_of(path), text.encode()) for path, text in files.items()]
-        index = Index([File(path, f"{hash(data)}:{kind.name}", parse(data, kind)) for path, kind, data in own])
-        return routes_of(index, engine.tables)
-
-    yield found
+    yield engine.tables
     engine.pool.trim(keep=0)
+
+
+def indexed(files):
+    own = [(path, language_of(path), text.encode()) for path, text in files.items()]
+    return [File(path, f"{hash(data)}:{kind.name}", parse(data, kind)) for path, kind, data in own]
+
+
+@pytest.fixture(scope="module")
+def found_in(tables):
+    return lambda files: routes_of(Index(indexed(files)), tables)
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +62,33 @@ def described(route):
 def test_each_framework_has_just_its_routes(found_in, name):
     files, routes = SAMPLES[name]
     assert sorted(map(described, found_in(files).routes)) == routes
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_file_that_is_filled_in_or_added_gives_the_routes_of_a_fresh_index(tables, name):
+    files, routes = SAMPLES[name]
+    for path in files:
+        others = {own: text for own, text in files.items() if own != path} | {"notes.txt": "Notes"}
+        for before in (others, others | {path: "\n"}):
+            index = Index(indexed(before))
+            routes_of(index, tables)
+            after = routes_of(index.changed([], indexed({path: files[path]})), tables)
+            assert sorted(map(described, after.routes)) == routes, path
+
+
+def test_an_edit_elsewhere_keeps_the_routes_that_were_found(tables):
+    index = Index(indexed(SAMPLES["flask"][0] | {"tools/sums.py": "def add(): ...\n"}))
+    before = routes_of(index, tables).routes
+    edits = {"tools/sums.py": "def add(): ...\ndef subtract(): ...\n", "main.go": "package main\n"}
+    after = routes_of(index.changed([], indexed(edits)), tables).routes
+    assert before and all(one is other for one, other in zip(before, after, strict=True))
+
+
+def test_files_beyond_the_limit_are_counted(found_in, monkeypatch):
+    monkeypatch.setattr("libucksd.routes.candidates._MOST_BYTES", 100)
+    code = "from flask import Flask\napp = Flask('')\n@app.get('/{}')\ndef view(): ...\n"
+    table = found_in({f"{name}.py": code.format(name) for name in "abc"})
+    assert ([own.path for own in table.routes], table.unread) == (["/a"], 2)
 
 
 @pytest.mark.parametrize(

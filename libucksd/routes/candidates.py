@@ -2,56 +2,38 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 
 from libucksd.graph.modules.layout import file_beside, folders_above
-from libucksd.graph.spelling import files_that_spell
+from libucksd.graph.spelling import spells
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import rows_that_may_hold, symbols_named
 from libucksd.routes.frameworks import FRAMEWORKS, URLCONF, Action, Framework, Habit, Setting
-from libucksd.routes.memo import Memo
 from libucksd.routes.paths import HOLE
+from libucksd.routes.scanning import scan
 from libucksd.routes.syntax.shapes import SHAPES
 from libucksd.routes.syntax.tree import Assignment, Block, Class, Function, Node, spelling
 from libucksd.routes.syntax.trees import Trees
 from libucksd.source.files.roles import Role
+from libucksd.source.syntax.languages import BY_NAME
 
-MOST_FILES = 3000
+_MOST_BYTES = 1_500_000  # Compressed, for each family of languages. That is about 6 MB of code.
 _MAX_NAMESAKES, _MAX_CALLERS, _ROUNDS = 3, 12, 3  # Bounds on the search for who calls a function that registers.
 _MAX_HEIGHT = 8
 _MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "composer.json")
 _RESOURCE = re.compile(r"""\b(?:resource|path): ["']?(\.\.?/[^\s"']*)""")
 _PREFIX = re.compile(r"""(?m)^ +prefix: ["']?([^\s"']*)""")
-# In a file that imports no framework, as `app.get("/…`, `app.use(…` and `@bp.route(…` do. PHP's `->route(` makes a URL.
-_LOOSE_CALL = re.compile(
-    r"""(?i)(?:\.|->)(?:(?:map)?(?:get|post|put|patch|delete|all|use|group|handle|handlefunc)\(\s*["'`]/"""
-    r"""|(?<=\.)(?:(?:api_)?route|mount|include_router|register_blueprint|add_url_rule|add_resource|MapGroup)\()"""
-    r"""|\b(?:app|router|server|fastify)\.(?:use|register)\(|@[\w.]{1,60}\.(?:get|post|put|patch|delete)\("""
-)
-_SCANS = Memo["_Scan"](100_000)
-
-
-class _Scan(NamedTuple):
-    frameworks: Sequence[Framework]  # Those that the file shows that it uses.
-    may_route: bool
+_CONVENTIONS = ("MapControllerRoute", "MapDefaultControllerRoute")
+KINS = list(dict.fromkeys(BY_NAME[language].kin for own in FRAMEWORKS for language in own.languages.split()))
 
 
 def files_with(index: Index, words: str) -> list[File]:
     """Those that may have all of the words in one chunk."""
     return [index.files[number] for number in np.unique(index.file_of[rows_that_may_hold(index, words)]).tolist()]
-
-
-def _scan(file: File) -> _Scan:
-    if (known := _SCANS.get(file.key)) is None:
-        text = file.parsed.whole_source().decode()
-        own = [one for one in FRAMEWORKS if file.language in one.languages.split() and one.pattern.search(text)]
-        may_route = any(one.any_word.search(text) for one in own) or _LOOSE_CALL.search(text)
-        known = _SCANS.put(file.key, _Scan(own, bool(may_route)))
-    return known
 
 
 def _prefixes_for(controller: File, blocks: Sequence[tuple[File, str]]) -> set[str]:
@@ -67,30 +49,60 @@ def _prefixes_for(controller: File, blocks: Sequence[tuple[File, str]]) -> set[s
 
 
 class Candidates:
-    def __init__(self, index: Index, trees: Trees, roles: Collection[Role]) -> None:
-        """Only files and functions with one of the roles are looked through."""
-        self.index, self.trees, self._roles = index, trees, roles
+    def __init__(self, index: Index, trees: Trees, roles: Collection[Role], kin: str) -> None:
+        """Only files and functions with one of the roles, in one family of languages, are looked through."""
+        self.index, self.trees, self.kin, self._roles = index, trees, kin, roles
+        self.files: dict[File, None] = {}
+        self.searched: set[str] = set(_CONVENTIONS)
+        self.settings: dict[Setting, list[tuple[File, str]]] = {}
         self._heights: dict[str, int] = {}  # How many calls lie between each function's name and a registration.
         self._namesakes: dict[str, int] = {}
         self._by_function: dict[Node, int] = {}
-        self._settings: dict[Setting, list[tuple[File, str]]] = {}
+        self._has_role = np.isin(index.roles, list(roles)) & index.live_files
         self._in_use: dict[str, list[Framework]] = {}
         for framework in FRAMEWORKS:
-            files = (file for clue in framework.clues.split("|") for file in files_with(index, clue))
             languages = framework.languages.split()
-            if any(
-                framework in _scan(file).frameworks
-                for file in files
-                if file.language in languages and self.has_role(file)
-            ):
+            if BY_NAME[languages[0]].kin == kin and self._is_in_use(framework):
                 for language in languages:
                     self._in_use.setdefault(language, []).append(framework)
-        live = (index.files[number] for number in index.live.values())
-        own = [file for file in live if file.language in self._in_use and self.has_role(file) and _scan(file).may_route]
-        own.sort(key=lambda file: file.path)
-        self.unread = max(len(own) - MOST_FILES, 0)
-        self.files = dict.fromkeys(own[:MOST_FILES])
-        self._add_callers()
+        self._room, self._left_out = _MOST_BYTES, set[File]()
+        if self._in_use:
+            self._add(self._that_may_route())
+            self._add_callers()
+
+    def _is_in_use(self, framework: Framework) -> bool:
+        return any(framework in scan(file).frameworks for file in self._with_clues(framework))
+
+    def _with_clues(self, framework: Framework) -> Iterator[File]:
+        files = (file for clue in framework.clues.split("|") for file in files_with(self.index, clue))
+        return (file for file in files if file.language in framework.languages.split() and self.has_role(file))
+
+    def _that_may_route(self) -> list[File]:
+        """Those that name a framework come first."""
+        # Annotations must be imported, but a router can be handed to any file.
+        with_routers = {language for language, _ in self._least_arguments}
+        numbers = np.flatnonzero(self._has_role).tolist() if with_routers else []
+        files = {file for file in map(self.index.files.__getitem__, numbers) if file.language in with_routers}
+        files = {file for file in files if scan(file).has_their_words or scan(file).has_a_loose_call}
+        for framework in (own for own in self.frameworks if own.annotations):
+            files.update(own for own in self._with_clues(framework) if scan(own).has_their_words)
+        return sorted(files, key=lambda file: (not scan(file).has_their_words, file.path))
+
+    def _add(self, files: Sequence[File]) -> None:
+        """As many as there is room for."""
+        added = []
+        for file in files:
+            self._room -= len(file.parsed.text)
+            if self._room < 0:
+                self._left_out.add(file)
+            else:
+                added.append(file)
+        # The order in which they are run must not depend on which name a framework.
+        self.files |= dict.fromkeys(added if self.files else sorted(added, key=lambda file: file.path))
+
+    @property
+    def unread(self) -> int:
+        return len(self._left_out)
 
     @property
     def frameworks(self) -> list[Framework]:
@@ -101,7 +113,7 @@ class Candidates:
         return [*self.used_by(file), *self._in_use.get(file.language, ())]
 
     def used_by(self, file: File) -> Sequence[Framework]:
-        own = _scan(file).frameworks
+        own = scan(file).frameworks
         # C# can import for a whole project at once.
         return self._in_use.get("csharp", ()) if file.language == "csharp" else own
 
@@ -165,7 +177,7 @@ class Candidates:
     @cached_property
     def has_conventions(self) -> bool:
         """Whether ASP.NET maps controllers by their names."""
-        return any(files_with(self.index, word) for word in ("MapControllerRoute", "MapDefaultControllerRoute"))
+        return any(files_with(self.index, word) for word in _CONVENTIONS)
 
     @cached_property
     def _least_arguments(self) -> dict[tuple[str, str], int]:
@@ -188,20 +200,20 @@ class Candidates:
         return words
 
     def has_role(self, file: File) -> bool:
-        return self.index.roles[self.index.live[file.path]] in self._roles
+        return bool(self._has_role[self.index.live[file.path]])
 
     def _settings_of(self, setting: Setting) -> list[tuple[File, str]]:
-        if setting not in self._settings:
+        if setting not in self.settings:
             files = files_with(self.index, setting.clue)
             own = [
                 file
                 for file in files
                 if self.has_role(file) or self.index.roles[self.index.live[file.path]] == Role.CONFIG
             ]
-            self._settings[setting] = [
+            self.settings[setting] = [
                 (file, value) for file in own for value in re.findall(setting.pattern, file.parsed.source().decode())
             ]
-        return self._settings[setting]
+        return self.settings[setting]
 
     def _height(self, function: Function) -> int:
         called = (name for name in function.calls if name in self._heights and name != function.name)
@@ -217,32 +229,31 @@ class Candidates:
 
     def _add_callers(self) -> None:
         """A prefix may be given in a file that shows no sign of routes, to a function that has them."""
-        searched: set[str] = set()
         for turn in range(_ROUNDS + 1):
             self.trees.load(self.files)
             functions = [own for file in self.files for own in _named_in(self.trees.of(file).body)]
             for _ in range(_MAX_HEIGHT):
+                before = dict(self._heights)
                 for function, name in functions:
                     if (height := self._height(function)) > self._heights.get(name, -1):
                         self._heights[name] = height
-            wanted = set(self._heights)
-            callers = self._callers(sorted(wanted - searched)) if turn < _ROUNDS else []
-            searched |= wanted
+                if self._heights == before:
+                    break
+            wanted = sorted(self._heights.keys() - self.searched) if turn < _ROUNDS else []
+            self.searched.update(wanted)
+            callers = dict.fromkeys(file for name in wanted if self._is_rare(name) for file in self._callers(name))
             if not (new := [file for file in callers if file not in self.files]):
                 return
-            self.files |= dict.fromkeys(new)
+            self._add(new)
 
-    def _callers(self, names: Iterable[str]) -> list[File]:
-        found: list[File] = []
-        for name in names:
-            if self._is_rare(name):
-                files = [
-                    own
-                    for own in files_that_spell(self.index, name)
-                    if own.language in self._in_use and self.has_role(own)
-                ]
-                found += files if len(files) <= _MAX_CALLERS else []
-        return found
+    def _callers(self, name: str) -> list[File]:
+        """None, if there are many."""
+        index = self.index
+        numbers = np.unique(index.file_of[rows_that_may_hold(index, name)])
+        files = (index.files[number] for number in numbers[self._has_role[numbers]].tolist())
+        callers = (file for file in files if file.language in self._in_use and spells(file, name))
+        found = list(islice(callers, _MAX_CALLERS + 1))
+        return sorted(found, key=lambda file: file.path) if len(found) <= _MAX_CALLERS else []
 
 
 def _named_in(node: Node) -> list[tuple[Function, str]]:

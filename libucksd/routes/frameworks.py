@@ -72,9 +72,19 @@ class Framework:
     parameters: str = ""  # What a router is called where it has no type.
     annotations: Annotations | None = None
     base: Setting | None = None  # It gives a prefix to all of an application's routes.
+    weak_clues: str = ""  # Other texts that the marker finds, which count once some file has had a clue.
+
+    def is_used_in(self, text: str) -> bool:
+        """The clues are far quicker to look for than the marker."""
+        has_a_clue = any(all(word in text for word in words) for words in self._clue_words)
+        return has_a_clue and self._pattern.search(text) is not None
 
     @cached_property
-    def pattern(self) -> re.Pattern[str]:
+    def _clue_words(self) -> list[list[str]]:
+        return [clue.split() for clue in f"{self.clues}|{self.weak_clues}".split("|") if clue]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
         return re.compile(self.marker)
 
     @cached_property
@@ -167,6 +177,7 @@ DJANGO = Framework(
     calls={Action.RESOURCE: "register"},
     free={Action.ROUTE: "path re_path url urls.path urls.re_path", Action.MOUNT: "include urls.include"},
     habits=Habit.VERBATIM | Habit.HANDLER_FIRST,
+    weak_clues="rest_framework|ninja",
 )
 LARAVEL = Framework(
     "Laravel",
@@ -178,6 +189,7 @@ LARAVEL = Framework(
     free={action: " ".join(f"Route.{word}" for word in words.split()) for action, words in _LARAVEL.items()}
     | {Action.FILES: ".withRouting"},
     habits=Habit.AMBIENT | Habit.HANDLER_FIRST,
+    weak_clues="Route::|withRouting",
 )
 NEST = Framework(
     "NestJS",
@@ -186,6 +198,7 @@ NEST = Framework(
     _script(r"@nestjs/(?:common|core)") + r"|\.setGlobalPrefix\(",
     free={Action.PREFIX: ".setGlobalPrefix RouterModule.register"},
     annotations=Annotations(_verbs("{1}", "all") + " Sse", "Controller", controllers="Controller"),
+    weak_clues="setGlobalPrefix",
 )
 ASP_NET = Framework(
     "ASP.NET",
@@ -202,6 +215,7 @@ ASP_NET = Framework(
         Action.NAME: "WithName",
     },
     annotations=Annotations(_verbs("Http{1}") + " AcceptVerbs", "Route RoutePrefix", lone_path_serves=True),
+    weak_clues="Route|Http|UseEndpoints",
 )
 FRAMEWORKS = (
     FLASK,
@@ -387,6 +401,7 @@ FRAMEWORKS = (
         calls={Action.ROUTE: "Handle HandleFunc"},
         free={Action.ROUTE: "http.Handle http.HandleFunc"},
         habits=Habit.AMBIENT | Habit.WHOLE_PATHS | Habit.SUBTREES,
+        weak_clues="http.Handle",
     ),
     Framework(
         "Spring",

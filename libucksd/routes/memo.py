@@ -22,9 +22,10 @@ class Memo(Generic[T]):
 
     def put(self, key: str, value: T, size: int = 1) -> T:
         with self._lock:
-            if key not in self._kept:
-                self._kept[key] = value, size
-                self._room -= size
+            if key in self._kept:
+                self._room += self._kept.pop(key)[1]
+            self._kept[key] = value, size
+            self._room -= size
             while self._room < 0:
                 self._room += self._kept.popitem(last=False)[1][1]
         return value

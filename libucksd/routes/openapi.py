@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import symbols_named
 from libucksd.routes.candidates import files_with
-from libucksd.routes.evaluation.handlers import handler_of
 from libucksd.routes.paths import MAX_CHARS, joined, of_url, standard
-from libucksd.routes.route import METHODS, Handler, Route
+from libucksd.routes.route import METHODS, Handler, Route, handler_of
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.terms import split

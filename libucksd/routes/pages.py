@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import symbols_in
-from libucksd.routes.evaluation.handlers import handler_of
 from libucksd.routes.paths import joined
-from libucksd.routes.route import ANY, METHODS, Handler, Route
+from libucksd.routes.route import ANY, METHODS, Handler, Route, handler_of
 
 _CODE = r"\.(?:[jt]sx?|m[jt]s)"
 EXPORTED = ""  # Each method is an export of the file.

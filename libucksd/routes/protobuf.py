@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, definition_range, symbols_named
-from libucksd.routes.evaluation.handlers import handler_of
 from libucksd.routes.paths import joined, standard
-from libucksd.routes.route import Handler, Route
+from libucksd.routes.route import Handler, Route, handler_of
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
 

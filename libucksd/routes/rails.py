@@ -8,11 +8,10 @@ from typing import NamedTuple
 from libucksd.graph.modules.layout import file_beside, files_ending
 from libucksd.index.index import File
 from libucksd.index.symbols import symbols_in
-from libucksd.routes.evaluation.handlers import handler_of
 from libucksd.routes.evaluation.names import Names
 from libucksd.routes.evaluation.resources import singular
 from libucksd.routes.paths import HOLE, REST, joined, standard
-from libucksd.routes.route import ANY, METHODS, Handler, Route
+from libucksd.routes.route import ANY, METHODS, Handler, Route, handler_of
 from libucksd.routes.syntax import tree
 from libucksd.routes.syntax.trees import Trees
 from libucksd.source.chunk import Kind

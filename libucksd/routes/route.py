@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from libucksd.index.index import File
-from libucksd.index.symbols import Symbol
+from libucksd.index.index import File, Index
+from libucksd.index.symbols import Symbol, definition_range
 
 ANY = "ANY"  # The framework passes every method to the handler.
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -13,6 +13,10 @@ class Handler(NamedTuple):
     file: File
     lines: range
     symbol: Symbol | None = None  # None for a function with no name, or a page that is a whole file.
+
+
+def handler_of(index: Index, symbol: Symbol) -> Handler:
+    return Handler(index.file(symbol.row), definition_range(index, symbol), symbol)
 
 
 class Middleware(NamedTuple):

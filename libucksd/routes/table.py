@@ -8,14 +8,9 @@ from weakref import WeakKeyDictionary
 from libucksd.graph.tables import Tables
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol
-from libucksd.routes import openapi, pages, protobuf, rails
-from libucksd.routes.candidates import Candidates, files_with
-from libucksd.routes.evaluation.composing import Composer
-from libucksd.routes.evaluation.evaluator import Evaluator
-from libucksd.routes.evaluation.names import Names
+from libucksd.routes import openapi
 from libucksd.routes.paths import Fit, fit, fixed_segments, is_under, segments_of
 from libucksd.routes.route import ANY, Route
-from libucksd.routes.syntax.trees import Trees
 from libucksd.source.files.roles import Role
 
 K = TypeVar("K")
@@ -107,7 +102,7 @@ def routes_of(index: Index, tables: Tables, *, aside: bool = False) -> RouteTabl
 
 
 def routes_if_cheap(index: Index, tables: Tables) -> RouteTable:
-    """For a reply that can do without them. In a very large repo they take minutes, so only known ones are given."""
+    """For a reply that can do without them. A very large repo's take many seconds, so are given only if known."""
     if len(index.live) > _MANY_FILES and False not in _KNOWN.get(index, ()):
         return RouteTable((), (), 0, is_cut_short=True)
     return routes_of(index, tables)
@@ -115,25 +110,20 @@ def routes_if_cheap(index: Index, tables: Tables) -> RouteTable:
 
 def _find(index: Index, tables: Tables, roles: Collection[Role]) -> tuple[RouteTable, bool]:
     """With whether every file could be parsed, so that the same would be found again."""
-    trees, names = Trees(tables.parsers), Names(index, tables)
-    candidates = Candidates(index, trees, roles)
-    names.sources.of(list(candidates.files))
-    evaluator = Evaluator(candidates, names)
-    evaluator.run()
-    routes = [own for own in Composer(evaluator).routes() if candidates.is_wanted(own.file, own.line)]
-    walk = rails.Rails(names, trees)
-    for file in files_with(index, "draw"):
-        routes += walk.routes_in(file) if rails.is_routes_file(file) and candidates.has_role(file) else ()
-    for file in files_with(index, protobuf.OPTION):
-        routes += protobuf.routes_in(index, file) if file.path.endswith(".proto") and candidates.has_role(file) else ()
-    for manifest, layouts in pages.applications(index):
-        if (index.roles[index.live[manifest.path]] == Role.MANIFEST) == (Role.SOURCE in roles):
-            routes += pages.routes_of(index, manifest, layouts)
+    # Most questions need no routes, and should not wait for the evaluator to be imported.
+    from libucksd.routes.finding import find
+
+    found = find(index, tables, roles)
+    routes = [route for own in found for route in own.routes]
     routes += _documented_below_mounts(index, routes) if Role.SOURCE in roles else ()
-    frameworks = list(dict.fromkeys(own.framework for own in routes)) or [own.name for own in candidates.frameworks]
-    is_cut_short = evaluator.is_cut_short or walk.is_cut_short
-    table = RouteTable(routes, frameworks, candidates.unread + len(trees.unread), is_cut_short, evaluator.mounts.sites)
-    return table, not trees.unread and names.sources.are_all_read
+    table = RouteTable(
+        routes,
+        list(dict.fromkeys(own.framework for own in routes)) or [name for own in found for name in own.frameworks],
+        sum(own.unread for own in found),
+        any(own.is_cut_short for own in found),
+        {site for own in found for site in own.mounts},
+    )
+    return table, all(own.is_final for own in found)
 
 
 def _documented_below_mounts(index: Index, routes: Sequence[Route]) -> list[Route]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from libucks_client.words import has_word
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File, Index, lines_of
-from libucksd.index.symbols import Symbol, definition_range, find_symbols, symbols_at
+from libucksd.index.symbols import Symbol, find_symbols, symbols_at
 from libucksd.routes.evaluation.resources import declaration_of
 from libucksd.routes.evaluation.values import (
     UNKNOWN,
@@ -25,7 +25,7 @@ from libucksd.routes.evaluation.values import (
     spelled,
 )
 from libucksd.routes.frameworks import DJANGO
-from libucksd.routes.route import ANY, METHODS, Handler
+from libucksd.routes.route import ANY, METHODS, Handler, handler_of
 from libucksd.routes.syntax.lowering import DEFAULT_EXPORT
 from libucksd.source.chunk import Kind
 from libucksd.source.references.table import Bound
@@ -40,10 +40,6 @@ _GUARD = re.compile(r"@(?:[\w.]+\.)?(?:require_(GET|POST|safe)\b|(?:require_http
 # The bases of a class-based view that bring no method of their own.
 _BARE_VIEWS = ("View", "APIView", "GenericAPIView", "MethodView", "Resource", "HTTPEndpoint", "object")
 _GENERIC_VIEW = {"List": "GET", "Retrieve": "GET", "Create": "POST", "Update": "PUT PATCH", "Destroy": "DELETE"}
-
-
-def handler_of(index: Index, symbol: Symbol) -> Handler:
-    return Handler(index.file(symbol.row), definition_range(index, symbol), symbol)
 
 
 def symbol_on(index: Index, file: File, line: int, name: str) -> Symbol | None:

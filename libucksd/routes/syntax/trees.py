@@ -1,6 +1,7 @@
 """Each content's tree, made in a worker when it is first needed, and kept while it is in use."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 
 from loguru import logger
@@ -11,7 +12,7 @@ from libucksd.routes.memo import Memo
 from libucksd.routes.syntax.lowering import lower_batch
 from libucksd.routes.syntax.shapes import SHAPES
 from libucksd.routes.syntax.tree import NOTHING, Function
-from libucksd.source.pool import ParserPool
+from libucksd.source.pool import PARSERS, ParserPool
 
 _BATCH_BYTES = 100_000  # Compressed, as is the next.
 _MEMORY_BYTES = 3_000_000
@@ -24,6 +25,10 @@ class Trees:
         self._trees: dict[str, Function] = {}
         self._keys: set[str] = set()
         self.unread: list[File] = []  # They defeated the parser, and are tried again for the next question.
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._trees.keys()
 
     def of(self, file: File) -> Function:
         if file.path not in self._trees:
@@ -41,24 +46,26 @@ class Trees:
                 self._keep(file, known)
             else:
                 missing.append(file)
-        for batch in batches_of(missing, _BATCH_BYTES):
-            self._make(batch)
+        # Enough of them to keep every worker busy.
+        batches = list(batches_of(missing, min(sum(len(file.parsed.text) for file in missing) / PARSERS, _BATCH_BYTES)))
+        with ThreadPoolExecutor(PARSERS, "lower") as threads:
+            made = [tree for trees in threads.map(self._make, batches) for tree in trees]
+        for file, tree in zip(missing, made, strict=True):
+            if tree:
+                self._keep(file, _KNOWN.put(file.key, tree, len(file.parsed.text)))
+            else:
+                self.unread.append(file)
+                self._trees[file.path] = _empty()
 
-    def _make(self, files: Sequence[File]) -> None:
+    def _make(self, files: Sequence[File]) -> Sequence[Function | None]:
         seconds = 10 + sum(len(file.parsed.text) for file in files) // 10_000
         try:
-            trees = self._parsers.call(seconds, lower_batch, texts_of(files))
+            return self._parsers.call(seconds, lower_batch, texts_of(files))
         except Exception as error:
             if len(files) > 1:
-                for file in files:
-                    self._make([file])
-                return
+                return [tree for file in files for tree in self._make([file])]
             logger.warning("the {} parser failed to read routes ({})", files[0].language, type(error).__name__)
-            self.unread.append(files[0])
-            self._trees[files[0].path] = _empty()
-            return
-        for file, tree in zip(files, trees, strict=True):
-            self._keep(file, _KNOWN.put(file.key, tree, len(file.parsed.text)))
+            return [None]
 
     def _keep(self, file: File, tree: Function) -> None:
         """Functions are told apart by their nodes, so a copy of a file needs its own."""
