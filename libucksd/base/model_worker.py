@@ -1,5 +1,6 @@
 """A worker that holds a model, so that ending it returns all the model's memory."""
 
+import contextlib
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -18,7 +19,7 @@ class ModelWorker:
     def __init__(self, tasks: TaskGroup) -> None:
         self.used = time.monotonic()
         self._tasks = tasks
-        self._turn = anyio.Lock()
+        self._turn, self._side_turn = anyio.Lock(), anyio.Lock(fast_acquire=True)
         self._worker: Worker | None = None
 
     @property
@@ -62,6 +63,20 @@ class ModelWorker:
             raise
         finally:
             self.used = time.monotonic()
+
+    async def _call_beside(self, task: Callable[[], T], seconds: float) -> T | None:
+        """For a short task with a small result, without `_turn`. None if it fails: `_call` then finds out why."""
+        async with self._side_turn:
+            worker = self._worker
+            if not worker or not worker.alive:
+                return None
+            with anyio.move_on_after(seconds, shield=True), contextlib.suppress(EOFError, OSError):
+                worker.side_line.send(task)
+                await anyio.wait_readable(worker.side_line)
+                result: T | Exception = worker.side_line.recv()
+                return None if isinstance(result, Exception) else result
+            worker.close()  # A late result would be taken for the next one's.
+            return None
 
 
 def _is_cancelled() -> bool:

@@ -1,14 +1,18 @@
 """Runs work in threads one at a time, but lets none hold up the next for long.
 
-Ranking holds the GIL, so quick questions are done sooner in a queue than side by side. A slow one loses its turn and
-goes on beside them.
+Ranking holds the GIL, so quick questions are done sooner in a queue than side by side. A slow one loses its turn, goes
+on beside them, and gives way to them as background work does.
 """
 
 import asyncio
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import anyio
+
+from libucksd.base.priority import no_turn_wanted, this_thread
 
 T = TypeVar("T")
 
@@ -21,19 +25,38 @@ class Turns:
         # Slow ones must not use up the threads that other calls need.
         self._threads = anyio.CapacityLimiter(64)
 
-    async def run(self, work: Callable[[], T]) -> T:
+    async def run(self, work: Callable[[], T], *, abandon_on_cancel: bool = False) -> T:
         await self._turn.acquire()
-        is_held = True
+        no_turn_wanted.clear()
+        loop, is_held = asyncio.get_running_loop(), True
 
-        def give_way() -> None:
+        def end_turn() -> None:
             nonlocal is_held
             if is_held:
                 is_held = False
                 self._turn.release()
+                if self._turn.value:
+                    no_turn_wanted.set()
 
-        timer = asyncio.get_running_loop().call_later(_TURN_SECONDS, give_way)
+        def end_turn_from_thread() -> None:
+            loop.call_soon_threadsafe(end_turn)
+
+        timer = loop.call_later(_TURN_SECONDS, end_turn)
         try:
-            return await anyio.to_thread.run_sync(work, limiter=self._threads)
+            task = partial(_with_allowance, work, end_turn_from_thread)
+            return await anyio.to_thread.run_sync(task, limiter=self._threads, abandon_on_cancel=abandon_on_cancel)
         finally:
             timer.cancel()
-            give_way()
+            end_turn()
+
+    async def run_beside(self, work: Callable[[], T]) -> T:
+        """For a question's work that mostly waits."""
+        return await anyio.to_thread.run_sync(_with_allowance, work, None, limiter=self._threads)
+
+
+def _with_allowance(work: Callable[[], T], end_turn: Callable[[], None] | None) -> T:
+    this_thread.pauses_after, this_thread.end_turn = time.thread_time() + _TURN_SECONDS, end_turn
+    try:
+        return work()
+    finally:
+        this_thread.pauses_after, this_thread.end_turn = 0, None

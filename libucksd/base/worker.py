@@ -13,16 +13,19 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from libucks_client.errors import LibucksError, first_line
+from libucksd.base.priority import give_up_turn
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _TRANSFER_SECONDS = 20  # For a child that stops in the middle of a message.
+_POLITE = 10
 
 
 class WorkerDiedError(Exception):
@@ -37,21 +40,30 @@ class _Event(NamedTuple):
     value: object
 
 
+@contextlib.contextmanager
+def _line() -> Iterator[tuple[Connection, int]]:
+    """Our end, and the descriptor to give to the child."""
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
+            ours.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _TRANSFER_SECONDS, 0))
+        yield Connection(ours.detach()), theirs.fileno()
+
+
 class Worker:
-    """One child that runs module-level functions, one call at a time."""
+    """One child that runs module-level functions, one call at a time.
+
+    It answers what is sent on `side_line` in another thread, so a short task need not wait for a long one.
+    """
 
     def __init__(self) -> None:
         try:
-            ours, theirs = socket.socketpair()
-            with ours, theirs:
+            with _line() as (self._connection, main), _line() as (self.side_line, side):
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
+                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({main}, {side})"],
                     stdin=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
+                    pass_fds=[main, side],
                 )
-                for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
-                    ours.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _TRANSFER_SECONDS, 0))
-                self._connection = Connection(ours.detach())
         except OSError as error:
             raise WorkerDiedError(f"could not start ({error.strerror})") from None
         _workers.add(self)
@@ -73,6 +85,7 @@ class Worker:
         self, timeout: float, task: Callable[[], T], on_event: Callable[[Any], None], unwanted: Callable[[], bool]
     ) -> T:
         """Like `call`, for a task that uses `emit` and `check_interrupt`. `timeout` is the longest silence."""
+        give_up_turn()
         interrupted, heard = False, time.monotonic()
         try:
             if not self.alive:
@@ -149,19 +162,34 @@ def one_line_errors() -> Iterator[None]:
         raise LibucksError(reason) from None
 
 
-def serve(descriptor: int) -> None:
+def politely(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """In a worker: run it at a low priority. On Linux a thread has its own, so the worker's other calls keep theirs."""
+    return _polite_thread().submit(function, *args, **kwargs).result()
+
+
+@cache
+def _polite_thread() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, initializer=os.nice, initargs=(_POLITE,))
+
+
+def serve(main: int, side: int) -> None:
     global _caller
-    _caller = Connection(descriptor)
+    _caller = Connection(main)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_answer, args=(Connection(side),), daemon=True).start()
+    _answer(_caller)
+
+
+def _answer(caller: Connection) -> None:
     try:
         while True:
-            if request := _caller.recv_bytes():  # An empty one was an interrupt.
+            if request := caller.recv_bytes():  # An empty one was an interrupt.
                 try:
                     result = pickle.loads(request)()
                 except Exception as error:
                     result = error
                 with _sending:
-                    _caller.send(result)
+                    caller.send(result)
     except (EOFError, OSError):
         os._exit(0)  # The daemon is gone, however it ended.

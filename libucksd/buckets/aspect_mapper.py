@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from libucksd.base.priority import give_way
 from libucksd.buckets.links import imports_among, uses_among
 from libucksd.buckets.neighbourhoods import Neighbourhoods
 from libucksd.buckets.topics import topic_vectors
@@ -32,6 +33,7 @@ class AspectMapper:
         """The rows of each bucket that these files make."""
         for neighbours in Neighbourhoods(self._index).of(paths, self._bucket_tokens // 8):
             for rows in self._batches(neighbours):
+                give_way()
                 tokens = self._index.tokens[rows]
                 if len(rows) == 1 or tokens.sum() <= self._bucket_tokens // 2:
                     yield rows

@@ -38,6 +38,13 @@ def embed(spec: EmbeddingSpec, texts: list[str], threads: int, urgent: bool) -> 
     return [vector.astype(np.float16).tobytes() for vector in vectors]
 
 
+@one_line_errors()
+def embed_question(spec: EmbeddingSpec, text: str) -> bytes:
+    """With an ONNX model that is loaded, which may be at work on a batch meanwhile."""
+    model: OnnxModel = _model(spec)
+    return model(text).astype(np.float16).tobytes()
+
+
 @cache
 def _pool(threads: int, urgent: bool) -> ThreadPoolExecutor:
     # On Linux a thread has a priority of its own, so questions keep theirs.

@@ -145,8 +145,17 @@ class Embedder(ModelWorker):
         return self._begun[text]
 
     async def _embed_question(self, text: str) -> None:
-        if vectors := await self.embed([text[:QUESTION_CHARS]], urgent=True):
-            self._questions[text] = np.frombuffer(vectors[0], np.float16).astype(np.float32)
+        if vector := await self._vector_of(text[:QUESTION_CHARS]):
+            self._questions[text] = np.frombuffer(vector, np.float16).astype(np.float32)
             if len(self._questions) > 256:
                 self._questions.popitem(last=False)
         self._begun.pop(text).set()
+
+    async def _vector_of(self, question: str) -> bytes | None:
+        # A batch has the lowest priority, so on a busy machine a question could wait seconds behind it.
+        if self._loaded and self._spec.runs_as_onnx:
+            task = partial(calls.embed_question, self._spec, question)
+            if vector := await self._call_beside(task, _BATCH_SECONDS):
+                return vector
+        vectors = await self.embed([question], urgent=True)
+        return vectors[0] if vectors else None

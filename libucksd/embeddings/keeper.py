@@ -16,7 +16,7 @@ from libucksd.index.postings import Ints
 from libucksd.index.store import Store
 from libucksd.source.describing import description_of, keywords_of
 
-_BATCH = 16  # Small, because a question waits for the batch under way.
+_BATCH = 16  # Small, because a question to a model that runs in torch waits for the batch under way.
 _ROUND = 512
 _LOOKUP = 8192
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from loguru import logger
 
+from libucksd.base.priority import give_up_turn
+
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _TABLES = "SELECT name, sql FROM sqlite_master ORDER BY name"
 
@@ -42,7 +44,7 @@ class Database:
             self._db = None
 
     def read(self, query: str, *args: object) -> list[Any]:
-        with self._lock:
+        with self._locked():
             try:
                 return self._connection().execute(query, args).fetchall()
             except (sqlite3.Error, OSError) as error:
@@ -52,7 +54,7 @@ class Database:
     @contextlib.contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """One transaction."""
-        with self._lock:
+        with self._locked():
             try:
                 db = self._connection()
             except (sqlite3.Error, OSError) as error:
@@ -63,6 +65,16 @@ class Database:
                     yield db
             except sqlite3.Error as error:
                 self._recover(error)
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        if not self._lock.acquire(blocking=False):
+            give_up_turn()
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def _blank(self) -> sqlite3.Connection:
         db = sqlite3.connect(":memory:")

@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from libucksd.base.priority import give_way
 from libucksd.index.arrays import Growing, ranges
 from libucksd.index.postings import Floats, Ints, Matches, Postings
 from libucksd.source.chunk import Chunk, Parsed
@@ -36,6 +37,7 @@ class File:
     __slots__ = ("key", "parsed", "path", "path_terms", "relative", "repo", "stats")
 
     def __init__(self, path: str, key: str, parsed: Parsed) -> None:
+        give_way()
         self.path, self.key, self.parsed = path, key, parsed
         self.repo, self.relative = "", path  # They differ from `path` only in an index of several repos.
         folder, name = posixpath.split(path)
@@ -324,6 +326,7 @@ class Index:
         return Role(self.role_of.item(self.row_at(path, line)))
 
     def excerpt(self, row: int) -> Excerpt:
+        give_way()  # Nearly all long work reads many of these.
         file = self.file(row)
         return Excerpt(file.path, self.chunk(row), lines_of(file.parsed.text))
 

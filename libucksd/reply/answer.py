@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from itertools import chain
 
-import anyio
 from msgspec.structs import replace
 
 from libucks_client.calls import Query
@@ -58,7 +57,7 @@ async def _answer(
     closeness = (await meaning_of(described)).closeness if described else None
     search, findings = await turns.run(partial(_read, corpus, query.question, max_tokens, closeness))
     if findings.later:
-        findings = await anyio.to_thread.run_sync(findings.later)
+        findings = await turns.run_beside(findings.later)
     meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
     draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k, earlier))
     prose = await write_prose(draft, strategy, context, query.prose_patience_s) if strategy else Prose()
@@ -106,4 +105,7 @@ def _joined(answers: Sequence[Answer]) -> Answer:
 
 def _read(corpus: Corpus, text: str, max_tokens: int, closeness: Closeness | None) -> tuple[Search, Findings]:
     search = Search(corpus, Question.parse(text), max_tokens, closeness=closeness)
-    return search, findings_of(search)
+    findings = findings_of(search)
+    if findings.backfill is not Backfill.NONE and not findings.later:
+        search.scores.prepare()  # The question is being embedded meanwhile.
+    return search, findings

@@ -12,6 +12,7 @@ import msgspec
 import pygit2
 
 from libucks_client.protocol import Progress
+from libucksd.base.priority import give_way
 from libucksd.buckets.aspect_mapper import AspectMapper
 from libucksd.buckets.assignment import assign_buckets
 from libucksd.buckets.layout import Layout
@@ -202,6 +203,7 @@ class Reconciler:
         contents: dict[str, bytes] = {}
         size = 0
         while paths and size < _BATCH_BYTES and len(batch) < _BATCH_FILES:
+            give_way()
             path = paths.popleft()
             try:
                 data, stamp = read_source(self._root, path, max_bytes)

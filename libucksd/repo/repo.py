@@ -55,7 +55,7 @@ class Repo:
         self.settings = settings_of(root, shared)
         reconciler = Reconciler(root, shared.store, shared.pool)
         self.notes = Notes(shared.notebooks, root, reconciler.take_stored)
-        self.writer = Writer(root, reconciler, self.notes, self._reload_settings)
+        self.writer = Writer(root, reconciler, self.notes, self._reload_settings, shared.turns)
         self.embeddings: Embeddings | None = None
         self._tables = TableKeeper(shared.store)
         self.view = ViewKeeper(root)

@@ -9,6 +9,7 @@ from pathlib import Path
 from loguru import logger
 
 from libucks_client.errors import LibucksError
+from libucksd.base.priority import give_up_turn
 from libucksd.config import Indexing
 from libucksd.repo.new_files import those_that_count
 from libucksd.source.files.events import Events, Touched, UnwatchableError
@@ -65,6 +66,8 @@ class Sweeper:
     def _look_at(self, touched: Touched, selection: Selection) -> Mapping[str, int | None] | None:
         """The new stamps, or None if it takes a sweep. A file that was there at the last one has had its verdict."""
         unknown = [path for path in touched.appeared if path not in self.stamps and os.path.lexists(self._root / path)]
+        if unknown:
+            give_up_turn()
         new = those_that_count(selection, unknown) if unknown else ()
         if new is None or len(self.stamps) + len(new) > MAX_FILES:
             return None
@@ -99,6 +102,7 @@ class Sweeper:
     def _watch(self, selection: Selection) -> Survey | None:
         if time.monotonic() < self._watch_at:
             return None
+        give_up_turn()
         try:
             self._events = self._events or Events(self._root)
             former = self._events.begin()

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import anyio
@@ -11,6 +12,7 @@ from loguru import logger
 
 from libucks_client.errors import LibucksError
 from libucksd.base.notifier import Notifier
+from libucksd.base.turns import Turns
 from libucksd.buckets.registry import Registry
 from libucksd.config import Settings
 from libucksd.notes.keeper import Notes
@@ -32,12 +34,14 @@ class _Step:
 
 
 class Writer:
-    def __init__(self, root: Path, reconciler: Reconciler, notes: Notes, settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self, root: Path, reconciler: Reconciler, notes: Notes, settings: Callable[[], Settings], turns: Turns
+    ) -> None:
         self.reconciler = reconciler
         self.registry = Registry()  # The latest.
         self.published = Notifier()
         self.busy = False
-        self._root, self._notes, self._settings = root, notes, settings
+        self._root, self._notes, self._settings, self._turns = root, notes, settings, turns
         self._next = _Step()
         self._deadlines: list[float] = []
         self._closed = False
@@ -83,9 +87,8 @@ class Writer:
 
         self.busy = True
         try:
-            step.snapshot = await anyio.to_thread.run_sync(
-                self._write, self._settings(), should_stop, abandon_on_cancel=True
-            )
+            write = partial(self._write, self._settings(), should_stop)
+            step.snapshot = await self._turns.run(write, abandon_on_cancel=True)
         except Exception as error:
             step.error = error
             if not isinstance(error, LibucksError):

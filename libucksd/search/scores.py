@@ -84,6 +84,10 @@ class Scores:
         self._in_title = np.array([question.title_terms.get(term, 0) for term in terms])
         self._is_all_title = np.array_equal(self._in_whole, self._in_title)
 
+    def prepare(self) -> None:
+        """Work out what every ranking reads."""
+        _ = self.most_words, self.name, self.file_name, self.whole_file, self._in_scopes
+
     @cached_property
     def term_weights(self) -> dict[int, float]:
         """For every term of the question, whether or not the repo has it."""

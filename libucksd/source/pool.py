@@ -12,7 +12,8 @@ import msgspec
 from loguru import logger
 
 from libucks_client.errors import LibucksError
-from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError
+from libucksd.base.priority import give_up_turn
+from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError, politely
 from libucksd.config import Indexing
 from libucksd.source.chunk import Parsed
 from libucksd.source.files.scan import Scan, Selection, scan
@@ -47,16 +48,16 @@ class ParserPool:
     def submit(self, files: list[tuple[bytes, str]], *, alone: bool) -> Future[list[bytes]]:
         """A batch that is `alone` is an edit that someone waits for, so it does not queue behind large jobs."""
         if files and not alone:
-            return self._bulk.submit(self.parse, files)
+            return self._bulk.submit(self.parse, files, is_bulk=True)
         done: Future[list[bytes]] = Future()
         done.set_result(self.parse(files) if files else [])
         return done
 
-    def parse(self, files: list[tuple[bytes, str]]) -> list[bytes]:
+    def parse(self, files: list[tuple[bytes, str]], *, is_bulk: bool = False) -> list[bytes]:
         """Encoded records. A file that defeats its grammar is cut into windows instead."""
         seconds = 5 + sum(len(data) for data, _ in files) // 200_000
         try:
-            return self.call(seconds, parse_batch, files)
+            return self.call(seconds, partial(politely, parse_batch) if is_bulk else parse_batch, files)
         except Exception as error:
             if len(files) > 1:
                 return [record for file in files for record in self.parse([file])]
@@ -69,6 +70,7 @@ class ParserPool:
 
     def tabulate(self, batches: list[list[tuple[bytes, str]]]) -> list[list[bytes]]:
         """Someone waits for these, so they do not queue behind large jobs."""
+        give_up_turn()
         return list(self._urgent.map(self._tabulate, batches))
 
     def _tabulate(self, files: list[tuple[bytes, str]]) -> list[bytes]:

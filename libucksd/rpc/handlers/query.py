@@ -35,7 +35,8 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         for repo in repos:
             repo.expect_question(questions[0])
         snapshots = await _snapshots(repos, call.patience_s)
-        corpus = await anyio.to_thread.run_sync(Corpus.of, snapshots, caller, shared.tables, path)
+        gather = partial(Corpus.of, snapshots, caller, shared.tables, path)
+        corpus = await shared.turns.run(gather) if path or snapshots[1:] else gather()
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
         meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
         call = replace(call, question=questions[0], also=questions[1:])

@@ -1,5 +1,6 @@
 """Which folder a path stands for."""
 
+import contextlib
 import fcntl
 import hashlib
 import os
@@ -12,6 +13,12 @@ from libucks_client.errors import LibucksError
 from libucks_client.git import run_git
 from libucks_client.paths import is_too_wide, worktree_around
 from libucks_client.protocol import Target
+from libucksd.source.files.reading import SkippedError, read_inside
+
+# Every reply names the branch, and opening the repo to ask would take longer than the rest of a quick one.
+# A repo with a reftable has the name ".invalid" here.
+_HEAD = re.compile(r"ref: refs/heads/(?P<branch>[^.].*)|(?P<commit>[0-9a-f]{7})[0-9a-f]{33,57}")
+_HEAD_BYTES = 4096
 
 
 class Caller(NamedTuple):
@@ -77,7 +84,11 @@ def main_worktree(root: Path) -> Path:
 
 
 def is_sparse(root: Path) -> bool:
-    return ((_pointer(root, ".git", "gitdir: ") or root / ".git") / "info/sparse-checkout").exists()
+    return (_git_folder(root) / "info/sparse-checkout").exists()
+
+
+def _git_folder(root: Path) -> Path:
+    return _pointer(root, ".git", "gitdir: ") or root / ".git"
 
 
 def _pointer(folder: Path, name: str, label: str) -> Path | None:
@@ -115,12 +126,11 @@ def _is_git(root: Path) -> bool:
 
 def branch_of(root: Path) -> str:
     """The branch, a short commit id when detached, or "" outside git."""
-    import pygit2  # Not at the top: workers use this module and must start fast.
-
     if not (root / ".git").exists():
         return ""
-    try:
-        target = pygit2.Repository(str(root), pygit2.enums.RepositoryOpenFlag.NO_SEARCH).references["HEAD"].target
-    except (pygit2.GitError, KeyError, ValueError, OSError):  # libgit2 cannot open every repo that git can.
-        return run_git(root, "branch", "--show-current") or run_git(root, "rev-parse", "--short", "HEAD") or ""
-    return target.removeprefix("refs/heads/") if isinstance(target, str) else str(target)[:7]
+    head = ""
+    with contextlib.suppress(OSError, SkippedError):
+        head = os.fsdecode(read_inside(_git_folder(root), "HEAD", _HEAD_BYTES)[0]).strip()
+    if found := _HEAD.fullmatch(head):
+        return found["branch"] or found["commit"]
+    return run_git(root, "branch", "--show-current") or run_git(root, "rev-parse", "--short", "HEAD") or ""
