@@ -36,10 +36,16 @@ class Growing:
         return Growing(buffer.array[..., :end], buffer)
 
 
-def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """The numbers of several ranges, one after another."""
-    offsets = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
-    return np.asarray(np.arange(len(offsets)) + offsets)
+def distinct(values: Ints) -> Ints:
+    """In order. For a few hundred values, `np.unique` takes several times as long."""
+    ordered = np.sort(values)
+    return np.asarray(ordered[run_starts(ordered)])
+
+
+def run_lengths(starts: Ints, total: int) -> Ints:
+    lengths = np.empty(len(starts), int)
+    lengths[:-1], lengths[-1:] = starts[1:], total
+    return np.asarray(lengths - starts)
 
 
 def run_starts(*columns: Ints) -> Ints:
@@ -48,14 +54,14 @@ def run_starts(*columns: Ints) -> Ints:
     is_first[:1] = True
     for column in columns:
         is_first[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(is_first)
+    return is_first.nonzero()[0]
 
 
 def positions_of(wanted: Ints, values: Ints) -> tuple[Ints, Ints]:
     """Where in `values` the few `wanted` ones are, and which of them each is. `wanted` is sorted and has no repeats."""
     may_be_wanted = np.zeros(_LOW_BITS + 1, bool)
     may_be_wanted[wanted & _LOW_BITS] = True
-    at = np.flatnonzero(may_be_wanted.take(values.astype(np.uint16)))
+    at = may_be_wanted.take(values.astype(np.uint16)).nonzero()[0]
     found = values[at]
     which = wanted[:-1].searchsorted(found)
     is_wanted = wanted[which] == found

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from libucksd.base.priority import give_way
-from libucksd.index.arrays import Growing, ranges
-from libucksd.index.postings import Floats, Ints, Matches, Postings
+from libucksd.index.arrays import Growing
+from libucksd.index.postings import Floats, Ints, Matches, Postings, ranges
 from libucksd.source.chunk import Chunk, Parsed
 from libucksd.source.describing import description_key
 from libucksd.source.excerpt import Excerpt

@@ -9,6 +9,14 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 
+_SHORT_LIST = 30  # Rows. It is quicker to pick so few one by one than to slice them.
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """The numbers of several ranges, one after another."""
+    offsets = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    return np.asarray(np.arange(len(offsets)) + offsets)
+
 
 class Matches(NamedTuple):
     """One item for each row that has one of the terms asked for. A term's rows in one file are together, in order."""
@@ -43,12 +51,17 @@ class Postings:
     def find(self, terms: Ints) -> Matches:
         starts, sizes = self._ranges(terms)
         held = sizes.nonzero()[0]
-        lists = [slice(0), *map(slice, starts[held].tolist(), (starts + sizes)[held].tolist())]
+        starts, sizes = starts[held], sizes[held]
+        lists: list[Ints | slice]
+        if sizes.sum() < _SHORT_LIST * len(held):
+            lists = [ranges(starts, sizes)]
+        else:
+            lists = [slice(0), *map(slice, starts.tolist(), (starts + sizes).tolist())]
         # As wide as an index is, or numpy would widen them at each use.
         rows = np.concatenate([self._rows[own] for own in lists], dtype=np.intp)
         if self._first_row:
             rows += self._first_row
-        return Matches(held.repeat(sizes[held]), rows, np.concatenate([self._counts[own] for own in lists]))
+        return Matches(held.repeat(sizes), rows, np.concatenate([self._counts[own] for own in lists]))
 
     def _ranges(self, terms: Ints) -> tuple[Ints, Ints]:
         starts = self._starts[self._terms.searchsorted(terms)]

@@ -78,7 +78,7 @@ def _may_be_worth(index: Index, row: int, probability: float, cutoff: float) -> 
 def _passage(search: Search, row: int, focus: int) -> Quote:
     """Keywords point at a line. In a long component, the blocks around its chunk would be most of the passage."""
     index = search.index
-    is_a_part = index.kinds[row] >= Kind.VARIABLE and parts_of(index, row) != unit_of(index, row)
+    is_a_part = index.chunk(row).kind >= Kind.VARIABLE and parts_of(index, row) != unit_of(index, row)
     if not is_a_part or not is_keywords(search.question):
         return core(search, row, focus, "match")
     line = best_line(index.excerpt(row).lines, line_range(index, [row]), search.scores.term_weights)

@@ -12,6 +12,7 @@ from libucks_client.errors import as_unicode, printable
 from libucksd.buckets.bucket import bucket_name
 from libucksd.buckets.registry import Registry
 from libucksd.index.index import Index
+from libucksd.index.symbols import line_range
 from libucksd.reply.repeats import Given, Line
 from libucksd.search.intents.findings import LEADS, Lead
 
@@ -54,7 +55,7 @@ class Page:
         waiting, files = dict(self.notes), dict[tuple[str, str], list[Line]]()
         for section, paths in sections.items():
             for path, own in paths.items():
-                lines, file = self._with_notes(path, list(file_lines(index, own)), waiting), index.file(own[0].row)
+                lines, file = self._with_notes(path, file_lines(index, own), waiting), index.file(own[0].row)
                 if self.given:
                     lines = list(self.given.folded(file.repo or None, as_unicode(file.relative), lines))
                 files[section, path] = lines
@@ -148,43 +149,52 @@ class Page:
     def _runs(self, path: str, lines: Sequence[Line]) -> Iterator[list[Line]]:
         """Consecutive lines of code from one bucket, and the other lines between them."""
 
-        def key(at: int) -> tuple[int, int] | None:
-            return (lines[at].number - at, self._bucket(path, lines[at].number)) if lines[at].number else None
-
-        return ([lines[at] for at in run] for _, run in groupby(range(len(lines)), key))
+        index, chunk_lines, bucket, keys = self.registry.index, range(0), 0, list[tuple[int, int] | None]()
+        for at, (_, number) in enumerate(lines):
+            if number and number not in chunk_lines:
+                chunk_lines, bucket = line_range(index, [index.row_at(path, number)]), self._bucket(path, number)
+            keys.append((number - at, bucket) if number else None)
+        return ([lines[at] for at in run] for _, run in groupby(range(len(lines)), keys.__getitem__))
 
     def _bucket(self, path: str, number: int) -> int:
         return int(self.registry.bucket_of[self.registry.index.row_at(path, number)])
 
 
-def file_lines(index: Index, quotes: Sequence[Quote]) -> Iterator[Line]:
+def file_lines(index: Index, quotes: Sequence[Quote]) -> list[Line]:
     """One file's quotes in order, with a mark for each omission and the names of the definitions around them."""
     lines = index.excerpt(quotes[0].row).lines
     quoted = {number: quote for quote in reversed(quotes) for number in quote.numbers}
     omitted = {number: quote for quote in reversed(quotes) for number in quote.whole if number not in quoted}
-    inside, above = "", 0
+    inside, above, result = "", 0, list[Line]()
     for is_quoted, run in _stretches(quoted, omitted):
-        filled = [number for number in run if lines[number - 1].strip()]
+        filled = any(map(str.strip, lines[run.start - 1 : run.stop - 1]))
         quote = quoted[run[0]] if is_quoted else omitted[run[0]]
         if quote.inside != inside and (is_quoted or filled):
             is_plain = not quote.inside and (above == run[0] - 1 or not lines[run[0] - 1][:1].isspace()) and quote.whole
             if quote.inside_line not in quoted and not is_plain:
-                yield Line(printable(f"in {quote.inside}:") if quote.inside else "at the top level:")
+                result.append(Line(printable(f"in {quote.inside}:") if quote.inside else "at the top level:"))
             inside = quote.inside
         if is_quoted or (not filled and run[0] - 1 in quoted and run[-1] + 1 in quoted):
-            yield from (Line(_numbered(n, lines[n - 1], quoted.get(n, quote).chars), n) for n in run)
+            result += [_numbered(n, lines[n - 1], quoted.get(n, quote).chars) for n in run]
         elif filled:
-            yield Line(f"… {_range(run)} omitted")
+            result.append(Line(f"… {_range(run)} omitted"))
         above = run[-1]
+    return result
 
 
 def _stretches(quoted: Mapping[int, Quote], omitted: Mapping[int, Quote]) -> Iterator[tuple[bool, range]]:
-    numbers = sorted({*quoted, *omitted})
-    kinds = [(n - at, n in quoted, (quoted.get(n) or omitted[n]).inside) for at, n in enumerate(numbers)]
-    at = 0
-    for (offset, is_quoted, _), run in groupby(kinds):
-        start, at = at, at + len(list(run))
-        yield is_quoted, range(offset + start, offset + at)
+    """Consecutive lines that are all quoted or all omitted, inside one definition."""
+    start, stop, was_quoted, inside = 0, 0, False, ""
+    for number in sorted([*quoted, *omitted]):
+        is_quoted = number in quoted
+        quote = quoted[number] if is_quoted else omitted[number]
+        if number != stop or is_quoted is not was_quoted or quote.inside != inside:
+            if stop:
+                yield was_quoted, range(start, stop)
+            start, was_quoted, inside = number, is_quoted, quote.inside
+        stop = number + 1
+    if stop:
+        yield was_quoted, range(start, stop)
 
 
 def heading(path: str) -> str:
@@ -209,5 +219,5 @@ def _range(lines: range) -> str:
     return f"{lines.start}-{lines[-1]}" if len(lines) > 1 else str(lines.start)
 
 
-def _numbered(number: int, line: str, limit: int) -> str:
-    return f"{number}\t{line if len(line) <= limit else line[: limit - 1] + '…'}"
+def _numbered(number: int, line: str, limit: int) -> Line:
+    return Line(f"{number}\t{line if len(line) <= limit else line[: limit - 1] + '…'}", number)

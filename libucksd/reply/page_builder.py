@@ -21,7 +21,7 @@ class PageBuilder:
         key = (id(quote), len(quotes))
         if key not in self._costs:
             lines = file_lines(index, [*quotes, quote])
-            self._costs[key] = (quote, len(heading(path)) + sum(len(line.text) + 1 for line in lines) - size)
+            self._costs[key] = (quote, len(heading(path)) + sum([len(text) + 1 for text, _ in lines]) - size)
         return self._costs[key][1]
 
     def numbers(self, row: int) -> set[int]:

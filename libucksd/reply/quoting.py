@@ -31,16 +31,16 @@ def quote_of(index: Index, row: int, numbers: Sequence[int], whole: range, why: 
 def unit_of(index: Index, row: int) -> range:
     """The rows that are quoted together: all of a definition's, unless its code is long."""
     parts = parts_of(index, row)
-    if len(parts) == 1 or index.kinds[row] < Kind.VARIABLE:
+    if len(parts) == 1 or index.chunk(row).kind < Kind.VARIABLE:
         return range(row, row + 1)
     lines = index.excerpt(row).lines
-    tokens = index.tokens[parts].sum() - size_of(lines, folded_docs(index, row)) / CHARS_PER_TOKEN
+    tokens = index.tokens[parts.start : parts.stop].sum() - size_of(lines, folded_docs(index, row)) / CHARS_PER_TOKEN
     return parts if tokens <= UNIT_TOKENS else range(row, row + 1)
 
 
 def least_chars(index: Index, row: int) -> int:
     """About the least that its `core` can cost, without the work of cutting it."""
-    if index.kinds[row] < Kind.VARIABLE:  # Much of it may be a licence and imports, or far from its best line.
+    if index.chunk(row).kind < Kind.VARIABLE:  # Much of it may be a licence and imports, or far from its best line.
         return int(index.tokens[row])
     excerpt, folded = index.excerpt(row), folded_docs(index, row)
     return sum(len(text) for number, text in enumerate(excerpt.body, excerpt.chunk.start) if number not in folded)
@@ -96,7 +96,7 @@ def fitted(search: Search, quote: Quote, focus: int, allowance: int) -> Quote:
 
 def whole_range(index: Index, row: int) -> range:
     """The definition that a chunk is part of, or else the chunk."""
-    is_definition = index.kinds[row] >= Kind.VARIABLE
+    is_definition = index.chunk(row).kind >= Kind.VARIABLE
     rows = extent(index, symbol_at(index, row)) if is_definition else []
     return line_range(index, sorted({row, *rows, *(parts_of(index, row) if is_definition else ())}))
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from libucksd.embeddings.closeness import Closeness
-from libucksd.index.arrays import positions_of
+from libucksd.index.arrays import distinct, positions_of, run_starts
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
 from libucksd.search.file_kinds import WantedKinds
 from libucksd.search.mentions import Mentions, mentions_of
+from libucksd.search.phrases import Words
 from libucksd.search.rough import Rough, best_files
 from libucksd.search.scores import Rows, Scores
 from libucksd.search.search import Search
@@ -41,7 +42,7 @@ class Candidates:
     chosen_by: Rough
     files: Ints  # Best first.
 
-    @property
+    @cached_property
     def index(self) -> Index:
         return self.search.index
 
@@ -90,22 +91,38 @@ class Candidates:
 
     @cached_property
     def meaning(self) -> Floats:
+        at, places = self.own_rows.find(self.buckets.rows)
+        meaning = np.empty(len(self.rows), np.float32)
+        meaning[places] = self.meaning_in_buckets[at]
+        return known(meaning)
+
+    @cached_property
+    def meaning_in_buckets(self) -> Floats:
         assert self.closeness
-        return known(self.closeness.of_rows(self.rows))
+        return self.closeness.of_rows(self.buckets.rows)
+
+    @cached_property
+    def match_in_buckets(self) -> Floats:
+        return self.scores.match(self.buckets.rows)
 
     @cached_property
     def buckets(self) -> Buckets:
         bucket_of = self.search.corpus.registry.bucket_of
-        numbers, of_chunks = np.unique(bucket_of[self.rows], return_inverse=True)
-        return Buckets(len(numbers), of_chunks, *positions_of(numbers, bucket_of))
+        own = bucket_of[self.rows]
+        numbers = distinct(own[run_starts(own)])
+        return Buckets(len(numbers), numbers.searchsorted(own), *positions_of(numbers, bucket_of))
 
     @cached_property
     def best_rows(self) -> list[int]:
         """By `rough`. They are the best of the whole repo, since they are no more than the files that it chose."""
         return list(self.index.best(self.rough, _FILES, self.rows).tolist())
 
+    @cached_property
+    def best_words(self) -> Words:
+        return Words(self.index, self.best_rows)
+
     def for_chunks(self, of_files: np.ndarray) -> np.ndarray:
-        return np.repeat(of_files, self.sizes)
+        return of_files.repeat(self.sizes)
 
     def best_in_file(self, of_chunks: Floats) -> Floats:
         return np.maximum.reduceat(of_chunks, self.starts)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class Corpus:
         corpus = cls(repos, caller, tables, registry, registry.index.live_files, title)
         return corpus._narrowed(path) if path else corpus
 
-    @property
+    @cached_property
     def index(self) -> Index:
         return self.registry.index
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from libucksd.index.arrays import positions_of
+from libucksd.index.arrays import distinct, positions_of, run_lengths, run_starts
 from libucksd.index.postings import Floats, Ints
 from libucksd.search.candidates import TESTS_AND_DOCS, Candidates, known
 from libucksd.search.links import imported_by_best, used_by_best
@@ -35,7 +35,8 @@ def _logic(c: Candidates) -> Floats:
 def _neighbours(c: Candidates) -> Floats:
     """The better match of the chunks above and below it in its file."""
     own = c.match
-    above, below = np.roll(own, 1), np.roll(own, -1)
+    above, below = np.empty(len(own)), np.empty(len(own))
+    above[1:], below[:-1] = own[:-1], own[1:]
     above[c.starts], below[c.starts - 1] = 0, 0
     return np.maximum(above, below)
 
@@ -43,7 +44,7 @@ def _neighbours(c: Candidates) -> Floats:
 def _bucket_best(c: Candidates) -> Floats:
     buckets = c.buckets
     best = np.zeros(buckets.size)
-    np.maximum.at(best, buckets.of_rows, c.scores.match(buckets.rows))
+    np.maximum.at(best, buckets.of_rows, c.match_in_buckets)
     return best[buckets.of_chunks]
 
 
@@ -51,13 +52,8 @@ def _bucket_mean(c: Candidates, of_rows: Floats) -> Floats:
     """The mean of its chunks' dot products with the question is that of its centroid, which so needs no storing."""
     known = ~np.isnan(of_rows)
     places, size = c.buckets.of_rows[known], c.buckets.size
-    means = totals(places, of_rows[known], size) / np.bincount(places, minlength=size).clip(1)
+    means = totals(places, of_rows[known], size) / np.maximum(np.bincount(places, minlength=size), 1)
     return np.asarray(means[c.buckets.of_chunks])
-
-
-def _bucket_meaning(c: Candidates) -> Floats:
-    assert c.closeness
-    return _bucket_mean(c, c.closeness.of_rows(c.buckets.rows))
 
 
 def _file_meaning(c: Candidates) -> Floats:
@@ -71,7 +67,9 @@ def _gathered(c: Candidates, of_chunks: Floats) -> Floats:
 
 
 def _has_role(c: Candidates, roles: Collection[Role]) -> Floats:
-    return np.isin(c.index.roles[c.files], list(roles)).astype(float)
+    of_roles = np.zeros(len(Role))
+    of_roles[list(map(int, roles))] = 1
+    return of_roles[c.index.roles[c.files]]
 
 
 def _is_inline_test(c: Candidates) -> Floats:
@@ -85,20 +83,23 @@ def _is_side_matter(c: Candidates) -> Floats:
     index, kinds = c.index, c.search.question.kinds
     roles = [role for role in _SIDE_ROLES if role not in kinds.asked | kinds.mentioned]
     sizes = c.sum_in_file(index.tokens[c.rows])
-    own_sizes = c.for_chunks(sizes)
-    contents, of_chunk = np.unique(index.keys[c.rows], return_inverse=True)
-    smallest = np.full(len(contents), np.inf)
-    np.minimum.at(smallest, of_chunk, own_sizes)
-    copied = c.sum_in_file(index.tokens[c.rows] * (2 * smallest[of_chunk] < own_sizes)) / sizes
-    return np.maximum(np.isin(index.roles[c.files], roles), copied)
+    own_sizes, keys = c.for_chunks(sizes), index.keys[c.rows]
+    order = keys.argsort()
+    starts = run_starts(keys[order])
+    smallest = np.empty(len(keys))  # Of the files that have the same chunk.
+    smallest[order] = np.minimum.reduceat(own_sizes[order], starts).repeat(run_lengths(starts, len(keys)))
+    copied = c.sum_in_file(index.tokens[c.rows] * (2 * smallest < own_sizes)) / sizes
+    return np.maximum(_has_role(c, roles), copied)
 
 
 def _source_in_group(c: Candidates, groups: Ints, amounts: Ints | None = None) -> Floats:
     """For each candidate, the total of the source files that are in its group, or else their number."""
-    own, of_candidate = np.unique(groups[c.files], return_inverse=True)
+    own = distinct(groups[c.files])
     files, places = positions_of(own, groups)
-    is_source = c.index.live_files[files] & (c.index.roles[files] == Role.SOURCE)
-    return totals(places, is_source * (1 if amounts is None else amounts[files]), len(own))[of_candidate]
+    is_source = c.index.live_files[files] & (c.index.roles[files] == Role.SOURCE.value)
+    return totals(places, is_source * (1 if amounts is None else amounts[files]), len(own))[
+        own.searchsorted(groups[c.files])
+    ]
 
 
 def _folder_size(c: Candidates) -> Floats:
@@ -123,14 +124,14 @@ CHUNK_FEATURES: dict[str, Feature] = {
     "short name": lambda c: np.log1p(c.scores.abbreviated_name(c.own_rows)),
     "scope": lambda c: relative(c.scores.scope(c.own_rows)),
     "named": lambda c: np.log1p(_of_rows(c, c.mentions.definitions)),
-    "quoted": lambda c: np.log1p(_of_rows(c, shared_runs(c))),
+    "quoted": lambda c: np.log1p(_of_rows(c, shared_runs(c.search.question, c.best_words))),
     "frame": lambda c: _of_rows(c, c.mentions.frames),
     "used by the best": lambda c: np.sqrt(used_by_best(c)),
     "neighbours": _neighbours,
     "bucket's best": _bucket_best,
-    "bucket's centroid": lambda c: _bucket_mean(c, c.scores.match(c.buckets.rows)),
+    "bucket's centroid": lambda c: _bucket_mean(c, c.match_in_buckets),
     "size": lambda c: np.log(c.index.tokens[c.rows] + 10.0),
-    "function": lambda c: (c.index.kinds[c.rows] == Kind.FUNCTION).astype(float),
+    "function": lambda c: (c.index.kinds[c.rows] == Kind.FUNCTION.value).astype(float),
     "branching": lambda c: _branching(c.index.traits.branches[c.rows], c.index.tokens[c.rows]),
     "comments": lambda c: c.index.traits.comments[c.rows] / 100,
     "inline test": _is_inline_test,
@@ -139,7 +140,7 @@ FILE_FEATURES: dict[str, Feature] = {
     "whole file": lambda c: relative(c.scores.whole_file[c.files]),
     "code words": lambda c: _gathered(c, c.scores.code_words(c.own_rows)),
     "density": lambda c: np.sqrt(relative(c.sum_in_file(c.match) / c.sizes)),
-    "phrases": lambda c: np.log1p(c.best_in_file(_of_rows(c, shared_pairs(c)))),
+    "phrases": lambda c: np.log1p(c.best_in_file(_of_rows(c, shared_pairs(c.search.question, c.best_words)))),
     "names": lambda c: _gathered(c, c.name),
     "defines": lambda c: np.log1p(c.best_in_file(_of_rows(c, c.mentions.definitions))),
     "file name": lambda c: relative(c.scores.file_name.at(c.files)),
@@ -158,7 +159,10 @@ FILE_FEATURES: dict[str, Feature] = {
     "kind asked for": lambda c: _has_role(c, c.search.question.kinds.asked),
     "kind mentioned": lambda c: _has_role(c, c.search.question.kinds.mentioned),
 }
-CHUNK_MEANING_FEATURES: dict[str, Feature] = {"meaning": lambda c: c.meaning, "bucket's meaning": _bucket_meaning}
+CHUNK_MEANING_FEATURES: dict[str, Feature] = {
+    "meaning": lambda c: c.meaning,
+    "bucket's meaning": lambda c: _bucket_mean(c, c.meaning_in_buckets),
+}
 FILE_MEANING_FEATURES: dict[str, Feature] = {
     "closest chunk": lambda c: c.best_in_file(c.meaning),
     "description": _file_meaning,

@@ -1,9 +1,9 @@
 """What the best matches use and import. A link is by spelling alone."""
 
-from collections import defaultdict
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from libucksd.index.index import lines_of
 from libucksd.index.postings import Floats
@@ -17,21 +17,23 @@ _PLAIN_WORD = 0.2  # It is as likely to be a local variable or prose.
 
 def used_by_best(candidates: Candidates) -> Floats:
     """For each chunk. A name's vote is shared between its definitions."""
-    index, votes = candidates.index, defaultdict[int, float](float)
+    index, terms, votes = candidates.index, [np.zeros(0, np.uint32)], [np.zeros(0)]
     for row in candidates.best_rows[:_BEST]:
         strength = candidates.rough[candidates.rows == row].item()
         chunk = index.chunk(row)
-        for term, trust in _links_in(index.file(row).parsed.text, chunk.start, chunk.end, chunk.name):
-            votes[term] += strength**2 * trust
-    found = index.find(list(votes))
-    shares = np.array(list(votes.values())) / np.bincount(found.which, minlength=len(votes)).clip(1)
+        own, trust = _links_in(index.file(row).parsed.text, chunk.start, chunk.end, chunk.name)
+        terms.append(own)
+        votes.append(strength**2 * trust)
+    all_votes, found = np.concatenate(votes), index.find(np.concatenate(terms))
+    shares = all_votes / np.maximum(np.bincount(found.which, minlength=len(all_votes)), 1)
     return candidates.own_rows.totals(found, shares)
 
 
 @lru_cache(maxsize=256)
-def _links_in(text: bytes, start: int, end: int, own_name: str) -> list[tuple[int, float]]:
+def _links_in(text: bytes, start: int, end: int, own_name: str) -> tuple[NDArray[np.uint32], Floats]:
     names = set(IDENTIFIER.findall("\n".join(lines_of(text)[start - 1 : end]))) - {own_name}
-    return list(map(_as_a_link, sorted(names)))
+    links = list(map(_as_a_link, sorted(names)))
+    return np.array([term for term, _ in links], np.uint32), np.array([trust for _, trust in links], float)
 
 
 @lru_cache(maxsize=4096)

@@ -1,12 +1,13 @@
 """Gives each chunk the probability that it is needed: its file's share of the files, times its share of the file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from libucksd.embeddings.closeness import Closeness
+from libucksd.index.arrays import run_lengths
 from libucksd.index.postings import Floats, Ints
 from libucksd.search.candidates import Candidates, candidates_of
 from libucksd.search.coverage import coverage_features
@@ -18,7 +19,7 @@ from libucksd.search.features import (
     FILE_MEANING_FEATURES,
     Feature,
 )
-from libucksd.search.scores import relative
+from libucksd.search.scores import Rows, relative
 from libucksd.search.search import Search
 from libucksd.search.weights import Model, probability
 from libucksd.source.files.roles import Role
@@ -26,7 +27,27 @@ from libucksd.source.files.roles import Role
 NO_ANSWER = 0.12  # The probability that the repo has one.
 _LEAST_SHARE = 1e-12
 _FOREIGN = -2.5  # Not fitted: the repos that the weights come from have few such files.
+_LIKELY_SPAN = 300  # The chunks within this factor of the likeliest are put in order first.
 _LONG = 40  # Words.
+
+
+class _Probabilities(Mapping[int, float]):
+    """By row, the likeliest first. Few of the thousands are ever read."""
+
+    def __init__(self, rows: Rows, values: Floats) -> None:
+        self._rows, self._values = rows, values
+
+    def __getitem__(self, row: int) -> float:
+        return float(self._values[self._rows.place_of(row)])
+
+    def __iter__(self) -> Iterator[int]:
+        values = self._values.astype(np.float32)
+        is_likely = values >= values.max(initial=0) / _LIKELY_SPAN
+        for part in (is_likely, ~is_likely):
+            yield from self._rows.numbers[part][np.argsort(-values[part], kind="stable")].tolist()
+
+    def __len__(self) -> int:
+        return len(self._values)
 
 
 @dataclass(frozen=True)
@@ -40,10 +61,8 @@ class Ranking:
     file_signals: Mapping[str, Floats]
 
     @cached_property
-    def of_rows(self) -> dict[int, float]:
-        """The likeliest first."""
-        order = np.argsort(-self.probabilities.astype(np.float32), kind="stable")
-        return dict(zip(self.candidates.rows[order].tolist(), self.probabilities[order].tolist(), strict=True))
+    def of_rows(self) -> Mapping[int, float]:
+        return _Probabilities(self.candidates.own_rows, self.probabilities)
 
     @cached_property
     def of_files(self) -> dict[int, float]:
@@ -52,8 +71,11 @@ class Ranking:
         return dict(zip(self.candidates.files[order].tolist(), self.file_shares[order].tolist(), strict=True))
 
     def best_row(self, file: int) -> int:
-        own = self.candidates.index.file_of[self.candidates.rows] == file
-        return int(self.candidates.rows[own][self.probabilities[own].astype(np.float32).argmax()])
+        candidates = self.candidates
+        at = candidates.files.tolist().index(file)
+        start = candidates.starts.item(at)
+        own = self.probabilities[start : start + candidates.sizes.item(at)]
+        return int(candidates.rows[start + own.astype(np.float32).argmax()])
 
     @cached_property
     def is_weak(self) -> bool:
@@ -91,7 +113,7 @@ def rank(search: Search, closeness: Closeness | None = None) -> Ranking:
 
 def softmax(sums: Floats, starts: Ints) -> Floats:
     """Within each group. `starts` are the groups' first positions."""
-    sizes = np.diff(np.r_[starts, len(sums)])
+    sizes = run_lengths(starts, len(sums))
     powers = np.exp(sums - np.repeat(np.maximum.reduceat(sums, starts), sizes))
     return np.asarray(powers / np.repeat(np.add.reduceat(powers, starts), sizes))
 
@@ -116,8 +138,10 @@ def _signals(
 def _is_foreign_and_unnamed(candidates: Candidates) -> Floats:
     """A generated client has every word of the code that it was made from, and is never the place to change."""
     index, mentions = candidates.index, candidates.mentions
+    is_foreign = index.roles[candidates.files] == Role.FOREIGN.value
+    if not is_foreign.any():
+        return np.zeros(len(is_foreign))
     named = [*mentions.paths, *index.file_of[[*mentions.frames, *mentions.definitions]]]
-    is_foreign = index.roles[candidates.files] == Role.FOREIGN
     return np.asarray(is_foreign & ~np.isin(candidates.files, named), float)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from libucksd.index.arrays import run_starts
+from libucksd.index.arrays import distinct, run_lengths, run_starts
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints, Matches
 from libucksd.search.question import Question
@@ -52,9 +52,14 @@ class Rows:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    def place_of(self, number: int) -> int:
+        if not self._has[number]:
+            raise KeyError(number)
+        return int(self._places[number])
+
     def find(self, rows: Ints) -> tuple[Ints, Ints]:
         """The positions in `rows` that have one of these, and its position among these."""
-        at = np.flatnonzero(self._has.take(rows))
+        at = self._has.take(rows).nonzero()[0]
         return at, self._places[rows[at]]
 
     def among(self, matches: Matches) -> Matches:
@@ -135,17 +140,21 @@ class Scores:
 
     def abbreviated_name(self, rows: Rows) -> Floats:
         index, terms = self._index, np.array(list(self._abbreviations), np.uint32)
-        found = rows.own(index.find(terms | np.uint32(Field.NAME)))
-        used, which = np.unique(found.which, return_inverse=True)
+        found = rows.own(index.find(terms | Field.NAME.value))
+        if not len(found.rows):
+            return np.zeros(len(rows))
+        used = distinct(found.which)
         idf = _idf(count_each(index.find(terms[used]).which, len(used)), index.size)
         weights = idf * np.array(list(self._abbreviations.values()))[used]
-        scores = _name_match(found._replace(which=which), weights, index.name_sizes[rows.numbers])
+        scores = _name_match(
+            found._replace(which=used.searchsorted(found.which)), weights, index.name_sizes[rows.numbers]
+        )
         return scores.at(np.arange(len(rows)))
 
     def code_words(self, rows: Rows) -> Floats:
         """BM25 without the words that the repo uses only in prose: they are rare in code, but say little."""
-        defined = self._in_names.which[self._index.kinds[self._in_names.rows] >= Kind.VARIABLE]
-        counts = np.bincount(np.r_[defined, self._in_stems.which], minlength=len(self._terms))
+        defined = self._in_names.which[self._index.kinds[self._in_names.rows] >= Kind.VARIABLE.value]
+        counts = np.bincount(np.concatenate([defined, self._in_stems.which]), minlength=len(self._terms))
         weights = self._in_whole * counts / (1.0 + counts) * self._idf
         at, places = rows.find(self._body.rows)
         return totals(places, weights[self._body.which[at]] * self._counts[at], len(rows))
@@ -154,9 +163,9 @@ class Scores:
         """The weight of the terms that a chunk has, however often. Its names and its class's count too."""
         size, weights = len(rows), self._in_whole * self._idf
         body, names, scopes = map(rows.own, (self._body, self._in_names, self._in_scopes))
-        named = np.r_[names.which, scopes.which] * size + np.r_[names.rows, scopes.rows]
-        others = np.setdiff1d(named, body.which * size + body.rows)
-        return totals(body.rows, weights[body.which], size) + totals(others % size, weights[others // size], size)
+        pairs = distinct(np.concatenate([own.which * size + own.rows for own in (body, names, scopes)]))
+        which, places = np.divmod(pairs, max(size, 1))
+        return totals(places, weights[which], size)
 
     def scope(self, rows: Rows) -> Floats:
         return rows.totals(self._in_scopes, self._in_whole * self._idf)
@@ -168,8 +177,8 @@ class Scores:
     def file_name_share(self, files: Rows) -> Floats:
         """How many of its words the question has. A name of several words has one more term, for them all."""
         sizes = self._index.stem_sizes[files.numbers]
-        words = np.where(sizes > 2, sizes - 1, sizes).clip(1)
-        return np.asarray(files.totals(self._in_stems, np.ones(len(self._terms))) / words).clip(max=1)
+        words = np.maximum(sizes - (sizes > 2), 1)
+        return np.minimum(files.totals(self._in_stems, np.ones(len(self._terms))) / words, 1)
 
     def folder(self, files: Rows) -> Floats:
         return files.totals(self._index.find_in_paths(self._terms), self._in_whole * self._idf)
@@ -180,7 +189,7 @@ class Scores:
         index, (which, rows, counts) = self._index, self._title_body
         files = index.file_of.take(rows)
         starts = run_starts(files, which)
-        sums = np.diff(np.cumsum(counts, dtype=np.int32)[np.r_[starts[1:], len(rows)][: len(starts)] - 1], prepend=0)
+        sums = np.add.reduceat(counts, starts, dtype=np.int32)
         found = Matches(which[starts], files[starts].astype(np.intp), sums)
         idf = _idf(count_each(found.which, len(self._terms)), len(index.live))
         saturated = _saturated(found, index.file_words, index.total_words, len(index.live))
@@ -188,15 +197,15 @@ class Scores:
 
     @cached_property
     def _in_scopes(self) -> Matches:
-        return self._index.find(self._terms | np.uint32(Field.SCOPE))
+        return self._index.find(self._terms | Field.SCOPE.value)
 
     @cached_property
     def _in_names(self) -> Matches:
-        return self._index.find(self._terms | np.uint32(Field.NAME))
+        return self._index.find(self._terms | Field.NAME.value)
 
     @cached_property
     def _in_stems(self) -> Matches:
-        return self._index.find_in_paths(self._terms | np.uint32(Field.NAME))
+        return self._index.find_in_paths(self._terms | Field.NAME.value)
 
     @cached_property
     def _body(self) -> Matches:
@@ -246,7 +255,7 @@ def _idf(found: Ints, count: int) -> Floats:
 def count_each(which: Ints, terms: int) -> Ints:
     """How many matches each term has. They come in long runs, which `np.bincount` is slow on."""
     starts = run_starts(which)
-    return np.bincount(which[starts], np.diff(starts, append=len(which)), terms).astype(int)
+    return np.bincount(which[starts], run_lengths(starts, len(which)), terms).astype(int)
 
 
 def _saturated(matches: Matches, lengths: Ints, total: int, count: int) -> Floats:
@@ -263,6 +272,6 @@ def _name_match(matches: Matches, weights: Floats, sizes: Ints) -> Sparse:
     """Words that make up all of a short name count for more than the same words in a long one."""
     order = np.argsort(matches.rows, kind="stable")  # It merges the terms' lists, which are in order already.
     starts = run_starts(matches.rows[order])
-    rows, counts = matches.rows[order[starts]], np.diff(starts, append=len(order))
+    rows, counts = matches.rows[order[starts]], run_lengths(starts, len(order))
     sums, own = totals(np.repeat(np.arange(len(rows)), counts), weights[matches.which[order]], len(rows)), sizes[rows]
     return Sparse(rows, sums * (1 + 0.5 * counts / own) / own**0.3)

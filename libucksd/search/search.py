@@ -31,7 +31,7 @@ class Search:
         vars(search)["graph"] = self.graph
         return search
 
-    @property
+    @cached_property
     def index(self) -> Index:
         return self.corpus.index
 
