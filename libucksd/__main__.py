@@ -10,6 +10,8 @@ from libucks_client.errors import LibucksError
 from libucks_client.paths import Home
 from libucksd.rpc.listener import claim
 
+_WORKER_MODULES = ("libucksd.source.files.scan", "libucksd.source.syntax.parser")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser("libucksd", description="The libucks daemon. Its home is $LIBUCKS_HOME.")
@@ -25,9 +27,15 @@ def main() -> None:
         if claimed := claim(home):
             gc.disable()  # Until `run`. Imports make many objects and no garbage.
             # Imported after the claim: a loser exits at once, and clients can connect meanwhile.
+            from libucksd.base.worker import Worker
+
+            first_worker = Worker(preload=_WORKER_MODULES)  # It gets ready while the daemon does.
+            # Imported from deep within other imports, numpy takes twice as long.
+            import numpy  # noqa: F401
+
             from libucksd.rpc.runtime import run
 
-            run(home, *claimed)
+            run(home, *claimed, first_worker)
         print(f"libucksd: another daemon already serves {home.folder}", file=sys.stderr)
     except* (LibucksError, OSError) as errors:
         sys.exit(f"libucksd: {errors.exceptions[0]}")

@@ -1,5 +1,6 @@
 """The tables of calls, strategies and options agree with what is declared elsewhere."""
 
+import importlib
 import json
 from importlib.resources import files
 from typing import get_args
@@ -10,11 +11,14 @@ import typer
 from libucks_client import calls
 from libucks_client.cli.app import app
 from libucksd.config import StrategyName
+from libucksd.rpc import handlers
 from libucksd.rpc.handlers.table import HANDLERS
 from libucksd.thinking.strategies import STRATEGIES
 
 
 def test_every_call_has_a_handler():
+    for module in handlers.MODULES:
+        importlib.import_module(f"{handlers.__name__}.{module}")
     assert set(calls.Call.__subclasses__()) - {calls.Cancel} == set(HANDLERS)
 
 

@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from multiprocessing.connection import Connection
@@ -56,11 +56,13 @@ class Worker:
     It answers what is sent on `side_line` in another thread, so a short task need not wait for a long one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, preload: Sequence[str] = ()) -> None:
+        """It imports the `preload` modules at once."""
+        imports = ", ".join([__name__, *preload])
         try:
             with _line() as (self._connection, main), _line() as (self.side_line, side):
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({main}, {side})"],
+                    [sys.executable, "-P", "-c", f"import {imports}; {__name__}.serve({main}, {side})"],
                     stdin=subprocess.DEVNULL,
                     pass_fds=[main, side],
                 )
@@ -191,5 +193,6 @@ def _answer(caller: Connection) -> None:
                     result = error
                 with _sending:
                     caller.send(result)
+                del result  # An error's traceback may hold the very memory that ran out.
     except (EOFError, OSError):
         os._exit(0)  # The daemon is gone, however it ended.

@@ -2,12 +2,12 @@
 
 import math
 import posixpath
-import re
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.links import whole_names
 from libucksd.index.index import File, Index
 from libucksd.index.postings import Ints
@@ -24,9 +24,9 @@ _MOST_FOR_A_WORD = 10  # The chunks that spell a name of one word may mean anyth
 _SHORTLIST = 24
 _WRAPPED_CHARS = 60  # A longer line of docs with no full stop is the start of a sentence.
 _PACKAGE_FILES = ("__init__", "index", "mod", "lib", "init")
-_PLAIN_NAME = re.compile(r"(?!init$)[^\W\d][\w$]+")
-_IS_CODE = re.compile(r"^(?:from|import) | = |[;{]$")
-_TAG = re.compile(r"</?\w+>")
+_PLAIN_NAME = lazy_regex(r"(?!init$)[^\W\d][\w$]+")
+_IS_CODE = lazy_regex(r"^(?:from|import) | = |[;{]$")
+_TAG = lazy_regex(r"</?\w+>")
 
 
 class Definition(NamedTuple):

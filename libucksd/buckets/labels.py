@@ -1,11 +1,11 @@
 """A bucket's label: its file or folder, then its central definitions, and what their own docs say."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.central import main_definitions, summary_of
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.index.index import Index
@@ -16,7 +16,7 @@ from libucksd.source.files.roles import Role
 _MAX_CHARS = 80
 _MOST_NAMES = 3
 _MAIN_SHARE = 0.7  # A file or a definition with so much of a bucket is what the bucket is about.
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy_regex(r"[^\W_]+")
 _UNSAID = ("init", "index", "mod", "src")
 # As the name of a file or a folder, these say nothing without the folder above.
 _BLAND = frozenset(

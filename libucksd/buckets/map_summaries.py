@@ -1,11 +1,11 @@
 """The sentence with which a file or a definition describes itself, whole even if it runs over several lines."""
 
 import posixpath
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.source.chunk import Kind
 from libucksd.source.excerpt import Excerpt
@@ -14,14 +14,14 @@ from libucksd.source.syntax.comments import documentation_in
 
 _MOST_LINES, _MOST_CHARS = 40, 180
 _OPENING_CHUNKS = 3  # A README's logo and badges may fill the first.
-_DOCSTRING = re.compile(r"""\s*[ru]?("{3}|'{3})""")
-_FOR_TOOLS = re.compile(r"(?i)copyright|licen[sc]e|spdx|coding[:=]|noqa|lint\b|mypy|ruff|frozen_string|todo|^go:")
-_HEADING = re.compile(r"[=~^-]{3,}$|<h\d")  # Its underline, or its tag.
-_INTRODUCES = re.compile(r"(?i)about|overview|intro|what")
-_LINK = re.compile(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])")
-_MARKUP = re.compile(r"\*\*|`|</?(?:p|i|b|a|em|strong|br|img|div)\b[^<>]*>")
-_DESCRIPTION = re.compile(r'\s{0,4}"?description"? ?[:=] ?"(.*)",?')
-_SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s")
+_DOCSTRING = lazy_regex(r"""\s*[ru]?("{3}|'{3})""")
+_FOR_TOOLS = lazy_regex(r"(?i)copyright|licen[sc]e|spdx|coding[:=]|noqa|lint\b|mypy|ruff|frozen_string|todo|^go:")
+_HEADING = lazy_regex(r"[=~^-]{3,}$|<h\d")  # Its underline, or its tag.
+_INTRODUCES = lazy_regex(r"(?i)about|overview|intro|what")
+_LINK = lazy_regex(r"\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])")
+_MARKUP = lazy_regex(r"\*\*|`|</?(?:p|i|b|a|em|strong|br|img|div)\b[^<>]*>")
+_DESCRIPTION = lazy_regex(r'\s{0,4}"?description"? ?[:=] ?"(.*)",?')
+_SENTENCE_END = lazy_regex(r"(?<=\w\w[.!?])\s")
 
 
 def file_summary(index: Index, path: str) -> str:

@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import posixpath
-import re
 import zlib
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,13 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from libucks_client.errors import as_unicode, printable
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.bucket import Bucket, bucket_name
 from libucksd.buckets.registry import Registry
 from libucksd.config import Paths
 from libucksd.index.postings import Floats
 from libucksd.source.files.reading import open_folder, open_own_folder, write_inside
 
-_BUCKET_FILE = re.compile(r"[0-9a-f]{8}\.md")
+_BUCKET_FILE = lazy_regex(r"[0-9a-f]{8}\.md")
 
 
 class Centroid(NamedTuple):

@@ -1,20 +1,20 @@
 """Looks up definitions by name, and text as it is written."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 from libucksd.source.chunk import Chunk, Kind, Member
 from libucksd.source.names import last_part, name_parts, qualified
 from libucksd.source.terms import count_terms, defines
 
-_INDENT = re.compile(r"\s*")
-_CLOSES = re.compile(r"[\s)\]};,]*|\s*end\s*")
+_INDENT = lazy_regex(r"\s*")
+_CLOSES = lazy_regex(r"[\s)\]};,]*|\s*end\s*")
 
 
 class Symbol(NamedTuple):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.files.reading import LASTING_ERRORS, SkippedError, open_own_folder, read_inside, write_inside
 
 _IN_GIT, _OUTSIDE_GIT = "libucks-id", ".libucks/id"
-_ID = re.compile(rb"[\w-]{1,80}")
+_ID = lazy_regex(rb"[\w-]{1,80}")
 
 
 def read_id(main: Path) -> str | None:

@@ -1,7 +1,6 @@
 """What a note can be on: the definitions, files and folders of one index, or the whole repo."""
 
 import hashlib
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import Place
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, extent, find_symbols, symbols_in
 from libucksd.source.names import last_part
@@ -23,7 +23,7 @@ _WORDS = 64
 _RAREST = 10
 _FOLDER_FILES = 200  # The others count by their blob ids.
 _SAMPLE = 32  # No search looks at more, so its cost does not grow with the number of look-alikes.
-_WORD_CHARACTER = re.compile(r"\w")
+_WORD_CHARACTER = lazy_regex(r"\w")
 
 
 class Subject(NamedTuple):

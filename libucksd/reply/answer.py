@@ -21,7 +21,7 @@ from libucksd.reply.translator import Draft, Prose
 from libucksd.search import central_agent
 from libucksd.search.corpus import Corpus
 from libucksd.search.intents.findings import Backfill, Findings
-from libucksd.search.intents.table import described_in, findings_of
+from libucksd.search.intents.table import described_in, findings_of, intents_of
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.thinking.context import ModelContext
@@ -68,6 +68,12 @@ async def _answer(
     explanations = explain(reply.page, draft.route.ranking) if options.get("explain") else None
     matches = matches_of(findings)
     return Answer(reply.text, reply.prose, corpus.registry.pending, passages, leads, matches, timings, explanations)
+
+
+def prepare(question: str) -> None:
+    """Import and compile what reading this question needs."""
+    next(intents_of(Question.parse(question).text), None)
+    described_in(question)
 
 
 def draft_reply(

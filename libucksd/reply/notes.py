@@ -1,9 +1,9 @@
 """Which of the user's notes bear on a reply."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.notes.finder import Located
 from libucksd.notes.lines import Wanted
 from libucksd.notes.subjects import WHOLE_REPO
@@ -19,7 +19,7 @@ from libucksd.source.terms import IDENTIFIER, count_terms, name_term
 
 # The reasons for quoting a line that only spells what was asked about. Its function is not the subject.
 _MENTIONS = ("sure", "possible", "literal", "callee", "call", "test")
-_HUNK = re.compile(r"@@ ([^\s,]+)")  # In a list of changes, it names the definition that was changed.
+_HUNK = lazy_regex(r"@@ ([^\s,]+)")  # In a list of changes, it names the definition that was changed.
 _MOST_MENTIONING = 3  # A name that more notes spell singles out none of them.
 
 

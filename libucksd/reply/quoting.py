@@ -1,9 +1,9 @@
 """The ways to quote a chunk: its core, the whole of what it is part of, or as much as fits."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.index.symbols import extent, line_range, parts_of, symbol_at
 from libucksd.reply.page import Quote
@@ -18,7 +18,7 @@ _BLOCK_LINES = 100
 _MARKUP_DEPTH = 2  # Markup nests too deeply for every element around a line to be quoted.
 _SMALL_FILE_TOKENS = 300
 UNIT_TOKENS = 700
-_ASKS_FOR_PREAMBLE = re.compile(r"(?i)\b(?:import\w*|requires?|includes?|licen[cs]e\w*|copyright|shebang)\b")
+_ASKS_FOR_PREAMBLE = lazy_regex(r"(?i)\b(?:import\w*|requires?|includes?|licen[cs]e\w*|copyright|shebang)\b")
 
 
 def quote_of(index: Index, row: int, numbers: Sequence[int], whole: range, why: str) -> Quote:

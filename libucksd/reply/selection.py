@@ -1,10 +1,10 @@
 """Chooses which lines of a chunk or a definition to quote. It cuts only between statements."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.reply.page import line_size
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.statements import Statement, statements_in
@@ -13,12 +13,12 @@ from libucksd.source.terms import count_terms
 _UNCUT_CHARS = 500  # A smaller statement is quoted whole or not at all, if there is room.
 _MARK_CHARS = 22
 _NEARBY = 2  # Lines.
-_IMPORT = re.compile(
+_IMPORT = lazy_regex(
     r"\s*(?:import|package|(?:pub )?use|using(?! \()|alias|require(?:_relative|_once)?) +[^ =:]|#\s*include"
     r"|from \S+ import |(?:const|let|var|local) [^=]*= *require\b|\} from |if (?:\w+\.)?TYPE_CHECKING:"
     r"|['\"]use strict|<\?php\s*$|#!|#pragma once"
 )
-_LICENCE = re.compile(r"(?i)copyright|licen[sc]e|spdx")
+_LICENCE = lazy_regex(r"(?i)copyright|licen[sc]e|spdx")
 
 
 class _Piece(NamedTuple):

@@ -12,17 +12,18 @@ import anyio
 
 from libucks_client.git import run_git
 from libucks_client.paths import worktree_around
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.files.roles import LIBRARY_PATH
 from libucksd.source.files.roots import Caller, main_worktree, origin_of
 
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-_FILE_URL = re.compile(r"""file://(/[^\s"')]{1,1000}+)""")
+_COLOUR = lazy_regex(r"\x1b\[[\d;]{0,20}m")
+_FILE_URL = lazy_regex(r"""file://(/[^\s"')]{1,1000}+)""")
 _LINE = r"""(?P<line>(?::(?:line )?|\(|#L|"?,? (?:on )?line )\d)"""
 # An absolute path may hold nearly anything. What follows one by mistake does no harm, since only its folders are used.
-_ABSOLUTE = re.compile(
+_ABSOLUTE = lazy_regex(
     rf"""(?<![\w./~)\]-])(?P<path>~?/(?!/)(?:(?!\(\d|#L\d| on line | /)[^\n:"`<>*,]){{1,500}}+){_LINE}?"""
 )
-_RELATIVE = re.compile(rf"""(?<![^\s"'`(*])(?P<path>[\w.-]{{1,100}}+/[\w./@+-]{{1,400}}+){_LINE}""")
+_RELATIVE = lazy_regex(rf"""(?<![^\s"'`(*])(?P<path>[\w.-]{{1,100}}+/[\w./@+-]{{1,400}}+){_LINE}""")
 _MAX_PATHS = 100
 _MAX_CHECKOUTS = 4
 

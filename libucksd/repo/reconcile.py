@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-import pygit2
 
 from libucks_client.protocol import Progress
 from libucksd.base.priority import give_way
@@ -22,13 +21,14 @@ from libucksd.index.index import File, Index
 from libucksd.index.store import Store, StoredFile
 from libucksd.repo.sweeper import Sweeper
 from libucksd.source.chunk import Parsed
-from libucksd.source.files.reading import IN_DOUBT, SkippedError, UnreadError, read_source
+from libucksd.source.files.reading import IN_DOUBT, SkippedError, UnreadError, blob_id, read_source
 from libucksd.source.pool import PARSERS, ParserPool
 from libucksd.source.retries import Retries
 from libucksd.source.syntax.languages import language_of
 
 _BATCH_BYTES = 300_000
 _BATCH_FILES = 100
+_BATCHES_AHEAD = 8  # For each parser. They last it through the imports that are done meanwhile.
 _RETRY_SECONDS = 60
 
 
@@ -41,13 +41,14 @@ class _Entry(msgspec.Struct, frozen=True):
 
 
 class Reconciler:
-    """A repo's only writer. One thread at a time calls `step`."""
+    """A repo's only writer. One thread at a time calls `step`. `meanwhile` is run while a first index is parsed."""
 
-    def __init__(self, root: Path, store: Store, pool: ParserPool) -> None:
+    def __init__(self, root: Path, store: Store, pool: ParserPool, meanwhile: Callable[[], None] | None = None) -> None:
         self.progress: Progress | None = None
         self._root = root
         self._store = store
         self._pool = pool
+        self._meanwhile = meanwhile
         self._retries = Retries(pool)
         self._registry: Registry | None = None
         self._stored = Index()
@@ -174,7 +175,7 @@ class Reconciler:
         queued: set[str] = set()
         remaining = deque(paths)
         while remaining or parsing:
-            if remaining and len(parsing) <= 2 * PARSERS:
+            if remaining and len(parsing) <= _BATCHES_AHEAD * PARSERS:
                 batch, contents = self._read_batch(remaining, stamps, max_bytes)
                 parsed |= self._store.records(contents.keys() - queued) | self._retries.stand_ins(contents)
                 new = {key: data for key, data in contents.items() if key not in parsed and key not in queued}
@@ -187,7 +188,7 @@ class Reconciler:
                 continue
             batch, new, future = parsing.popleft()
             if new and parsing and not self._entries:
-                AspectMapper.preload()  # While the parsers work.
+                self._prepare()
             if new:
                 parsed |= self._store.add_records(dict(zip(new, future.result(), strict=True)))
             for key, data in new.items():
@@ -195,6 +196,13 @@ class Reconciler:
                     self._retries.add(key, data, parsed[key])
             for path, entry in batch.items():
                 yield path, _Entry(entry.stamp, entry.key, parsed[entry.key]) if entry.key else entry
+
+    def _prepare(self) -> None:
+        """In this thread, since imports in another would keep the GIL from it at each file that it reads."""
+        AspectMapper.preload()
+        meanwhile, self._meanwhile = self._meanwhile, None
+        if meanwhile:
+            meanwhile()
 
     def _read_batch(
         self, paths: deque[str], stamps: dict[str, int], max_bytes: int
@@ -213,7 +221,7 @@ class Reconciler:
                 stamp = IN_DOUBT if isinstance(reason, UnreadError) else stamps[path]
                 batch[path] = _Entry(stamp, parsed=Parsed(skipped=str(reason)))
             else:
-                key = f"{pygit2.hash(data)}:{language_of(path, data).name}"
+                key = f"{blob_id(data)}:{language_of(path, data).name}"
                 batch[path], contents[key] = _Entry(stamp, key), data
                 size += len(data)
         return batch, contents

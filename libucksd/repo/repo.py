@@ -53,7 +53,7 @@ class Repo:
     def __init__(self, root: Path, shared: Shared) -> None:
         self.root = root
         self.settings = settings_of(root, shared)
-        reconciler = Reconciler(root, shared.store, shared.pool)
+        reconciler = Reconciler(root, shared.store, shared.pool, self._prepare_to_answer)
         self.notes = Notes(shared.notebooks, root, reconciler.take_stored)
         self.writer = Writer(root, reconciler, self.notes, self._reload_settings, shared.turns)
         self.embeddings: Embeddings | None = None
@@ -63,6 +63,7 @@ class Repo:
         self.used = time.monotonic()
         self.users = 0
         self._shared = shared
+        self._first_question = ""
         self._stopped, self._has_served = anyio.Event(), anyio.Event()
         self._watch: anyio.CancelScope | None = None
         self._reload_settings()
@@ -88,10 +89,17 @@ class Repo:
 
     def expect_question(self, text: str) -> None:
         """The embedding model works in its own process while the files are checked, or the repo is loaded."""
+        self._first_question = text if self.writer.registry.updated is None else ""
         if self.embeddings and self.writer.registry.updated is None:
             self._shared.tasks.start_soon(self.embeddings.load_model, self.root)
         elif self.embeddings and text.count(" ") >= _FEW_SPACES:
             self.embeddings.embedder.expect(prose_of(text))
+
+    def _prepare_to_answer(self) -> None:
+        if self._first_question:
+            from libucksd.reply.answer import prepare
+
+            prepare(self._first_question)
 
     def progress(self) -> Progress | None:
         embedding = self.embeddings.progress if self.embeddings else None

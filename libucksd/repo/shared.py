@@ -1,7 +1,7 @@
 """What all repos in the daemon share."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import anyio
 from anyio.abc import TaskGroup
@@ -9,6 +9,7 @@ from anyio.abc import TaskGroup
 from libucks_client.environment import with_remembered
 from libucks_client.paths import Home
 from libucksd.base.turns import Turns
+from libucksd.base.worker import Worker
 from libucksd.config import Model
 from libucksd.embeddings.embedder import Embedder
 from libucksd.graph.tables import Tables
@@ -21,14 +22,14 @@ from libucksd.thinking.providers.completions import Completions
 
 
 class Shared:
-    def __init__(self, home: Home, tasks: TaskGroup) -> None:
+    def __init__(self, home: Home, tasks: TaskGroup, workers: Sequence[Worker] = ()) -> None:
         self.home = home
         self.tasks = tasks
         self.known = KnownRepos(home.known_repos)
         self.store = Store(home.store, [home.caches])
         self.completions = Completions(home.summaries)
         self.notebooks = Notebooks(home.notes)
-        self.pool = ParserPool(home.folder / "empty.git")
+        self.pool = ParserPool(home.folder / "empty.git", workers)
         self.tables = Tables(self.store, self.pool)
         self.embedders: dict[tuple[str, str], Embedder] = {}
         self.models = ModelManager(tasks)

@@ -5,7 +5,6 @@ That text was redacted by other rules, so it may hold secrets, and so may what w
 
 import contextlib
 import os
-import re
 import sqlite3
 import zlib
 from collections import defaultdict
@@ -106,7 +105,7 @@ class _Texts:
         self.secret_words = {word for word in hidden - shown if len(word) >= _SHORTEST_SECRET_WORD}
 
     def without_secrets(self, text: str) -> str:
-        return re.sub(IDENTIFIER, lambda word: REDACTED if word[0] in self.secret_words else word[0], text)
+        return IDENTIFIER.sub(lambda word: REDACTED if word[0] in self.secret_words else word[0], text)
 
 
 def _follow_new_chunks(shared: Shared, root: Path, rows: dict[str, StoredFile], texts: _Texts) -> dict[str, StoredFile]:

@@ -7,6 +7,7 @@ from anyio.abc import TaskGroup
 from loguru import logger
 
 from libucks_client.paths import Home
+from libucksd.base.worker import Worker
 from libucksd.repo.housekeeping import Housekeeper
 from libucksd.repo.repos import Repos
 from libucksd.repo.shared import Shared
@@ -14,8 +15,8 @@ from libucksd.repo.upgrade import upgrade
 
 
 class Daemon:
-    def __init__(self, home: Home, tasks: TaskGroup) -> None:
-        self.shared = Shared(home, tasks)
+    def __init__(self, home: Home, tasks: TaskGroup, first_worker: Worker) -> None:
+        self.shared = Shared(home, tasks, [first_worker])
         self.repos = Repos(self.shared)
         self.housekeeper = Housekeeper(self.repos, self.shared)
         self.started = time.monotonic()

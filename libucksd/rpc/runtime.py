@@ -14,7 +14,7 @@ from libucks_client import __version__
 from libucks_client.errors import LibucksError
 from libucks_client.paths import Home
 from libucksd import config
-from libucksd.base.worker import close_all_workers
+from libucksd.base.worker import Worker, close_all_workers
 from libucksd.rpc.daemon import Daemon
 from libucksd.rpc.handlers import handle
 from libucksd.rpc.listener import notify, still_holds
@@ -23,12 +23,12 @@ from libucksd.rpc.server import Server
 _LOCK_CHECK_SECONDS = 5
 
 
-def run(home: Home, lock: int, listener: socket.socket) -> None:
+def run(home: Home, lock: int, listener: socket.socket, first_worker: Worker) -> None:
     _start_logging(home)
     gc.freeze()
     gc.enable()
     sys.setswitchinterval(0.001)  # A query's thread should not wait long behind one that is indexing.
-    anyio.run(_serve, home, lock, listener)
+    anyio.run(_serve, home, lock, listener, first_worker)
 
 
 def _start_logging(home: Home) -> None:
@@ -46,9 +46,9 @@ def _start_logging(home: Home) -> None:
         logger.add(sys.stderr, level="INFO", diagnose=False)
 
 
-async def _serve(home: Home, lock: int, listener: socket.socket) -> None:
+async def _serve(home: Home, lock: int, listener: socket.socket, first_worker: Worker) -> None:
     async with anyio.create_task_group() as tasks:
-        daemon = Daemon(home, tasks)
+        daemon = Daemon(home, tasks, first_worker)
         tasks.start_soon(Server(listener, partial(handle, daemon)).run)
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
             logger.info("libucksd {} started, pid {}", __version__, os.getpid())

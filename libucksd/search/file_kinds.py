@@ -1,8 +1,8 @@
 """The kinds of file that a question asks for, such as tests or a stylesheet."""
 
-import re
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.files.roles import Role
 
 _MAX_WORDS = 50  # A longer text mentions all sorts of things in passing.
@@ -27,7 +27,7 @@ _ASKING = (
 )
 _TASK = r"(?:run|build|test|lint|format|start|compile|launch|type.?check)"
 _IT = r"(?:it|this|locally|(?:\w+ )?(?:tests?|test suite|linters?|app|application|project|code|server|front.?end|docs))"
-_COMMAND = re.compile(
+_COMMAND = lazy_regex(
     r"\b(?:how (?:do|can|should) (?:i|we|you)|how to|(?:what|which) (?:command|script)s?(?: \w+){0,3}?)"
     rf" {_TASK}s?(?: (?:all )?(?:the |this |our )?{_IT})?(?: locally)?\W*$|\bhow are the tests run\W*$"
 )
@@ -39,9 +39,9 @@ _ALSO_ASKING = {
     Role.MANIFEST: _COMMAND.pattern + r"|\b(?:what|which) (?:\w+ )?versions? (?:of \S+ )?(?:is|are|does|do)\b",
     Role.DOCS: r"\b(?:is|are) .* documented\W*$|\bhow (?:do i|to) (?:install|contribute)\b",
 }
-_MENTIONS = {role: re.compile(rf"\b(?:{nouns})\b") for role, nouns in _NOUNS.items()}
+_MENTIONS = {role: lazy_regex(rf"\b(?:{nouns})\b") for role, nouns in _NOUNS.items()}
 _ASKS = {
-    role: re.compile("|".join(filter(None, (_ASKING.replace("NOUN", nouns), _ALSO_ASKING.get(role)))))
+    role: lazy_regex("|".join(filter(None, (_ASKING.replace("NOUN", nouns), _ALSO_ASKING.get(role)))))
     for role, nouns in _NOUNS.items()
 }
 

@@ -1,28 +1,27 @@
 """Whether a text reads as a question about code or as the report of a fault, which want different chunks."""
 
-import re
-
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.question import Question
 
 _LEAST_WORDS, _MAX_CHARS = 11, 600
 _LEAST_KEYWORDS = 4
-_KEYWORD = re.compile(r"[\w./$@-]*\w,?")
+_KEYWORD = lazy_regex(r"[\w./$@-]*\w,?")
 _SMALL_WORDS = frozenset(
     "a an the is are was be do does not no to of in on at by as for from with without when if after and or but "
     "how what why where which should cannot can".split()
 )
-_ASKS = re.compile(
+_ASKS = lazy_regex(
     r"(?i)^\W*(?:how|what|why|where|which|who|does|is|are|explain|describe|when (?:is|are|do|does))\b|\?(?:\s|$)"
 )
 _CUES = {
-    "question word": re.compile(r"(?i)^\W*(?:how|what|why|where|which|when|who|does|is|are|explain|describe)\b"),
-    "question mark": re.compile(r"\?\s*$"),
-    "complaint": re.compile(
+    "question word": lazy_regex(r"(?i)^\W*(?:how|what|why|where|which|when|who|does|is|are|explain|describe)\b"),
+    "question mark": lazy_regex(r"\?\s*$"),
+    "complaint": lazy_regex(
         r"(?i)n't\b|\b(?:not|no|never|cannot|unable|fail(?:s|ed|ing)|bug|issue|problem|crash\w*|wrong\w*|incorrect\w*"
         r"|broken|breaks?|should|missing|unexpected\w*|regression|instead|slow|too)\b|\wError\b"
     ),
-    "request": re.compile(r"(?i)^\W*(?:add|allow|fix|make|support|remove|improve|deprecate|update|use|feat\w*)\b"),
-    "label": re.compile(r"^\s*(?:\[|[\w -]{1,30}: )"),
+    "request": lazy_regex(r"(?i)^\W*(?:add|allow|fix|make|support|remove|improve|deprecate|update|use|feat\w*)\b"),
+    "label": lazy_regex(r"^\s*(?:\[|[\w -]{1,30}: )"),
 }
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from libucks_client.errors import LibucksError
+from libucksd.base.patterns import lazy_regex
 
 _MAX_STARS = 6  # Each one multiplies the ways in which a path can fail to match.
-_STARS = re.compile(r"\*+")
+_STARS = lazy_regex(r"\*+")
 
 
 def paths_matching(pattern: str, paths: Iterable[str]) -> list[str]:

@@ -1,18 +1,18 @@
 """Words that stand in the same order in a question and in a chunk: messages, pasted code and set phrases."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, repeat
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index, lines_of
 from libucksd.search.question import Question
 from libucksd.source.terms import plain_words
 
 _RUN = 5  # Words. Fewer come together by chance, unless they are in quotes.
-_QUOTED = re.compile(r""""([^"\n]{5,100})"|(?<!\w)'([^'\n]{5,100})'(?!\w)|“([^”\n]{5,100})”""")
+_QUOTED = lazy_regex(r""""([^"\n]{5,100})"|(?<!\w)'([^'\n]{5,100})'(?!\w)|“([^”\n]{5,100})”""")
 _MAX_QUOTES = 20
 _FEW_RUNS = 50  # It is quicker to look for each of so few than to list all of a chunk's.
 

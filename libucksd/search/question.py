@@ -1,11 +1,11 @@
 """A question, taken apart for ranking. A long one has a title, which is its first line."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.file_kinds import WantedKinds, asks_for_a_command, wanted_kinds
 from libucksd.search.traces import Frame, frames_in, without_frames
 from libucksd.source.names import looks_like_code
@@ -16,15 +16,15 @@ _MAX_TERMS, _MAX_NAMES, _MAX_PAIRS = 700, 200, 100
 # How far a term is trusted to mean what was asked, against a word. "blueprint setup" may mean `blueprint_setup`.
 _IDENTIFIER, _WORD_PAIR = 0.8, 0.45
 # What a tracker's form puts in every report: comments, checklists, headings, pictures and hosts.
-_FORM = re.compile(
+_FORM = lazy_regex(
     r"(?m)<!--(?s:.*?)(?:-->|\Z)|^[ \t]*+[-*] \[[ xX]\].*|!\[[^\]\n]{0,200}+\]\([^)\n]{0,500}+\)|^#{2,6} .*"
     r"|^\*\*[^\n*]++\*\*:?[ \t\r]*$|https?://[^/\s]+"
 )
 _IN_A_MANIFEST = "scripts commands"  # What it calls the ways to run things.
-_PATH = re.compile(r"(?<![\w./\\@-])[\w./\\@-]{1,300}\.[A-Za-z]\w{0,9}\b(?![/\\])")
-_OWNED = re.compile(r"\b(\w++)(?:\.|::|#)(?=(\w+))")
-_STARTS_A_SENTENCE = re.compile(r"[.!?:] $|\n$")
-_AFTER_CODE = re.compile(r"\(|\.\w|::|`")
+_PATH = lazy_regex(r"(?<![\w./\\@-])[\w./\\@-]{1,300}\.[A-Za-z]\w{0,9}\b(?![/\\])")
+_OWNED = lazy_regex(r"\b(\w++)(?:\.|::|#)(?=(\w+))")
+_STARTS_A_SENTENCE = lazy_regex(r"[.!?:] $|\n$")
+_AFTER_CODE = lazy_regex(r"\(|\.\w|::|`")
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File
 from libucksd.search.grep import JOINERS, lines_with, may_hold
 from libucksd.source.terms import split
 
-_PLURAL = re.compile(r"e?s|E?S")
-_ESCAPE = re.compile(r"(?:\\[bnrt]|%[0-9A-F]{2})\Z")  # As in "\ngift_wrap".
+_PLURAL = lazy_regex(r"e?s|E?S")
+_ESCAPE = lazy_regex(r"(?:\\[bnrt]|%[0-9A-F]{2})\Z")  # As in "\ngift_wrap".
 
 
 class Fit(IntEnum):

@@ -4,21 +4,23 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-_FRAME = re.compile(
+from libucksd.base.patterns import lazy_regex
+
+_FRAME = lazy_regex(
     r'File "(?P<quoted>[^"\n]+)", line (\d{1,8})'
     r"|(?:(?<![^\s(\"'`=<\[*])|(?<=\w:)(?=\.?/[^/]))"
     # A folder's name may be in brackets, as a web framework's routes are.
     r"(?P<path>(?:[A-Za-z]:)?(?:[^\s:()\"'`=<>\[\]*]|(?<=/)[(\[]{1,2}[\w.-]{1,60}+[)\]]{1,2}){1,300})"
     r"(?::(?:line )?|\(|#L|,? (?:on )?line )(\d{1,8})"
 )
-_FUNCTION_AFTER = re.compile(r"(?:, in |:in [`'](?:\S+[#.])?)(\w+)")
-_FUNCTION_BEFORE = re.compile(r"\b(\w++) ?\($")
+_FUNCTION_AFTER = lazy_regex(r"(?:, in |:in [`'](?:\S+[#.])?)(\w+)")
+_FUNCTION_BEFORE = lazy_regex(r"\b(\w++) ?\($")
 # What runtimes print among the frames: indented lines, calls, and a few headings.
-_PART_OF_A_TRACE = re.compile(
+_PART_OF_A_TRACE = lazy_regex(
     r"\s|\W*$|(?:at |#\d+ |\[signal |created by |\S+\().*"
     r"|(?i:traceback|stack ?(?:back)?trace|call stack|goroutine \d|during handling|the above exception|exit status)"
 )
-_NAMES_AN_ERROR = re.compile(r"(?:Caused by: )?[\w.$]+(?:Error|Exception)\b")
+_NAMES_AN_ERROR = lazy_regex(r"(?:Caused by: )?[\w.$]+(?:Error|Exception)\b")
 _MAX_FRAMES = 50
 _MAX_WORDS_BESIDE = 2  # As in "what is at app.py:12".
 

@@ -2,17 +2,17 @@
 
 import hashlib
 import posixpath
-import re
 from collections.abc import Sequence
 from itertools import islice
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.chunk import Kind
 from libucksd.source.excerpt import Excerpt
 from libucksd.source.syntax.comments import documentation_in
 from libucksd.source.terms import IDENTIFIER, is_searchable, split
 
 _KEYWORDS = 48
-_BOILERPLATE = re.compile(r"(?i)copyright|licen[sc]e|spdx|coding[:=]|noqa|pylint|mypy|ruff|eslint|frozen_string|todo")
+_BOILERPLATE = lazy_regex(r"(?i)copyright|licen[sc]e|spdx|coding[:=]|noqa|pylint|mypy|ruff|eslint|frozen_string|todo")
 _FILLER = frozenset(
     "get set init new test tests def class return none true false import func var let const public private static "
     "void str int not all src lib main index mod py".split()

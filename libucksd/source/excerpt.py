@@ -1,15 +1,15 @@
 """A chunk with its text."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.chunk import Chunk
 from libucksd.source.syntax.comments import documentation_in
 from libucksd.source.terms import IDENTIFIER
 
-_DOCSTRING = re.compile(r"""\s*[ru]?("{3}|'{3})""")
+_DOCSTRING = lazy_regex(r"""\s*[ru]?("{3}|'{3})""")
 
 
 class Excerpt(NamedTuple):

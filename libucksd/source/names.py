@@ -1,10 +1,10 @@
 """How names are written in code, in any language."""
 
-import re
+from libucksd.base.patterns import lazy_regex
 
 SEPARATOR = r"::|->|\.#|[.#:\\]"
-_SEPARATOR = re.compile(SEPARATOR)
-_CODE = re.compile(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\(\)$|\w{2}\.[A-Za-z]\w")
+_SEPARATOR = lazy_regex(SEPARATOR)
+_CODE = lazy_regex(r"_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|\(\)$|\w{2}\.[A-Za-z]\w")
 
 
 def looks_like_code(word: str) -> bool:

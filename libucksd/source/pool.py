@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -17,8 +17,7 @@ from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError, po
 from libucksd.config import Indexing
 from libucksd.source.chunk import Parsed
 from libucksd.source.files.scan import Scan, Selection, scan
-from libucksd.source.references.tabulate import tabulate_batch
-from libucksd.source.syntax.parser import parse_batch
+from libucksd.source.tasks import parse_batch, tabulate_batch
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,9 +27,9 @@ _SCAN_SECONDS = 120
 
 
 class ParserPool:
-    def __init__(self, empty_git_dir: Path) -> None:
+    def __init__(self, empty_git_dir: Path, workers: Sequence[Worker] = ()) -> None:
         self._empty_git_dir = empty_git_dir
-        self._idle: list[Worker] = []
+        self._idle = list(workers)
         self.generation = 0  # Of the environment.
         self._lock = threading.Lock()
         self._bulk = ThreadPoolExecutor(PARSERS, "parse")

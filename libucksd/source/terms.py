@@ -3,7 +3,6 @@
 A term is a hash and not an index into a vocabulary, so a parsed file is valid in every repo.
 """
 
-import re
 import threading
 import zlib
 from collections import Counter
@@ -11,6 +10,8 @@ from enum import IntEnum
 from itertools import chain, pairwise
 
 from Stemmer import Stemmer
+
+from libucksd.base.patterns import lazy_regex
 
 
 class Field(IntEnum):
@@ -31,9 +32,9 @@ STOP_WORDS = frozenset(
 _MAX_WORD = 100
 _WORD_BYTES = bytes(b if b > 127 or b == ord("_") or chr(b).isalnum() else ord(" ") for b in range(256))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_PART = re.compile(rf"[{_UNSPACED}]+|[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_{_UNSPACED}]+|\d+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_PART = lazy_regex(rf"[{_UNSPACED}]+|[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_{_UNSPACED}]+|\d+")
+_IS_UNSPACED = lazy_regex(f"[{_UNSPACED}]")
+IDENTIFIER = lazy_regex(r"[^\W\d]\w*")
 _stemmer = Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 

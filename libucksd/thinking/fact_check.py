@@ -3,13 +3,14 @@
 import re
 
 from libucks_client.words import whole_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.source.names import looks_like_code
 from libucksd.source.syntax.languages import TEXT, language_of
 from libucksd.source.terms import IDENTIFIER, is_searchable, split, term
 
 MARK = " [not in this repo]"
-_MENTION = re.compile(r"`[^`\n]{1,200}`|(?<![\w.-])[\w.-]{1,200}(?:/[\w.-]{1,200}){0,20}\w(?:\(\))?")
+_MENTION = lazy_regex(r"`[^`\n]{1,200}`|(?<![\w.-])[\w.-]{1,200}(?:/[\w.-]{1,200}){0,20}\w(?:\(\))?")
 _MAX_CHUNKS = 300
 
 

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.grammars import parser_for
 from libucksd.source.syntax.languages import BY_NAME
 
-_CALL = re.compile(r"call|call_expression|\w+_call(?:_expression)?|method_invocation|invocation_expression")
-_PARAMETERS = re.compile(r"(?:\w+_)?parameters|parameter_list")
-_WORD = re.compile(r"[A-Za-z_]\w{2,30}")
-_RAISED = re.compile(r"(?:raise|throw)\s+(?:new\s+)?(?:\w+\.)*([A-Z]\w+)")
-_LITERAL = re.compile(rf"""["']({_WORD.pattern})["']""")
+_CALL = lazy_regex(r"call|call_expression|\w+_call(?:_expression)?|method_invocation|invocation_expression")
+_PARAMETERS = lazy_regex(r"(?:\w+_)?parameters|parameter_list")
+_WORD = lazy_regex(r"[A-Za-z_]\w{2,30}")
+_RAISED = lazy_regex(r"(?:raise|throw)\s+(?:new\s+)?(?:\w+\.)*([A-Z]\w+)")
+_LITERAL = lazy_regex(rf"""["']({_WORD.pattern})["']""")
 
 
 class Fact(NamedTuple):

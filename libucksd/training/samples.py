@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from libucks_client.words import has_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.registry import Registry
 from libucksd.index.index import Index
 from libucksd.source.chunk import Kind
@@ -22,8 +23,8 @@ from libucksd.training.facts import Fact, find_facts
 _MIN_CHARS, _MAX_CHARS = 60, 700
 _MAX_FUNCTIONS = 900
 # The name that a question is about, as against a word of its wording that happens to be one.
-_SUBJECT = re.compile(r"(?<=to compute )\w+|(?<=result of )\w+|\b\w++(?= set to\?)")
-_DOCSTRING_TAIL = re.compile(r'(?s)("""[^\n]{0,2000}+)\n.*?"""')
+_SUBJECT = lazy_regex(r"(?<=to compute )\w+|(?<=result of )\w+|\b\w++(?= set to\?)")
+_DOCSTRING_TAIL = lazy_regex(r'(?s)("""[^\n]{0,2000}+)\n.*?"""')
 
 
 class Sample(NamedTuple):

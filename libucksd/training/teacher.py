@@ -1,18 +1,17 @@
 """Questions and answers written by a teacher model."""
 
-import re
-
 import anyio
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import Progress
 from libucksd.base.job import Job
+from libucksd.base.patterns import lazy_regex
 from libucksd.thinking import prompts
 from libucksd.thinking.providers.cached import CachedProvider
 from libucksd.training.samples import Sample
 
 _MAX_SAMPLES = 300
-_PAIR = re.compile(r"Q\d*:\W*(\w.{8,300})\n\W*A\d*:[ *]*(\S.{0,200})")
+_PAIR = lazy_regex(r"Q\d*:\W*(\w.{8,300})\n\W*A\d*:[ *]*(\S.{0,200})")
 
 
 async def taught(samples: list[Sample], teacher: CachedProvider, job: Job) -> list[Sample]:

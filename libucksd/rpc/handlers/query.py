@@ -11,7 +11,6 @@ from libucks_client.errors import LibucksError
 from libucks_client.protocol import Answer
 from libucksd.base.job import Job
 from libucksd.embeddings.keeper import meaning_across
-from libucksd.reply.answer import answer
 from libucksd.repo.checkouts import as_plain_text, checkouts_named, from_root
 from libucksd.repo.repo import Repo
 from libucksd.rpc.daemon import Daemon
@@ -40,6 +39,8 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
         meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
         call = replace(call, question=questions[0], also=questions[1:])
+        from libucksd.reply.answer import answer  # Not at the top, or a first index would wait for it.
+
         return await answer(call, corpus, meaning_of, context, shared.turns)
 
 

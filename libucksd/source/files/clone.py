@@ -11,9 +11,10 @@ from pathlib import Path
 from libucks_client.errors import LibucksError
 from libucks_client.git import git_complaint, start_git
 from libucks_client.protocol import Progress
+from libucksd.base.patterns import lazy_regex
 
-_PROGRESS = re.compile(rb"([A-Z][a-z ]+): +\d+% \((\d+)/(\d+)\)")
-_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+_PROGRESS = lazy_regex(rb"([A-Z][a-z ]+): +\d+% \((\d+)/(\d+)\)")
+_CREDENTIALS = lazy_regex(r"(?<=://)[^/]*@")
 _GIVE_UP_IF_STALLED = ("-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=60", "-c", "protocol.ext.allow=never")
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import hashlib
 import os
 import posixpath
 import re
@@ -10,6 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.files.scan import stamp_of
 from libucksd.source.syntax.languages import NOTEBOOK, language_of
 
@@ -18,13 +20,13 @@ IN_DOUBT = 0  # A stamp that matches no file, so the next reconcile reads the fi
 LASTING_ERRORS = (errno.EACCES, errno.EPERM, errno.ELOOP, errno.ENOTDIR, errno.ENAMETOOLONG)
 _NOTEBOOK_ALLOWANCE = 10  # Pictures make up most of a notebook.
 _TEMPORARY = ".libucks-new"
-_KEY_FILE = re.compile(
+_KEY_FILE = lazy_regex(
     r".*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?"
     r"|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials",
     re.DOTALL,
 )
-_LOCK_FILE = re.compile(r".*[.-]lock(?:b|file|\.json|\.yaml)?|go\.sum|npm-shrinkwrap\.json|package\.resolved")
-_BUILT_FILE = re.compile(r".*\.(?:min\.js|min\.css|js\.map|css\.map|svg)")
+_LOCK_FILE = lazy_regex(r".*[.-]lock(?:b|file|\.json|\.yaml)?|go\.sum|npm-shrinkwrap\.json|package\.resolved")
+_BUILT_FILE = lazy_regex(r".*\.(?:min\.js|min\.css|js\.map|css\.map|svg)")
 
 
 class SkippedError(Exception):
@@ -85,6 +87,11 @@ def read_source(root: Path, path: str, max_bytes: int) -> tuple[bytes, int]:
         kind = SkippedError if error.errno in LASTING_ERRORS else UnreadError
         raise kind(f"unreadable: {error.strerror}") from None
     return data, IN_DOUBT if is_too_recent(status, now) else stamp_of(status, max_bytes)
+
+
+def blob_id(data: bytes) -> str:
+    """As git has it. Importing pygit2 for this would add a twentieth to a first answer."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def is_too_recent(status: os.stat_result, now: int) -> bool:

@@ -1,8 +1,8 @@
 """What a file is for, judged by its path. Questions are usually about the implementation."""
 
-import re
 from enum import IntEnum
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, SETTINGS, Language, language_of
 
 
@@ -31,51 +31,51 @@ def _suffixes(names: str) -> str:
 
 
 # An installed package, as a stack trace names it.
-LIBRARY_PATH = re.compile(
+LIBRARY_PATH = lazy_regex(
     r"/(?:site-packages|dist-packages|node_modules|gems|lib/python[\d.]{1,8}|pkg/mod|\.cargo|rustc)/"
 )
 LICENCE_FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "LICENSE-MIT", "LICENCE", "COPYING", "COPYING.txt")
-_FOREIGN = re.compile(
+_FOREIGN = lazy_regex(
     _folders(r"_?vendor(?:ed)?|(?:third|3rd)[_-]?party|node_modules|generated")
     + r"|(?:^|/)Pods/|^dist/|(?:_pb2|\.pb|\.g|\.min)\.\w+$|(?:\.lock|-lock\.\w+|^go\.sum)$"
     + r"|(?:^|/)(?:mvnw|gradlew)(?:\.\w+)?$"
     + r"|[.-](?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{8,64}\.(?:m?js|css)$"  # An asset that a build named by its hash.
 )
-_DEPENDENCY = re.compile(_folders(r"deps|dependencies|pods|extern(?:als?)?|static|public|assets") + r"[^/]+/")
-_TEST = re.compile(
+_DEPENDENCY = lazy_regex(_folders(r"deps|dependencies|pods|extern(?:als?)?|static|public|assets") + r"[^/]+/")
+_TEST = lazy_regex(
     _folders(r"(?:[\w.-]+[._-])?tests?|tests?[_-][\w-]+|testing|testdata|specs?|__tests__|__mocks__|e2e|fixtures")
     + r"|(?:^|/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?:[._-](?:test|spec)|[a-z](?:Tests?|Spec))\.\w+$"
 )
-_EXAMPLE = re.compile(
+_EXAMPLE = lazy_regex(
     _folders(r"(?:[\w ]+[ _-])?(?:examples?|samples?|demos?)|examples?[_-][\w-]+|bench(?:es|marks?)?|snippets|docs?")
     + r"|\.stories\.\w+$"
 )
 # Below these, folders are the names of packages: `com/example/` holds no examples.
-_PACKAGES = re.compile(r"(?:^|/)(?:com|org|net|io|src/\w+/(?:java|kotlin|scala|groovy))/(?:[^/]+/)*")
+_PACKAGES = lazy_regex(r"(?:^|/)(?:com|org|net|io|src/\w+/(?:java|kotlin|scala|groovy))/(?:[^/]+/)*")
 # And below these they are parts of a site, as `templates/snippets/` is.
-_PAGES = re.compile(r"(?<=/)(?:templates|views)/(?:[^/]+/)*")
-_HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release.?notes|whats.?new|announce)\b")
-_MANIFEST = re.compile(
+_PAGES = lazy_regex(r"(?<=/)(?:templates|views)/(?:[^/]+/)*")
+_HISTORY = lazy_regex(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release.?notes|whats.?new|announce)\b")
+_MANIFEST = lazy_regex(
     r"(?i)(?:^|/)(?:(?:package|composer|deno)\.json|(?:pyproject|cargo)\.toml|(?:tox|pytest)\.ini|setup\.(?:cfg|py)"
     r"|noxfile\.py|requirements[\w-]*\.txt|(?:gnu)?makefile|justfile|taskfile\.ya?ml|(?:rake|gem|pip|proc)file|go\.mod"
     r"|pom\.xml|build\.(?:gradle(?:\.kts)?|sbt)|cmakelists\.txt|meson\.build|mix\.exs|package\.swift|pubspec\.yaml"
     r"|[^/]+\.(?:gemspec|csproj))$"
 )
 _BY_SUFFIX = {
-    Role.TEMPLATE: re.compile(
+    Role.TEMPLATE: lazy_regex(
         _suffixes(
             r"html?|jinja2?|j2|njk|twig|[eh]+rb|haml|slim|ejs|h?eex|hbs|handlebars|mustache|pug|liquid|te?mpl|tpl"
             r"|gohtml|cshtml|razor|jsp|ftl"
         )
     ),
-    Role.STYLE: re.compile(_suffixes("css|s[ac]ss|less|styl|pcss")),
-    Role.SQL: re.compile(_suffixes("p?sql|ddl|prisma")),
+    Role.STYLE: lazy_regex(_suffixes("css|s[ac]ss|less|styl|pcss")),
+    Role.SQL: lazy_regex(_suffixes("p?sql|ddl|prisma")),
 }
-_MIGRATION = re.compile(_folders("migrat(?:e|ions?)|alembic") + r"(?:[^/]+/)?(?:[vV]?\d|[0-9a-f]{12}_)[^/]*$")
-_CONFIG = re.compile(r"(?i)(?:^|/)(?:\.[^/.]+|dockerfile[^/]*)$" + "|" + _suffixes("service|gradle|cmake|mk"))
-_TRANSLATIONS = re.compile(_folders("locales?|i18n|l10n|lang|translations?"))
+_MIGRATION = lazy_regex(_folders("migrat(?:e|ions?)|alembic") + r"(?:[^/]+/)?(?:[vV]?\d|[0-9a-f]{12}_)[^/]*$")
+_CONFIG = lazy_regex(r"(?i)(?:^|/)(?:\.[^/.]+|dockerfile[^/]*)$" + "|" + _suffixes("service|gradle|cmake|mk"))
+_TRANSLATIONS = lazy_regex(_folders("locales?|i18n|l10n|lang|translations?"))
 # Some frameworks keep their messages as code, in a folder for each language.
-_ONE_LANGUAGE = re.compile(_TRANSLATIONS.pattern + r"[a-z]{2}(?:[_-]\w{2,4})?/[^/]+\.php$")
+_ONE_LANGUAGE = lazy_regex(_TRANSLATIONS.pattern + r"[a-z]{2}(?:[_-]\w{2,4})?/[^/]+\.php$")
 
 
 def role_of(path: str, language: Language, generated: bool) -> Role:

@@ -13,11 +13,12 @@ from libucks_client.errors import LibucksError
 from libucks_client.git import run_git
 from libucks_client.paths import is_too_wide, worktree_around
 from libucks_client.protocol import Target
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.files.reading import SkippedError, read_inside
 
 # Every reply names the branch, and opening the repo to ask would take longer than the rest of a quick one.
 # A repo with a reftable has the name ".invalid" here.
-_HEAD = re.compile(r"ref: refs/heads/(?P<branch>[^.].*)|(?P<commit>[0-9a-f]{7})[0-9a-f]{33,57}")
+_HEAD = lazy_regex(r"ref: refs/heads/(?P<branch>[^.].*)|(?P<commit>[0-9a-f]{7})[0-9a-f]{33,57}")
 _HEAD_BYTES = 4096
 
 

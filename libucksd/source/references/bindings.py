@@ -1,12 +1,12 @@
 """Turns the names that the queries marked into a table's bindings."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.references.expressions import Expressions, items_of
 from libucksd.source.references.marks import Marks
 from libucksd.source.references.scopes import END, Opening, Scopes
@@ -64,8 +64,8 @@ _TRAITS = {
 }
 _WRAPPINGS = {"each": Form.ELEMENT, "entered": Form.ENTERED, "unwrapped": Form.UNWRAPPED}
 _NOT_BLOCKS = [enclosure for enclosure in Enclosure if enclosure is not Enclosure.BLOCK]
-_VERSION = re.compile(r"[/.]v\d+(?=\W*$)|[-.]go(?=\W*$)")
-_LAST_WORD = re.compile(r"\b(\w+)\W*$")
+_VERSION = lazy_regex(r"[/.]v\d+(?=\W*$)|[-.]go(?=\W*$)")
+_LAST_WORD = lazy_regex(r"\b(\w+)\W*$")
 _MAX_RETURNS = 6
 
 

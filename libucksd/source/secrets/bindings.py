@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import QUOTED, REACH, Document, Span, Syntax, end_of
 from libucksd.source.secrets.expressions import is_default, is_name, literals
 from libucksd.source.secrets.mention import NOT_A_LITERAL, SHELL_DEFAULT, Mention, mentions
@@ -14,7 +15,7 @@ from libucksd.source.secrets.values import is_unmistakable
 from libucksd.source.secrets.vaults import values_below
 
 _ANY_VALUE, _IF_MIXED = Suspicion.ANY_VALUE, Suspicion.IF_MIXED
-_JOINT = re.compile(
+_JOINT = lazy_regex(
     r"""(?x) (?P<closed> ["'`] | \*\* )? [\])]{0,2} (?:
         (?P<assigns>
             (?: (?<!["']) (?:                                          # A type:
@@ -31,21 +32,21 @@ _JOINT = re.compile(
         | (?P<follows> [ \t]++ (?: (?: is:? | to | password | \d )\  )? | (?=\n) )
     ) [ \t]{0,40}+"""
 )
-_PROSE = re.compile(r"""[A-Za-z_-]{1,15}+["'\s]""")
-_NAMES_ELEMENT = re.compile(r"""(?:<(?:\w{1,20}+:)?|(?:name|key|id)=["'])$""")
-_FIRST_OF_PAIR = re.compile(
+_PROSE = lazy_regex(r"""[A-Za-z_-]{1,15}+["'\s]""")
+_NAMES_ELEMENT = lazy_regex(r"""(?:<(?:\w{1,20}+:)?|(?:name|key|id)=["'])$""")
+_FIRST_OF_PAIR = lazy_regex(
     r"""(?:(?P<callee>\w{0,30}+)\(\s{0,40}+|(?P<bracket>[\[{,])\s{0,40}+"""
     r"""|(?P<word>\w{1,30}+) |\n[ \t]{0,40}+)(?:\w{1,30}+->)?(?P<quote>["':]?)$"""
 )
-_SETS_OR_GETS = re.compile(r"(?i)get|set|put|add|fetch|env|config|define|property|cmp|cpy")
-_IN_FRONT = re.compile(r"""(["'])(?P<value>[^"'\s]{4,100}+)\1(?: ?[=!]==? ?\$?|\.equals\(|, for\w{1,30}: ")$""")
-_YAML_MARK = re.compile(r"&\w+ +|!!\w+ +")
-_REST_OF_LINE = re.compile(r"(?:\S|[ \t](?![ \t]{0,40}+(?:[#;\\\n]|$))){1,4000}+")
-_PLURAL = re.compile(r"(?i)(?:password|secret|key|token|credential)s$")
-_SAME_STATEMENT = re.compile(r"(?:[^\n;]{0,80}[{:]\n\s{0,40}+return )?[^\n;]{0,200}+")
-_ONE_WORD = re.compile(r"""(["'])(?P<value>[^"'\s\\]{8,200}+)\1""")
-_PASSES = re.compile(r"(?i)(?!.*(?:set|with))[\w.]*pass")  # As a function's name, the verb.
-_NEXT_ITEM = re.compile(r"\n[ \t]{0,80}+- ++")
+_SETS_OR_GETS = lazy_regex(r"(?i)get|set|put|add|fetch|env|config|define|property|cmp|cpy")
+_IN_FRONT = lazy_regex(r"""(["'])(?P<value>[^"'\s]{4,100}+)\1(?: ?[=!]==? ?\$?|\.equals\(|, for\w{1,30}: ")$""")
+_YAML_MARK = lazy_regex(r"&\w+ +|!!\w+ +")
+_REST_OF_LINE = lazy_regex(r"(?:\S|[ \t](?![ \t]{0,40}+(?:[#;\\\n]|$))){1,4000}+")
+_PLURAL = lazy_regex(r"(?i)(?:password|secret|key|token|credential)s$")
+_SAME_STATEMENT = lazy_regex(r"(?:[^\n;]{0,80}[{:]\n\s{0,40}+return )?[^\n;]{0,200}+")
+_ONE_WORD = lazy_regex(r"""(["'])(?P<value>[^"'\s\\]{8,200}+)\1""")
+_PASSES = lazy_regex(r"(?i)(?!.*(?:set|with))[\w.]*pass")  # As a function's name, the verb.
+_NEXT_ITEM = lazy_regex(r"\n[ \t]{0,80}+- ++")
 
 
 def bound_values(document: Document) -> Iterator[Span]:

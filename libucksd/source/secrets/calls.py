@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import QUOTED, Document, Span
 from libucksd.source.secrets.expressions import literals
 from libucksd.source.secrets.names import Suspicion
@@ -14,17 +15,17 @@ _LOGS_IN = ("auth", "credential", "login", "signin", "sign_in", "authenticate", 
 _CONNECTS = "connect connection mysqli pdo sequelize ftp".split()
 # These take a secret somewhere among other things.
 _USES = "datasource database client jwt.sign jwt.encode encrypt decrypt".split()
-_OPENS = re.compile(r"""(?:(?<=ial)s)?(?: ?= ?[(\[]|["']?(?::| =>) [(\[]|\(| (?=["'][^\n"']{1,60}+["'], ))""")
-_HAS_LATER_LITERAL = re.compile(r"""(?s).{0,200}?,\s{0,40}+["']""")
+_OPENS = lazy_regex(r"""(?:(?<=ial)s)?(?: ?= ?[(\[]|["']?(?::| =>) [(\[]|\(| (?=["'][^\n"']{1,60}+["'], ))""")
+_HAS_LATER_LITERAL = lazy_regex(r"""(?s).{0,200}?,\s{0,40}+["']""")
 # These take a password alone, or after a user and a colon.
-_LOGIN = re.compile(r"""b?["'][\w.@-]{1,60}+:(?P<value>[^"'\s]{6,100}+)["']""")
+_LOGIN = lazy_regex(r"""b?["'][\w.@-]{1,60}+:(?P<value>[^"'\s]{6,100}+)["']""")
 _ALONE = {
-    **dict.fromkeys((":auth(", ".auth("), re.compile(r"""["'](?P<value>[^"'\s]{6,100}+)["']\)""")),
-    "crypt(": re.compile(r"'(?P<value>[^'\s]{6,100}+)', gen_salt"),
+    **dict.fromkeys((":auth(", ".auth("), lazy_regex(r"""["'](?P<value>[^"'\s]{6,100}+)["']\)""")),
+    "crypt(": lazy_regex(r"'(?P<value>[^'\s]{6,100}+)', gen_salt"),
     **dict.fromkeys(("btoa(", "b64encode(", "base64_encode(", "encode64(", "buffer.from("), _LOGIN),
 }
-_BRACKETED = re.compile(r"[(\[{][^()\[\]{}]*+[)\]}]")
-_JAVA_PASSWORD = re.compile(r'"(?P<value>[^"\s]{6,100}+)"\.$')
+_BRACKETED = lazy_regex(r"[(\[{][^()\[\]{}]*+[)\]}]")
+_JAVA_PASSWORD = lazy_regex(r'"(?P<value>[^"\s]{6,100}+)"\.$')
 
 
 def argument_passwords(document: Document) -> Iterator[Span]:

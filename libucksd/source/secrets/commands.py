@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import REACH, Document, Span
 from libucksd.source.secrets.names import Suspicion
 from libucksd.source.secrets.values import is_secret
@@ -29,21 +30,21 @@ _AFTER = {
         ("sshpass", " login ", "mongo"): _flag(rf"-p{_APART}(?!\d++[:\s])"),
         ("redis-cli", "valkey-cli"): _flag(f"-a{_APART}"),
         ("sqlcmd", "mosquitto_", "ipmitool", "zip "): _flag(f"-P{_APART}"),
-        ("sqlplus",): re.compile(rf"(?: -\w{{1,10}}+){{0,3}} \w{{1,40}}+/(?=\S{{1,100}}@){_VALUE}"),
-        (" /user:",): re.compile(rf"\S{{1,100}}+ (?!/){_VALUE}"),
-        ("auth-pass ",): re.compile(rf"\S{{1,100}}+ {_VALUE}"),
-        (" pass:",): re.compile(_VALUE),  # openssl
+        ("sqlplus",): lazy_regex(rf"(?: -\w{{1,10}}+){{0,3}} \w{{1,40}}+/(?=\S{{1,100}}@){_VALUE}"),
+        (" /user:",): lazy_regex(rf"\S{{1,100}}+ (?!/){_VALUE}"),
+        ("auth-pass ",): lazy_regex(rf"\S{{1,100}}+ {_VALUE}"),
+        (" pass:",): lazy_regex(_VALUE),  # openssl
         ("signtool",): _flag("/p "),
-        ("user = ",): re.compile(rf'"[\w.@-]{{1,60}}+:{_VALUE}'),  # .curlrc
+        ("user = ",): lazy_regex(rf'"[\w.@-]{{1,60}}+:{_VALUE}'),  # .curlrc
         ("ldap",): _flag(f"-w{_APART}"),
         ("curl",): _flag(rf"""(?:-[a-zA-Z]{{0,4}}[uU]|--(?:proxy-)?user){_APART}["']?[^\s:"']{{0,100}}+:"""),
-        ("htpasswd",): re.compile(rf" -\w{{0,5}}b\w{{0,5}}(?: [^\s|>]{{1,200}}+){{1,2}} {_VALUE}"),
-        ("rabbitmqctl",): re.compile(rf" (?:add_user|change_password) \S{{1,100}}+ {_VALUE}"),
-        ("convertto-securestring",): re.compile(rf"(?i) (?:-AsPlainText |-Force |-String ){{0,3}}{_VALUE}"),
-        ("identified ",): re.compile(
+        ("htpasswd",): lazy_regex(rf" -\w{{0,5}}b\w{{0,5}}(?: [^\s|>]{{1,200}}+){{1,2}} {_VALUE}"),
+        ("rabbitmqctl",): lazy_regex(rf" (?:add_user|change_password) \S{{1,100}}+ {_VALUE}"),
+        ("convertto-securestring",): lazy_regex(rf"(?i) (?:-AsPlainText |-Force |-String ){{0,3}}{_VALUE}"),
+        ("identified ",): lazy_regex(
             rf"(?i)(?<=IDENTIFIED )(?:(?:WITH|VIA) \S{{1,40}}+ )?(?:BY|AS)\s{{1,40}}+{_VALUE}"
         ),
-        ("echo ",): re.compile(rf"""{_PIPED_TO_A_PROMPT}(?:-n )?(?:["']?\w{{1,40}}+:)?{_VALUE}"""),
+        ("echo ",): lazy_regex(rf"""{_PIPED_TO_A_PROMPT}(?:-n )?(?:["']?\w{{1,40}}+:)?{_VALUE}"""),
     }.items()
     for command in commands
 }

@@ -7,24 +7,25 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import islice
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.languages import DOCS, DOTENV, NOTEBOOK, SETTINGS, Language
 
 Span = tuple[int, int]
 
 REACH = 400  # How far from a name its value may begin.
-QUOTED = re.compile(
+QUOTED = lazy_regex(
     r"""(?:[bBrRuUfLN]{1,2}|[@$])?(?P<quote>"{3}|'{3}|["'`])"""
     r"""(?P<value>(?:\\.|(?!(?P=quote))[^\\\n]){0,4000}+)(?P=quote)"""
 )
 _WORD_BYTES = bytes(b if b < 128 and (chr(b).isalnum() or chr(b) in "_-.:~+/=|\\%") else ord(" ") for b in range(256))
-_STRING_OR_OPENING = re.compile(
+_STRING_OR_OPENING = lazy_regex(
     r""""(?:\\.|[^"\\])*+"|(?<![A-Za-z]{2})'(?:\\.|[^'\\])*+'|`[^`]*+`|(["`#]|//|/\*|'(?!s ))"""
 )
-_STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
-_ESCAPE = re.compile(r"\\.")
+_STRING = lazy_regex(r'"((?:[^"\\\n]++|\\.)*+)"?')
+_ESCAPE = lazy_regex(r"\\.")
 _ESCAPED = {r"\"": '"', r"\n": "\n", r"\t": "\t", r"\r": "", r"\\": "\\"}
-_ENTRY = re.compile(r"""(?m)^[ \t]*+["'<\w][^\n:=>]{0,100}+(?:=>|[:=>])[ \t]*+["']?(?P<value>[^\s{\[][^\n]*)""")
-_WORDING = re.compile(r"[^\W\d_]++[,:]? [^\W\d_]{2}|[ -~]{0,12}+[^ -~]|[A-Z][a-z]++[\"'<]")
+_ENTRY = lazy_regex(r"""(?m)^[ \t]*+["'<\w][^\n:=>]{0,100}+(?:=>|[:=>])[ \t]*+["']?(?P<value>[^\s{\[][^\n]*)""")
+_WORDING = lazy_regex(r"[^\W\d_]++[,:]? [^\W\d_]{2}|[ -~]{0,12}+[^ -~]|[A-Z][a-z]++[\"'<]")
 
 
 def end_of(pattern: re.Pattern[str], text: str, at: int) -> int:

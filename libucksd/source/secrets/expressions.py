@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import QUOTED, REACH
 
 _MAX_LEXEMES = 24
-_LEXEME = re.compile(rf"{QUOTED.pattern}|(?P<mark>[()\[\]{{}},;\n]| #|//)")
-_CONTINUES = re.compile(r"\s{0,80}+(?:\|\||\?|\.[a-z]|or )")
-_BEFORE_DEFAULT = re.compile(
+_LEXEME = lazy_regex(rf"{QUOTED.pattern}|(?P<mark>[()\[\]{{}},;\n]| #|//)")
+_CONTINUES = lazy_regex(r"\s{0,80}+(?:\|\||\?|\.[a-z]|or )")
+_BEFORE_DEFAULT = lazy_regex(
     r"""(?x) (?: \|\| | \?\? | \?: | \bor | \belse
         | (?i: default\w{0,8} | fallback ) \ ? [:=(]?
         | (?: _or | [oO]r_?[eE]lse ) \w{0,8} \( (?: \|_?\| )?                            # .unwrap_or(, .orElse(
@@ -18,9 +19,9 @@ _BEFORE_DEFAULT = re.compile(
         | (?: coalesce | try ) \( [\w.]{1,80} ,
     ) \s{0,40} $"""
 )
-_BEFORE_ANOTHERS_VALUE = re.compile(r"""(?<!with)(?<!value)(?<=[\w"'])(?: => |: |=)$""")
-_CLOSED = re.compile(r"\([^()]*+\)")
-_BEFORE_A_KEY = re.compile(r"(?i:env\w{0,9}|get|fetch)\($")
+_BEFORE_ANOTHERS_VALUE = lazy_regex(r"""(?<!with)(?<!value)(?<=[\w"'])(?: => |: |=)$""")
+_CLOSED = lazy_regex(r"\([^()]*+\)")
+_BEFORE_A_KEY = lazy_regex(r"(?i:env\w{0,9}|get|fetch)\($")
 
 
 def literals(text: str, at: int, depth: int, floor: int) -> Iterator[re.Match[str]]:

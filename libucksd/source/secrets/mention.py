@@ -7,27 +7,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import QUOTED, Document, Span, Syntax, end_of
 from libucksd.source.secrets.expressions import enclosing_calls, is_default, is_name, literals
 from libucksd.source.secrets.names import STEMS, Suspicion, suspicion_of
 from libucksd.source.secrets.randomness import is_noise
 from libucksd.source.secrets.values import is_secret
 
-SHELL_DEFAULT = re.compile(r"\$\{[\w.-]{1,80}+(?::?[-=]|:(?![?+]))(?P<value>[^{}]{1,400}+)\}")
-NOT_A_LITERAL = re.compile(
+SHELL_DEFAULT = lazy_regex(r"\$\{[\w.-]{1,80}+(?::?[-=]|:(?![?+]))(?P<value>[^{}]{1,400}+)\}")
+NOT_A_LITERAL = lazy_regex(
     r"[\[{(]|<<|\*[A-Za-z_-]++$|![A-Za-z]++ "  # A collection, a heredoc, or YAML's alias or tag.
     r"|[A-Za-z_][\w.:]*+[(\[]|[a-z_]++(?:\.[A-Za-z_]++)++$"  # An expression.
 )
 _JUDGED_CHARS = 250
-_WRAPPERS = re.compile(  # Calls that only convert their argument.
+_WRAPPERS = lazy_regex(  # Calls that only convert their argument.
     r"(?i)[\s\\(]*+"
     r"(?:(?:new )?[\w.:\[\]]{0,30}?(?:encode|hash|hashpw|make|secret|secretstr|string|from|bytes?|some)\(){0,2}"
 )
-_NAME_PART = re.compile(r"[\w.-]{0,60}")
+_NAME_PART = lazy_regex(r"[\w.-]{0,60}")
 _BARE_CHARACTER = r"""(?:[^\s"'`;<\\]|\\(?![nrt"\n]))"""
-_BARE, _REST_OF_BARE = re.compile(rf"{_BARE_CHARACTER}{{1,{_JUDGED_CHARS}}}+"), re.compile(rf"{_BARE_CHARACTER}*+")
-_ELEMENT = re.compile(r"\s{0,80}+(?:<!\[CDATA\[(?P<data>[^\n\]]{1,4000}+)\]\]>|(?P<text>[^\n<]{1,4000}+)\s{0,80}+</)")
-_STATEMENT_START = re.compile(r"(?i)[\s#;/>*-]*+(?:(?:export|env|arg|set(?:env| -\w+)?|local|readonly|define) +)?[$@]?")
+_BARE, _REST_OF_BARE = lazy_regex(rf"{_BARE_CHARACTER}{{1,{_JUDGED_CHARS}}}+"), lazy_regex(rf"{_BARE_CHARACTER}*+")
+_ELEMENT = lazy_regex(r"\s{0,80}+(?:<!\[CDATA\[(?P<data>[^\n\]]{1,4000}+)\]\]>|(?P<text>[^\n<]{1,4000}+)\s{0,80}+</)")
+_STATEMENT_START = lazy_regex(r"(?i)[\s#;/>*-]*+(?:(?:export|env|arg|set(?:env| -\w+)?|local|readonly|define) +)?[$@]?")
 
 
 @dataclass(slots=True)

@@ -1,9 +1,9 @@
 """What a name says about the value that is bound to it."""
 
-import re
 from enum import IntEnum
 from functools import lru_cache
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.terms import split
 
 
@@ -19,13 +19,13 @@ class Suspicion(IntEnum):
 # Every name that raises suspicion has one of these in it.
 STEMS = "pass pw psk psw secret key token auth cred salt pepper login encrypt contrase senha".split()
 
-_PASSWORD = re.compile(r"\w*(?:passw(?:or)?[dt]|passphrase|passcode|secret|masterauth|contrase[nñ]a)|senha")
-_ABBREVIATED = re.compile(
+_PASSWORD = lazy_regex(r"\w*(?:passw(?:or)?[dt]|passphrase|passcode|secret|masterauth|contrase[nñ]a)|senha")
+_ABBREVIATED = lazy_regex(
     r"pw|p?psk|(?:db|root|admin|user|bind)pw|\w*(?:pwd|pswd?)"
     r"|(?:db|root|admin|user|require|store|key|ssh|pg|sql|mysql|smtp|mail|ftp|bind|auth)?pass"
 )
 _SECRET_WORDS = ("password", "passwd", "passwort", "passphrase", "secret", "key", "token")
-_KEY = re.compile(r"(\w*?)(key|token)")
+_KEY = lazy_regex(r"(\w*?)(key|token)")
 _SECRET_KEYS = frozenset("api secret private priv access aes encryption hmac jwt signing".split())
 _GUARDED_KEYS = frozenset(
     "account admin app application auth cipher client consumer crypto database db deploy enc encrypt "

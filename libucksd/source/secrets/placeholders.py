@@ -2,8 +2,10 @@
 
 import re
 
+from libucksd.base.patterns import lazy_regex
+
 _EXPRESSION = r"""[\w .:,|$@?!=*/+\[\]()'"-]{0,200}+"""
-_INTERPOLATION = re.compile(
+_INTERPOLATION = lazy_regex(
     "|".join(
         (
             r"\$?\{\{" + _EXPRESSION + r"\}\}",
@@ -20,18 +22,18 @@ _INTERPOLATION = re.compile(
         )
     )
 )
-_STAND_IN = re.compile(
+_STAND_IN = lazy_regex(
     r"(?i)(?:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|string!?|str|text|bool(?:ean)?|number"
     r"|basic|digest|any|hidden|hashed|encrypted|empty|unset|todo|redacted|filtered|masked|changeme|placeholder|value)"
     r"|\[[a-z_ -]{1,40}\]|(?:(?:enter|insert|replace|put|paste|change)[ _-]|your)[a-z _-]{0,60}"
     r"|[\w-]{0,12}?(?:x{5,}+|[*•]{3,}+|\.\.\.|…)"
 )
 # Such as sha256, whose digits are no sign of a password.
-_NUMBERED_TERM = re.compile(
+_NUMBERED_TERM = lazy_regex(
     r"(?i)(?:sha|(?<![a-z])(?:md|base|utf|aes|rsa|pbkdf|argon|oauth|u?int|float|[hre]s|x|v|ipv|tls|http|pkcs|ed|ec|iso))"
     r"-?\d{1,5}(?!\d)|2fa|a11y|i18n|k8s|\bs3\b"
 )
-_PLAIN = re.compile(r"[A-Za-z _.:/,=&?;-]*+")
+_PLAIN = lazy_regex(r"[A-Za-z _.:/,=&?;-]*+")
 
 
 def is_placeholder(value: str) -> bool:

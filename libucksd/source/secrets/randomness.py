@@ -2,14 +2,15 @@
 
 import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.placeholders import without_interpolations
 
-CONSTANT = re.compile(r"[A-Z]{2,12}+\d{0,2}+(?:[_-](?:[A-Z]{1,12}+\d{0,4}+|\d{1,3}+[A-Z]{0,4}+)){2,}+|[\d.]++e[+-]\d++")
+CONSTANT = lazy_regex(r"[A-Z]{2,12}+\d{0,2}+(?:[_-](?:[A-Z]{1,12}+\d{0,4}+|\d{1,3}+[A-Z]{0,4}+)){2,}+|[\d.]++e[+-]\d++")
 # What regular expressions have, and random text only now and then.
-PATTERN_MARK = re.compile(r"\\[dswbDSW.]|\(\?[:=!P<i]|[aA0]-[zZ9fF]|\[\^|\.[*+]|\{\d+,\d*\}")
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,15}+(?![a-z])|[A-Z]{2,15}(?![a-z])|[ _.:/-]|\d{1,3}+(?![A-Za-z\d]))++")
-_TOKEN = re.compile(r"[\w+/.~:|-]{16,}+=*+", re.ASCII)
-_RUN = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\w\s]")
+PATTERN_MARK = lazy_regex(r"\\[dswbDSW.]|\(\?[:=!P<i]|[aA0]-[zZ9fF]|\[\^|\.[*+]|\{\d+,\d*\}")
+_WORDS = lazy_regex(r"(?:[A-Z]?[a-z]{1,15}+(?![a-z])|[A-Z]{2,15}(?![a-z])|[ _.:/-]|\d{1,3}+(?![A-Za-z\d]))++")
+_TOKEN = lazy_regex(r"[\w+/.~:|-]{16,}+=*+", re.ASCII)
+_RUN = lazy_regex(r"\d+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\w\s]")
 
 
 def looks_random(value: str) -> bool:

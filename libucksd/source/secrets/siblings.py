@@ -1,19 +1,19 @@
 """A name and its value as two keys of one object: `name: DB_PASSWORD` beside `value: ...`, or a block's `default`."""
 
-import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import QUOTED, REACH, Span
 from libucksd.source.secrets.mention import Mention
 from libucksd.source.secrets.names import Suspicion
 from libucksd.source.secrets.vaults import values_below
 
-_NAMING = re.compile(
+_NAMING = lazy_regex(
     r"""(?i)(?:name|key|variable|env|envvar|id|type)["']?"""
     r"""(?:[ \t]{0,20}+(?:=>|[:=>])[ \t]*+| )["']?(?:[\w/-]{0,60}/)?$"""
 )
-_OPENS_BLOCK = re.compile(r"""["']?(?::| =) ?(?:\{|(?=\n))""")
-_NEXT_KEY = re.compile(
+_OPENS_BLOCK = lazy_regex(r"""["']?(?::| =) ?(?:\{|(?=\n))""")
+_NEXT_KEY = lazy_regex(
     r"""(?ix) (?P<value>
         (?<![\w.-]) (?: \w{0,20}? (?:value|default) | secret_?(?:string|data) ) ["']? [ \t]{0,20}+ (?:=>|[:=]) [ \t]*+
         | < (?: value | string ) (?=>)
@@ -22,7 +22,7 @@ _NEXT_KEY = re.compile(
     | \} | \n[ \t]*+-[ ]
     """
 )
-_VALUE_IN_FRONT = re.compile(r"""(?i)\bvalue["']?[ \t]{0,20}+[:=][ \t]*+(?=[^\n>}]{1,300}+\n?[ \t\w"':=]{0,60}+$)""")
+_VALUE_IN_FRONT = lazy_regex(r"""(?i)\bvalue["']?[ \t]{0,20}+[:=][ \t]*+(?=[^\n>}]{1,300}+\n?[ \t\w"':=]{0,60}+$)""")
 
 
 def sibling_values(name: Mention) -> Iterator[Span]:

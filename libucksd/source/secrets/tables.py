@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import Document, Span, Syntax
 from libucksd.source.secrets.names import Suspicion, suspicion_of
 from libucksd.source.secrets.values import is_secret
 
-_INSERT = re.compile(r"insert into [^\n(]{1,100}+\s{0,40}+\((?P<columns>[^()]{1,2000}+)\)\s{0,40}+values")
-_SQL_LEXEME = re.compile(r"""'(?P<single>(?:\\.|''|[^'\\])*+)'?|"(?P<double>[^"\n]*+)"?|[(),;]|\n\n|(?i:insert into)""")
-_HEADER = re.compile(
+_INSERT = lazy_regex(r"insert into [^\n(]{1,100}+\s{0,40}+\((?P<columns>[^()]{1,2000}+)\)\s{0,40}+values")
+_SQL_LEXEME = lazy_regex(r"""'(?P<single>(?:\\.|''|[^'\\])*+)'?|"(?P<double>[^"\n]*+)"?|[(),;]|\n\n|(?i:insert into)""")
+_HEADER = lazy_regex(
     r'(?m)^"?\w[\w ]{0,40}+"?(?=[,;\t] ?"?\w)(?:(?P<separator>[,;\t]) ?"?[\w ]{0,40}+"?){1,100}+\n+(?=(?P<row>.*))'
 )
 _TITLE_CHARS = 1000  # What may stand above a header.
-_RULE = re.compile(r"\|\n\| ?:?--[-:| ]*+(?=\n)")
-_ROWS = re.compile(r"(?:\n\|.*)*+")
+_RULE = lazy_regex(r"\|\n\| ?:?--[-:| ]*+(?=\n)")
+_ROWS = lazy_regex(r"(?:\n\|.*)*+")
 
 
 def secret_columns(document: Document) -> Iterator[Span]:

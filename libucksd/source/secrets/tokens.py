@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import Document, Span
 from libucksd.source.secrets.randomness import is_words, looks_random
 
@@ -36,17 +37,17 @@ _SHAPES = (
     r"(?:sc|ext|scauth|authress)_\w{5,30}+\.\w{4,6}+\.acc[\w-]{10,33}+\.[\w+/=-]{30,}",  # Authress
     r"(?<=_session=)[a-z\d]{32}\b",  # A session's cookie
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"(?:(?<![A-Za-z\d+])|(?<=\\[nrt])|(?<=%3[AD])|(?<=%20))(?:"
     rf"(?:{'|'.join(map(re.escape, _PREFIXES))})(?P<body>[\w+/=-](?:[\w+/=-]|\.(?=\w)){{9,}}+)|{'|'.join(_SHAPES)})",
     re.ASCII,
 )
 _SHORTEST = 18
-_KEY_BLOCK = re.compile(
+_KEY_BLOCK = lazy_regex(
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----|Private-Lines: \d+|-----BEGIN OpenVPN Static"
 )
-_KEY_END = re.compile(r"-----END |-----BEGIN |Private-MAC")
-_KEY_DATA = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}=*|(?<!\\)[A-Za-z0-9+/]{2,15}={1,2}")
+_KEY_END = lazy_regex(r"-----END |-----BEGIN |Private-MAC")
+_KEY_DATA = lazy_regex(r"(?<!\\)[A-Za-z0-9+/]{16,}=*|(?<!\\)[A-Za-z0-9+/]{2,15}={1,2}")
 _KEY_CHARS = 20_000
 
 

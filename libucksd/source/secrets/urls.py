@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import Document, Span
 from libucksd.source.secrets.names import Suspicion
 from libucksd.source.secrets.placeholders import is_placeholder
@@ -11,16 +12,16 @@ from libucksd.source.secrets.values import is_secret
 
 # A user's name may be an address, and people leave an @ or a slash in a password. A port and a path are no password.
 _USER = r"""[^\s/:"'<>]{0,100}+"""
-_URL = re.compile(rf"""://{_USER}:(?!\d{{1,5}}[/,]|[$%{{][^\s@]{{0,40}}/)(?P<value>[^\s"'<>]{{3,200}})@[\w\[${{/%]""")
-_TOKEN_AS_USER = re.compile(r"://(?P<value>[\w-]{20,200}+)(?::[\w-]{0,20}+)?@\w")
-_HOST = re.compile(
+_URL = lazy_regex(rf"""://{_USER}:(?!\d{{1,5}}[/,]|[$%{{][^\s@]{{0,40}}/)(?P<value>[^\s"'<>]{{3,200}})@[\w\[${{/%]""")
+_TOKEN_AS_USER = lazy_regex(r"://(?P<value>[\w-]{20,200}+)(?::[\w-]{0,20}+)?@\w")
+_HOST = lazy_regex(
     r"@(?<=[^\s(\[{]@)(?:(?P<driver>(?:tcp|unix)\(|\(?[\w.-]{1,80}+:\d{2,5}\b|//?\w)|[a-z][\w.-]{0,80}+/)"
 )
-_LOGIN = re.compile(r"""(?:(?<![^\s"'`=(])[\w.-]{1,40}+:|(?:thin:|oci:)\w{1,40}+/)(?P<value>[^\s"'/]{3,100}+)(?<!:)$""")
+_LOGIN = lazy_regex(r"""(?:(?<![^\s"'`=(])[\w.-]{1,40}+:|(?:thin:|oci:)\w{1,40}+/)(?P<value>[^\s"'/]{3,100}+)(?<!:)$""")
 _HEADER = r"""uthorization["'\]]{0,2} ?[:=,]>? ?["']?(?i:bearer|token|bot|api-?key) """
 # Each with a word that a file must have for it to match.
 _IN_CONTEXT = tuple(
-    (word, re.compile(pattern + r"(?P<value>[\w.~+/:@%!-]{8,}+=*)", re.ASCII), suspicion)
+    (word, lazy_regex(pattern + r"(?P<value>[\w.~+/:@%!-]{8,}+=*)", re.ASCII), suspicion)
     for word, pattern, suspicion in (
         ("bearer", r"[Bb]earer ", Suspicion.IF_MIXED),
         ("basic", r"Basic (?=[A-Za-z\d+/]{8})", Suspicion.IF_RANDOM),

@@ -2,6 +2,7 @@
 
 import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.names import Suspicion, is_secret_word, suspicion_of
 from libucksd.source.secrets.placeholders import is_placeholder, without_interpolations, without_numbered_terms
 from libucksd.source.secrets.randomness import CONSTANT, PATTERN_MARK, is_noise, is_scrambled, looks_random
@@ -38,14 +39,14 @@ _IDENTIFIER = _any_of(
     r"[A-Za-z_-]++\d?(?:[./][A-Za-z_-]++\d?)++",
     r"\*.*\*",  # An emphasised word.
 )
-_FIELD_NAME = re.compile(r"[a-z][A-Za-z_]*+[12]?|[A-Z]\d?[A-Z_]++")
+_FIELD_NAME = lazy_regex(r"[a-z][A-Za-z_]*+[12]?|[A-Z]\d?[A-Z_]++")
 # What tests give when any password will do.
-_DUMMY = re.compile(
+_DUMMY = lazy_regex(
     r"(?i)(?:test(?:ing)?|example|sample|dummy|some|random|wrong|invalid|incorrect|bad|different|other|new|old|foo|bar"
     r"|too|short|not|valid|another|pass(?:word)?|secret|key|token|api|private|client|signing|[ _-])++"
 )
-_LOGIN_NAME, _LOGIN = re.compile(r"(?i)(?:auth|credentials)$"), re.compile(r"\w{2,30}+[:/][a-z]{8,40}+")
-_NUMBERED_NAME = re.compile(r"[A-Za-z_,-]++\d|[\w.]++:\d[\d.]*+")
+_LOGIN_NAME, _LOGIN = lazy_regex(r"(?i)(?:auth|credentials)$"), lazy_regex(r"\w{2,30}+[:/][a-z]{8,40}+")
+_NUMBERED_NAME = lazy_regex(r"[A-Za-z_,-]++\d|[\w.]++:\d[\d.]*+")
 _MIN_CHARS = 6
 
 

@@ -1,19 +1,19 @@
 """Files that exist to hold secrets, whatever their names are: `.env`, and a Kubernetes Secret."""
 
-import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.secrets.document import Span
 from libucksd.source.syntax.languages import DOTENV, Language
 
-_ENV_LINE = re.compile(
+_ENV_LINE = lazy_regex(
     r"""(?m)^[ \t]*+(?:#[ \t]*+)?(?:export[ \t]++)?[\w.-]++[ \t]*+=[ \t]*+("(?:\\.|[^"\\])*+"|'[^']*+'|\S.*)"""
 )
-_HARMLESS = re.compile(r"""(?i)["']?(?:true|false|null|\d{0,5})["']?\s*+""")
-_SECRET_KIND = re.compile(r"""(?m)^[ -]*+["']?kind["']?: *+["']?Secret\b""")
-_DATA = re.compile(r"""(?m)^ *+["']?(?:data|stringData)["']?:""")
-_INDENTED = re.compile(r"\n([ \t]*+)(.*)")
-_KEY_OR_DASH = re.compile(r"""(?:- ++)?(?:["']?[\w.-]++["']?:(?: ++|$))?""")
+_HARMLESS = lazy_regex(r"""(?i)["']?(?:true|false|null|\d{0,5})["']?\s*+""")
+_SECRET_KIND = lazy_regex(r"""(?m)^[ -]*+["']?kind["']?: *+["']?Secret\b""")
+_DATA = lazy_regex(r"""(?m)^ *+["']?(?:data|stringData)["']?:""")
+_INDENTED = lazy_regex(r"\n([ \t]*+)(.*)")
+_KEY_OR_DASH = lazy_regex(r"""(?:- ++)?(?:["']?[\w.-]++["']?:(?: ++|$))?""")
 
 
 def vault_values(text: str, language: Language) -> Iterator[Span]:

@@ -1,7 +1,6 @@
 """Cuts a file into chunks, so that every non-blank line is in exactly one."""
 
 import math
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.chunk import Chunk, Kind, Member
 from libucksd.source.names import qualified
 from libucksd.source.syntax.comments import is_comment
@@ -20,9 +20,9 @@ WINDOW_CHARS = 2400
 # A variable of fewer lines stays in the chunk around it.
 _MIN_VARIABLE_LINES = 4
 _MOST_REPEATS = 6  # Of one name in a chunk, as in the branches of an `#if`.
-_DIRECTIVE = re.compile(r"\s*#(?:include|if|el|endif|define|pragma)")
-_ATTRIBUTE = re.compile(r"\s*(?:@|\[\w|template\b)")
-_HAS_CONTENT = re.compile(r"(?!\s*(?:end|#endif)\b).*?\w")
+_DIRECTIVE = lazy_regex(r"\s*#(?:include|if|el|endif|define|pragma)")
+_ATTRIBUTE = lazy_regex(r"\s*(?:@|\[\w|template\b)")
+_HAS_CONTENT = lazy_regex(r"(?!\s*(?:end|#endif)\b).*?\w")
 
 
 def chunk_file(lines: list[str], uncut: str, language: Language) -> list[Chunk]:

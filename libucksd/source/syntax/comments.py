@@ -1,12 +1,12 @@
 """Tells comments from code by how a line begins, in any language."""
 
-import re
+from libucksd.base.patterns import lazy_regex
 
 _MARK = r"/\*+|//[/!]?|\*|#+|--+"
-_COMMENT = re.compile(rf"\s*(?:{_MARK})")
-_COMMENT_LINE = re.compile(r"\n[ \t]*+(?://|/?\*|# |-- ).*")
+_COMMENT = lazy_regex(rf"\s*(?:{_MARK})")
+_COMMENT_LINE = lazy_regex(r"\n[ \t]*+(?://|/?\*|# |-- ).*")
 # Prose has a space after its `#`, and a directive or an attribute has none.
-_DOCUMENTATION = re.compile(rf"""\s*(?:@(?:module)?doc\s+)?(?!#++[^ ])(?:[ru]?"{{3}}|'{{3}}|{_MARK})\s*(.*)""")
+_DOCUMENTATION = lazy_regex(rf"""\s*(?:@(?:module)?doc\s+)?(?!#++[^ ])(?:[ru]?"{{3}}|'{{3}}|{_MARK})\s*(.*)""")
 
 
 def is_comment(line: str) -> bool:

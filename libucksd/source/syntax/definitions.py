@@ -1,12 +1,12 @@
 """Finds the definitions in source code, for any language in the table."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.chunk import Kind
 from libucksd.source.names import split_name
 from libucksd.source.syntax.grammars import Part
@@ -15,9 +15,9 @@ from libucksd.source.syntax.matching import Captures, Matched, match_file, text_
 
 _MAX_DEPTH = 24  # Below this is data.
 _MAX_NAME_CHARS = 200
-_TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
-_OPERATOR = re.compile(r"(?<=\boperator)[-=].*")
-_NAME = re.compile(r"""[\s*&("'`@$#:\\.]*((?:[\w$~-]+(?:\.|::?|\\))*[\w$~-]+(?:[?!]|=$)?)""")
+_TYPE_ARGUMENTS = lazy_regex(r"<[^<>]*>|\[[^\[\]]*\]")
+_OPERATOR = lazy_regex(r"(?<=\boperator)[-=].*")
+_NAME = lazy_regex(r"""[\s*&("'`@$#:\\.]*((?:[\w$~-]+(?:\.|::?|\\))*[\w$~-]+(?:[?!]|=$)?)""")
 KINDS = {
     "function": Kind.FUNCTION,
     "type": Kind.TYPE,

@@ -4,17 +4,18 @@ import re
 
 import msgspec
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.blanking import blank
 
-_SCRIPT = re.compile(rb"(?is)<!--.*?(?:-->|\Z)|<script\b((?:\"[^\"]*+\"|[^>\"]){0,500}+)>(.*?)(?:</script|\Z)")
-_NOT_CODE = re.compile(
+_SCRIPT = lazy_regex(rb"(?is)<!--.*?(?:-->|\Z)|<script\b((?:\"[^\"]*+\"|[^>\"]){0,500}+)>(.*?)(?:</script|\Z)")
+_NOT_CODE = lazy_regex(
     rb"""(?i)\btype\s*=\s*(?!["']?(?:module|text/(?:javascript|babel|typescript)|application/j(?:ava)))"""
 )
-_FRONT_MATTER = re.compile(rb"(?s)---\n(.*?)\n---")  # Astro's script.
-_PLACEHOLDER = re.compile(rb"\{\{[^{}\n]{0,200}+\}\}|<%=[^\n%]{0,200}+%>|(\{%[^\n%]{0,200}+%\})")
-_CELL_TYPE = re.compile(rb'\s*"cell_type": *"(\w+)"')
-_SOURCE = re.compile(rb'\s*"source": *\[\s*')
-_MAGIC = re.compile(rb"\s*[%!]")
+_FRONT_MATTER = lazy_regex(rb"(?s)---\n(.*?)\n---")  # Astro's script.
+_PLACEHOLDER = lazy_regex(rb"\{\{[^{}\n]{0,200}+\}\}|<%=[^\n%]{0,200}+%>|(\{%[^\n%]{0,200}+%\})")
+_CELL_TYPE = lazy_regex(rb'\s*"cell_type": *"(\w+)"')
+_SOURCE = lazy_regex(rb'\s*"source": *\[\s*')
+_MAGIC = lazy_regex(rb"\s*[%!]")
 
 
 def scripts(source: bytes) -> bytes:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.chunk import Kind
 from libucksd.source.syntax.definitions import Definition
 from libucksd.source.syntax.languages import ASCIIDOC, MARKDOWN, Language
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-_UNDERLINE = re.compile(r"""([-=~^"'`#*+])\1{2,}\s*""")
+_FENCE = lazy_regex(r" {0,3}(`{3,}|~{3,})")
+_UNDERLINE = lazy_regex(r"""([-=~^"'`#*+])\1{2,}\s*""")
 _MAX_LEVELS = 6
 
 

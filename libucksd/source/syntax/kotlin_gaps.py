@@ -2,20 +2,22 @@
 
 import re
 
+from libucksd.base.patterns import lazy_regex
+
 # Soft keywords that are used as names, unless they are part of a name in backticks.
-_KEYWORD = re.compile(rb"`[^`\n]{0,300}`|((?<=[})\w] )[gs]et(?= \w)|(?<![\w@$.])where\b(?!\s+\w+\s*:))")
+_KEYWORD = lazy_regex(rb"`[^`\n]{0,300}`|((?<=[})\w] )[gs]et(?= \w)|(?<![\w@$.])where\b(?!\s+\w+\s*:))")
 # After two or more dollars, as in `$$"${key:default}"`, fewer than that start no template.
-_DOLLAR_STRING = re.compile(rb'''(?s)(?<![\w$"\\])(\${2,4})(""".{0,20000}?"""|"(?:[^"\\\n]|\\.){0,2000}+")''')
-_DOLLARS = re.compile(rb"\$++")
+_DOLLAR_STRING = lazy_regex(rb'''(?s)(?<![\w$"\\])(\${2,4})(""".{0,20000}?"""|"(?:[^"\\\n]|\\.){0,2000}+")''')
+_DOLLARS = lazy_regex(rb"\$++")
 _RESPELLINGS = (
     # A guard, as in `is Ship if isDocked ->`, is read as one more condition.
-    (re.compile(rb"(?m)^([ \t]*!?is [\w.<>*?, ]{1,100}?) if\b"), rb"\1,"),
+    (lazy_regex(rb"(?m)^([ \t]*!?is [\w.<>*?, ]{1,100}?) if\b"), rb"\1,"),
     # The last member of a body on one line needs a semicolon.
-    (re.compile(rb"(?m)(\b(?:class|object|interface)\b[^{}\n]{0,300}\{[^\n]{0,300}[^\s;{]) ?\}(?=\)?\r?$)"), rb"\1;}"),
+    (lazy_regex(rb"(?m)(\b(?:class|object|interface)\b[^{}\n]{0,300}\{[^\n]{0,300}[^\s;{]) ?\}(?=\)?\r?$)"), rb"\1;}"),
     # An annotation above an accessor is taken to begin the next member.
-    (re.compile(rb"(?m)^[ \t]*@[^\n]{1,200}(?=\n[ \t]*[gs]et\()"), rb""),
+    (lazy_regex(rb"(?m)^[ \t]*@[^\n]{1,200}(?=\n[ \t]*[gs]et\()"), rb""),
     # After an annotation, these three words are taken for an infix call.
-    (re.compile(rb"\bannotation (?=class \w)"), rb""),
+    (lazy_regex(rb"\bannotation (?=class \w)"), rb""),
 )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Flag, auto
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax import (
     bash_gaps,
     c_macros,
@@ -257,8 +258,8 @@ _ALL = (*PARSED, *DOCS, DOTENV, SETTINGS, OTHER_CODE, TEXT)
 BY_NAME = {language.name: language for language in _ALL}
 _BY_SUFFIX = {suffix.lower(): language for language in _ALL for suffix in language.suffixes.split()}
 _BY_INTERPRETER = {name.encode(): language for language in _ALL for name in language.interpreters.split()}
-_OBJECTIVE_C = re.compile(rb"^(?:@interface|@protocol|@class|#import) ", re.MULTILINE)
-_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#![ \t]*\S*/(?:env[ \t]+(?:-\S+[ \t]+)*)?([A-Za-z-]+)[\d.]*(?!\S)")
+_OBJECTIVE_C = lazy_regex(rb"^(?:@interface|@protocol|@class|#import) ", re.MULTILINE)
+_SHEBANG = lazy_regex(rb"(?:\xef\xbb\xbf)?#![ \t]*\S*/(?:env[ \t]+(?:-\S+[ \t]+)*)?([A-Za-z-]+)[\d.]*(?!\S)")
 
 
 def language_of(path: str, content: bytes = b"") -> Language:

@@ -1,11 +1,11 @@
 """Runs a language's queries over a file. `docs/languages.md` says what each capture means."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node, Query, QueryCursor
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.grammars import Part, parser_for, query_for
 from libucksd.source.syntax.languages import NOTEBOOK, Language, Rule
 from libucksd.source.syntax.recovery import Reading, errors_in, readings_of, rows_of
@@ -14,7 +14,7 @@ Captures = Mapping[str, Sequence[Node]]
 # A query takes longer at each node the deeper that lies. Below these depths, names are matched only by spelling.
 _MAX_DEPTH = {Part.DEFINITIONS: 100, Part.EVERYTHING: 500}
 _PATTERN_DEPTH = 5
-_WORD = re.compile(rb"\w+")
+_WORD = lazy_regex(rb"\w+")
 
 _IN_A_DECLARATOR = ("declarator", "identifier", "_name")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import msgspec
 import webencodings
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.chunk import BAD_BYTE, CHARS_PER_TOKEN, Chunk, Kind, Parsed
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.chunker import chunk_file
@@ -17,20 +18,20 @@ from libucksd.source.syntax.languages import BY_NAME, DOCS, NOTEBOOK, SETTINGS, 
 from libucksd.source.terms import Field, count_terms, defines
 
 MAX_LINE_CHARS = 2000
-_LFS_POINTER = re.compile(r"version https://\S{1,40}/spec/v1\n(?:ext-.*\n){0,10}oid sha256:\w{64}\nsize \d{1,20}\n?")
+_LFS_POINTER = lazy_regex(r"version https://\S{1,40}/spec/v1\n(?:ext-.*\n){0,10}oid sha256:\w{64}\nsize \d{1,20}\n?")
 _BANNER = ("/", "*")  # The lines that a minifier keeps above its output.
-_GENERATED = re.compile(
+_GENERATED = lazy_regex(
     r"(?im)@generated|auto-?generated (?:by|file|code|from)|automatically generated"
     r"|^[ \t/*#;<!-]{1,8}(?:this (?:file|code) (?:was|is|has been) |a \w+ (?:scanner|parser),? )?"
     r"(?:generated|made by gnu)(?::| by| from| with| bison)"
     r"|\A(?:@charset \S+\s*)?/\*![^/]{0,80}\bv?\d+\.\d+\.\d"  # The banner of a library's release.
 )
 # In settings, this mostly says where to put one's own instead.
-_NOT_TO_BE_EDITED = re.compile(r"(?i)do not edit|don't edit")
-_IMPORT = re.compile(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
+_NOT_TO_BE_EDITED = lazy_regex(r"(?i)do not edit|don't edit")
+_IMPORT = lazy_regex(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
 # A module of nothing else is machine-written too, but calls are resolved through it.
-_REEXPORT = re.compile(r"export (?:type )?\{[^{}]*+\} from \S+")
-_REQUIRE = re.compile(r"require\b(.{1,200})")
+_REEXPORT = lazy_regex(r"export (?:type )?\{[^{}]*+\} from \S+")
+_REQUIRE = lazy_regex(r"require\b(.{1,200})")
 
 
 def parse_batch(files: list[tuple[bytes, str]], fallback: str = "") -> list[bytes]:

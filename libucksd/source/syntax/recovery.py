@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.blanking import without_lines, without_nulls
 
-_CONFLICT = (re.compile(rb"<{7}(?: |$)"), re.compile(rb"={7}$|\|{7}(?: |$)"), re.compile(rb">{7}(?: |$)"))
-_PREPROCESSOR = (re.compile(rb"\s*#\s*if"), re.compile(rb"\s*#\s*el(?:se|if)"), re.compile(rb"\s*#\s*endif"))
-_CONTINUES = re.compile(
+_CONFLICT = (lazy_regex(rb"<{7}(?: |$)"), lazy_regex(rb"={7}$|\|{7}(?: |$)"), lazy_regex(rb">{7}(?: |$)"))
+_PREPROCESSOR = (lazy_regex(rb"\s*#\s*if"), lazy_regex(rb"\s*#\s*el(?:se|if)"), lazy_regex(rb"\s*#\s*endif"))
+_CONTINUES = lazy_regex(
     rb"\s*(?:[)\]{}#]|/[/*]|\*|(?:end|else|elif|elsif|except|finally|catch|rescue|fi|done|where)\b|$)"
 )
-_CLOSES = re.compile(rb"\s*(?:[)\]}]|end\b|$)")
-_OPENS = re.compile(rb"\s*(?:@|template\b(?!.*[{};]\s*$)|\[\w)")  # The next line belongs to it.
+_CLOSES = lazy_regex(rb"\s*(?:[)\]}]|end\b|$)")
+_OPENS = lazy_regex(rb"\s*(?:@|template\b(?!.*[{};]\s*$)|\[\w)")  # The next line belongs to it.
 _MAX_DEPTH = 3
 _SHORT_ERROR = 3  # Lines. The parser got over it by itself.
 

@@ -3,22 +3,22 @@
 The macro keeps an empty pair of brackets, so that it is still called: `check!(a, b)` is read as `check!()(a, b)`.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
 from tree_sitter import Node, Query, QueryCursor
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.blanking import blank
 from libucksd.source.syntax.grammars import parser_for
 
 _GRAMMAR = "rust:language"
 _MAX_NESTING = 4  # Each level costs one more parse of the file.
-_MACRO = re.compile(rb"\w!\s*[({\[]\s*[^\s)}\]]")
-_ITEM = re.compile(rb"\b(?:fn|struct|enum|union|trait|impl|mod|use|type|const|static|macro_rules)\b")
-_FLAGS = re.compile(rb"\bstruct +(\w+) *: *\w+ *\{")
-_FLAG = re.compile(rb"\b(const +\w+) *=")
-_BRANCH = re.compile(rb"\s*(?:if\b|\w+ *: *\{)")
+_MACRO = lazy_regex(rb"\w!\s*[({\[]\s*[^\s)}\]]")
+_ITEM = lazy_regex(rb"\b(?:fn|struct|enum|union|trait|impl|mod|use|type|const|static|macro_rules)\b")
+_FLAGS = lazy_regex(rb"\bstruct +(\w+) *: *\w+ *\{")
+_FLAG = lazy_regex(rb"\b(const +\w+) *=")
+_BRANCH = lazy_regex(rb"\s*(?:if\b|\w+ *: *\{)")
 _HOLDS_ITEMS = ("source_file", "declaration_list")
 
 Opener = Callable[[Node, Node], bytes | None]

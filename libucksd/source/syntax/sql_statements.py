@@ -6,35 +6,36 @@ Of a statement that creates something, the name and the columns are kept.
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.grammars import parser_for
 
 GRAMMAR = "sql:language"
 _QUOTED = rb"""'(?:[^'\\]|\\'(?![,;)\s])|\\\\|\\)*+'?|"[^"\n]*+"|`[^`\n]*+`"""
 _COMMENT = rb"--[^\n]*+|/\*.*?(?:\*/|\Z)|^[#\\][^\n]*+"
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     rb"(?ism)%s|%s|(\$\w*+\$).*?(?:\1|\Z)|\bFROM stdin;.*?(?:^\\\.|\Z)|^DELIMITER [^\n]*+|;|^GO$|^(?=CREATE\s)"
     % (_QUOTED, _COMMENT)
 )
-_COMMENTS = re.compile(rb"(?sm)%s|(%s)" % (_QUOTED, _COMMENT))
+_COMMENTS = lazy_regex(rb"(?sm)%s|(%s)" % (_QUOTED, _COMMENT))
 _NAME = rb"""(?:[\w$\x80-\xff]++|"[^"\n]++"|`[^`\n]++`|\[[^\]\n]{1,200}+\])"""
 _PATH = rb"%s(?:\.%s)?" % (_NAME, _NAME)
-_CREATE = re.compile(
+_CREATE = lazy_regex(
     rb"(?is)CREATE\s[^(;]{0,200}?\b(TABLE|VIEW|FUNCTION|PROCEDURE|TYPE|DOMAIN|INDEX|TRIGGER|SEQUENCE)\s+"
     rb"(?:CONCURRENTLY\s+)?(?:IF\s+NOT\s+EXISTS\s+)?(?!ON\s)(%s)(?:\s+(?:AS|USING\s+\w+))?(\s*\()?" % _PATH
 )
-_ALTER = re.compile(rb"(?i)ALTER\s+TABLE\s+(?:IF\s+EXISTS\s+)?(?:ONLY\s+)?(%s)" % _PATH)
+_ALTER = lazy_regex(rb"(?i)ALTER\s+TABLE\s+(?:IF\s+EXISTS\s+)?(?:ONLY\s+)?(%s)" % _PATH)
 _NO_COLUMN = (
     rb"(?!(?:CONSTRAINT|PRIMARY|FOREIGN|UNIQUE|CHECK|EXCLUDE|LIKE|FULLTEXT|SPATIAL"
     rb"|(?:KEY|INDEX)(?=\s*(?:\S+\s*)?\(\D))\b)"
 )
-_ADDED = re.compile(rb"(?i)\bADD\s+(?:COLUMN\s+)?+(?:IF\s+NOT\s+EXISTS\s+)?+%s(%s)" % (_NO_COLUMN, _NAME))
-_COLUMN = re.compile(
+_ADDED = lazy_regex(rb"(?i)\bADD\s+(?:COLUMN\s+)?+(?:IF\s+NOT\s+EXISTS\s+)?+%s(%s)" % (_NO_COLUMN, _NAME))
+_COLUMN = lazy_regex(
     rb"(?i)\s*+(?:(?:UNIQUE\s+|FULLTEXT\s+)?(?:KEY|INDEX)(?=\s+\S+\s*\(\D)\s+|CONSTRAINT\s+|%s)(%s)(?!\s*=)"
     % (_NO_COLUMN, _NAME)
 )
-_PUNCTUATION = re.compile(rb"%s|[(),]" % _QUOTED)
-_BLOCK_WORD = re.compile(rb"(?i)%s|\b(?:(BEGIN|CASE)|(END)(?!\s+(?:IF|LOOP|WHILE|REPEAT)\b)(?:\s+CASE)?)\b" % _QUOTED)
-_ROWS = re.compile(rb"(?i)(INSERT\s[^;']{0,2000}?\bVALUES)\b")
+_PUNCTUATION = lazy_regex(rb"%s|[(),]" % _QUOTED)
+_BLOCK_WORD = lazy_regex(rb"(?i)%s|\b(?:(BEGIN|CASE)|(END)(?!\s+(?:IF|LOOP|WHILE|REPEAT)\b)(?:\s+CASE)?)\b" % _QUOTED)
+_ROWS = lazy_regex(rb"(?i)(INSERT\s[^;']{0,2000}?\bVALUES)\b")
 _MAX_PARSED = 20_000  # Bytes. A longer statement is data.
 _MAX_ROWS = 500
 _FORMS = {

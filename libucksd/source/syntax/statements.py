@@ -1,20 +1,21 @@
 """Where the statements are in formatted code, by brackets and indentation, so that any language can be cut cleanly."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from libucksd.base.patterns import lazy_regex
+
 _MAX_JOINED = 40  # Lines. A longer expression, string or comment may be cut between its lines.
 _MAX_DEPTH = 40
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r""""{3}|'{3}|`|/\*|(?://|(?<!\S)#(?![\[{!])|(?<!\S)-- ).*|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[(\[{}\])]"""
 )
 _ENDS_OF = {'"""': '"""', "'''": "'''", "`": "`", "/*": "*/"}
-_GOES_ON = re.compile(r"(?:\\|&&|\|\||[^=!<>]=|\s[+?]|\b(?:and|or))\s*$")
-_CONTINUES = re.compile(r"\s*(?:\??\.[^.]|->|&&|\|\||\|>|[+?:] |\{\s*$)")
-_CLOSES = re.compile(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
-_REOPENS = re.compile(r"[{:(\[]\s*$")
-_OUT_OF_LINE = re.compile(r"#\s*(?:if|el|endif|define|undef|pragma)|\w+:\s*$")  # Directives and labels.
+_GOES_ON = lazy_regex(r"(?:\\|&&|\|\||[^=!<>]=|\s[+?]|\b(?:and|or))\s*$")
+_CONTINUES = lazy_regex(r"\s*(?:\??\.[^.]|->|&&|\|\||\|>|[+?:] |\{\s*$)")
+_CLOSES = lazy_regex(r"\s*(?:[)\]}]|</|(?:end|fi|done|esac)\b)")
+_REOPENS = lazy_regex(r"[{:(\[]\s*$")
+_OUT_OF_LINE = lazy_regex(r"#\s*(?:if|el|endif|define|undef|pragma)|\w+:\s*$")  # Directives and labels.
 
 
 @dataclass

@@ -5,23 +5,24 @@ What is left is plain rules and declarations. A property that begins with one da
 
 import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.blanking import blank
 
 _STRING = rb""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
-_COMMENT = re.compile(rb"(?s)" + _STRING + rb"|url\([^()\s]*+\)|(/\*.*?(?:\*/|\Z)|//[^\n]*+)")
-_STATEMENT = re.compile(rb"(\s*+)((?:" + _STRING + rb"|url\([^()\s]*+\)|#\{[^{}]*+\}|[^{};])*+)([{};]|\Z)")
+_COMMENT = lazy_regex(rb"(?s)" + _STRING + rb"|url\([^()\s]*+\)|(/\*.*?(?:\*/|\Z)|//[^\n]*+)")
+_STATEMENT = lazy_regex(rb"(\s*+)((?:" + _STRING + rb"|url\([^()\s]*+\)|#\{[^{}]*+\}|[^{};])*+)([{};]|\Z)")
 _WORD = rb"[A-Za-z_\x80-\xff][\w\x80-\xff-]*+"
 _EDGE = rb"(?<![\w\x80-\xff$#.%-])"
-_USE = re.compile(
+_USE = lazy_regex(
     rb"%s(?:(%s)\.)?(?:(%s)\(|(--[\w-]++))|(?:%s(%s)\.)?(\$%s)(?!\s*:)|\n" % (_EDGE, _WORD, _WORD, _EDGE, _WORD, _WORD)
 )
-_SELECTOR = re.compile(rb"%s|(?:[.#%%]%s|&[\w-]++)(?!#\{|\\)|\n" % (_STRING, _WORD))
-_AT_RULE = re.compile(rb"(?s)@([\w-]++)([ \t]*+(?:%s\.)?(?:%s)?)(.*)" % (_WORD, _WORD))
-_DECLARATION = re.compile(rb"(?s)([$\w\x80-\xff-]++)\s*:(.*)")
-_PLAIN = re.compile(rb"[$\w-]++: (?:[ \w]|(?<=[a-z])-|\$(?=[a-z]))++")
-_VARIABLE = re.compile(rb"\$" + _WORD)
-_PARAMETER = re.compile(rb"[(,]\s*+(\$%s)" % _WORD)
-_PATH = re.compile(rb"(%s)(?:\s+as\s+([\w*-]+))?" % _STRING)
+_SELECTOR = lazy_regex(rb"%s|(?:[.#%%]%s|&[\w-]++)(?!#\{|\\)|\n" % (_STRING, _WORD))
+_AT_RULE = lazy_regex(rb"(?s)@([\w-]++)([ \t]*+(?:%s\.)?(?:%s)?)(.*)" % (_WORD, _WORD))
+_DECLARATION = lazy_regex(rb"(?s)([$\w\x80-\xff-]++)\s*:(.*)")
+_PLAIN = lazy_regex(rb"[$\w-]++: (?:[ \w]|(?<=[a-z])-|\$(?=[a-z]))++")
+_VARIABLE = lazy_regex(rb"\$" + _WORD)
+_PARAMETER = lazy_regex(rb"[(,]\s*+(\$%s)" % _WORD)
+_PATH = lazy_regex(rb"(%s)(?:\s+as\s+([\w*-]+))?" % _STRING)
 _MAX_NAME = 200
 
 
