@@ -7,6 +7,7 @@ import threading
 import zlib
 from collections import Counter
 from enum import IntEnum
+from functools import lru_cache
 from itertools import chain, pairwise
 
 from Stemmer import Stemmer
@@ -33,6 +34,8 @@ _MAX_WORD = 100
 _WORD_BYTES = bytes(b if b > 127 or b == ord("_") or chr(b).isalnum() else ord(" ") for b in range(256))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PART = lazy_regex(rf"[{_UNSPACED}]+|[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_{_UNSPACED}]+|\d+")
+# The same for plain text, and several times as fast, to compile and to run.
+_ASCII_PART = lazy_regex(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _IS_UNSPACED = lazy_regex(f"[{_UNSPACED}]")
 IDENTIFIER = lazy_regex(r"[^\W\d]\w*")
 _stemmer = Stemmer("english", 0)
@@ -41,6 +44,8 @@ _stemmer_lock = threading.Lock()
 
 def split(text: str) -> list[str]:
     """The lower-case words of `text`. Scripts written without spaces give overlapping pairs."""
+    if text.isascii():
+        return [part.lower() for part in _ASCII_PART.findall(text)]
     words: list[str] = []
     for part in _PART.findall(text):
         if len(part) > 2 and _IS_UNSPACED.match(part):
@@ -52,9 +57,13 @@ def split(text: str) -> list[str]:
 
 def term(*words: str) -> int:
     """The BODY term of a word, or of the identifier that these words make up."""
+    return _hash("".join(map(_stem, words)))
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
     with _stemmer_lock:
-        stems = _stemmer.stemWords(words)
-    return _hash("".join(stems))
+        return str(_stemmer.stemWord(word))
 
 
 def name_term(name: str) -> int | None:
@@ -75,12 +84,17 @@ def is_searchable(word: str) -> bool:
     return word not in STOP_WORDS and (len(word) > 1 or not word.isascii())
 
 
+@lru_cache(maxsize=20_000)
+def _word_term(word: str) -> int | None:
+    return term(word) if is_searchable(word) else None
+
+
 class _TermCache(dict[bytes, tuple[int, ...]]):
     def __missing__(self, identifier: bytes) -> tuple[int, ...]:
         if len(self) > 50_000:
             self.clear()
         words = split(identifier.decode()) if len(identifier) <= _MAX_WORD or not identifier.isascii() else []
-        terms = [term(word) for word in words if is_searchable(word)]
+        terms = [own for own in map(_word_term, words) if own is not None]
         if len(words) > 1:
             terms.append(term(*words))
         self[identifier] = result = tuple(terms)

@@ -42,7 +42,7 @@ def chunk_file(lines: list[str], uncut: str, language: Language) -> list[Chunk]:
 class _Cutter:
     def __init__(self, lines: list[str]) -> None:
         self._lines = ["", *lines]  # So that a line's number is its index.
-        self._chars = list(accumulate(len(line) + 1 for line in self._lines))
+        self._chars = list(accumulate([len(line) + 1 for line in self._lines]))
         self._next = 1  # The first line that no chunk has yet.
         self._members: list[Member] = []
         self.chunks: list[Chunk] = []

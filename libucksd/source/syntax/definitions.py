@@ -67,7 +67,7 @@ def declarations_in(matched: Matched) -> Iterator[Declared]:
 
 
 def _mark_of(captures: Captures) -> str:
-    return next((mark for mark in _MARKS if mark in captures), "")
+    return next(filter(captures.__contains__, _MARKS), "")
 
 
 def name_parts_of(node: Node) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import zlib
 from array import array
 from collections.abc import Iterable
+from functools import lru_cache
 
 import msgspec
 import webencodings
@@ -28,6 +29,7 @@ _GENERATED = lazy_regex(
 )
 # In settings, this mostly says where to put one's own instead.
 _NOT_TO_BE_EDITED = lazy_regex(r"(?i)do not edit|don't edit")
+_IN_A_NOTICE = ("generated", "made by gnu", "/*!", "t edit")  # Neither pattern matches without one of these.
 _IMPORT = lazy_regex(r"\n[ \t]*(?:from|import|use|using|alias|require\w*|source|#include)\b(.{1,200})")
 # A module of nothing else is machine-written too, but calls are resolved through it.
 _REEXPORT = lazy_regex(r"export (?:type )?\{[^{}]*+\} from \S+")
@@ -54,9 +56,10 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         return Parsed(skipped="minified or machine-written: nearly all of it is in very long lines")
     uncut = redact(text, language).removesuffix("\n")
     lines = uncut.split("\n")
-    if max(map(len, lines)) > MAX_LINE_CHARS:
+    text = uncut
+    if _has_a_long_line(uncut):
         lines = [line if len(line) <= MAX_LINE_CHARS else line[: MAX_LINE_CHARS - 1] + "…" for line in lines]
-    text = "\n".join(lines)
+        text = "\n".join(lines)
     chunks = chunk_file(lines, uncut, TEXT if fallback else language)
     is_code = language.grammar and language.is_code
 
@@ -70,8 +73,9 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
         keys += hashlib.blake2b(f"{chunk.qualified_name}\n{body}".encode(), digest_size=8).digest()
         stats.extend((chunk.kind, len(body) // CHARS_PER_TOKEN + 1, words, len(found), len(name)))
         traits.extend((min(body.count("if ") + body.count("if("), 255), round(100 * comment_share(body))))
-        terms.extend(found)
-        counts.extend(found.values() if words < 256 else (min(count, 255) for count in found.values()))
+        terms.fromlist(list(found))
+        fits_a_byte = words < 256 or max(found.values()) < 256
+        counts.extend(found.values() if fits_a_byte else (min(count, 255) for count in found.values()))
     return Parsed(
         fallback=fallback,
         generated=_is_generated(text[:600], is_a_setting=language is SETTINGS),
@@ -88,8 +92,17 @@ def parse(data: bytes, language: Language, fallback: str = "") -> Parsed:
     )
 
 
+def _has_a_long_line(text: str) -> bool:
+    start = 0
+    while start + MAX_LINE_CHARS < len(text):
+        if (end := text.rfind("\n", start, start + MAX_LINE_CHARS + 1)) < 0:
+            return True
+        start = end + 1
+    return False
+
+
 def _is_minified(text: str, language: Language) -> bool:
-    if len(text) < 2 * MAX_LINE_CHARS:
+    if len(text) < 2 * MAX_LINE_CHARS or not _has_a_long_line(text):
         return False
     long = "".join(line for line in text.split("\n") if len(line) > MAX_LINE_CHARS and not _REEXPORT.fullmatch(line))
     if language.name in ("text", "html", "sql") and long.count(" ") > len(long) / 10:
@@ -102,11 +115,16 @@ def _is_minified(text: str, language: Language) -> bool:
 
 def _name_terms(chunk: Chunk, name: Iterable[int]) -> list[int]:
     terms = [term | Field.NAME for term in name]
-    terms += [term | Field.SCOPE for term in count_terms(chunk.scope)]
+    terms += _scope_terms(chunk.scope)
     terms += [defines(member.name) for member in chunk.members]
     if chunk.kind >= Kind.VARIABLE and chunk.start <= chunk.line <= chunk.end:
         terms.append(defines(chunk.name))
     return terms
+
+
+@lru_cache(maxsize=8)
+def _scope_terms(scope: str) -> list[int]:
+    return [term | Field.SCOPE for term in count_terms(scope)]
 
 
 def _imports(text: str) -> tuple[str, ...]:
@@ -116,5 +134,8 @@ def _imports(text: str) -> tuple[str, ...]:
 
 
 def _is_generated(opening: str, *, is_a_setting: bool) -> bool:
-    is_hands_off = _NOT_TO_BE_EDITED.search(opening) and (not is_a_setting or "generat" in opening.lower())
+    lowered = opening.lower()
+    if not any(word in lowered for word in _IN_A_NOTICE):
+        return False
+    is_hands_off = _NOT_TO_BE_EDITED.search(opening) and (not is_a_setting or "generat" in lowered)
     return bool(is_hands_off or _GENERATED.search(opening))
