@@ -164,9 +164,9 @@ def one_line_errors() -> Iterator[None]:
         raise LibucksError(reason) from None
 
 
-def politely(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def politely(task: Callable[[], T]) -> T:
     """In a worker: run it at a low priority. On Linux a thread has its own, so the worker's other calls keep theirs."""
-    return _polite_thread().submit(function, *args, **kwargs).result()
+    return _polite_thread().submit(task).result()
 
 
 @cache

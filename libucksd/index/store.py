@@ -3,16 +3,20 @@
 import json
 import os
 import shutil
+import sqlite3
+import threading
 import time
 import weakref
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
+from libucksd.base.priority import give_way
 from libucksd.index.database import Database
 from libucksd.source.chunk import Parsed
 from libucksd.source.describing import description_key
@@ -30,6 +34,8 @@ CREATE TABLE files (
 CREATE TABLE vectors (model TEXT, key INTEGER, vector BLOB, UNIQUE (model, key));
 """
 _IN = "IN (SELECT value FROM json_each(?))"
+_IN_USE = "key IN (SELECT key FROM files)"
+_FILES_AT_ONCE, _ROWS_AT_ONCE, _PAGES_AT_ONCE = 40, 1000, 250  # Each takes a few milliseconds.
 _ADD_RECORD = "INSERT OR REPLACE INTO parsed VALUES (?, ?, ?, ?, ?)"
 _decode = msgspec.msgpack.Decoder(Parsed).decode
 
@@ -55,6 +61,8 @@ class Store(Database):
         super().__init__(path, "the index", _TABLES, VERSION)
         self.added_bytes = 0  # Since the last collection.
         self._derived = derived
+        self._collecting = threading.Lock()
+        self._just_saved: set[str] = set()  # The content that files have come to use during a collection.
         self._in_memory: weakref.WeakValueDictionary[str, Parsed] = weakref.WeakValueDictionary()
 
     def records(self, keys: Collection[str]) -> dict[str, Parsed]:
@@ -120,9 +128,11 @@ class Store(Database):
             db.execute("UPDATE repos SET updated = ? WHERE root = ?", (updated, name))
             (repo,) = db.execute("SELECT id FROM repos WHERE root = ?", (name,)).fetchone()
             # A record that no file used yet may have been collected meanwhile, or its write may have failed.
-            keys = json.dumps(list({row.key for row in rows.values()}))
+            keys = {row.key for row in rows.values()}
+            if self._collecting.locked():
+                self._just_saved |= keys
             missing = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT key FROM parsed)"
-            for (key,) in db.execute(missing, (keys,)).fetchall():
+            for (key,) in db.execute(missing, (json.dumps(list(keys)),)).fetchall():
                 if parsed := self._in_memory.get(key):
                     db.execute(_ADD_RECORD, _record_row(key, parsed, msgspec.msgpack.encode(parsed)))
             db.executemany("DELETE FROM files WHERE repo = ? AND path = ?", [(repo, os.fsencode(p)) for p in removed])
@@ -196,27 +206,63 @@ class Store(Database):
             shutil.rmtree(folder, ignore_errors=True)
 
     def collect(self, spare_bytes: int) -> None:
-        """Delete unused content, but keep the newest `spare_bytes` of it for a switch back to another branch."""
-        now, self.added_bytes = time.time(), 0
-        with self.write() as db:
-            in_use = "key IN (SELECT key FROM files)"
-            db.execute(f"UPDATE parsed SET used = ?1 WHERE {in_use} AND used < ?1 - 86400", (now,))  # To the day.
-            spare = db.execute(
-                f"SELECT key, used, sum(length(record)) OVER (ORDER BY used DESC, key) FROM parsed WHERE NOT {in_use}"
-            ).fetchall()
-            old = [key for key, used, total in spare if total > spare_bytes or used < now - _SPARE_SECONDS]
-            db.executemany("DELETE FROM parsed WHERE key = ?", [(key,) for key in old])
-            db.execute("DELETE FROM tables WHERE key NOT IN (SELECT key FROM parsed)")
-            wanted = np.frombuffer(b"".join(keys for (keys,) in db.execute("SELECT chunk_keys FROM parsed")), np.int64)
-            descriptions = [
-                description_key(os.fsdecode(path), key) for path, key in db.execute("SELECT path, key FROM files")
-            ]
-            wanted = np.r_[wanted, np.array(descriptions, np.int64)]
-            held = np.array(db.execute("SELECT rowid, key FROM vectors").fetchall(), np.int64).reshape(-1, 2)
-            unwanted = held[~np.isin(held[:, 1], wanted), 0]
-            db.execute(f"DELETE FROM vectors WHERE rowid {_IN}", (json.dumps(unwanted.tolist()),))
-        with self.write() as db:
-            db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+        """Delete unused content, but keep the newest `spare_bytes` of it for a switch back to another branch.
+
+        It works in short transactions, since queries need the store meanwhile.
+        """
+        with self._collecting:
+            now, self.added_bytes = time.time(), 0
+            self._just_saved.clear()
+            self._collect_text(now, spare_bytes)
+            self._collect_vectors()
+            for (free_pages,) in self.read("PRAGMA freelist_count"):
+                for _ in range(0, free_pages, _PAGES_AT_ONCE):
+                    with self._step() as db:
+                        db.executescript(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE});")
+            with self._step() as db:
+                db.executescript("PRAGMA wal_checkpoint(TRUNCATE);")
+
+    def _collect_text(self, now: float, spare_bytes: int) -> None:
+        with self._step() as db:
+            db.execute(f"UPDATE parsed SET used = ?1 WHERE {_IN_USE} AND used < ?1 - 86400", (now,))  # To the day.
+        spare = self.read(
+            f"SELECT key, used, sum(length(record)) OVER (ORDER BY used DESC, key) FROM parsed WHERE NOT {_IN_USE}"
+        )
+        old = [key for key, used, total in spare if total > spare_bytes or used < now - _SPARE_SECONDS]
+        for start in range(0, len(old), _FILES_AT_ONCE):
+            with self._step() as db:
+                keys = json.dumps([key for key in old[start : start + _FILES_AT_ONCE] if key not in self._just_saved])
+                db.execute(f"DELETE FROM parsed WHERE key {_IN}", (keys,))
+                db.execute(f"DELETE FROM tables WHERE key {_IN}", (keys,))
+
+    def _collect_vectors(self) -> None:
+        """Those that are added meanwhile are not among `held`."""
+        generation = self.generation
+        held = np.array(list(self._scan("vectors", "key")), np.int64).reshape(-1, 2)
+        wanted = np.frombuffer(b"".join(keys for _, keys in self._scan("parsed", "chunk_keys")), np.int64)
+        files = (row for (repo,) in self.read("SELECT id FROM repos") for row in self._files(repo).items())
+        descriptions = np.array([description_key(path, row.key) for path, row in files], np.int64)
+        unwanted = held[~np.isin(held[:, 1], np.r_[wanted, descriptions]), 0].tolist()
+        if self.generation != generation:  # A read has failed, so not all that is wanted is known.
+            return
+        for start in range(0, len(unwanted), _ROWS_AT_ONCE):
+            rows = json.dumps(unwanted[start : start + _ROWS_AT_ONCE])
+            with self._step() as db:
+                db.execute(f"DELETE FROM vectors WHERE rowid {_IN}", (rows,))
+
+    def _scan(self, table: str, column: str) -> Iterator[tuple[int, Any]]:
+        """Each row's id and that column."""
+        query, last = f"SELECT rowid, {column} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_ROWS_AT_ONCE}", 0
+        while rows := self.read(query, last):
+            yield from rows
+            last = rows[-1][0]
+            give_way()
+
+    def _step(self) -> AbstractContextManager[sqlite3.Connection]:
+        """One transaction of many."""
+        give_way()
+        time.sleep(0.0005)  # Or this thread would take the lock back before one that waits for it has woken.
+        return self.write()
 
 
 def _is_sound(record: object, checksum: int) -> bool:

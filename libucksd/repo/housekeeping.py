@@ -5,6 +5,7 @@ import ctypes
 import gc
 import os
 import time
+from functools import partial
 
 import anyio
 from loguru import logger
@@ -85,12 +86,13 @@ class Housekeeper:
         is_indexing = any(repo.writer.reconciler.progress for repo in repos)
         if (due or self._shared.store.added_bytes > _COLLECT_AFTER_BYTES) and not is_indexing:
             await self.collect()
-        # A repo is a cycle of references, so one that was forgotten also waits for a full collection.
-        unloaded, self._unloads = unloaded or self._unloads != self._repos.unloads, self._repos.unloads
-        if unloaded:
+        # What an unloaded repo leaves takes a full collection, which would stop every query for a while.
+        is_thorough = not active and self._unloads != self._repos.unloads
+        if is_thorough:
+            self._unloads = self._repos.unloads
             self._shared.tables.clear()
-        if unloaded or active:
-            _release_memory(thorough=unloaded)
+        if is_thorough or unloaded or active:
+            await anyio.to_thread.run_sync(partial(_release_memory, thorough=is_thorough))
 
     def _held(self) -> list[Held]:
         """Least recently used first."""

@@ -75,6 +75,7 @@ class Reconciler:
 
     def close(self) -> None:
         self._sweeper.close()
+        self._registry, self._stored, self._entries = None, Index(), {}
 
     def take_stored(self) -> Index:
         """The index as the store had it, before the edits that were made while the repo was not loaded."""

@@ -114,6 +114,7 @@ class Repo:
                 await self.writer.run()
                 tasks.cancel_scope.cancel()
         finally:
+            self.embeddings = None
             self._stopped.set()
 
     async def close(self) -> None:

@@ -78,6 +78,7 @@ class Writer:
                 await self._take(step)
         self._next.done.set()
         self.reconciler.close()
+        self.registry = Registry()  # A repo is a cycle of references, and its memory should not wait for that.
 
     async def _take(self, step: _Step) -> None:
         end = time.monotonic() + _STEP_SECONDS

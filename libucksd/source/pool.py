@@ -56,7 +56,8 @@ class ParserPool:
         """Encoded records. A file that defeats its grammar is cut into windows instead."""
         seconds = 5 + sum(len(data) for data, _ in files) // 200_000
         try:
-            return self.call(seconds, partial(politely, parse_batch) if is_bulk else parse_batch, files)
+            task = partial(parse_batch, files)
+            return self.call(seconds, partial(politely, task) if is_bulk else task)
         except Exception as error:
             if len(files) > 1:
                 return [record for file in files for record in self.parse([file])]
