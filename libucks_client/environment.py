@@ -6,6 +6,7 @@ Some hosts strip the environment, so a variable that a call lacks keeps the valu
 import contextlib
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 
 import msgspec
 
@@ -25,11 +26,12 @@ _PREFIXES = ("HF_", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_")
 def relevant(environment: Mapping[bytes, bytes], *, is_whole: bool = False) -> dict[bytes, bytes]:
     """If the environment `is_whole`, the git variables that it lacks are told as empty, which clears them."""
     cleared = dict.fromkeys(map(os.fsencode, (*_LASTING, "GIT_CONFIG_COUNT") if is_whole else ()), b"")
-    return cleared | {name: environment[name] for name in environment if _is_relevant(os.fsdecode(name))}
+    return cleared | {name: environment[name] for name in environment if _is_relevant(name)}
 
 
-def _is_relevant(name: str) -> bool:
-    return name in _NAMES or name.startswith(_PREFIXES)
+@lru_cache(maxsize=1024)
+def _is_relevant(name: bytes) -> bool:
+    return os.fsdecode(name) in _NAMES or os.fsdecode(name).startswith(_PREFIXES)
 
 
 def with_remembered(home: Home, told: Mapping[bytes, bytes]) -> dict[str, str]:

@@ -20,6 +20,8 @@ def first_line(error: BaseException) -> str:
 
 def as_unicode(text: str | os.PathLike[str]) -> str:
     """Spell out the bytes of a name that are not UTF-8."""
+    if isinstance(text, str) and text.isascii():
+        return text
     return os.fsencode(text).decode(errors="backslashreplace")
 
 

@@ -2,4 +2,4 @@ import anyio
 
 from mcp_shim.server import serve
 
-anyio.run(serve)
+anyio.run(serve, backend_options={"use_uvloop": True})

@@ -26,6 +26,16 @@ _MANIFEST = msgspec.json.decode(files("mcp_shim").joinpath("tools_v1.json").read
 _PARAMETERS = {tool["name"]: tool["inputSchema"]["properties"].keys() for tool in _MANIFEST["tools"]}
 
 
+class _Output(anyio.AsyncFile[str]):
+    """Writes at once. The host is waiting to read, and the SDK would change threads twice for each reply."""
+
+    async def write(self, b: Any) -> int:
+        return self.wrapped.write(b)
+
+    async def flush(self) -> None:
+        self.wrapped.flush()
+
+
 async def serve() -> None:
     tools = types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in _MANIFEST["tools"]])
 
@@ -39,7 +49,11 @@ async def serve() -> None:
         on_list_tools=list_tools,
         on_call_tool=_call_tool,
     )
-    async with stdio_server() as (read_stream, write_stream):
+    server.middleware.clear()  # It only makes telemetry.
+    async with stdio_server(stdout=_Output(open(1, "w", encoding="utf-8", closefd=False))) as (
+        read_stream,
+        write_stream,
+    ):
         await server.run(read_stream, write_stream, server.create_initialization_options())
 
 

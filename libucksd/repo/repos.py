@@ -57,9 +57,10 @@ class Repos:
         return list(dict.fromkeys(roots))
 
     async def _root_of(self, path: Path, target: Target) -> Path:
+        if path in self.loaded and os.path.exists(f"{path}/.git") and os.path.realpath(path) == str(path):
+            return path
         known = self._shared.known
-        # A folder inside a repo takes git to place. A loaded root takes less time than a change of thread.
-        root = root_of(path) if path in self.loaded else await anyio.to_thread.run_sync(root_of, path)
+        root = await anyio.to_thread.run_sync(root_of, path)
         if Path(os.path.realpath(self._shared.home.folder)) == root:
             raise LibucksError(f"refusing to index {root}, which is libucks's own folder; name a project's folder")
         if root not in known and not os.path.exists(root / ".git"):

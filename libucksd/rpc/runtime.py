@@ -29,7 +29,7 @@ def run(home: Home, lock: int, listener: socket.socket, first_worker: Worker) ->
     gc.set_threshold(3000, 10, 30)  # A full collection stops every query for 50 ms or more, so it should be rare.
     gc.enable()
     sys.setswitchinterval(0.001)  # A query's thread should not wait long behind one that is indexing.
-    anyio.run(_serve, home, lock, listener, first_worker)
+    anyio.run(_serve, home, lock, listener, first_worker, backend_options={"use_uvloop": True})
 
 
 def _start_logging(home: Home) -> None:
