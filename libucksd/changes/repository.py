@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from libucks_client.errors import LibucksError
 from libucks_client.git import git_complaint, start_git
 
 _SECONDS = 20
+_FEW_PATHS = 100  # git matches each file against each, so more are slower than none.
 _SUBMODULE, _LINK = "160000", "120000"
 _DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
 
@@ -48,6 +50,7 @@ class Repository:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._results: dict[tuple[str, ...], tuple[int, str, bytes]] = {}
 
     @property
     def exists(self) -> bool:
@@ -134,10 +137,12 @@ class Repository:
         return self._deltas("diff-index", "--cached", old)
 
     def unstaged(self) -> list[Delta]:
-        return self._really_changed(self._deltas("diff-files", "--ours"))
+        return self._on_disk_deltas("diff-files", "--ours", set())
 
     def to_working_tree(self, old: str) -> list[Delta]:
-        return self._really_changed(self._deltas("diff-index", old))
+        committed = self.between(old, self.head) if self.head and old != self.head else []
+        paths = {path for own in committed for path in (own.old_path, own.new_path) if path}
+        return self._on_disk_deltas("diff-index", old, paths)
 
     def untracked(self) -> list[Delta]:
         return [Delta("", path) for path in self.status.untracked]
@@ -171,6 +176,13 @@ class Repository:
         log = self._attempt("log", *options, f"--max-count={count}", newest, "--") or ""
         return [[path for path in entry.lstrip("\0\n").split("\0") if path] for entry in log.split("\1")]
 
+    def _on_disk_deltas(self, command: str, argument: str, committed: set[str]) -> list[Delta]:
+        """The status has looked at every file, so git is spared a second look at those that cannot differ."""
+        paths = sorted(committed.union(self.status.staged, self.status.unstaged, self.status.conflicted))
+        if not paths:
+            return []
+        return self._really_changed(self._deltas(command, argument, paths=paths if len(paths) <= _FEW_PATHS else ()))
+
     def _really_changed(self, deltas: list[Delta]) -> list[Delta]:
         """git lists a file that was only touched too, and gives it no id. Its status has read the content."""
         suspects = {own.path for own in deltas if own.old_path == own.new_path and not own.new_id} - self.status.paths
@@ -180,9 +192,10 @@ class Repository:
             deltas = [own for own in deltas if (own.path, own.old_id) not in same]
         return [own._replace(new_id="") for own in deltas]
 
-    def _deltas(self, command: str, *arguments: str) -> list[Delta]:
+    def _deltas(self, command: str, *arguments: str, paths: Sequence[str] = ()) -> list[Delta]:
         options = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l500", "--ignore-submodules=dirty")
-        fields = iter(self._output(*self._on_disk, command, *options, *arguments, "--").split("\0")[:-1])
+        output = self._output(*self._on_disk, "--literal-pathspecs", command, *options, *arguments, "--", *paths)
+        fields = iter(output.split("\0")[:-1])
         deltas: dict[str, Delta] = {}
         for facts in fields:
             old_mode, new_mode, old_id, new_id, status = facts.lstrip(":").split()
@@ -223,6 +236,11 @@ class Repository:
         return None if code else output
 
     def _run(self, arguments: tuple[str, ...]) -> tuple[int, str, bytes]:
+        if arguments not in self._results:
+            self._results[arguments] = self._run_anew(arguments)
+        return self._results[arguments]
+
+    def _run_anew(self, arguments: tuple[str, ...]) -> tuple[int, str, bytes]:
         with start_git(self.root, *arguments) as git:
             try:
                 output, errors = git.communicate(timeout=_SECONDS)
