@@ -51,7 +51,7 @@ class Output(NamedTuple):
         return os.fsdecode(self.data)
 
 
-_OUTPUTS, _RESULTS = Cache[bytes](megabytes=12), Cache[bytes](megabytes=12)
+_OUTPUTS, _RESULTS = Cache[bytes](megabytes=12), Cache[bytes](megabytes=4)
 
 
 class Checkout(NamedTuple):

@@ -48,7 +48,7 @@ class Diff(NamedTuple):
         return [line_text(fsdecode(line)) for line in lines]
 
 
-_DIFFS = Cache[Diff](megabytes=24)
+_DIFFS = Cache[Diff](megabytes=28)
 
 
 def known_diff(checkout: Checkout, old: str, new: str) -> Diff | None:
@@ -70,6 +70,8 @@ def read_ahead(checkout: Checkout, path: str, versions: Sequence[Version], at: i
     commits = [
         own.commit for own in batch if any(old and not known_diff(checkout, old, own.blob) for _, old in own.parents)
     ]
+    if not commits:  # Another question has just read them.
+        return
     options = ("--format=", "--no-walk=unsorted", "-m", "--no-renames", "--diff-filter=M", *_OPTIONS)
     output = checkout.run(*LOG, *options, *commits, "--", path, is_streamed=False)
     patches = (b"\n" + output.data).split(b"\ndiff --git ")[1:]

@@ -16,6 +16,7 @@ from libucksd.history.uncommitted import committed_form
 
 MAX_TRACED_LINES = 300  # Each commit that touches them has them all compared.
 _HEAD_LINES = 40  # Of longer code, these are traced to find where it began.
+_BLAME_SHARE = 0.25  # Of the time that the trace had.
 
 
 def line_history(checkout: Checkout, path: str, numbers: range, name: str = "", declaration: int = 0) -> Story:
@@ -38,6 +39,8 @@ def line_history(checkout: Checkout, path: str, numbers: range, name: str = "", 
     else:
         walk = LineWalk(checkout, checkout.head, committed.path, lines)
         traced, blamed = trace(checkout, walk, name), blame_by_walk(walk)
+        if checkout.lateness() and not blamed.owners:  # Blame needs no list of all versions, so it may still get there.
+            blamed = blame(checkout.anew(_BLAME_SHARE * checkout.seconds), committed.path, lines)._replace(problem="")
     steps, problem = traced
     if not steps and not blamed.owners and "partial clone" in problem + blamed.problem:
         return _of_the_file(checkout, committed.path, problem or blamed.problem)

@@ -8,7 +8,7 @@ from libucksd.history.cache import Cache
 from libucksd.history.checkout import LOG, Checkout, GitStoppedError
 
 _RAW = ("--raw", "--no-abbrev", "-z")
-_VERSION_BYTES = 450
+_VERSION_BYTES = 560
 
 
 class Parent(NamedTuple):
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     became: str = ""  # The blob that a later commit made of it.
 
 
-_VERSIONS = Cache[list[Version]](megabytes=8)
+_VERSIONS = Cache[list[Version]](megabytes=20)
 
 
 def versions_of(checkout: Checkout, starts: Sequence[str], path: str) -> list[Version]:
