@@ -1,16 +1,17 @@
-"""The walk through a file's versions, beside what git itself says, and the commit graph that speeds it up."""
+"""The walk through a file's versions, beside what git itself says, and what speeds it up."""
 
+import os
 import random
+import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from libucksd.history import commit_graph
-from libucksd.history.checkout import Checkout
+from libucksd.history import commit_graph, worker
+from libucksd.history.checkout import Checkout, NoHistoryError
 from libucksd.history.line_walk import LineWalk
-from libucksd.history.old_lines import lines_at
 from libucksd.history.patches import Line
-from libucksd.source.pool import ParserPool
 from tests.support import Repo
 
 
@@ -109,11 +110,24 @@ def test_a_commit_graph_is_kept_outside_the_repo_and_may_lag(tmp_path):
     assert walk_of(repo, "a.txt", ["first", "changed"], 0, 2).owners() == {1: ids[1], 2: head}
 
 
-def test_a_long_old_file_is_redacted_in_a_worker(tmp_path):
-    script, pool = Script(tmp_path / "repo"), ParserPool(tmp_path / "empty.git")
-    lines = ["DB_PASSWORD=hunter2hunter2", *(f"PORT_{number}=80" for number in range(900))]
-    script.commit(lines, path=".env")
-    commit, checkout = script.run()[1], Checkout.around(script.repo.path, "", workers=pool)
-    texts = lines_at(checkout, commit, ".env", [Line(1, lines[0]), Line(2, lines[1])])
-    pool.trim(keep=0)
-    assert texts == ["DB_PASSWORD=[redacted]", "PORT_0=80"]
+def started_worker():
+    worker._live_worker().started.result()
+    return worker.in_worker(os.getpid)
+
+
+def test_the_worker_takes_calls_side_by_side_and_is_replaced_if_it_dies(tmp_path, monkeypatch):
+    pid, pipe = started_worker(), tmp_path / "pipe"
+    assert pid != os.getpid()
+    with pytest.raises(NoHistoryError, match="not a git repository"):
+        worker.in_worker(Checkout.around, tmp_path, "")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "yes")
+    assert worker.in_worker(os.getenv, "GIT_CONFIG_NOSYSTEM") == "yes"
+    os.mkfifo(pipe)
+    with ThreadPoolExecutor(1) as pool:  # Neither end of a pipe opens without the other.
+        reading = pool.submit(worker.in_worker, pipe.read_text)
+        worker.in_worker(pipe.write_text, "heard")
+        assert reading.result() == "heard"
+    os.kill(pid, signal.SIGKILL)
+    assert worker.in_worker(len, "abc") == 3
+    assert started_worker() not in (pid, os.getpid())
+    worker._live_worker().close()

@@ -11,15 +11,12 @@ from typing import NamedTuple, TypeVar
 
 from libucks_client.errors import LibucksError
 from libucks_client.git import git_complaint, start_git
-from libucksd.base.worker import WorkerDiedError
 from libucksd.history.cache import Cache
 from libucksd.history.commit_graph import CommitGraph
-from libucksd.source.pool import ParserPool
 
 T = TypeVar("T")
 
 DEADLINE_S = 8.0  # For all that one question asks of git.
-_WORKER_S = 5
 _MAX_OUTPUT, _PIPE_BYTES = 16 << 20, 64 << 10  # Bytes.
 # A repo's config could otherwise name a command to run, a file to read, or another form of output.
 _SETTINGS = (
@@ -59,22 +56,19 @@ class Checkout(NamedTuple):
     seconds: float
     end: float  # On the monotonic clock.
     failures: list[str]  # The problems of this question so far.
-    workers: ParserPool | None = None  # For work that would hold the GIL for long.
     head: str = ""
     shallow: frozenset[str] = frozenset()  # The commits whose parents a shallow clone lacks.
     graph: Mapping[str, str] = {}  # The variables by which git finds our commit graph.
 
     @classmethod
-    def around(
-        cls, root: Path, path: str, seconds: float = DEADLINE_S, workers: ParserPool | None = None
-    ) -> "Checkout":
+    def around(cls, root: Path, path: str, seconds: float = DEADLINE_S) -> "Checkout":
         """The repo that holds a path, which may be a submodule. A link may lead to one outside `root`."""
         folders = [root / folder for folder in (Path(path), *Path(path).parents)]
         inside = (folder for folder in folders if os.path.realpath(folder) == str(folder) or folder == root)
         top = next((folder for folder in inside if os.path.exists(folder / ".git")), None)
         if top is None:
             raise NoHistoryError("No history: this folder is not a git repository")
-        checkout = cls(top, seconds, time.monotonic() + seconds, [], workers)
+        checkout = cls(top, seconds, time.monotonic() + seconds, [])
         output = checkout.run("rev-parse", "--git-common-dir", "--verify", "--quiet", "HEAD")
         if output.problem:
             raise NoHistoryError(f"No history: {output.problem if not output.data else 'the repo has no commits yet'}")
@@ -120,13 +114,6 @@ class Checkout(NamedTuple):
             packed = pickle.dumps(result)
             _RESULTS.put((self.identity, key), packed, len(packed))
         return result
-
-    def in_a_worker(self, work: Callable[[], T]) -> T | None:
-        try:
-            return self.workers.call(_WORKER_S, work) if self.workers else work()
-        except WorkerDiedError as error:
-            self.failures.append(str(error))
-            return None
 
     def blob(self, commit: str, path: str) -> Output:
         return self.cached("cat-file", "blob", f"{commit}:{path}")

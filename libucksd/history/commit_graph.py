@@ -58,7 +58,9 @@ class CommitGraph:
         graphs = self._folder.parent
         graphs.mkdir(exist_ok=True)
         self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._file.with_suffix(".lock").unlink(missing_ok=True)  # A git that was killed leaves it.
+        lock = self._file.with_suffix(".lock")
+        if lock.exists() and lock.stat().st_mtime < time.time() - _WRITE_S:  # A git that was killed left it.
+            lock.unlink()
         self._folder.touch()
         for folder in sorted(graphs.iterdir(), key=os.path.getmtime)[:-_MOST_GRAPHS]:
             shutil.rmtree(folder, ignore_errors=True)

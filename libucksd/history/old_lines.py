@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 
 from libucksd.history.checkout import Checkout
 from libucksd.history.likeness import key_of
 from libucksd.history.messages import shortened
 from libucksd.history.patches import Line
-from libucksd.history.redaction import redact_lines
 from libucksd.history.step import Step
+from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import language_of
 
-_LINE_CHARS, _SHORT_BYTES, _MAX_BYTES = 160, 4000, 1 << 20
+_LINE_CHARS, _MAX_BYTES = 160, 1 << 20
 
 
 def removed_by(step: Step) -> list[Line]:
@@ -46,9 +45,10 @@ def lines_at(checkout: Checkout, revision: str, path: str, lines: Sequence[Line]
 
 
 def _read(checkout: Checkout, revision: str, path: str, numbers: Sequence[int]) -> list[str]:
+    """Only its whole file shows whether a line is a secret."""
     blob = checkout.blob(revision, path)
     if blob.problem or len(blob.data) > _MAX_BYTES:
         return []
-    redacting = partial(redact_lines, blob.data, path, numbers)
-    texts = checkout.in_a_worker(redacting) if len(blob.data) > _SHORT_BYTES else redacting()
-    return [shortened(text, _LINE_CHARS) for text in texts or ()]
+    text = blob.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    redacted = redact(text, language_of(path, blob.data)).split("\n")
+    return [shortened(redacted[number - 1], _LINE_CHARS) for number in numbers if number <= len(redacted)]

@@ -14,6 +14,7 @@ from libucksd.history.paths import path_history, searched_history
 from libucksd.history.report import Allowance, Aspect, Report, report
 from libucksd.history.searches import commits_that_mention, text_history
 from libucksd.history.story import Story
+from libucksd.history.worker import in_worker
 from libucksd.index.index import lines_of
 from libucksd.search.intents.findings import Findings
 from libucksd.search.intents.history.comments import comment_start
@@ -140,7 +141,7 @@ def _findings(search: Search, subject: Subject, asked: Asked) -> Findings:
     prefix, snapshot = next(repo for repo in search.corpus.repos if subject.path.startswith(repo[0]))
     relative = subject.path.removeprefix(prefix)
     try:
-        checkout = Checkout.around(snapshot.root, relative, workers=search.corpus.tables.parsers)
+        checkout = in_worker(Checkout.around, snapshot.root, relative)
         path = checkout.path_of(snapshot.root, relative)
         with ThreadPoolExecutor(1) as pool:
             mentions = pool.submit(_mentions, search, checkout, path, subject, asked) if subject.description else None
@@ -170,12 +171,12 @@ def _told(
     if focus.words and not is_traced and (searched := _of_its_file(checkout, path, subject, aspect, allowance, focus)):
         return searched
     if subject.form is Form.LINES:
-        story = line_history(checkout, path, subject.lines, subject.name, subject.declaration)
+        story = in_worker(line_history, checkout, path, subject.lines, subject.name, subject.declaration)
     elif subject.form is Form.PATH:
-        story = path_history(checkout, path)
+        story = in_worker(path_history, checkout, path)
     else:
-        story = text_history(checkout, subject.name, path)
-    told = report(story, aspect, subject.name, allowance, focus)
+        story = in_worker(text_history, checkout, subject.name, path)
+    told = in_worker(report, story, aspect, subject.name, allowance, focus)
     remarks = [f"History of {subject.title}: {_count(story)}", *story.remarks]
     if focus.is_lost and focus.words and not told.is_focused:
         if is_traced and (searched := _of_its_file(checkout, path, subject, aspect, allowance, focus)):
@@ -188,10 +189,10 @@ def _of_its_file(
     checkout: Checkout, path: str, subject: Subject, aspect: Aspect, allowance: Allowance, focus: Focus
 ) -> tuple[list[str], Report] | None:
     """Nothing, unless some edit of the file has the question's words."""
-    story = searched_history(checkout, path, focus.words)
+    story = in_worker(searched_history, checkout, path, focus.words)
     if not any(entry.step for entry in story.entries):
         return None
-    told = report(story, aspect, "", allowance, focus)
+    told = in_worker(report, story, aspect, "", allowance, focus)
     return [f"History of {subject.path}: {_count(story)}", *story.remarks], told
 
 
@@ -210,12 +211,12 @@ def _mentions(search: Search, checkout: Checkout, path: str, subject: Subject, a
     if not words:
         return []
     words += [_REMOVAL] if asked.is_about_removal else []
-    story = commits_that_mention(checkout, words, "." if subject.lines else path)
+    story = in_worker(commits_that_mention, checkout, words, "." if subject.lines else path)
     if not story.entries and subject.form is not Form.UNKNOWN:
         return []
     order = Aspect.ORIGIN if asked.aspect in (Aspect.ORIGIN, Aspect.AUTHORS) else Aspect.LATEST
     heading = " | ".join([f"Messages with {' and '.join(words)}: {_count(story)}", *story.remarks])
-    return [heading, *report(story, order, words[0], _allowance(search, _FEW_COMMITS)).lines]
+    return [heading, *in_worker(report, story, order, words[0], _allowance(search, _FEW_COMMITS)).lines]
 
 
 def _count(story: Story) -> str:

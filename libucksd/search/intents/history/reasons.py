@@ -14,6 +14,7 @@ from libucksd.history.lines import last_to_touch, line_history
 from libucksd.history.report import Allowance, Aspect, Report, report
 from libucksd.history.searches import words_in_messages, words_said
 from libucksd.history.story import Entry, Story
+from libucksd.history.worker import in_worker
 from libucksd.index.symbols import own_lines, parts_of
 from libucksd.search.intents.findings import UNANSWERED, Findings, Lead, Span, lead_to
 from libucksd.search.intents.history.comments import comment_start
@@ -94,14 +95,14 @@ def _best_places(search: Search, row: int, asked: Set[int]) -> list[_Place]:
 def _in_git(search: Search, place: _Place, seconds: float) -> tuple[Checkout, str]:
     prefix, snapshot = next(repo for repo in search.corpus.repos if place.path.startswith(repo[0]))
     relative = place.path.removeprefix(prefix)
-    checkout = Checkout.around(snapshot.root, relative, seconds, search.corpus.tables.parsers)
+    checkout = in_worker(Checkout.around, snapshot.root, relative, seconds)
     return checkout, checkout.path_of(snapshot.root, relative)
 
 
 def _support(search: Search, asked: Set[int], place: _Place) -> int:
     """A word counts twice in the code, and once in the message of one of its commits."""
     checkout, path = _in_git(search, place, _BLAME_SECONDS)
-    said = words_said(checkout, asked, last_to_touch(checkout, path, place.numbers))
+    said = in_worker(words_said, checkout, asked, in_worker(last_to_touch, checkout, path, place.numbers))
     return 2 * len(place.found) + max(map(len, said.values()), default=0)
 
 
@@ -114,9 +115,9 @@ def _findings(
         place = places[supports.index(max(supports))]
         numbers = place.numbers
         checkout, path = _in_git(search, place, _SECONDS)
-        story = line_history(checkout, path, numbers)
-        told = report(story, Aspect.STORY, "", _ALLOWANCE, place.focus)
-        said = words_in_messages(checkout, asked, path)
+        story = in_worker(line_history, checkout, path, numbers)
+        told = in_worker(report, story, Aspect.STORY, "", _ALLOWANCE, place.focus)
+        said = in_worker(words_in_messages, checkout, asked, path)
         by_message = _by_message(story, said, told, asked)
     except NoHistoryError:
         return UNANSWERED
@@ -139,7 +140,7 @@ def _by_message(story: Story, said: Mapping[str, Set[int]], told: Report, asked:
     if not best or len(said[best]) < max(to_beat + 1, _MESSAGE_SHARE * len(asked), _MESSAGE_WORDS):
         return []
     focus = Focus(frozenset(), {}, frozenset(asked))
-    lines = report(Story(story.checkout, [Entry(best)]), Aspect.LATEST, "", _ALLOWANCE, focus).lines
+    lines = in_worker(report, Story(story.checkout, [Entry(best)]), Aspect.LATEST, "", _ALLOWANCE, focus).lines
     return ["A commit of this file whose message has more of your words:", *lines]
 
 
