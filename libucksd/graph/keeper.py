@@ -31,7 +31,7 @@ def is_begun(index: Index, tables: Tables) -> bool:
 def _wanted(index: Index, first: int = 0) -> Iterator[File]:
     """Among the files from that number on."""
     for role in (Role.SOURCE, Role.TEST, Role.EXAMPLE):
-        for number in np.flatnonzero(index.live_files[first:] & (index.roles[first:] == role.value)).tolist():
+        for number in np.flatnonzero(index.live_files[first:] & (index.roles[first:] == role.value)):
             file = index.files[first + number]
             if BY_NAME[file.language].grammar and not file.parsed.fallback:
                 yield file

@@ -40,7 +40,8 @@ def glimpses(route: Route, passages: Sequence[Quote], scale: float) -> list[Hit]
     search, ranking = route.search, route.ranking
     assert ranking
     quoted = {(int(search.index.file_of[quote.row]), number) for quote in passages for number in quote.numbers}
-    shares = [(file, share) for file, share in ranking.of_files.items() if search.index.roles[file] not in _NOT_CODE]
+    roles = search.index.roles
+    shares = [(file, share) for file, share in ranking.of_files.items() if roles.item(file) not in _NOT_CODE]
     files = [file for at, (file, share) in enumerate(shares) if not at or share >= _LEAST_SHARE / scale]
     ranked = [
         _in_order([line for line in _lines(search, ranking, file) if (file, line.number) not in quoted])
@@ -52,7 +53,7 @@ def glimpses(route: Route, passages: Sequence[Quote], scale: float) -> list[Hit]
 
 def _lines(search: Search, ranking: Ranking, file: int) -> Iterator[_Line]:
     index, weights = search.index, search.scores.term_weights
-    rows = list(islice((row for row in ranking.of_rows if index.file_of[row] == file), _CHUNKS_IN_A_FILE))
+    rows = ranking.rows_in(file)[:_CHUNKS_IN_A_FILE]
     found = [
         (row, number, text, frozenset(count_terms(text).keys() & weights.keys()))
         for row in rows
@@ -60,10 +61,11 @@ def _lines(search: Search, ranking: Ranking, file: int) -> Iterator[_Line]:
         if len(text) <= _MAX_LINE_CHARS and not is_an_import(text)
     ]
     counts = Counter(term for *_, terms in found for term in terms)
+    shares = {row: (ranking.of_rows[row] / ranking.of_rows[rows[0]]) ** 0.15 for row in rows}
     for row, number, text, terms in found:
         if terms:
-            likelihood = ranking.of_files[file] ** 0.4 * (ranking.of_rows[row] / ranking.of_rows[rows[0]]) ** 0.15
-            is_prose = is_comment(text) and index.kinds[row] != Kind.TEXT
+            likelihood = ranking.of_files[file] ** 0.4 * shares[row]
+            is_prose = is_comment(text) and index.chunk(row).kind is not Kind.TEXT
             yield _Line(
                 likelihood * _weight(terms, weights, counts) * (_COMMENT if is_prose else 1), row, number, terms
             )

@@ -94,12 +94,11 @@ def _is_side_matter(c: Candidates) -> Floats:
 
 def _source_in_group(c: Candidates, groups: Ints, amounts: Ints | None = None) -> Floats:
     """For each candidate, the total of the source files that are in its group, or else their number."""
-    own = distinct(groups[c.files])
-    files, places = positions_of(own, groups)
-    is_source = c.index.live_files[files] & (c.index.roles[files] == Role.SOURCE.value)
-    return totals(places, is_source * (1 if amounts is None else amounts[files]), len(own))[
-        own.searchsorted(groups[c.files])
-    ]
+    is_source = c.index.live_files & (c.index.roles == Role.SOURCE.value)
+    own, starts = distinct(groups[c.files]), run_starts(groups)  # A folder's files are mostly next to each other.
+    sums = np.add.reduceat(is_source if amounts is None else is_source * amounts, starts, dtype=int)
+    runs, places = positions_of(own, groups[starts])
+    return totals(places, sums[runs], len(own))[own.searchsorted(groups[c.files])]
 
 
 def _folder_size(c: Candidates) -> Floats:

@@ -71,11 +71,15 @@ class Ranking:
         return dict(zip(self.candidates.files[order].tolist(), self.file_shares[order].tolist(), strict=True))
 
     def best_row(self, file: int) -> int:
+        return self.rows_in(file)[0]
+
+    def rows_in(self, file: int) -> list[int]:
+        """The likeliest first."""
         candidates = self.candidates
         at = candidates.files.tolist().index(file)
         start = candidates.starts.item(at)
         own = self.probabilities[start : start + candidates.sizes.item(at)]
-        return int(candidates.rows[start + own.astype(np.float32).argmax()])
+        return list(candidates.rows[start + (-own.astype(np.float32)).argsort(kind="stable")].tolist())
 
     @cached_property
     def is_weak(self) -> bool:

@@ -233,9 +233,8 @@ class Scores:
         return totals(matches.rows, values, len(self._index.alive))
 
     def _best_in_files(self, scores: Floats) -> Floats:
-        index = self._index
-        best, filled = np.zeros(len(index.files)), np.flatnonzero(index.file_sizes)
-        best[filled] = np.maximum.reduceat(scores, index.first_rows[filled])
+        best, rows = np.zeros(len(self._index.files)), (scores > 0).nonzero()[0]
+        np.maximum.at(best, self._index.file_of.take(rows), scores.take(rows))
         return best
 
 
