@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from libucksd.buckets.registry import Assignments, Registry
 from libucksd.config import Config, Settings
@@ -18,9 +20,10 @@ from libucksd.search.corpus import Corpus, Snapshot
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
-from libucksd.source.files.roots import Caller
+from libucksd.source.files.roots import Caller, branch_of
 from libucksd.source.syntax.languages import language_of
 from libucksd.source.syntax.parser import parse
+from libucksd.source.terms import split
 from tests.support import topic
 
 WORDS = "lantern wick invoice tax glacier trombone kettle saddle harbour pebble".split()
@@ -125,3 +128,16 @@ def test_a_client_that_stays_connected_finds_the_code_replaced(tmp_path):
     (tmp_path / "new").replace(tmp_path / "a.py")
     assert installation.is_replaced(b"shim")
     assert installation.is_replaced(b"shim")
+
+
+@given(st.text(st.characters(max_codepoint=127)) | st.text("aAsS_1 "))
+def test_plain_text_is_split_as_any_other_is(text):
+    assert [*split(text), "é"] == split(f"{text} é")
+
+
+def test_the_branch_is_named_as_git_names_it(repo, tmp_path):
+    repo.git("switch", "-c", "fix/naïve.dates")
+    assert branch_of(repo.path) == "fix/naïve.dates"
+    repo.git("worktree", "add", "--detach", tmp_path / "second")
+    assert branch_of(tmp_path / "second") == repo.git("rev-parse", "HEAD")[:7]
+    assert branch_of(tmp_path) == ""

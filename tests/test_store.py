@@ -10,6 +10,9 @@ import psutil
 import pytest
 
 from libucks_client.errors import LibucksError
+from libucksd.index import store as store_module
+from libucksd.index.store import Store, StoredFile
+from libucksd.source.tasks import parse_batch
 from tests.support import NO_EMBEDDINGS, SAMPLE, function, paths, topic
 
 
@@ -135,3 +138,38 @@ def test_a_grammar_that_crashes_costs_only_its_own_structure(own, make_repo, tmp
     repo = make_repo(SAMPLE | {"lamp.lua": "function polish_lantern()\nend\n"})
     assert paths(own.ask("polish lantern", repo)) == ["lamp.lua"]
     assert [(note.path, note.reason) for note in own.status(repo).fallbacks] == [("lamp.lua", "the lua parser crashed")]
+
+
+def stored_texts(tmp_path, count):
+    store = Store(tmp_path / "index.sqlite")
+    texts = [(function(f"step_{number}").encode(), "python") for number in range(count)]
+    parsed = store.add_records({f"{number}:python": record for number, record in enumerate(parse_batch(texts))})
+    store.add_vectors("model", {memoryview(own.keys).cast("q")[0]: b"vector" for own in parsed.values()})
+    return store
+
+
+def counts(store):
+    return [store.read(f"SELECT count(*) FROM {table}")[0][0] for table in ("parsed", "vectors")]
+
+
+def test_content_that_comes_into_use_during_a_collection_stays(tmp_path, monkeypatch):
+    store, steps = stored_texts(tmp_path, 130), []
+
+    def between_transactions():
+        steps.append(1)
+        if len(steps) == 3:
+            store.save(tmp_path, {"a.py": StoredFile(1, "99:python", b"")}, (), 0)
+
+    monkeypatch.setattr(store_module, "give_way", between_transactions)
+    store.collect(0)
+    assert list(store.records([f"{number}:python" for number in range(130)])) == ["99:python"]
+    assert counts(store) == [1, 1]
+    assert store.read("PRAGMA freelist_count") == [(0,)]
+
+
+def test_a_read_that_fails_during_a_collection_costs_no_vector(tmp_path, monkeypatch):
+    store = stored_texts(tmp_path, 3)
+    read = store.read
+    monkeypatch.setattr(store, "read", lambda query, *args: read(query.replace("chunk_keys", "no_column"), *args))
+    store.collect(1 << 30)
+    assert counts(store) == [3, 3]

@@ -1,15 +1,19 @@
 """The tables of calls, strategies and options agree with what is declared elsewhere."""
 
+import gc
 import importlib
 import json
+import pkgutil
 from importlib.resources import files
 from typing import get_args
 
 import pytest
 import typer
 
+import libucksd
 from libucks_client import calls
 from libucks_client.cli.app import app
+from libucksd.base.patterns import lazy_regex
 from libucksd.config import StrategyName
 from libucksd.rpc import handlers
 from libucksd.rpc.handlers.table import HANDLERS
@@ -37,3 +41,12 @@ def test_the_command_and_the_tool_offer_a_querys_options():
 def test_a_misspelled_option_is_refused(own):
     with pytest.raises(TypeError, match="max_token"):
         own.query("why", max_token=100)
+
+
+def test_every_pattern_that_waits_to_be_compiled_can_be():
+    for module in pkgutil.walk_packages(libucksd.__path__, "libucksd."):
+        if ".neural" not in module.name:
+            importlib.import_module(module.name)
+    patterns = [own for own in gc.get_objects() if type(own) is type(lazy_regex(""))]
+    assert len(patterns) > 300
+    assert all(pattern.groups >= 0 for pattern in patterns)
