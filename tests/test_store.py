@@ -158,11 +158,11 @@ def test_content_that_comes_into_use_during_a_collection_stays(tmp_path, monkeyp
     def between_transactions():
         steps.append(1)
         if len(steps) == 3:
-            store.save(tmp_path, {"a.py": StoredFile(1, "99:python", b"")}, (), 0)
+            store.save(tmp_path, {"a.py": StoredFile(1, "0:python", b"")}, (), 0)
 
     monkeypatch.setattr(store_module, "give_way", between_transactions)
     store.collect(0)
-    assert list(store.records([f"{number}:python" for number in range(130)])) == ["99:python"]
+    assert list(store.records([f"{number}:python" for number in range(130)])) == ["0:python"]
     assert counts(store) == [1, 1]
     assert store.read("PRAGMA freelist_count") == [(0,)]
 

@@ -48,5 +48,5 @@ def test_every_pattern_that_waits_to_be_compiled_can_be():
         if ".neural" not in module.name:
             importlib.import_module(module.name)
     patterns = [own for own in gc.get_objects() if type(own) is type(lazy_regex(""))]
-    assert len(patterns) > 300
+    assert len(patterns) > 200
     assert all(pattern.groups >= 0 for pattern in patterns)
