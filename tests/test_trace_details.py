@@ -263,3 +263,13 @@ def test_an_end_may_be_a_file_and_a_step_on_the_way_is_not_the_goal(libucks, mak
     }
     text = libucks.ask("how does api/create.py reach fetch_url through push_note", make_repo(files)).text
     assert "run → push_note → fetch_url" in text.split("\n")
+
+
+def test_a_path_through_a_java_constructor_does_not_take_its_whole_class(libucks, make_repo):
+    files = {
+        "Shop.java": "class Shop {\n  void open() {\n    new Till();\n  }\n}\n",
+        "Till.java": "class Till {\n  Till() {\n    count();\n  }\n\n"
+        "  void count() {\n    ring();\n  }\n\n  void ring() {\n  }\n}\n",
+    }
+    reply = libucks.ask("how does Shop.open reach Till.ring", make_repo(files)).text
+    assert "Shop.open → Till.Till → Till.count → Till.ring" in reply

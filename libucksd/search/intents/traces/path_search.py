@@ -127,8 +127,12 @@ class PathSearch:
 
     def _likely_hops_to(self, symbol: Symbol) -> list[Hop]:
         if symbol not in self.callers:
-            steps = self._steps_to([symbol], Wanted.POSSIBLE)
-            self.callers[symbol] = {own: step for own, step in steps.items() if self._is_source(own)}
+            # A constructor with its type's name is found as the type, which would lead on through all its methods.
+            self.callers[symbol] = {
+                own: step._replace(callee=symbol) if step.callee.kind is Kind.TYPE else step
+                for own, step in self._steps_to([symbol], Wanted.POSSIBLE).items()
+                if self._is_source(own)
+            }
         hops = [Hop(*own) for own in self.callers[symbol].items()]
         return [own for own in hops if own.step.how is How.CALLED or self._speaks_of_its_callee(own)] or hops
 
