@@ -107,3 +107,8 @@ def test_a_repos_git_config_runs_nothing_and_points_nowhere(libucks, repo, tmp_p
     repo.git("config", "core.worktree", str(tmp_path))
     assert libucks.status(repo).files == 3
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_setting_in_a_string_keeps_its_closing_quote():
+    text = 'env = [\n    "SECRET_KEY = beepbeep",\n]\n'
+    assert redact(text, language_of("pyproject.toml")) == text.replace("beepbeep", "[redacted]")

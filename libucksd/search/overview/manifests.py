@@ -14,7 +14,6 @@ import msgspec
 
 from libucksd.search.overview.area import Area, by_paths
 from libucksd.source.files.roles import Role
-from libucksd.source.secrets import REDACTED
 
 _MOST_MANIFESTS = 40
 _SETUP_KEYS = ("name", "description", "python_requires")
@@ -66,10 +65,8 @@ def _is_a_module(area: Area, path: str) -> bool:
 
 
 def decoded(path: str, text: str) -> Mapping[str, Any]:
-    """A secret's closing quote may have been redacted with it, so such lines are left out if need be."""
-    for own in dict.fromkeys([text, "\n".join(line for line in text.split("\n") if REDACTED not in line)]):
-        with suppress(ValueError, RecursionError):
-            return tomllib.loads(own) if path.endswith(".toml") else msgspec.json.decode(own, type=dict[str, Any])
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(text) if path.endswith(".toml") else msgspec.json.decode(text, type=dict[str, Any])
     return {}
 
 

@@ -154,7 +154,10 @@ def _setting(name: Mention, at: int) -> Iterator[Span]:
                 start, end = quoted.span("value")
             yield from name.judged(start, end, _ANY_VALUE if value else _IF_MIXED)
     elif " " not in value:
-        yield from name.unquoted(at, at + len(value.rstrip(",;")), _ANY_VALUE)
+        quote = name.front(1)
+        is_in_a_string = quote in ('"', "'") and not text.startswith(quote, name.end)
+        value = value.rstrip(",;").removesuffix(quote if is_in_a_string else "")
+        yield from name.unquoted(at, at + len(value), _ANY_VALUE)
     else:
         yield from name.bare(at, _ANY_VALUE if text[at - 1] == "=" else _IF_MIXED)
         if text[at - 1] == " " and name.document.syntax is Syntax.SETTINGS and not NOT_A_LITERAL.match(value):
