@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from libucksd.graph.links import Link, one_a_line
+from libucksd.graph.modules.layout import text_of
 from libucksd.index.index import File, Index, lines_of
 from libucksd.routes import protobuf
 from libucksd.routes.blocks import openers
-from libucksd.routes.candidates import files_with
+from libucksd.routes.candidates import files_with, files_with_segment
 from libucksd.routes.paths import fit, fixed_segments
 from libucksd.routes.route import ANY, Route
 from libucksd.routes.rpc_calls import rpc_calls
@@ -155,10 +156,13 @@ def _may_mean(spelled: Spelled, route: Route) -> bool:
 
 
 def _files(index: Index, routes: Collection[Route]) -> list[File]:
-    words = {word for route in routes for word in (*fixed_segments(route.path)[-1:], route.name.rpartition(".")[2])}
-    # A name may be spelled with another ending, as Rails' are.
-    words = {word.removesuffix("_path").replace("_", " ") for word in words if word}
-    return list(dict.fromkeys(file for word in sorted(words) for file in files_with(index, word)))
+    segments = {own for route in routes for own in fixed_segments(route.path)[-1:]}
+    files = [file for own in sorted(segments) for file in files_with_segment(index, own)]
+    for name in sorted({re.split("[.:]", route.name)[-1] for route in routes} - {""}):
+        stem = name.removesuffix("_path")  # It may be spelled with another ending, as Rails' are.
+        pattern = re.compile(rf"""{re.escape(stem)}(?:["']|_path\b|_url\b)""")
+        files += [own for own in files_with(index, stem.replace("_", " ")) if pattern.search(text_of(own))]
+    return list(dict.fromkeys(files))
 
 
 def _with_callers(index: Index, files: Collection[File]) -> list[File]:

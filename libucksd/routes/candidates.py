@@ -5,10 +5,11 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from libucksd.graph.modules.layout import file_beside, folders_above
+from libucksd.graph.modules.layout import file_beside, folders_above, text_of
 from libucksd.graph.spelling import spells
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import rows_that_may_hold, symbols_named
@@ -28,12 +29,24 @@ _MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go
 _RESOURCE = re.compile(r"""\b(?:resource|path): ["']?(\.\.?/[^\s"']*)""")
 _PREFIX = re.compile(r"""(?m)^ +prefix: ["']?([^\s"']*)""")
 _CONVENTIONS = ("MapControllerRoute", "MapDefaultControllerRoute")
+_BY_SEGMENT: WeakKeyDictionary[Index, dict[str, Sequence[File]]] = WeakKeyDictionary()
 KINS = list(dict.fromkeys(BY_NAME[language].kin for own in FRAMEWORKS for language in own.languages.split()))
 
 
 def files_with(index: Index, words: str) -> list[File]:
     """Those that may have all of the words in one chunk."""
     return [index.files[number] for number in np.unique(index.file_of[rows_that_may_hold(index, words)]).tolist()]
+
+
+def files_with_segment(index: Index, segment: str) -> Sequence[File]:
+    """Those in which it stands as it would in a path, in any case of letters. Most have it only as a word."""
+    known = _BY_SEGMENT.setdefault(index, {})
+    if segment in known:
+        return known[segment]
+    word = re.escape(segment.lower())
+    pattern = re.compile(rf"""{word}(?<=[/"'`^{{}}>)]{word})(?!\w)""")
+    known[segment] = [own for own in files_with(index, segment) if pattern.search(text_of(own).lower())]
+    return known[segment]
 
 
 def _prefixes_for(controller: File, blocks: Sequence[tuple[File, str]]) -> set[str]:
@@ -197,7 +210,10 @@ class Candidates:
         words = {name: 0 for own in self.frameworks for name in own.routers}
         for (_, word), count in self._least_arguments.items():
             words[word] = min(words.get(word, count), count)
-        return words
+        # Such a verb only makes what another call registers, and any `map.get(key)` looks the same.
+        pathless = [own for own in self.frameworks if Habit.PATHLESS in own.habits and Habit.AMBIENT not in own.habits]
+        verbs = {word for own in pathless for word, action in own.actions.items() if action is Action.VERB}
+        return {word: count for word, count in words.items() if word not in verbs}
 
     def has_role(self, file: File) -> bool:
         return bool(self._has_role[self.index.live[file.path]])

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import symbols_named
 from libucksd.routes.candidates import files_with
+from libucksd.routes.memo import Memo
 from libucksd.routes.paths import MAX_CHARS, joined, of_url, standard
 from libucksd.routes.route import METHODS, Handler, Route, handler_of
 from libucksd.source.chunk import Kind
@@ -16,16 +17,19 @@ NAME = "OpenAPI"
 # In YAML, or in JSON with a key on each line. A parser would give no line numbers.
 _ENTRY = re.compile(r"""( *+(?:- )?+)["']?+([^\s"']+?)["']?: *+["']?+([^\s"',]*+)""")
 _NOT_SERVED = (Role.TEST, Role.EXAMPLE)
+_KNOWN = Memo[Sequence[tuple[str, str, int, str]]](100)
 
 
 def operations(index: Index) -> Iterator[Route]:
     """Without their handlers. Each is `written` as its `operationId`."""
     for file in sorted(files_with(index, "operationId"), key=lambda own: own.path):
         if file.path.endswith((".json", ".yaml", ".yml")) and index.roles[index.live[file.path]] not in _NOT_SERVED:
-            yield from _operations_in(file)
+            if (known := _KNOWN.get(file.key)) is None:
+                known = _KNOWN.put(file.key, list(_operations_in(file)))
+            yield from (Route(method, path, file, line, None, NAME, written=name) for method, path, line, name in known)
 
 
-def _operations_in(file: File) -> Iterator[Route]:
+def _operations_in(file: File) -> Iterator[tuple[str, str, int, str]]:
     bases, found = list[str](), dict[tuple[str, str], tuple[int, str]]()
     for line, keys, value in _entries(lines_of(file.parsed.text)):
         match keys:
@@ -36,7 +40,7 @@ def _operations_in(file: File) -> Iterator[Route]:
             case ["paths", path, method, "operationId"] if (path, method) in found:
                 found[path, method] = line, value
     for (path, method), (line, name) in found.items():
-        yield Route(method.upper(), standard(joined([*bases[:1], path])), file, line, None, NAME, written=name)
+        yield method.upper(), standard(joined([*bases[:1], path])), line, name
 
 
 def _entries(lines: Sequence[str]) -> Iterator[tuple[int, list[str], str]]:

@@ -37,6 +37,7 @@ from libucksd.routes.syntax import tree
 from libucksd.routes.syntax.lowering import DEFAULT_EXPORT
 
 _STEPS, _STEPS_A_KILOBYTE = 50_000, 1000  # Of compressed text. Calls can multiply without end.
+_MOST_STEPS = 400_000  # About ten seconds, and ten times what a large application takes.
 _MAX_DEPTH = 110  # Each level takes up to 6 of the 1,000 frames that Python allows.
 _MAX_TURNS = 500
 _ADDERS = ("append", "push", "extend", "insert", "Add")
@@ -56,7 +57,8 @@ class Evaluator:
         self._waiting: deque[tuple[Closure, tuple[tree.Node, ...]]] = deque()
         self._started: set[tree.Node] = set()
         self._steps = self._depth = 0
-        self._most_steps = _STEPS + _STEPS_A_KILOBYTE * sum(len(own.parsed.text) for own in candidates.files) // 1000
+        kilobytes = sum(len(own.parsed.text) for own in candidates.files) // 1000
+        self._most_steps = min(_STEPS + _STEPS_A_KILOBYTE * kilobytes, _MOST_STEPS)
 
     @property
     def is_cut_short(self) -> bool:

@@ -98,8 +98,6 @@ def looked_at(table: RouteTable) -> str:
 def caveats(table: RouteTable, shown: Sequence[Route]) -> Iterator[str]:
     if any(route.framework == openapi.NAME for route in shown):
         yield "an OpenAPI document's route is matched to its handler by name"
-    if any(route.is_a_mount for route in shown):
-        yield "a catch-all may pass requests on to routes that were not read"
     if any(HOLE in route.path for route in shown):
         yield f"{HOLE} is a part of a path that could not be worked out"
     if table.unread:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
-from libucksd.routes.candidates import files_with
+from libucksd.routes.candidates import files_with, files_with_segment
 from libucksd.routes.paths import HOLE, fixed_segments, is_fixed, segments_of, without_other_hosts
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
@@ -37,7 +37,7 @@ def lines_with_path(search: Search, table: RouteTable, routes: Sequence[Route]) 
         parts = [re.escape(own) if is_fixed(own) else _FILLED for own in segments_of(path.removeprefix(HOLE))]
         pattern = re.compile(("" if path.startswith(HOLE) else _START) + f"/{'/'.join(parts)}{_END}")
         last = fixed_segments(path)[-1]
-        for file in files_with(search.index, last):
+        for file in files_with_segment(search.index, last):
             for number, text in enumerate(lines_of(file.parsed.text), 1):
                 is_spelled = last in text and pattern.search(without_other_hosts(text[:_MAX_LINE_CHARS]))
                 if is_spelled and not table.is_registered_at(file, number):
@@ -55,13 +55,17 @@ def config_links(search: Search, table: RouteTable, routes: Sequence[Route]) -> 
 def is_config(search: Search, file: File) -> bool:
     """JSON and files of no known kind have the role of data, as fixtures and API descriptions do."""
     role = search.index.roles[search.index.live[file.path]]
-    if role not in (Role.CONFIG, Role.MANIFEST, Role.DATA) or OPENAPI.search(file.parsed.source()):
+    if not _may_be_config(search, file) or OPENAPI.search(file.parsed.source()):
         return False
     if role != Role.DATA:
         return True
     folder_role = role_of(posixpath.join(posixpath.dirname(file.relative), "a"), BY_NAME["python"], False)
     is_small = len(lines_of(file.parsed.text)) <= _MAX_DATA_LINES
     return is_small and folder_role is Role.SOURCE and not is_a_translation(file.relative)
+
+
+def _may_be_config(search: Search, file: File) -> bool:
+    return search.index.roles[search.index.live[file.path]] in (Role.CONFIG, Role.MANIFEST, Role.DATA)
 
 
 def entry_around(link: Link) -> list[str]:
@@ -83,10 +87,12 @@ def entry_around(link: Link) -> list[str]:
 def rule_lines(search: Search, route: Route) -> Iterator[str]:
     """Access rules that pick paths by how they start, as a firewall's `^/admin` does."""
     first = "".join(segments_of(route.path)[:1])
-    files = [own for own in files_with(search.index, first) if is_config(search, own)] if is_fixed(first) else []
+    files = files_with(search.index, first) if first and is_fixed(first) else []
+    files = [own for own in files if _may_be_config(search, own) and b"^/" in own.parsed.source()]
     rules = [
         f"{file.path}:{number} `{text.strip()[:160]}`"
-        for file in (files if first else ())
+        for file in files
+        if is_config(search, file)
         for number, text in enumerate(lines_of(file.parsed.text), 1)
         if (found := _ANCHORED.search(text[:_MAX_LINE_CHARS])) and not is_comment(text)
         if _OF_ACCESS.search(text.replace(found[0], ""))

@@ -108,6 +108,8 @@ def _listed(search: Search, table: RouteTable, routes: Sequence[Route], title: s
             total, lines = len(lines), [counts, *lines[: _fitting(lines, room - len(counts))]]
             remarks.append(f"{len(lines) - 1:,} of their {total:,} paths are shown")
         remarks.append("for handlers, ask for one, or for the routes under a prefix")
+    if any(route.is_a_mount for route in routes):
+        remarks.append("a catch-all may lead to routes that were not read")
     return Findings(" | ".join([*remarks, *caveats(table, routes)]), preface=lines, matches=_matches(routes))
 
 

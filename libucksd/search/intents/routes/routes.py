@@ -56,7 +56,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     if _falls_under(request, routes):
         if findings := below_a_mount(search, table, request, routes):
             return findings
-        remarks.append(f"{request} has no route of its own among those read")
+        remarks.append(f"only a catch-all: {request} has no route of its own among those read")
     index = search.index
     handlers = list(dict.fromkeys(route.handler for route in routes if route.handler))
     names = labels(routes)
@@ -93,7 +93,8 @@ def _as_asked(table: RouteTable, request: Request, routes: list[Route]) -> tuple
     """Under a mount, the request stands for a route of its own. The clients of other paths there are not its."""
     if not _falls_under(request, routes):
         return table, routes
-    own = routes[0]._replace(method=request.method or routes[0].method, path=request.path, handler=None, name="")
+    path = "/".join("{id}" if segment.isdigit() else segment for segment in request.path.split("/"))
+    own = routes[0]._replace(method=request.method or routes[0].method, path=path, handler=None, name="")
     return RouteTable([*table.routes, own], table.frameworks, table.unread, table.is_cut_short, table.mounts), [own]
 
 

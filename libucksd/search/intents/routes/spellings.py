@@ -7,7 +7,7 @@ from typing import NamedTuple
 from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
 from libucksd.routes.callers import requests_in
-from libucksd.routes.candidates import files_with
+from libucksd.routes.candidates import files_with_segment
 from libucksd.routes.paths import fixed_segments, is_fixed, segments_of, without_other_hosts
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
@@ -65,8 +65,8 @@ def unclaimed_endings(search: Search, table: RouteTable, path: str) -> Ending:
 
 
 def _code_with(search: Search, word: str) -> list[File]:
-    index = search.index
-    return [own for own in files_with(index, word) if index.roles[index.live[own.path]] in (Role.SOURCE, Role.TEMPLATE)]
+    index, files = search.index, files_with_segment(search.index, word)
+    return [own for own in files if index.roles[index.live[own.path]] in (Role.SOURCE, Role.TEMPLATE)]
 
 
 def may_register(links: Sequence[Link], known: Sequence[Route]) -> bool:
