@@ -1,12 +1,12 @@
 """The blocks around a line, going by indentation alone, so that it works in any language and in markup."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.statements import indent_of
 
-_CLOSES = re.compile(r"[)\]}>](?! ?(?:else|catch|finally))")
+_CLOSES = lazy_regex(r"[)\]}>](?! ?(?:else|catch|finally))")
 _MAX_LINES = 600
 
 

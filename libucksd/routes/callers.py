@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.links import Link, one_a_line
 from libucksd.graph.modules.layout import text_of
 from libucksd.index.index import File, Index, lines_of
@@ -21,7 +22,7 @@ from libucksd.source.syntax.languages import BY_NAME
 
 _CALLERS = (Role.SOURCE, Role.TEST, Role.EXAMPLE, Role.TEMPLATE)
 _MAX_GENERATED_LINE = 300
-_ASSIGNED = re.compile(r"""\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+["'`]""")
+_ASSIGNED = lazy_regex(r"""\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+["'`]""")
 
 
 def callers_of(index: Index, table: RouteTable, routes: Collection[Route]) -> list[Link]:

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.modules.layout import file_beside, folders_above, text_of
 from libucksd.graph.spelling import spells
 from libucksd.index.index import File, Index
@@ -26,8 +27,8 @@ _MOST_BYTES = 1_500_000  # Compressed, for each family of languages. That is abo
 _MAX_NAMESAKES, _MAX_CALLERS, _ROUNDS = 3, 12, 3  # Bounds on the search for who calls a function that registers.
 _MAX_HEIGHT = 8
 _MANIFESTS = ("package.json", "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "composer.json")
-_RESOURCE = re.compile(r"""\b(?:resource|path): ["']?(\.\.?/[^\s"']*)""")
-_PREFIX = re.compile(r"""(?m)^ +prefix: ["']?([^\s"']*)""")
+_RESOURCE = lazy_regex(r"""\b(?:resource|path): ["']?(\.\.?/[^\s"']*)""")
+_PREFIX = lazy_regex(r"""(?m)^ +prefix: ["']?([^\s"']*)""")
 _CONVENTIONS = ("MapControllerRoute", "MapDefaultControllerRoute")
 _BY_SEGMENT: WeakKeyDictionary[Index, dict[str, Sequence[File]]] = WeakKeyDictionary()
 KINS = list(dict.fromkeys(BY_NAME[language].kin for own in FRAMEWORKS for language in own.languages.split()))

@@ -1,8 +1,8 @@
 """The operations of OpenAPI documents. They stand in for the routes of a generated or unknown router."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import symbols_named
 from libucksd.routes.candidates import files_with
@@ -15,7 +15,7 @@ from libucksd.source.terms import split
 
 NAME = "OpenAPI"
 # In YAML, or in JSON with a key on each line. A parser would give no line numbers.
-_ENTRY = re.compile(r"""( *+(?:- )?+)["']?+([^\s"']+?)["']?: *+["']?+([^\s"',]*+)""")
+_ENTRY = lazy_regex(r"""( *+(?:- )?+)["']?+([^\s"']+?)["']?: *+["']?+([^\s"',]*+)""")
 _NOT_SERVED = (Role.TEST, Role.EXAMPLE)
 _KNOWN = Memo[Sequence[tuple[str, str, int, str]]](100)
 

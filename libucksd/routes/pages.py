@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import symbols_in
 from libucksd.routes.paths import joined
@@ -22,7 +23,7 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = [
-    Layout(framework, package, re.compile(pattern), method)
+    Layout(framework, package, lazy_regex(pattern), method)
     for framework, package, pattern, method in (
         ("Next.js", "next", rf"(?:src/)?app/(?P<path>(?:[^_/][^/]*/)*)route{_CODE}", EXPORTED),
         ("Next.js", "next", rf"(?:src/)?app/(?P<path>(?:[^_/][^/]*/)*)page(?:{_CODE}|\.mdx?)", "GET"),
@@ -35,12 +36,12 @@ LAYOUTS = [
         ("Nuxt", "nuxt", r"(?:src/|app/)?pages/(?P<path>.+)\.vue", "GET"),
     )
 ]
-_PLACEHOLDER = re.compile(r"(\[\[?)(\.\.\.)?(\w*)(?:=\w+)?\]\]?")
-_EXPORT = re.compile(
+_PLACEHOLDER = lazy_regex(r"(\[\[?)(\.\.\.)?(\w*)(?:=\w+)?\]\]?")
+_EXPORT = lazy_regex(
     r"\bexport\s+(?:(?:async\s+)?function\s+(\w+)|(?:const|let|var)\s+(\w+)|(?:const\s+)?\{([^{}]{0,500})\})"
 )
-_DEFAULT = re.compile(r"(?m)^export\s+default\s+(?:async\s+)?(?:function\b\s*|class\s+)?(\w*)")
-_NO_ROUTE = re.compile(r"\.(?:test|spec|stories|d)\.\w+$|/\(\.+\)")
+_DEFAULT = lazy_regex(r"(?m)^export\s+default\s+(?:async\s+)?(?:function\b\s*|class\s+)?(\w*)")
+_NO_ROUTE = lazy_regex(r"\.(?:test|spec|stories|d)\.\w+$|/\(\.+\)")
 
 
 def applications(index: Index) -> Iterator[tuple[File, Sequence[Layout]]]:

@@ -9,26 +9,28 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
+
 HOLE = "…"
 REST = "{rest...}"
 MAX_CHARS = 400
 _MAX_SEGMENTS = 30
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"(?P<setting>[$#]\{[^{}]*+\})"  # Spring fills these in from its config.
     r"|\{(?P<stars>\**+)(?P<braced>[\w-]*+)(?P<rule>(?:[^{}]|\{[^{}]*+\})*+)\}"
     r"|<(?:(?P<converter>\w++)(?:\([^()]*+\))?:)?(?P<angled>\w++)(?P<dots>\.\.)?>"
     r"|(?<![\w}]):(?P<colon>[^\W\d]\w*+)(?:\([^()]*+\)|\{[^{}]*+\}|<[^<>]*+>)?(?P<mark>[?*+])?"
     r"|\(\.\*\)|\*++(?P<splat>\w*+)"
 )
-_GROUP = re.compile(r"\((?:\?P?<(\w+)>|(\?:))?((?:\\.|[^()\\]|\((?:\\.|[^()\\])*+\))*+)\)(\??)")
-_CLASS = re.compile(r"(?:\[[^\[\]]*+\]|\\[dwS])(?:[+*]|\{[\d,]*+\})?|(?<!\\)\.[*+]")
-_ANY_TEXT = re.compile(r"\{[^{}]*\}|…")
+_GROUP = lazy_regex(r"\((?:\?P?<(\w+)>|(\?:))?((?:\\.|[^()\\]|\((?:\\.|[^()\\])*+\))*+)\)(\??)")
+_CLASS = lazy_regex(r"(?:\[[^\[\]]*+\]|\\[dwS])(?:[+*]|\{[\d,]*+\})?|(?<!\\)\.[*+]")
+_ANY_TEXT = lazy_regex(r"\{[^{}]*\}|…")
 # A public name. One with no dot, or one that is kept for tests and private networks, may be this application's.
-_ELSEWHERE = re.compile(
+_ELSEWHERE = lazy_regex(
     r"""(?i)\bhttps?://(?!(?:[\w-]++\.){0,5}(?:example(?:\.(?:com|org|net))?|localhost|local|test|internal)[:/])"""
     r"""(?:[\w-]++\.){1,8}[a-z]{2,}+(?=[:/])[^\s"'`]*+"""
 )
-_ORIGIN = re.compile(r"(?:[a-z]+:)?//[^/]*")
+_ORIGIN = lazy_regex(r"(?:[a-z]+:)?//[^/]*")
 
 
 def standard(written: str) -> str:

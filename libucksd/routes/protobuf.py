@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File, Index
 from libucksd.index.symbols import Symbol, definition_range, symbols_named
 from libucksd.routes.paths import joined, standard
@@ -13,8 +14,8 @@ from libucksd.source.files.roles import Role
 NAME = "gRPC-gateway"
 OPTION = "google.api.http"
 _MAX_ADAPTER_LINES = 15
-_PART = re.compile(r'//.*|\brpc\s+(\w+)|\b(get|post|put|patch|delete)\s*[:=]\s*"(/[^"\n]*)"')
-_TEMPLATE = re.compile(r"\{([\w.]+)(?:=([^{}]*))?\}")
+_PART = lazy_regex(r'//.*|\brpc\s+(\w+)|\b(get|post|put|patch|delete)\s*[:=]\s*"(/[^"\n]*)"')
+_TEMPLATE = lazy_regex(r"\{([\w.]+)(?:=([^{}]*))?\}")
 
 
 def routes_in(index: Index, file: File) -> Iterator[Route]:

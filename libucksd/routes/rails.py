@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.modules.layout import file_beside, files_ending
 from libucksd.index.index import File
 from libucksd.index.symbols import symbols_in
@@ -28,7 +29,7 @@ _ACTIONS = {
     "destroy": ("DELETE", True, ""),
 }
 _OPTIONS = ("to", "as", "via", "on", "controller", "action", "constraints", "defaults", "format", "path")
-_OPTIONAL = re.compile(r"\(([^()]*)\)")
+_OPTIONAL = lazy_regex(r"\(([^()]*)\)")
 _MAX_VARIANTS, _MAX_DEPTH, _MAX_CALLS = 8, 30, 50_000
 
 

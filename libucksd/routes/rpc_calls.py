@@ -1,15 +1,15 @@
 """Calls on a generated gRPC or Connect client, whose methods have the names of the server's handlers."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File, Index, lines_of
 from libucksd.routes.candidates import files_with
 from libucksd.source.syntax.comments import is_comment
 
-_CALL = re.compile(r"\b(\w{0,60}?)_?(?:[cC]lient|[sS]tub)\.(\w++)\(")
-_DECLARED = re.compile(r"//.*|\bservice\s++(\w++)|\brpc\s++(\w++)")
+_CALL = lazy_regex(r"\b(\w{0,60}?)_?(?:[cC]lient|[sS]tub)\.(\w++)\(")
+_DECLARED = lazy_regex(r"//.*|\bservice\s++(\w++)|\brpc\s++(\w++)")
 
 
 class RpcCall(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File
 from libucksd.routes.blocks import openers
 from libucksd.routes.memo import Memo
@@ -25,50 +26,50 @@ _CODE = r"[\w$](?:[\w$]|\.(?=[\w$])|->|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\
 # A string that is joined to a value, and perhaps to another string after that.
 _JOINT = rf"""["'`]\s*+[+.]\s*+{_CODE}\s*+[+.]\s*+["'`]"""
 _PIECE = rf"{_FILLING}|{_JOINT}"
-_URL = re.compile(
+_URL = lazy_regex(
     rf"""(?:["'`]|@\{{)(?P<url>(?:{_PIECE}|[\w/.:~@=&?#,*+\[\]-]){{1,300}}+)(?:["'`(}}](?P<joined>\s*+[+.]\s*+[\w$])?)"""
 )
-_PIECES = re.compile(_PIECE)
-_NAMED = re.compile(
+_PIECES = lazy_regex(_PIECE)
+_NAMED = lazy_regex(
     r"""(?:\{%-?\s*url\s+|\b(?:reverse(?:_lazy)?|redirect|resolve_url|url_for|url_path_for|route|to_route|path|url"""
     r"""|generateUrl|generate|redirectToRoute|urlFor|Reverse|RouteUrl|CreatedAtRoute)\(\s*)["']([\w.:-]{1,100})["']"""
     r"""|\b([a-z][a-z\d_]{0,80})_(?:path|url)\b"""
 )
 _VERBS = "|".join(METHODS)
-_CALL = re.compile(
+_CALL = lazy_regex(
     rf"""(?i)(?:(?<![a-z])(?:http|Method)?({_VERBS}|del)(?:Json|Async|FromJsonAsync|AsJsonAsync|ForObject|ForEntity)?"""
     r"""(?:With\w{1,20})?"""
     r"""(?:<[^()\n]{0,200}>)?["']?\s*[(, ]\s*(?:\{\s*url:\s*)?"""
     r"""(?:(?:url|reverse|route|fmt\.Sprintf)\(|[\w.]+\s*[+.]\s*)?[fr$]?)$"""
 )
-_OPTION = re.compile(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
-_NEXT_ARGUMENT = re.compile(rf"""\s*+,\s*+["']({_VERBS})["']""")
+_OPTION = lazy_regex(rf"""(?i)\b(?:method|type)["']?\s*[:=(]\s*["'{{:]*({_VERBS})\b""")
+_NEXT_ARGUMENT = lazy_regex(rf"""\s*+,\s*+["']({_VERBS})["']""")
 # As in `submit("POST", apiURL(id, "/sync"))`.
-_EARLIER_ARGUMENT = re.compile(rf"""\(\s*+["']({_VERBS})["'],\s*+[\w.]++\([\w\s.,]*+$""")
-_LINK = re.compile(
+_EARLIER_ARGUMENT = lazy_regex(rf"""\(\s*+["']({_VERBS})["'],\s*+[\w.]++\([\w\s.,]*+$""")
+_LINK = lazy_regex(
     r"""(?i)(?:\b(?:href|src|to)\s*=|(?:redirect\w{0,20}|\bgoto|visit|navigate|location\.\w+)\s*[(=])(?:->|[^<>\n]){0,20}$"""
 )
-_ATTRIBUTE = re.compile(rf"(?i)\b(?:hx-({_VERBS})|(?:form)?action)\s*=[^<>\n]{{0,20}}$")
+_ATTRIBUTE = lazy_regex(rf"(?i)\b(?:hx-({_VERBS})|(?:form)?action)\s*=[^<>\n]{{0,20}}$")
 # Elsewhere a lone word is a key, as in `cache.get("orders")`.
-_SENDS_A_WORD = re.compile(
+_SENDS_A_WORD = lazy_regex(
     r"(?:\b(?i:http|api|axios)(?:Client)?\.(?:\w{1,40}\.){0,3}(?:get|post|put|patch|delete)|(?<![\w.])post(?:With\w{1,20})?)"
     r"(?:<[^()\n]{0,80}>)?\(\s*$"
 )
-_OTHER_HOST = re.compile(r"https?://(?!localhost|127\.|\{)")
-_SAMPLE_HOST = re.compile(r"https?://(?:[\w-]++\.){0,5}example(?:\.(?:com|org|net))?[:/]")  # RFC 2606.
-_FETCH = re.compile(r"\bfetch\(\s*$")
-_NO_REQUEST = re.compile(
+_OTHER_HOST = lazy_regex(r"https?://(?!localhost|127\.|\{)")
+_SAMPLE_HOST = lazy_regex(r"https?://(?:[\w-]++\.){0,5}example(?:\.(?:com|org|net))?[:/]")  # RFC 2606.
+_FETCH = lazy_regex(r"\bfetch\(\s*$")
+_NO_REQUEST = lazy_regex(
     r"(?:\b(?:from|import|require|include|describe|it|test|mock|render|view|template|extends)\s*\(?\s*)$"
 )
-_IN_A_URL = re.compile(r"\bnew (?:URL|Uri)\(\s*$")
-_ASSIGNED = re.compile(r"\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+$")
-_LINK_KEY = re.compile(r"""\b(?:path|to|href|link|route|redirect)["']?\s*+:\s*+$""")
-_URL_KEY = re.compile(r"\n\s*+url:\s*+$")
-_PAGE_KEY = re.compile(r"\b(?:component|element|screen|children|loadChildren|loadComponent|lazy)\s*+:")
-_PAGE_TAG = re.compile(r"<Route\s[^<>]{0,80}?\bpath=\{?$")
+_IN_A_URL = lazy_regex(r"\bnew (?:URL|Uri)\(\s*$")
+_ASSIGNED = lazy_regex(r"\b(\w++)\s*+(?::\s?\w++\s*+)?:?=\s*+$")
+_LINK_KEY = lazy_regex(r"""\b(?:path|to|href|link|route|redirect)["']?\s*+:\s*+$""")
+_URL_KEY = lazy_regex(r"\n\s*+url:\s*+$")
+_PAGE_KEY = lazy_regex(r"\b(?:component|element|screen|children|loadChildren|loadComponent|lazy)\s*+:")
+_PAGE_TAG = lazy_regex(r"<Route\s[^<>]{0,80}?\bpath=\{?$")
 # As in `r.Post("/orders", s.orderHandler)`, on a Go router that is not known.
-_GO_VERB = re.compile(rf"\.(?:{_VERBS}|{_VERBS.title()}|Del|Handle|HandleFunc)\($")
-_GO_HANDLER = re.compile(r",\s*+(?:func\(|[\w.]{0,80}?[hH]andle)")
+_GO_VERB = lazy_regex(rf"\.(?:{_VERBS}|{_VERBS.title()}|Del|Handle|HandleFunc)\($")
+_GO_HANDLER = lazy_regex(r",\s*+(?:func\(|[\w.]{0,80}?[hH]andle)")
 _KNOWN = Memo[Sequence["Spelled"]](300_000)
 
 

@@ -1,9 +1,9 @@
 """Routes that annotations declare: a prefix on a class, and a method and a path on each of its functions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import lines_of
 from libucksd.routes.evaluation.arguments import method_named, methods_in, sort_arguments
 from libucksd.routes.evaluation.resources import declaration_of
@@ -15,7 +15,7 @@ from libucksd.routes.syntax import tree
 if TYPE_CHECKING:
     from libucksd.routes.evaluation.evaluator import Evaluator
 
-_TOKEN = re.compile(r"(?i)\[(controller|action|area)\]")
+_TOKEN = lazy_regex(r"(?i)\[(controller|action|area)\]")
 
 
 class _Mark(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File
 from libucksd.routes.evaluation.values import (
@@ -63,7 +64,7 @@ _WRAPPERS = (
 )
 _CONVERSIONS = ("to_string", "as_str", "into", "to_owned", "clone", "unwrap", "expect", "toString", "value")
 _TRIMMERS = {"strip": str.strip, "lstrip": str.lstrip, "rstrip": str.rstrip}
-_BLANK = re.compile(r"%[sdv]|\{\w*\}")
+_BLANK = lazy_regex(r"%[sdv]|\{\w*\}")
 _MAX_ITEMS = 5000
 _LAST_FEW = 4  # Of the assignments to one field.
 

@@ -1,10 +1,10 @@
 """From what a registration was given to the code that serves the request."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from libucks_client.words import has_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.source import Declaration
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol, find_symbols, symbols_at
@@ -35,8 +35,8 @@ if TYPE_CHECKING:
 
 _MAX_WRAPPERS = 5
 _ONE_ACTION = ("__invoke", "ServeHTTP")
-_GIVEN_A_FUNCTION = re.compile(r"""([^(=]*+)=[^"'`]*?(?:=>|\bfunc|\blambda\b|\($)""")
-_GUARD = re.compile(r"@(?:[\w.]+\.)?(?:require_(GET|POST|safe)\b|(?:require_http_methods|api_view)\(([^()]{0,200})\))")
+_GIVEN_A_FUNCTION = lazy_regex(r"""([^(=]*+)=[^"'`]*?(?:=>|\bfunc|\blambda\b|\($)""")
+_GUARD = lazy_regex(r"@(?:[\w.]+\.)?(?:require_(GET|POST|safe)\b|(?:require_http_methods|api_view)\(([^()]{0,200})\))")
 # The bases of a class-based view that bring no method of their own.
 _BARE_VIEWS = ("View", "APIView", "GenericAPIView", "MethodView", "Resource", "HTTPEndpoint", "object")
 _GENERIC_VIEW = {"List": "GET", "Retrieve": "GET", "Create": "POST", "Update": "PUT PATCH", "Destroy": "DELETE"}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node as Syntax
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.routes.syntax import tree
 from libucksd.routes.syntax.shapes import ANNOTATION_HOLDERS, SHAPES
 from libucksd.routes.syntax.tree import NOTHING, Block, Chain, Function, Items, Name, Node, Pair, Text
@@ -20,10 +21,10 @@ DEFAULT_EXPORT = "default"
 _MAX_DEPTH = 60
 _MAX_TEXT = 300
 _FILLED_IN = ("interpolation", "template_substitution", "variable_name", "member_access_expression")
-_KOTLIN_VARIABLE = re.compile(r"\$([^\W\d]\w*)")
+_KOTLIN_VARIABLE = lazy_regex(r"\$([^\W\d]\w*)")
 # Kotlin's grammar takes `get<Page> { }` for two comparisons. With no path after it, the type stands for one.
-_TYPED_VERB = re.compile(rb"(?<![\w.])(get|post|put|patch|delete)<([\w.]{1,100})>(\()?")
-_TYPE_NAME = re.compile(r"[^\W\d]\w*(?:(?:\.|::|\\)\w+)*")
+_TYPED_VERB = lazy_regex(rb"(?<![\w.])(get|post|put|patch|delete)<([\w.]{1,100})>(\()?")
+_TYPE_NAME = lazy_regex(r"[^\W\d]\w*(?:(?:\.|::|\\)\w+)*")
 _CONTEXTS = ("ctx", "Context")
 _NOT_A_TYPE = ("mut", "impl", "dyn", "extends", "implements", "readonly")
 

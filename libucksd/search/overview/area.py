@@ -1,7 +1,6 @@
 """The files that an overview is of: one repo, or a part of it."""
 
 import posixpath
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.graph.modules.layout import folders_above
 from libucksd.index.index import File, Index, lines_of
@@ -24,8 +24,8 @@ T = TypeVar("T")
 
 CODE_ROLES = (Role.SOURCE, Role.EXAMPLE, Role.TEST)
 _LITTLE = 0.15
-_ASIDE = re.compile(r"(?:scripts?|tools?|hack|ci|dev|fuzz|bench\w*|release|www|website|site|support)/")
-_BUILD_MACHINERY = re.compile(r"(?:^|/)(?:\.[\w-]+/|(?:mvnw|gradlew)(?:\.\w+)?$|cypress/)")
+_ASIDE = lazy_regex(r"(?:scripts?|tools?|hack|ci|dev|fuzz|bench\w*|release|www|website|site|support)/")
+_BUILD_MACHINERY = lazy_regex(r"(?:^|/)(?:\.[\w-]+/|(?:mvnw|gradlew)(?:\.\w+)?$|cypress/)")
 
 
 @lru_cache(maxsize=4)

@@ -5,6 +5,8 @@ import shlex
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
+
 
 class Purpose(StrEnum):
     INSTALL = "install"
@@ -68,7 +70,7 @@ def task_purpose(name: str) -> tuple[Purpose, Origin] | None:
     return None
 
 
-_SETTINGS = re.compile(
+_SETTINGS = lazy_regex(
     r"(?:[A-Z_]++=\S*+ )*+(?:(?:uv|poetry|pipenv|pdm|hatch) run(?: --[\w-]++)*+ |bundle exec |npx )?+"
 )
 _PYTHON = r"(?:python[\d.]* )?"
@@ -90,12 +92,12 @@ _TOOLS = {
     Purpose.BUILD: r"(?:(?:go|cargo|dotnet|swift|zig|bazel|flutter|uv|poetry) build|cmake .*&&|mix compile|meson setup"
     rf"|python[\d.]* -m build)\b|make(?: -j\S*)?$|{_JVM}.* (?:build|package|install|assemble|compile)\b",
 }
-_PATTERNS = {purpose: re.compile(pattern) for purpose, pattern in _TOOLS.items()}
-_RUNS_A_TASK = re.compile(
+_PATTERNS = {purpose: lazy_regex(pattern) for purpose, pattern in _TOOLS.items()}
+_RUNS_A_TASK = lazy_regex(
     r"(?:(?:npm|pnpm|yarn|bun|composer)(?: run(?:-script)?)?|make|mage|just|task|rake|deno task) ([\w:-]+)"
     r"|(?:(?:ba)?sh )?(?:\./)?(?:[\w-]+/)?(?:scripts?|bin)/([\w-]+)(?:\.sh)?(?!\S)"
 )
-_TOX_ENVIRONMENT = re.compile(r"[tn]ox\b.* -[es] ?([\w-]+)")
+_TOX_ENVIRONMENT = lazy_regex(r"[tn]ox\b.* -[es] ?([\w-]+)")
 MAX_COMMAND_CHARS = 140
 
 

@@ -1,12 +1,12 @@
 """Where a project's code starts: what its manifests declare, `main` functions, and the files that frameworks load."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.neighbourhoods import common_folder
 from libucksd.graph.modules.layout import files_ending
 from libucksd.index.symbols import Symbol, definition_range, symbols_in, symbols_named
@@ -15,7 +15,7 @@ from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
 from libucksd.source.chunk import Kind
 
-_BUILT = re.compile(r"^(?:dist|build|lib|out)/(?:(?:esm?|cjs)/)?")
+_BUILT = lazy_regex(r"^(?:dist|build|lib|out)/(?:(?:esm?|cjs)/)?")
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs")
 # By their paths from the folder of a manifest.
 _BY_CONVENTION = {
@@ -29,11 +29,11 @@ _BY_CONVENTION = {
     "package": r"(?:src/)?\w+/__init__\.py|lib/\w+\.(?:rb|ex|dart)|include/\w+\.h(?:pp)?|lua/[\w-]+/init\.lua",
 }
 _OF_AN_APPLICATION = ("web server", "root layout")
-_CONVENTION = re.compile("|".join(f"({pattern})" for pattern in _BY_CONVENTION.values()))
-_HELPERS = re.compile(r"(?:^|/)(?:(?:scripts?|tools?|extras?|contrib|hack)/|build\.rs$|setup\.py$|seed\.\w+$)|^bin/")
-_DEMO = re.compile(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
-_IS_RUN = re.compile(r"\A#!|\nif __name__ == ")
-_STARTS = re.compile(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
+_CONVENTION = lazy_regex("|".join(f"({pattern})" for pattern in _BY_CONVENTION.values()))
+_HELPERS = lazy_regex(r"(?:^|/)(?:(?:scripts?|tools?|extras?|contrib|hack)/|build\.rs$|setup\.py$|seed\.\w+$)|^bin/")
+_DEMO = lazy_regex(r"/examples/|(?:Example|Benchmark|Demo)\.\w+$")
+_IS_RUN = lazy_regex(r"\A#!|\nif __name__ == ")
+_STARTS = lazy_regex(r"(?:CMD|ENTRYPOINT) .*[^\\]|(?:web|worker): .+")
 _MAX_START_CHARS = 120
 _LONG_PATH = 40
 _SCRIPT_SHARE = 0.1

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.overview.area import Area, by_paths
 from libucksd.source.files.roles import Role
 
 _MOST_MANIFESTS = 40
 _SETUP_KEYS = ("name", "description", "python_requires")
 _MAIN_GROUPS = ("main", "base", "prod", "production")
-_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*+)(?:\[[^\]]*+\])?\s*+([=<>~!]=?\s*[\w.*]+)?\s*+(?:[;,#\\@]|$)")
+_REQUIREMENT = lazy_regex(r"\s*([A-Za-z][\w.-]*+)(?:\[[^\]]*+\])?\s*+([=<>~!]=?\s*[\w.*]+)?\s*+(?:[;,#\\@]|$)")
 
 
 class Manifest(NamedTuple):

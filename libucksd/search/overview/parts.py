@@ -1,7 +1,6 @@
 """A project's main parts: its largest folders or files, each with its central definitions."""
 
 import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.central import Centrality, Definition, summary_of
 from libucksd.buckets.labels import shortened
 from libucksd.buckets.neighbourhoods import common_folder
@@ -33,10 +33,10 @@ _LONG_FOLDER = 24
 _LEAST_WORTH = 0.06  # Of a definition, beside its part's best.
 _SUMMARY_CHARS = 70
 _MOST_WEIGHED = 400  # Of a part's files, the largest, in which its central definitions are looked for.
-_NAMELESS = re.compile(r"\d{6}|^(?:methods|computed|watch|use[A-Z]\w*+)\.")  # Migrations, and pieces of components.
+_NAMELESS = lazy_regex(r"\d{6}|^(?:methods|computed|watch|use[A-Z]\w*+)\.")  # Migrations, and pieces of components.
 # Of the file itself, and not of what the package does.
-_BOILERPLATE = re.compile(r"(?i)this file is part of|copyright|licen[sc]ed? under|spdx-|namespace|\bavailable\b")
-_PACKAGE_IS = re.compile(r"^Package \w++ (?:is )?")
+_BOILERPLATE = lazy_regex(r"(?i)this file is part of|copyright|licen[sc]ed? under|spdx-|namespace|\bavailable\b")
+_PACKAGE_IS = lazy_regex(r"^Package \w++ (?:is )?")
 _PACKAGE_DOCS = ("__init__.py", "doc.go", "lib.rs", "mod.rs", "package-info.java")
 _OTHER_ROLES = {
     Role.TEST: "tests",

@@ -1,10 +1,10 @@
 """What must be there before a project builds or its tests run, as its manifests, its guides and its CI name it."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from libucks_client.words import has_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.labels import shortened
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose
@@ -15,20 +15,20 @@ from libucksd.search.overview.written import guides_in, written_in
 _FEW, _MOST_NAMES, _MAX_LINE_CHARS = 3, 6, 500
 _MOST_COMMANDS = 12  # Whose surroundings are read.
 _VERSION_FILES = {".nvmrc": "Node", ".node-version": "Node", ".python-version": "Python", ".ruby-version": "Ruby"}
-_VERSION = re.compile(r"v?\d[\w.]{0,15}|lts/[\w*]{1,15}")
-_HEADING = re.compile(r"#{1,6} ")
-_LISTS_NEEDS = re.compile(r"(?i)prerequisites?|requirements")
-_STATES_A_NEED = re.compile(r"(?i)\b(?:(?:need to|must) (?:have|install)|(?:you|will|ll|also) need(?! to)|installed)\b")
-_DENIES_A_NEED = re.compile(r"(?i)n't\b|\b(?:not?|images?|optional\w*+)\b")
-_TOOL = re.compile(
+_VERSION = lazy_regex(r"v?\d[\w.]{0,15}|lts/[\w*]{1,15}")
+_HEADING = lazy_regex(r"#{1,6} ")
+_LISTS_NEEDS = lazy_regex(r"(?i)prerequisites?|requirements")
+_STATES_A_NEED = lazy_regex(r"(?i)\b(?:(?:need to|must) (?:have|install)|(?:you|will|ll|also) need(?! to)|installed)\b")
+_DENIES_A_NEED = lazy_regex(r"(?i)n't\b|\b(?:not?|images?|optional\w*+)\b")
+_TOOL = lazy_regex(
     r"(?i)(?<![\w/.-])(?:docker(?:[ -]compose)?|node(?:\.?js)?|pnpm|yarn|bun|deno|uv|poetry|python|php|composer|ruby"
     r"|(?-i:Go)(?= v?\d|\])|java|jdk|maven|gradle|rust|cmake|gcc|clang|protoc|buf|ffmpeg|taglib|golangci-lint"
     r"|postgres(?:ql)?|mysql|mariadb|redis|mongodb)(?![\w/-])(?: (?:version )?(?:>= ?)?v?\d++(?:\.\d++)*+\+?)?"
 )
-_VARIABLE = re.compile(r"(?:^\s*+(?:export )?|`)([A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)[=`]")
-_STARTS_SERVICES = re.compile(r"docker[ -]compose [^`#]{0,80}?\bup\b[^`#]{0,60}")
-_YAML_KEY = re.compile(r"( *+(?:- )?)([\w-]++):")
-_PACKAGES = re.compile(r"\bapt(?:-get)? (?:-\S++ )*+install ((?:[\w.+=-]++ ?)++)")
+_VARIABLE = lazy_regex(r"(?:^\s*+(?:export )?|`)([A-Z][A-Z\d]*+(?:_[A-Z\d]++)++)[=`]")
+_STARTS_SERVICES = lazy_regex(r"docker[ -]compose [^`#]{0,80}?\bup\b[^`#]{0,60}")
+_YAML_KEY = lazy_regex(r"( *+(?:- )?)([\w-]++):")
+_PACKAGES = lazy_regex(r"\bapt(?:-get)? (?:-\S++ )*+install ((?:[\w.+=-]++ ?)++)")
 
 
 def prerequisite_lines(area: Area, manifests: Sequence[Manifest], chosen: Sequence[Command]) -> list[str]:

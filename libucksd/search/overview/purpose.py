@@ -1,9 +1,9 @@
 """What a project is for, in its own words."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.buckets.labels import shortened
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.manifests import Manifest
@@ -12,11 +12,11 @@ from libucksd.source.terms import split
 
 _ABOUT_CHARS, _FEATURE_CHARS, _FEATURES_CHARS = 200, 70, 360
 _MOST_LINES, _FEW_FEATURES = 150, 3
-_EMPHASIS = re.compile(r"[*`\[\]]|(?<!\w)_|_(?!\w)|:[a-z_]++:|&\w++;")
-_FEATURES = re.compile(r"(?i)(?:#++ |\*\*|<h\d>)\W*+(?:\w++ ){0,2}(?:features|highlights|about)\b")
-_BULLET = re.compile(r"[-*+] ++(?:\[[ x]\] )?")
-_WORDS = re.compile(r"\w.*")  # Many an item begins with an emoji.
-_ELABORATION = re.compile(r"[:.!] | [-\u2013\u2014] | \(")
+_EMPHASIS = lazy_regex(r"[*`\[\]]|(?<!\w)_|_(?!\w)|:[a-z_]++:|&\w++;")
+_FEATURES = lazy_regex(r"(?i)(?:#++ |\*\*|<h\d>)\W*+(?:\w++ ){0,2}(?:features|highlights|about)\b")
+_BULLET = lazy_regex(r"[-*+] ++(?:\[[ x]\] )?")
+_WORDS = lazy_regex(r"\w.*")  # Many an item begins with an emoji.
+_ELABORATION = lazy_regex(r"[:.!] | [-\u2013\u2014] | \(")
 
 
 def purpose_lines(

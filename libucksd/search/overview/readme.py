@@ -1,22 +1,22 @@
 """Where a README says what its project is."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.written import README
 
 _MOST_LINES = 200  # That are looked through.
 _MOST_CHARS = 400
-MARKUP = re.compile(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
-_NOT_PROSE = re.compile(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
-_A_LINK = re.compile(r"[*_> ]*+\[[^\[\]]*+\]\([^()]*+\)[*_ ]*+")  # Alone on its line, it is an announcement.
-_WORD = re.compile(r"[^\W\d_]+")
-_ASIDE = re.compile(
+MARKUP = lazy_regex(r"!\[[^\[\]]*+\](?:\([^()]*+\))?|\]\([^()]*+\)|\]\[[^\[\]]*+\]|<[^<>]*+>|https?://\S++")
+_NOT_PROSE = lazy_regex(r"\s*(?:[#|=~-]|\.\. |:\w+:|\* |\d+\. |\[[^\]]*+\]: |\[!|> \[!|\w+=)|    \s*[^<\s]")
+_A_LINK = lazy_regex(r"[*_> ]*+\[[^\[\]]*+\]\([^()]*+\)[*_ ]*+")  # Alone on its line, it is an announcement.
+_WORD = lazy_regex(r"[^\W\d_]+")
+_ASIDE = lazy_regex(
     r"(?i)sponsor|donat|^\W*+note\b|\bnote(?::| that)|warning|looking for|ukraine|translat|this branch|discord|/month"
 )
-_DEFINES = re.compile(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|library|framework|tool)\b")
+_DEFINES = lazy_regex(r"(?i)\b(?:is an?|is the|provides|lets you|allows you|library|framework|tool)\b")
 
 
 def introduction(area: Area) -> tuple[str, range] | None:

@@ -1,16 +1,16 @@
 """The lines that say what a command runs: those of its task, and of the tasks that this one calls."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command
 from libucksd.search.overview.tasks import tasks_in
 
 _MOST_TASKS = 4  # For one command.
 _FEW_CALLED = 3  # A task that calls more, such as one for each platform, is told well enough by their names.
-_CALL = re.compile(
+_CALL = lazy_regex(
     r"(?:\b(?:npm|pnpm|yarn|bun|composer|make|just|task|rake)|\(MAKE\)|\bnode --run)(?: run)? ([\w:-]++)"
 )
 

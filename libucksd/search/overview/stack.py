@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.symbols import rows_that_may_hold
 from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
@@ -29,12 +30,12 @@ _TITLES = {
     "bash": "Shell",
 }
 # Frameworks, database drivers and build tools shape a project however few of its files import them.
-_SERVER = re.compile(
+_SERVER = lazy_regex(
     r"(?i)django|flask|fastapi|next|nuxt|@sveltejs/kit|express|fastify|@nestjs/core|rails|sinatra|laravel/framework"
     r"|symfony/framework-bundle|phoenix|axum|actix-web|spring-boot-starter-web\w*|.*/(?:gin|echo|chi|fiber)(?:/v\d+)?"
 )
-_OTHER_FRAMEWORK = re.compile(r"react|react-native|vue|svelte|@angular/core|astro|electron|tokio")
-_FOUNDATION = re.compile(
+_OTHER_FRAMEWORK = lazy_regex(r"react|react-native|vue|svelte|@angular/core|astro|electron|tokio")
+_FOUNDATION = lazy_regex(
     r"(?i)celery|sqlalchemy|sqlmodel|psycopg.*|pg|postgresql|mysql.*|redis|mongo(?:db|ose)|sqlite3|prisma|typeorm"
     r"|drizzle-orm|ecto_sql|diesel|sqlx|tailwindcss|vite|webpack|gulp|esbuild|turbo|jest|vitest|mocha|cypress"
     r"|@playwright/test|phpunit/phpunit|.*/(?:pq|pgx|go-sqlite3|gorm|sqlx)(?:/v\d+)?|gorm\.io/driver/\w+"
@@ -44,8 +45,8 @@ _FOUNDATION = re.compile(
     r"|vuetify|alpinejs|livewire/livewire|@trpc/server|google\.golang\.org/grpc|connectrpc\.com/connect"
 )
 # These build the application, so they are installed for development only, and yet it is written for them.
-_BUILDS_THE_APP = re.compile(r"nuxt|next|@sveltejs/kit|svelte|astro|electron")
-_ACCESSORY = re.compile(r"@types/|.*\b(?:plugin|preset|loader|polyfills?)\b|tslib$")
+_BUILDS_THE_APP = lazy_regex(r"nuxt|next|@sveltejs/kit|svelte|astro|electron")
+_ACCESSORY = lazy_regex(r"@types/|.*\b(?:plugin|preset|loader|polyfills?)\b|tslib$")
 # Other manifests are told apart by their suffixes.
 _KINDS = {
     "pom.xml": "gradle",
@@ -55,7 +56,7 @@ _KINDS = {
     "requirements.txt": "toml",
 }
 _COMPOSE_FILES = ("docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml")
-IMAGE = re.compile(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
+IMAGE = lazy_regex(r"""\s+image: ["']?([\w./:-]+)["']?\s*$""")
 
 
 def languages(area: Area) -> str:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.manifests import Manifest
 from libucksd.search.overview.stack import serves_http
@@ -35,8 +36,8 @@ _SOURCES = (
     (r"config/database\.php", r"\s*+'default' => env\('DB_CONNECTION', '"),
 )
 # The path of each of those, and of a compose file, has one of these.
-_IN_PATHS = re.compile("schema|settings|database|application|compose")
-_SETTINGS = [(re.compile(rf"(?:^|/){path}$"), re.compile(rf"{before}({_NAMES})")) for path, before in _SOURCES]
+_IN_PATHS = lazy_regex("schema|settings|database|application|compose")
+_SETTINGS = [(lazy_regex(rf"(?:^|/){path}$"), lazy_regex(rf"{before}({_NAMES})")) for path, before in _SOURCES]
 _DRIVERS = {
     "postgres": r"psycopg[\w-]*|asyncpg|pg|postgres(?:ql)?|postgrex|npgsql|.*/(?:pq|pgx|postgres)(?:/v\d+)?",
     "mysql": r"mysql(?:2|client|-connector[\w-]*)?|pymysql|.*/mysql",
@@ -46,13 +47,13 @@ _DRIVERS = {
     "redis": r"(?:io|django-)?redis|predis/predis|.*/go-redis(?:/redis)?(?:/v\d+)?",
     "clickhouse": r"@clickhouse/client|clickhouse-driver",
 }
-_COMPOSE_FILE = re.compile(r"(?:docker-)?compose[\w.-]*\.ya?ml")
+_COMPOSE_FILE = lazy_regex(r"(?:docker-)?compose[\w.-]*\.ya?ml")
 # A compose file elsewhere is as likely to serve a tool or an extra.
-_COMPOSE_FOLDER = re.compile(r"\.?docker|deploy(?:ment)?|dev|\.devcontainer")
+_COMPOSE_FOLDER = lazy_regex(r"\.?docker|deploy(?:ment)?|dev|\.devcontainer")
 # The store itself, and not `mongo-express` or `postgres-exporter`.
-_IMAGE = re.compile(rf"""\s++image: ["']?(?:[\w.-]++/)*+({_NAMES})(?:ql|db|-server|-stack)?(?![\w/-])""")
-_FOR_TESTS = re.compile(r"(?<![a-z])(?:ci|tests?|testing|e2e)(?![a-z])")
-_SAMPLES = re.compile(r"(?:^|/)(?:samples|examples|demos|snippets)/(?:[^/]++/){0,2}src/")
+_IMAGE = lazy_regex(rf"""\s++image: ["']?(?:[\w.-]++/)*+({_NAMES})(?:ql|db|-server|-stack)?(?![\w/-])""")
+_FOR_TESTS = lazy_regex(r"(?<![a-z])(?:ci|tests?|testing|e2e)(?![a-z])")
+_SAMPLES = lazy_regex(r"(?:^|/)(?:samples|examples|demos|snippets)/(?:[^/]++/){0,2}src/")
 _MOST_FILES, _MOST_STORES = 3, 4
 _LEAST_SHARE = 0.1  # Of the code, for a package's drivers to count.
 

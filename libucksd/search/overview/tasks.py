@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.overview.area import Area
 from libucksd.search.overview.command import Command, Origin, Purpose, task_purpose
 from libucksd.search.overview.manifests import decoded, text_at, value_at
 
 _MOST_BODY_LINES = 4
-_TARGET = re.compile(r"([A-Za-z][\w-]*+) *+::?+(?!=)")
-_RECIPE = re.compile(r"@?([A-Za-z][\w-]*+)[^:]*+:(?!=)")
+_TARGET = lazy_regex(r"([A-Za-z][\w-]*+) *+::?+(?!=)")
+_RECIPE = lazy_regex(r"@?([A-Za-z][\w-]*+)[^:]*+:(?!=)")
 # For each file of targets, its runner and the line that opens one.
 _TARGET_FILES = {
     "Makefile": ("make", _TARGET),
@@ -19,9 +20,9 @@ _TARGET_FILES = {
     "makefile": ("make", _TARGET),
     "justfile": ("just", _RECIPE),
     "Justfile": ("just", _RECIPE),
-    "Taskfile.yml": ("task", re.compile(r"  ([A-Za-z][\w:-]*):\s*$")),
-    "Taskfile.yaml": ("task", re.compile(r"  ([A-Za-z][\w:-]*):\s*$")),
-    "Rakefile": ("rake", re.compile(r"""(?:task[ (]|\S*(?:Test|Rake)Task\.new\()[:"']?([\w:]*\w)""")),
+    "Taskfile.yml": ("task", lazy_regex(r"  ([A-Za-z][\w:-]*):\s*$")),
+    "Taskfile.yaml": ("task", lazy_regex(r"  ([A-Za-z][\w:-]*):\s*$")),
+    "Rakefile": ("rake", lazy_regex(r"""(?:task[ (]|\S*(?:Test|Rake)Task\.new\()[:"']?([\w:]*\w)""")),
 }
 _LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -30,7 +31,7 @@ _LOCKS = {
     "bun.lock": "bun",
     "bun.lockb": "bun",
 }
-_JSON_KEY = re.compile(r'"([\w:.-]++)"\s*+:')
+_JSON_KEY = lazy_regex(r'"([\w:.-]++)"\s*+:')
 _SCRIPT_FOLDERS = ("", "scripts", "script", "bin")
 _BUILD, _TEST, _INSTALL = Purpose.BUILD, Purpose.TEST, Purpose.INSTALL
 # A file, what it must hold, and the commands that then work.

@@ -4,39 +4,40 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.overview.area import Area, by_paths
 from libucksd.search.overview.command import Command, Origin, purpose_of
 
 _MOST_FILES, _MOST_WORKFLOWS = 8, 30
 _MAX_FOLDER_CHARS = 300
-_GUIDE = re.compile(
+_GUIDE = lazy_regex(
     r"(?i)(?:(?:\.github|docs?|dev/docs)/(?:[\w-]+/)?)?"
     r"(?:contribut(?:ing|e|ions?)|testing|develop(?:ment|ing|ers?)(?:[_-]\w+)?|hacking|building|agents|claude)(?:\.(?:md|rst|txt|adoc))?"
 )
-README = re.compile(r"(?i)readme(?:\.(?:md|markdown|mdx|rst|txt|adoc))?")
-_CI = re.compile(
+README = lazy_regex(r"(?i)readme(?:\.(?:md|markdown|mdx|rst|txt|adoc))?")
+_CI = lazy_regex(
     r"\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml|\.(?:gitlab-ci|travis|woodpecker|circleci/config)\.ya?ml"
     r"|(?:azure-pipelines|appveyor)\.yml"
 )
-_CHECKS = re.compile(r"(?i)test|\bci\b|build|main|lint|check")
-_SHIPS = re.compile(r"(?i)release|publish|deploy|docs|pages|codeql|bench|fuzz|nightly|stale|label|translat")
-_INLINE_CODE = re.compile(r"`([^`]++)`")
-_WARNS_BEFORE = re.compile(r"(?i)(?:\b(?:not|never|avoid|instead of|rather than)|n't)\W+(?:(?!forget|to )\w+ ){0,2}$")
-_WARNS_AFTER = re.compile(r"(?i) (?:\w+ )?(?:does not|doesn't|will not|won't) work\b")
+_CHECKS = lazy_regex(r"(?i)test|\bci\b|build|main|lint|check")
+_SHIPS = lazy_regex(r"(?i)release|publish|deploy|docs|pages|codeql|bench|fuzz|nightly|stale|label|translat")
+_INLINE_CODE = lazy_regex(r"`([^`]++)`")
+_WARNS_BEFORE = lazy_regex(r"(?i)(?:\b(?:not|never|avoid|instead of|rather than)|n't)\W+(?:(?!forget|to )\w+ ){0,2}$")
+_WARNS_AFTER = lazy_regex(r"(?i) (?:\w+ )?(?:does not|doesn't|will not|won't) work\b")
 _WARNING_CHARS = 60
-_IN_A_FOLDER = re.compile(r"(?i)\b(?:from|in|inside) the `([\w./-]+)` (?:directory|folder)[,:]")
-_BACK_HOME = re.compile(r"^#|\broot\b")
-_PROMPT = re.compile(r"\s*+(?:[$%>] )?+")
-_YAML_LINE = re.compile(r"( *+)(- ++)?+(?:([\w-]++):(?: ++|$))?+(.*)")
+_IN_A_FOLDER = lazy_regex(r"(?i)\b(?:from|in|inside) the `([\w./-]+)` (?:directory|folder)[,:]")
+_BACK_HOME = lazy_regex(r"^#|\broot\b")
+_PROMPT = lazy_regex(r"\s*+(?:[$%>] )?+")
+_YAML_LINE = lazy_regex(r"( *+)(- ++)?+(?:([\w-]++):(?: ++|$))?+(.*)")
 _SCRIPT_KEYS = ("run", "script", "command", "commands", "before_script", "install", "build_script", "test_script")
-_CD = re.compile(r"cd ([\w./-]+)(?: && (.+))?")
-_UNFINISHED = re.compile(r"\$[{(\w]|<\w|\\$|\.\.\. |…")  # What cannot be typed as it stands.
-_SOURCE_FILE = re.compile(r"[\w./-]+\.(?:go|py|[jt]s)")
+_CD = lazy_regex(r"cd ([\w./-]+)(?: && (.+))?")
+_UNFINISHED = lazy_regex(r"\$[{(\w]|<\w|\\$|\.\.\. |…")  # What cannot be typed as it stands.
+_SOURCE_FILE = lazy_regex(r"[\w./-]+\.(?:go|py|[jt]s)")
 _RUNNER_FILES = {
     "make": ("Makefile", "makefile", "GNUmakefile", "Makefile.am", "Makefile.in", "configure"),
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("package.json",)),
 }
-_SIDE_FOLDER = re.compile(r"\b(?:docs?|benchmarks?|examples?)[/\\]")
+_SIDE_FOLDER = lazy_regex(r"\b(?:docs?|benchmarks?|examples?)[/\\]")
 
 Line = tuple[int, str, str]  # Its number, its text, and the folder that it starts in.
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from libucksd.search.intents.patterns import whole_match
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.phrasings import plain
 from libucksd.search.overview.command import Purpose
 from libucksd.search.overview.survey import Topic, Topics
@@ -68,21 +68,25 @@ _FOLLOWING: dict[Topic | Purpose, str] = {
     Purpose.LINT: r"(?:the |its )?(?:linters?|linting|formatters?|type.?checks?)",
 }
 _END = r"(?:the )?(?:back.?end|front.?end|server|client|ui)"
-_BOTH_ENDS = re.compile(rf",? \(?(?:for |on |in )?(?:both )?{_END} (?:and|&) {_END}\)?$", re.IGNORECASE)
+_BOTH_ENDS = lazy_regex(rf",? \(?(?:for |on |in )?(?:both )?{_END} (?:and|&) {_END}\)?$", re.IGNORECASE)
 _EVERYTHING: Topics = frozenset({Topic.ALL})
-_BETWEEN = re.compile(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
-_POLITE = re.compile(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
-_MAP = rf"(?:{_WHAT}{_SHAPE}(?:buckets? )?map|(?:show me|what are) the buckets|what buckets are there){_OF}"
-_INSIDE = rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}"
-_OVERVIEW_OF = rf"{_WHAT}{_SHAPE}(?:overview|tour|layout|structure|main parts) of {_FOLDER}"
+_PATTERNS = {topic: lazy_regex(pattern, re.IGNORECASE) for topic, pattern in _CLAUSES.items()}
+_FOLLOWERS = {topic: lazy_regex(pattern, re.IGNORECASE) for topic, pattern in _FOLLOWING.items()}
+_BETWEEN = lazy_regex(r"[?.,;:]? (?:and|&) |[?.,;:] ", re.IGNORECASE)
+_POLITE = lazy_regex(r"^(?:(?:please|can you|could you) )+|,? please$", re.IGNORECASE)
+_MAP = lazy_regex(
+    rf"(?:{_WHAT}{_SHAPE}(?:buckets? )?map|(?:show me|what are) the buckets|what buckets are there){_OF}", re.IGNORECASE
+)
+_INSIDE = lazy_regex(rf"what(?: is|'s| lives) (?:in|inside|under) {_FOLDER}", re.IGNORECASE)
+_OVERVIEW_OF = lazy_regex(rf"{_WHAT}{_SHAPE}(?:overview|tour|layout|structure|main parts) of {_FOLDER}", re.IGNORECASE)
 # Of one bare word, these ask how something works.
 _ABOUT_A_PATH = (
-    rf"what(?: is|'s| does) {_FOLDER}(?: about| for| do| contain)?",
-    rf"(?:describe|summari[sz]e|explain|tell me about) {_FOLDER}",
-    rf"how is {_FOLDER} (?:laid out|organi[sz]ed|structured)",
+    lazy_regex(rf"what(?: is|'s| does) {_FOLDER}(?: about| for| do| contain)?", re.IGNORECASE),
+    lazy_regex(rf"(?:describe|summari[sz]e|explain|tell me about) {_FOLDER}", re.IGNORECASE),
+    lazy_regex(rf"how is {_FOLDER} (?:laid out|organi[sz]ed|structured)", re.IGNORECASE),
 )
-_IN_A_FOLDER = rf"(?P<question>.+) (?:of|for|in) {_FOLDER}"
-_ITS_TESTS = rf"{_HOW} run {_FOLDER} tests"
+_IN_A_FOLDER = lazy_regex(rf"(?P<question>.+) (?:of|for|in) {_FOLDER}", re.IGNORECASE)
+_ITS_TESTS = lazy_regex(rf"{_HOW} run {_FOLDER} tests", re.IGNORECASE)
 
 
 class Asked(NamedTuple):
@@ -92,23 +96,23 @@ class Asked(NamedTuple):
 
 
 def asks_for_the_map(text: str) -> bool:
-    return whole_match(_MAP, plain(text)) is not None
+    return _MAP.fullmatch(plain(text)) is not None
 
 
 def asked_in(text: str) -> Asked | None:
     question = _POLITE.sub("", plain(text).replace("\u2019", "'"))
     if topics := _topics(_BOTH_ENDS.sub("", question)):
         return Asked(topics)
-    if match := whole_match(_INSIDE, question):
+    if match := _INSIDE.fullmatch(question):
         return Asked(_EVERYTHING, match["folder"])
-    if match := whole_match(_OVERVIEW_OF, question):
+    if match := _OVERVIEW_OF.fullmatch(question):
         return Asked(_EVERYTHING, match["folder"], may_be_a_name=not _is_a_path(match))
     for pattern in _ABOUT_A_PATH:
-        if (match := whole_match(pattern, question)) and _is_a_path(match):
+        if (match := pattern.fullmatch(question)) and _is_a_path(match):
             return Asked(_EVERYTHING, match["folder"])
-    if match := whole_match(_ITS_TESTS, question):
+    if match := _ITS_TESTS.fullmatch(question):
         return Asked(frozenset({Purpose.TEST}), match["folder"])
-    match = whole_match(_IN_A_FOLDER, question)
+    match = _IN_A_FOLDER.fullmatch(question)
     if match and (topics := _topics(match["question"])):
         is_a_command = any(isinstance(topic, Purpose) for topic in topics)
         return Asked(topics, match["folder"], may_be_a_name=not (is_a_command or _is_a_path(match)))
@@ -129,7 +133,7 @@ def _topics(question: str) -> Topics:
         readings = (clause, f"how do i {clause}", f"what is the {clause.removeprefix('its ')}") if found else (clause,)
         topic = next(filter(None, map(_topic, readings)), None)
         if topic is None and found:
-            topic = next((own for own, pattern in _FOLLOWING.items() if whole_match(pattern, clause)), None)
+            topic = next((own for own, pattern in _FOLLOWERS.items() if pattern.fullmatch(clause)), None)
         if topic is None:
             return frozenset()
         found.add(topic)
@@ -137,4 +141,4 @@ def _topics(question: str) -> Topics:
 
 
 def _topic(clause: str) -> Topic | Purpose | None:
-    return next((topic for topic, pattern in _CLAUSES.items() if whole_match(pattern, clause)), None)
+    return next((topic for topic, pattern in _PATTERNS.items() if pattern.fullmatch(clause)), None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import How
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol
@@ -19,7 +20,7 @@ from libucksd.source.terms import split, term
 _MOST_DIRECT, _MOST_DEEPER = 3, 2
 _DOUBTFUL = (How.GUESSED, How.SENT, How.HANDED, How.OVERRIDE)
 _SELVES = frozenset(map(term, ("this", "self")))
-_OBSERVES = re.compile(r"(?:Span|_span|[tT]racer|[lL]ogger)$")
+_OBSERVES = lazy_regex(r"(?:Span|_span|[tT]racer|[lL]ogger)$")
 
 
 def steps_below(search: Search, handler: Symbol, lines: range) -> Iterator[Lead]:

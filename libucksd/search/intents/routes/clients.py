@@ -1,10 +1,10 @@
 """Who sends a route's requests: the lines that spell it and, above a thin wrapper, that wrapper's callers."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.links import Link
 from libucksd.index.index import lines_of
 from libucksd.index.symbols import definition_range, symbol_around
@@ -30,7 +30,7 @@ NO_CLIENT = f"No client found outside tests and examples ({_MISSED})"
 _MAX_QUOTED, _MAX_OPENING = 130, 70
 _MOST_STEPS, _MOST_BESIDE, _MOST_OPENINGS = 9, 4, 2
 _MOST_NAMED = 6
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = lazy_regex(
     r"try\b|<(?:script|template>|div|section)|return\b|export default|methods:|(?:let|var|const) [^({]*,$|\W*$"
 )
 _SHORT_PATH = 28

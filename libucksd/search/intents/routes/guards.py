@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range, symbol_at, symbols_named
 from libucksd.routes.candidates import files_with
@@ -12,11 +13,11 @@ from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.syntax.comments import is_comment
 
-_GUARDS = re.compile(
+_GUARDS = lazy_regex(
     r"(?i)auth(?!or\b|ors)|login|logged|guard|permission|\bperm\b|require(?!_(?:GET|POST|safe|http))|role|admin|staff"
     r"|jwt|token|(?<!-)secur(?!\w{0,8}header)|protect|\bcan\b|current_?\w*user|anonymous|public"
 )
-_SETTING = re.compile(r"(?:permission|authentication)_\w+ ?=|before_action\b")
+_SETTING = lazy_regex(r"(?:permission|authentication)_\w+ ?=|before_action\b")
 _DEFAULT = "DEFAULT_PERMISSION_CLASSES"
 _MAX_BODY_LINES, _MAX_CLASS_LINES = 3, 15
 _MOST_STATEMENTS, _MAX_STATEMENT_CHARS = 8, 160

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.links import Link
 from libucksd.index.index import File, lines_of
 from libucksd.routes.candidates import files_with, files_with_segment
@@ -25,9 +26,9 @@ _END = r"/?(?![\w/-]|\.\w)"
 # It starts a string, or follows a host or a variable.
 _START = r"(?:(?<![\w/.-])|//[\w.:-]{1,80}+|\$\w{1,60}+)"
 # A path of one segment is more often a folder, unless the line speaks of HTTP.
-_OF_HTTP = re.compile(r"""(?i)https?://|\b(?:curl|wget|location|\w{0,20}(?:url|uri|endpoint))\b|\bpath["']?:""")
-_OF_ACCESS = re.compile(r"(?i)role|auth|secur|access|allow|deny|permi|public")
-_ANCHORED = re.compile(r"""\^(/[\w/-]++)(\$?)(?=["',\s]|$)""")
+_OF_HTTP = lazy_regex(r"""(?i)https?://|\b(?:curl|wget|location|\w{0,20}(?:url|uri|endpoint))\b|\bpath["']?:""")
+_OF_ACCESS = lazy_regex(r"(?i)role|auth|secur|access|allow|deny|permi|public")
+_ANCHORED = lazy_regex(r"""\^(/[\w/-]++)(\$?)(?=["',\s]|$)""")
 
 
 def lines_with_path(search: Search, table: RouteTable, routes: Sequence[Route]) -> list[Link]:

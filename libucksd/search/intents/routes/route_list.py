@@ -1,12 +1,12 @@
 """The questions "list the routes" and "which route leads to this function"."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, islice
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.reach import Node, Step, Visit, Walk
 from libucksd.index.index import File
 from libucksd.index.symbols import Symbol, definition_range
@@ -41,7 +41,7 @@ _MOST_LINES, _MOST_DETAILED = 25, 10
 _LEAST_SCORE, _SURE_SCORE = 0.6, 0.9  # Roughly, the share of a description's words that a route has.
 _NEARLY = 0.8  # Of the best score.
 _MOST_WITH_CLIENTS = 5
-_ASKS_FOR_CLIENTS = re.compile(r"(?i)\b(?:clients?|front.?end|ui|call(?:s|ed|ers?)|use[sd])\b")
+_ASKS_FOR_CLIENTS = lazy_regex(r"(?i)\b(?:clients?|front.?end|ui|call(?:s|ed|ers?)|use[sd])\b")
 
 
 def is_allowed(search: Search, route: Route) -> bool:

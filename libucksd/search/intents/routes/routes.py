@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.links import Link
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import symbol_around
@@ -45,7 +46,7 @@ _MAX_SENDER_LINES = 25
 _MAX_PREFIX = 2  # Segments.
 _LEAST_LIKENESS = 0.72
 _WHOLE_SHARE, _OPENING_SHARE = 0.25, 0.06  # Of the budget: for a handler that is quoted whole, and for a longer one.
-_ASKS_FOR_CODE = re.compile(r"(?i)(?<![\w/-])(?:show|code|how|why|do|work|returns?)(?![\w/-])")
+_ASKS_FOR_CODE = lazy_regex(r"(?i)(?<![\w/-])(?:show|code|how|why|do|work|returns?)(?![\w/-])")
 
 
 def handler(search: Search, subjects: Sequence[str]) -> Findings | None:

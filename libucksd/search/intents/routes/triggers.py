@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.links import Link, one_a_line
 from libucksd.index.index import File, lines_of
 from libucksd.index.symbols import Symbol, definition_range, symbol_around, symbols_named
@@ -27,13 +28,13 @@ _MOST_BESIDE, _MAX_DEPTH = 3, 4
 FRONT_END = (*SCRIPTS.split(), "component")
 _VAGUE = frozenset(map(term, ("api", "client", "service", "store", "index", "base")))
 # A function, or what a hook makes of one: `const save = useMutation(…)`.
-_DECLARES = re.compile(
+_DECLARES = lazy_regex(
     r"\s*+(?:export )?(?:(?:async )?function (\w++)"
     r"|(?:const|let) (\w++)[^=]{0,80}+= (?:async\b|function\b|use[A-Z]|.*=>))"
 )
-_METHOD = re.compile(r"\s*+(?:async )?(?!(?:if|for|while|switch|function)\b)(\w++)\([^()]*+\) ?\{\s*+$")
-_EXPORTS = re.compile(r"\s*+(?:export default )?\w++[,;]?\s*+$")  # Or lists it among what is returned.
-_STRING = re.compile(r"""["']([\w./@:-]{3,200})["']""")
+_METHOD = lazy_regex(r"\s*+(?:async )?(?!(?:if|for|while|switch|function)\b)(\w++)\([^()]*+\) ?\{\s*+$")
+_EXPORTS = lazy_regex(r"\s*+(?:export default )?\w++[,;]?\s*+$")  # Or lists it among what is returned.
+_STRING = lazy_regex(r"""["']([\w./@:-]{3,200})["']""")
 
 
 @dataclass

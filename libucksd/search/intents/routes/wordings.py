@@ -4,22 +4,22 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.routes.paths import of_url, standard
 from libucksd.routes.route import METHODS
-from libucksd.search.intents.patterns import whole_match
 from libucksd.search.intents.phrasings import Phrasings, plain
 
 _METHOD = "|".join((*METHODS, "ANY"))
-_REQUEST = re.compile(
+_REQUEST = lazy_regex(
     rf"""(?<!\S)[`"']?(?:(?P<method>{_METHOD})(?:,(?:{_METHOD}))*[`"']?"""
     r"(?: (?:requests?|calls?))?(?: (?:to|on|for|at))? )?"
     r"""[`"']?(?P<url>(?:https?://[^\s/`"']++|localhost:\d++|…)?/[^\s`"']*+|(?<=[A-Z]{3} )[\w-]++/[^\s`"']*+)[`"']?"""
     r"(?: HTTP/[\d.]+)?",
     re.IGNORECASE,
 )
-_CURL_URL = re.compile(r"""(?:https?://|localhost:)[^\s"']+""")
-_CURL_METHOD = re.compile(rf" (?:-X ?|--request )({_METHOD})\b")
-_CURL_BODY = re.compile(r" (?:-[dF]|--(?:data|json|form))")
+_CURL_URL = lazy_regex(r"""(?:https?://|localhost:)[^\s"']+""")
+_CURL_METHOD = lazy_regex(rf" (?:-X ?|--request )({_METHOD})\b")
+_CURL_BODY = lazy_regex(r" (?:-[dF]|--(?:data|json|form))")
 _MARK = "\0"
 _ROUTE = r"(?:(?:api|http|rest|web) )?(?:route|endpoint|url|uri)"
 _ROUTES = rf"(?:{_ROUTE}s|url ?patterns|{_ROUTE} (?:table|list|map)|routing table|api paths)"
@@ -40,8 +40,8 @@ _GUARDS = r"(?:auth\w*|log.?in|middlewares?|guards?|permissions?)"
 _CALLS = r"(?:calls?|uses?|hits?|requests?|fetch(?:es)?|links? to|posts? to|submits? to|references?|consumes?|invokes?)"
 
 
-def _forms(*patterns: str) -> str:
-    return rf"(?:{'|'.join(patterns).replace('U', _U)}){_HERE}"
+def _forms(*patterns: str) -> re.Pattern[str]:
+    return lazy_regex(rf"(?:{'|'.join(patterns).replace('U', _U)}){_HERE}", re.IGNORECASE)
 
 
 _HANDLER = _forms(
@@ -85,13 +85,14 @@ _AFTER = (
     rf"|relat\w+ to|deal\w* with|involv\w+) (?:the |an? )?(?:{_MARK}|(?P<file>\S*[./]\S*)|(?P<after>{_WORDS}))"
     rf"| {_MARK})??"
 )
-_LIST = (
+_LIST = lazy_regex(
     rf"(?:(?:what|which|how many) (?!is |are )|{_SHOW}){_BEFORE}(?:{_MARK} )?{_ROUTES}{_AFTER}{_HERE}"
-    rf"|(?:list|show)(?: me)? every {_ROUTE}{_HERE}"
+    rf"|(?:list|show)(?: me)? every {_ROUTE}{_HERE}",
+    re.IGNORECASE,
 )
-_NAMES_ROUTES = re.compile("(?i)rout|endpoint|ur[li]|api paths")  # Most questions can be passed over by this.
+_NAMES_ROUTES = lazy_regex("(?i)rout|endpoint|ur[li]|api paths")  # Most questions can be passed over by this.
 # With one of these before it, "routes" is not what is asked for.
-_NOT_A_TOPIC = re.compile(r"(?i)\b(?:how|why|when|where|does|do|is|are|can|not|to|in|for|with|of|fix|add|parse\w*)\b")
+_NOT_A_TOPIC = lazy_regex(r"(?i)\b(?:how|why|when|where|does|do|is|are|can|not|to|in|for|with|of|fix|add|parse\w*)\b")
 TO_A_SYMBOL = Phrasings(
     rf"(?:what|which) {_ROUTE}s? (?:leads? to|reach(?:es)?|calls?|uses?|hits?|maps? to|triggers?|invokes?|ends? up in"
     r"|go(?:es)? to|points? (?:to|at)|(?:is|are) (?:served|handled) by|serves?|exposes?) X",
@@ -100,18 +101,18 @@ TO_A_SYMBOL = Phrasings(
     rf"(?:list |show(?: me)? |find )?(?:the )?{_ROUTE}s (?:that |which )?(?:lead(?:ing)? to|reach\w*|call|use) X",
     r"how is X (?:routed|exposed over http|reached over http)",
 )
-_GUARDED = (
-    rf"(?:(?:what|which) |{_SHOW}(?:all )?(?:the )?)(?:{_ROUTE}s (?:that )?"
+_GUARDED = lazy_regex(
+    rf"(?i)(?:(?:what|which) |{_SHOW}(?:all )?(?:the )?)(?:{_ROUTE}s (?:that )?"
     rf"(?:(?:(?:do not|don't) )?(?:require|need)|without|have no|lack) (?:an? |any )?{_GUARDS}"
     rf"|{_ROUTE}s (?:that )?are (?:not )?{_OPEN}|{_OPEN} {_ROUTE}s){_HERE}"
 )
 # A second question about the same routes, which their reply answers anyway.
-_SECOND = re.compile(
+_SECOND = lazy_regex(
     r"(?i)(?:[,;?]| and| with)(?: and| with| including)? (?:(?:what|which(?! (?:used|is|was|now)\b)|who|where|how)\b"
     r"|(?:(?:the|its|their|http) )*"
     rf"(?:methods?|handlers?|callers?|code|clients?|{_GUARDS})\b).*"
 )
-_DESCRIBED = re.compile(rf"(?i)(?:what|which) {_ROUTE}s? (?!(?:is|are|does) (?!used |called ))((?:\S+ ){{1,12}}\S+)")
+_DESCRIBED = lazy_regex(rf"(?i)(?:what|which) {_ROUTE}s? (?!(?:is|are|does) (?!used |called ))((?:\S+ ){{1,12}}\S+)")
 
 
 class Request(NamedTuple):
@@ -143,11 +144,11 @@ def _marked(text: str) -> tuple[str, Request | None]:
     return text[: found.start()] + _MARK + text[found.end() :], request
 
 
-def _asked(forms: str, text: str) -> list[str]:
+def _asked(forms: re.Pattern[str], text: str) -> list[str]:
     marked, request = _marked(text)
     # A path in quotes, and no more, is a literal.
     is_a_literal = marked == _MARK and text.lstrip()[0] in "\"'"
-    return [str(request)] if request and not is_a_literal and whole_match(forms, marked) else []
+    return [str(request)] if request and not is_a_literal and forms.fullmatch(marked) else []
 
 
 def handler(text: str) -> list[str]:
@@ -165,7 +166,7 @@ def tests(text: str) -> list[str]:
 def listing(text: str) -> list[str]:
     """The method, the prefix, the file and the words that narrow it, of which any may be empty."""
     marked, request = _marked(text)
-    found = _NAMES_ROUTES.search(marked) and whole_match(_LIST, marked)
+    found = _NAMES_ROUTES.search(marked) and _LIST.fullmatch(marked)
     if not found or " " not in marked or _NOT_A_TOPIC.search(found["before"] or ""):
         return []
     words = f"{found['before'] or ''} {found['after'] or ''}".split()
@@ -180,7 +181,7 @@ def listing(text: str) -> list[str]:
 
 
 def guarded(text: str) -> list[str]:
-    return [text] if _NAMES_ROUTES.search(text) and whole_match(_GUARDED, plain(text)) else []
+    return [text] if _NAMES_ROUTES.search(text) and _GUARDED.fullmatch(plain(text)) else []
 
 
 def described(text: str) -> list[str]:
