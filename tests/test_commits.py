@@ -612,3 +612,17 @@ def test_a_why_lands_on_neither_imports_nor_a_migration(libucks, tmp_path):
     repo.git("init")
     repo.record("start", "Al", "Start", files)
     assert "commits behind board.py:3," in libucks.ask("why do we cache the scoreboard standings", repo).text
+
+
+def test_a_move_leaves_out_the_code_between_its_lines_and_a_far_copy_of_one(libucks, tmp_path):
+    repo, rates = Shop(tmp_path), "".join(f"RATE_{number} = {number}\n" for number in range(30))
+    repo.git("init", "-b", "main")
+    rounding = "def rounded(amount):\n    return round(amount)\n\n\n"
+    total = TOTAL.replace("round(amount)", "0")
+    repo.record("start", "Al", "Start", {"cart.py": f"{total}\n\n{rates}{rounding}"})
+    rates = rates.replace("= 15", "= 99")
+    repo.record("rate", "Bo", "Raise a rate", {"cart.py": f"{total}\n\n{rates}{rounding}"})
+    repo.record("move", "Cy", "Split the cart", {"cart.py": rates, "totals.py": TOTAL})
+    text = libucks.ask("history of order_total", repo).text
+    assert ": 2 commits" in text
+    assert "introduced it in cart.py" in line_of(text, repo.ids["start"])

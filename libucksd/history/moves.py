@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.likeness import are_alike, counterpart, key_of, share_kept
@@ -56,6 +57,7 @@ def _moved(checkout: Checkout, step: Step, name: str) -> Step | None:
     found = counterpart(removals[path], step.after) if path else []
     if not found:
         return None
+    found = _best_piece(found, step.after)
     before = _read(checkout, f"{step.commit}^", path, range(found[0].number, found[-1].number + 1))
     if len(step.after) == 1:
         is_edited = path == step.path and are_alike(before, step.after, _REWORDED)
@@ -67,6 +69,16 @@ def _moved(checkout: Checkout, step: Step, name: str) -> Step | None:
     if not is_edited and _share(step.after, before) < _MOVED:
         return None
     return step._replace(old_path=path, before=before, after=_trimmed(step.after), is_moved=True)
+
+
+def _best_piece(removed: Sequence[Line], after: Sequence[Line]) -> Sequence[Line]:
+    """A common line may also have been removed far away, and all that lies between is other code."""
+    pieces = [[removed[0]]]
+    for above, line in pairwise(removed):
+        if line.number - above.number > len(after) + _AROUND:
+            pieces.append([])
+        pieces[-1].append(line)
+    return max(pieces, key=lambda piece: _share(after, piece))
 
 
 def _read(checkout: Checkout, commit: str, path: str, numbers: range) -> list[Line]:
