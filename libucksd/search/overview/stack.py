@@ -34,6 +34,11 @@ _SERVER = lazy_regex(
     r"(?i)django|flask|fastapi|next|nuxt|@sveltejs/kit|express|fastify|@nestjs/core|rails|sinatra|laravel/framework"
     r"|symfony/framework-bundle|phoenix|axum|actix-web|spring-boot-starter-web\w*|.*/(?:gin|echo|chi|fiber)(?:/v\d+)?"
 )
+# These serve HTTP too, but say less about a project.
+_ROUTER = lazy_regex(
+    r"(?i)starlette|quart|sanic|bottle|koa|hono|rocket|slim/slim|ktor-server[\w-]*"
+    r"|.*/(?:gorilla/mux|flamego|macaron(?:\.v1)?|httprouter|huma|grpc-gateway)(?:/v\d+)?"
+)
 _OTHER_FRAMEWORK = lazy_regex(r"react|react-native|vue|svelte|@angular/core|astro|electron|tokio")
 _FOUNDATION = lazy_regex(
     r"(?i)celery|sqlalchemy|sqlmodel|psycopg.*|pg|postgresql|mysql.*|redis|mongo(?:db|ose)|sqlite3|prisma|typeorm"
@@ -139,7 +144,8 @@ def services(area: Area) -> list[str]:
 
 
 def serves_http(manifests: Sequence[Manifest]) -> bool:
-    return any(_SERVER.fullmatch(name) for manifest in manifests for name in manifest.dependencies)
+    names = (name for manifest in manifests for name in manifest.dependencies)
+    return any(_SERVER.fullmatch(name) or _ROUTER.fullmatch(name) for name in names)
 
 
 def _is_a_framework(name: str) -> bool:
