@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from libucksd.changes.edits import carried, diff_of
+from libucksd.changes.extent import Extent, Scope
 from libucksd.changes.reach import FILES_FOR_A_NAME
-from libucksd.changes.scopes import Extent, Scope
 from libucksd.changes.versions import MOST_FILES, FileChange
 from libucksd.index.index import File
 from libucksd.search.intents.changes.wordings import Want, asked_in

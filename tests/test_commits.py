@@ -5,13 +5,13 @@ import re
 
 import pytest
 
+from libucksd.history.aspect import Aspect
 from libucksd.history.checkout import Checkout
 from libucksd.history.focus import stems
 from libucksd.history.formatting import is_reformatted
 from libucksd.history.lines import line_history
 from libucksd.history.messages import telling_part
 from libucksd.history.patches import Line
-from libucksd.history.report import Aspect
 from libucksd.search.intents.history.wordings import asked_in
 from libucksd.search.intents.table import intents_of
 from tests.support import Repo, function

@@ -8,7 +8,7 @@ import pytest
 from libucksd.search.intents.overview.overview import recognize
 from libucksd.search.intents.overview.wordings import asked_in
 from libucksd.search.overview.command import Purpose, purpose_of
-from libucksd.search.overview.survey import Topic
+from libucksd.search.overview.topic import Topic
 from tests.support import AUTH, BILLING, Repo, function, paths, topic
 
 README = """# Shop

@@ -4,8 +4,9 @@ import gc
 import importlib
 import json
 import pkgutil
+from collections.abc import Sequence
 from importlib.resources import files
-from typing import get_args
+from typing import get_args, get_type_hints
 
 import pytest
 import typer
@@ -17,6 +18,9 @@ from libucksd.base.patterns import lazy_regex
 from libucksd.config import StrategyName
 from libucksd.rpc import handlers
 from libucksd.rpc.handlers.table import HANDLERS
+from libucksd.search.intents.findings import Findings
+from libucksd.search.intents.table import KINDS, Deferred
+from libucksd.search.search import Search
 from libucksd.thinking.strategies import STRATEGIES
 
 
@@ -50,3 +54,10 @@ def test_every_pattern_that_waits_to_be_compiled_can_be():
     patterns = [own for own in gc.get_objects() if type(own) is type(lazy_regex(""))]
     assert len(patterns) > 200
     assert all(pattern.groups >= 0 for pattern in patterns)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+def test_every_kind_of_question_resolves_a_search_and_its_subjects(kind):
+    hints = get_type_hints(kind.resolve.function if isinstance(kind.resolve, Deferred) else kind.resolve)
+    assert hints.pop("return") in (Findings, Findings | None)
+    assert list(hints.values()) == [Search, Sequence[str]]

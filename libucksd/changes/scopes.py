@@ -1,11 +1,11 @@
 """Which two states of a repo a question compares, and the files that differ between them."""
 
 from collections.abc import Mapping, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
 from libucks_client.errors import as_unicode
 from libucks_client.words import counted
+from libucksd.changes.extent import Extent, Scope
 from libucksd.changes.repository import CannotCompareError, Delta, Repository
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import TEXT
@@ -13,26 +13,6 @@ from libucksd.source.syntax.languages import TEXT
 _SUBJECT_CHARS = 100
 _MOST_SUBJECTS = 8
 _SHALLOW = "this clone is shallow; `git fetch --unshallow` brings the rest"
-
-
-class Extent(Enum):
-    LATEST = auto()  # What is uncommitted, or else the branch, or else the last commit.
-    STAGED = auto()
-    UNSTAGED = auto()
-    UNTRACKED = auto()
-    BRANCH = auto()  # `new` since it left `old`. They default to the working tree and the default branch.
-    COMMIT = auto()  # `new`.
-    RANGE = auto()  # `new` defaults to the working tree.
-    LAST_COMMITS = auto()
-    SINCE_DATE = auto()  # `old`, as git reads dates.
-    SINCE_TAG = auto()
-
-
-class Scope(NamedTuple):
-    extent: Extent
-    old: str = ""
-    new: str = ""
-    commits: int = 0
 
 
 class Comparison(NamedTuple):

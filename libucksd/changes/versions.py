@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
-import pygit2
 
 from libucks_client.errors import as_unicode
 from libucksd.changes.repository import Delta, Repository
 from libucksd.config import Indexing
 from libucksd.index.index import File, Index
 from libucksd.source.chunk import Parsed
-from libucksd.source.files.reading import SkippedError, read_source
+from libucksd.source.files.reading import SkippedError, blob_id, read_source
 from libucksd.source.files.roles import Role, role_of
 from libucksd.source.pool import ParserPool
 from libucksd.source.syntax.languages import language_of
@@ -87,7 +86,7 @@ class Versions:
         parsed = _parsed(self._parsers, data, language)
         if parsed.skipped:
             raise SkippedError(parsed.skipped.partition(":")[0])
-        return self._placed(File(path, f"{pygit2.hash(data)}:{language}", parsed))
+        return self._placed(File(path, f"{blob_id(data)}:{language}", parsed))
 
     def why_withheld(self, path: str) -> str:
         """Whether any content at this path may be shown. A file that is gone is judged as if it were there."""

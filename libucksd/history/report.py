@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum, auto
 from typing import NamedTuple
 
 from libucks_client.words import counted
+from libucksd.history.aspect import Aspect
 from libucksd.history.changelog import added_entries, telling_entry
 from libucksd.history.checkout import Checkout
 from libucksd.history.commits import Commit, read_commits
@@ -31,15 +31,6 @@ _FEW_OLD_LINES, _NAME_CHARS = 2, 40
 _HUNK_LINES = 4
 _SMALL_CHANGE = 10  # Lines added.
 _CONDITION = re.compile(r"\s*+(?:if|unless|guard)\b(?! err != nil)")
-
-
-class Aspect(Enum):
-    """What the question wants to know."""
-
-    STORY = auto()
-    AUTHORS = auto()
-    ORIGIN = auto()
-    LATEST = auto()
 
 
 class Allowance(NamedTuple):

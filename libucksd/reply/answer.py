@@ -21,7 +21,7 @@ from libucksd.reply.translator import Draft, Prose
 from libucksd.search import central_agent
 from libucksd.search.corpus import Corpus
 from libucksd.search.intents.findings import Backfill, Findings
-from libucksd.search.intents.table import described_in, findings_of, intents_of
+from libucksd.search.intents.table import described_in, findings_of, prepare_for
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.thinking.context import ModelContext
@@ -72,8 +72,7 @@ async def _answer(
 
 def prepare(question: str) -> None:
     """Import and compile what reading this question needs."""
-    next(intents_of(Question.parse(question).text), None)
-    described_in(question)
+    prepare_for(Question.parse(question).text)
 
 
 def draft_reply(

@@ -10,7 +10,7 @@ from libucksd.notes.subjects import WHOLE_REPO
 from libucksd.notes.tracker import Placed
 from libucksd.reply.page import Page
 from libucksd.search.intents.findings import Backfill, Findings
-from libucksd.search.intents.overview import overview
+from libucksd.search.intents.overview import wordings as overview_wordings
 from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
@@ -45,7 +45,7 @@ def _asked_about(search: Search, findings: Findings) -> Iterator[Placed]:
     finder, corpus, question = search.corpus.notes, search.corpus, search.question
     if findings.is_overview:
         yield from (note.placed for note in finder.on_whole_repo())
-    elif overview.recognize(question.text):  # Such as how to build it, in words too common to match otherwise.
+    elif overview_wordings.recognize(question.text):  # Such as how to build it, in words too common to match.
         words = set(question.words)
         yield from (
             own.placed for own in finder.on_whole_repo() if not words.isdisjoint(count_terms(own.placed.note.text))

@@ -8,29 +8,19 @@ from libucksd.index.index import Index
 from libucksd.index.symbols import find_symbols
 from libucksd.search.intents.findings import Findings
 from libucksd.search.intents.listing import allowed, of_links
+from libucksd.search.intents.phrasings import IMPORTS_A_FILE
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.syntax.languages import BY_NAME
 
-_PATH = r"`?([^\s`]{1,300}?)`?"
-_IMPORTS = re.compile(
-    rf"(?i)(?:(?:who|what|which \w+) (?:imports?|requires?|includes?) |import(?:er)?s of ){_PATH}\??"
-    rf"|where is {_PATH} (?:imported|required|included)\??"
-)
-_USES = re.compile(rf"(?i)(?:who|what|which \w+) (?:uses?|depends? on) {_PATH}\??")
 _MOST_FILES = 8
 _LEAST_REPEATS = 3
-
-
-def recognize(text: str) -> list[str]:
-    asked = _IMPORTS.fullmatch(text.strip()) or _USES.fullmatch(text.strip())
-    return ["".join(asked.groups(""))] if asked else []
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:
     index, (written,) = search.index, subjects
     paths = paths_like(search.corpus, written) if "." in written else []
-    if not paths and _IMPORTS.fullmatch(search.question.text.strip()) and not find_symbols(index, written):
+    if not paths and IMPORTS_A_FILE.fullmatch(search.question.text.strip()) and not find_symbols(index, written):
         paths = _modules_named(index, written)
     files = [file for path in paths if BY_NAME[(file := index.files[index.live[path]]).language].grammar]
     if not 0 < len(files) <= _MOST_FILES:

@@ -82,3 +82,16 @@ DEFINITION = Phrasings(
     rf"(?:{_ASK}(?:definition|implementation|source|code) (?:of|for)|find|show(?: me)?|what is) X",
     r"X definition",
 )
+
+
+_FILE = r"`?([^\s`]{1,300}?)`?"
+IMPORTS_A_FILE = re.compile(
+    rf"(?i)(?:(?:who|what|which \w+) (?:imports?|requires?|includes?) |import(?:er)?s of ){_FILE}\??"
+    rf"|where is {_FILE} (?:imported|required|included)\??"
+)
+_USES_A_FILE = re.compile(rf"(?i)(?:who|what|which \w+) (?:uses?|depends? on) {_FILE}\??")
+
+
+def importers(text: str) -> list[str]:
+    asked = IMPORTS_A_FILE.fullmatch(text.strip()) or _USES_A_FILE.fullmatch(text.strip())
+    return ["".join(asked.groups(""))] if asked else []

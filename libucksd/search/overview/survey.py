@@ -1,7 +1,6 @@
 """Writes an overview's sections for one area. They are kept for as long as its index stands."""
 
 from collections.abc import Sequence
-from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -24,6 +23,7 @@ from libucksd.search.overview.purpose import purpose_lines
 from libucksd.search.overview.readme import introduction
 from libucksd.search.overview.recipes import recipe_of
 from libucksd.search.overview.stores import stores_line
+from libucksd.search.overview.topic import Topic, Topics
 
 _MOST_KEPT = 32
 _PART_CHARS = 90  # About what a line takes.
@@ -32,17 +32,6 @@ _ROOMY = 2000  # With fewer characters, each section is as short as it can be.
 _MOST_ASKED_COMMANDS = 5
 _NO_ENTRY = "Entry points: none found in manifests, as `main`, or by a file's name"
 _NO_COMMAND = " no command was recognised in manifests, task files, CI, the README or the contributing guide"
-
-
-class Topic(Enum):
-    ALL = auto()
-    STACK = auto()
-    START = auto()  # Where execution begins.
-    ENTRIES = auto()  # Every way in, and so the routes too.
-    PARTS = auto()
-
-
-Topics = frozenset[Topic | Purpose]
 
 
 class Survey(NamedTuple):

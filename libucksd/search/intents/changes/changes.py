@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from libucksd.changes.edits import diff_of
+from libucksd.changes.extent import Extent
 from libucksd.changes.patches import Patch, State, change_of
 from libucksd.changes.repository import CannotCompareError
-from libucksd.changes.scopes import Comparison, Extent, UnknownRevisionError, compare, is_under, scope_named
+from libucksd.changes.scopes import Comparison, UnknownRevisionError, compare, is_under, scope_named
 from libucksd.changes.versions import MOST_FILES, OVER_THE_LIMIT, FileChange, Versions
 from libucksd.search.globs import paths_matching
 from libucksd.search.intents.changes import tests_to_run
@@ -24,11 +25,6 @@ from libucksd.source.files.roots import relative_path
 
 _SHARE_BESIDE_TESTS, _SHARE_BELOW_TESTS = 0.75, 0.45
 _SHARE_BESIDE_BODIES, _HIT_CHARS = 0.65, 120
-
-
-def recognize(text: str) -> list[str]:
-    asked = asked_in(text)
-    return [text] if asked and not tests_to_run.is_about_a_symbol(asked, text) else []
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from libucksd.changes.scopes import Extent, Scope
+from libucksd.changes.extent import Extent, Scope
 from libucksd.search.intents.phrasings import form_of
 
 _NUMBERS = "one two three four five six seven eight nine ten".split()

@@ -15,29 +15,19 @@ from libucksd.search.intents.changes.report import Changes
 from libucksd.search.intents.changes.test_bodies import test_bodies
 from libucksd.search.intents.changes.test_command import build_constraint, cited, suite_commands
 from libucksd.search.intents.changes.test_requests import requests_of
-from libucksd.search.intents.changes.wordings import Asked, Want
 from libucksd.search.intents.definitions import first_symbol
 from libucksd.search.intents.findings import Findings, Hit, Match
 from libucksd.search.intents.listing import line_numbers, symbols_meant
-from libucksd.search.intents.phrasings import TESTS
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 from libucksd.source.files.roots import relative_path
-from libucksd.source.syntax.languages import TEXT, language_of
 
 _MOST_FILES, _MOST_OF_THE_SUITE = 20, 0.25  # With the default budget.
 _FEW_FILES, _FEW_TESTS, _FEW_QUOTED = 5, 4, 3
 _MOST_SUBJECT_FILES = 150
 _NAMES_CHARS = 240
 _SHARE_FOR_BODIES = 0.22
-
-
-def is_about_a_symbol(asked: Asked, text: str) -> bool:
-    """As in "which tests cover `send`", which asks for the lines."""
-    if asked.want is not Want.TESTS or len(asked.subjects) != 1 or not TESTS(text):
-        return False
-    return "/" not in asked.subjects[0] and language_of(asked.subjects[0]) is TEXT
 
 
 def for_changes(search: Search, changes: Changes) -> Findings:

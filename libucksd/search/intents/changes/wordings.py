@@ -4,10 +4,10 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from libucksd.changes.extent import Extent, Scope
 from libucksd.changes.patches import Patch, split_diff
-from libucksd.changes.scopes import Extent, Scope
 from libucksd.search.intents.changes.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
-from libucksd.search.intents.phrasings import form_of, plain
+from libucksd.search.intents.phrasings import TESTS, form_of, plain
 from libucksd.source.syntax.languages import TEXT, language_of
 
 
@@ -244,3 +244,15 @@ def _want_of_a_paste(prose: str) -> Want | None:
     )
     asked = asked_in(re.sub(r"(?i) if (?:i|we) apply ", " with ", question))
     return asked.want if asked and not asked.subjects else None
+
+
+def recognize(text: str) -> list[str]:
+    asked = asked_in(text)
+    return [text] if asked and not _is_about_a_symbol(asked, text) else []
+
+
+def _is_about_a_symbol(asked: Asked, text: str) -> bool:
+    """As in "which tests cover `send`", which asks for the lines."""
+    if asked.want is not Want.TESTS or len(asked.subjects) != 1 or not TESTS(text):
+        return False
+    return "/" not in asked.subjects[0] and language_of(asked.subjects[0]) is TEXT

@@ -7,11 +7,12 @@ from functools import partial
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
+from libucksd.history.aspect import Aspect
 from libucksd.history.checkout import Checkout, NoHistoryError
 from libucksd.history.focus import NO_FOCUS, OF_THE_ASKING, Focus, stems
 from libucksd.history.lines import MAX_TRACED_LINES, line_history
 from libucksd.history.paths import path_history, searched_history
-from libucksd.history.report import Allowance, Aspect, Report, report
+from libucksd.history.report import Allowance, Report, report
 from libucksd.history.searches import commits_that_mention, text_history
 from libucksd.history.story import Story
 from libucksd.history.worker import in_worker
@@ -45,11 +46,6 @@ _NO_DESCRIPTION = re.compile(
 )
 _REMOVAL = "remov|delet|drop"
 _FILLERS = frozenset(("support", "feature", "code", "logic", "handling", "functionality"))
-
-
-def recognize(text: str) -> list[str]:
-    asked = asked_in(text)
-    return [asked.subject] if asked else []
 
 
 def resolve(search: Search, _subjects: Sequence[str]) -> Findings | None:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from libucksd.history.aspect import Aspect
 from libucksd.history.focus import Focus, stems
-from libucksd.history.report import Aspect, Report
+from libucksd.history.report import Report
 from libucksd.index.symbols import line_range
 from libucksd.search.intents.findings import Findings, Hit, Span
 from libucksd.search.intents.history.comments import comment_start, head_of

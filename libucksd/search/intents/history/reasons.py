@@ -8,10 +8,11 @@ from functools import partial
 from typing import NamedTuple
 
 from libucks_client.protocol import DEFAULT_TOKENS
+from libucksd.history.aspect import Aspect
 from libucksd.history.checkout import Checkout, NoHistoryError
 from libucksd.history.focus import OF_THE_ASKING, Focus, stems
 from libucksd.history.lines import last_to_touch, line_history
-from libucksd.history.report import Allowance, Aspect, Report, report
+from libucksd.history.report import Allowance, Report, report
 from libucksd.history.searches import words_in_messages, words_said
 from libucksd.history.story import Entry, Story
 from libucksd.history.worker import in_worker

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from libucksd.history.report import Aspect
+from libucksd.history.aspect import Aspect
 from libucksd.search.intents.phrasings import plain
 
 
@@ -196,3 +196,8 @@ def _in_one_wording(question: str) -> Asked | None:
                 is_plain, is_removal = bool(_OF_GIT.search(rest)), bool(_IS_REMOVAL.search(rest))
                 return Asked(_OPENING.sub("", subject, 1), aspect, is_plain, may_be_described, is_removal)
     return None
+
+
+def recognize(text: str) -> list[str]:
+    asked = asked_in(text)
+    return [asked.subject] if asked else []

@@ -12,16 +12,13 @@ from libucksd.search.intents.overview.bucket_map import bucket_map
 from libucksd.search.intents.overview.wordings import Asked, asked_in, asks_for_the_map
 from libucksd.search.overview.area import CODE_ROLES, Area
 from libucksd.search.overview.readme import introduction
-from libucksd.search.overview.survey import Topic, survey
+from libucksd.search.overview.survey import survey
+from libucksd.search.overview.topic import Topic
 from libucksd.search.search import Search
 from libucksd.source.chunk import CHARS_PER_TOKEN
 
 _TOKENS = 810  # For one repo, at the default budget.
 _LEAST_TOKENS = 400  # For each of several, as far as the budget allows.
-
-
-def recognize(text: str) -> list[str]:
-    return [text] if asks_for_the_map(text) or asked_in(text) else []
 
 
 def resolve(search: Search, subjects: Sequence[str]) -> Findings | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.phrasings import plain
 from libucksd.search.overview.command import Purpose
-from libucksd.search.overview.survey import Topic, Topics
+from libucksd.search.overview.topic import Topic, Topics
 
 _NOUN = r"(?:project|repo|repositor(?:y|ie)|code ?base|code|package|library|app|application|monorepo"
 _NOUN += r"|folder|directory|thing)s?"
@@ -142,3 +142,7 @@ def _topics(question: str) -> Topics:
 
 def _topic(clause: str) -> Topic | Purpose | None:
     return next((topic for topic, pattern in _PATTERNS.items() if pattern.fullmatch(clause)), None)
+
+
+def recognize(text: str) -> list[str]:
+    return [text] if asks_for_the_map(text) or asked_in(text) else []

@@ -7,10 +7,11 @@ from libucksd.graph.calls import How
 from libucksd.search.intents.findings import Findings, Match
 from libucksd.search.intents.listing import undefined
 from libucksd.search.intents.traces.citations import goal_hits, path_hits
-from libucksd.search.intents.traces.ends import end_named, goal_named, is_code
+from libucksd.search.intents.traces.ends import end_named, goal_named
 from libucksd.search.intents.traces.gaps import across_the_gap
 from libucksd.search.intents.traces.hops import Hop, arrows, end_in_brief, heading, with_short_paths
 from libucksd.search.intents.traces.path_search import PathSearch
+from libucksd.search.intents.traces.phrases import is_code
 from libucksd.search.search import Search
 
 _SURE = (How.CALLED, How.PASSED, How.REQUESTED)

@@ -11,17 +11,18 @@ from libucksd.routes.candidates import files_with
 from libucksd.search.intents.definitions import look_up
 from libucksd.search.intents.traces.actions import Action
 from libucksd.search.intents.traces.entry_points import entry_points
-from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
+from libucksd.search.intents.traces.phrases import REQUEST, WORD, is_code, names_in
+from libucksd.search.intents.traces.route_steps import calls_of, handlers_for
 from libucksd.search.paths import paths_like
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 from libucksd.source.files.roles import Role
-from libucksd.source.names import looks_like_code, name_parts
+from libucksd.source.names import name_parts
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.terms import count_terms
 
 _MOST_NAMESAKES = 8
-_WORD = re.compile(r"[\w$][\w$.:-]*+")
+
 _ON_THE_WAY = re.compile(r"(?i) (?:through|via|by way of) ")  # What follows is no part of the goal.
 _IN_A_PHRASE = re.compile(rf"(?<![^ `])({REQUEST})")
 _ROLES = re.compile(
@@ -36,16 +37,6 @@ class End(NamedTuple):
     is_foreign: bool = False  # The implementation does not define it, so its symbols are the lines that call it.
 
 
-def is_code(name: str) -> bool:
-    return " " not in name and not name.startswith("/") and (looks_like_code(name) or len(name_parts(name)) > 1)
-
-
-def names_in(phrase: str) -> list[str]:
-    """The words that may well be spelled so in the code."""
-    words = _WORD.findall(phrase.removesuffix("()"))
-    return [own for own in words if is_code(own) or "-" in own or own.istitle()]
-
-
 def end_named(search: Search, written: str) -> End:
     if request := _IN_A_PHRASE.search(written):
         return End(written, handlers_for(search, request[1].rstrip("`")))
@@ -54,7 +45,7 @@ def end_named(search: Search, written: str) -> End:
     if " " not in written and (symbols := _functions_in(search, written)):
         return End(written, symbols, f"`{written}` is taken as the functions in that file")
     bare = " ".join(_ROLES.sub("", written).split())
-    words = _WORD.findall(bare)
+    words = WORD.findall(bare)
     names = names_in(bare)[::-1] or words[-1:] * (len(words) == 1)
     found = _by_name(search, bare, names) or [own for name in names for own in _by_string(search, name)]
     if not found and words and not any(map(is_code, words)):

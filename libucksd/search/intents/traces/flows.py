@@ -30,7 +30,8 @@ from libucksd.search.intents.traces.key_lines import (
     with_records,
     writes,
 )
-from libucksd.search.intents.traces.route_steps import REQUEST, calls_of, handlers_for
+from libucksd.search.intents.traces.phrases import REQUEST
+from libucksd.search.intents.traces.route_steps import calls_of, handlers_for
 from libucksd.search.intents.traces.steps import Visit, is_a_helper, visits, work_lines
 from libucksd.search.intents.traces.wordings import FROM_A_SYMBOL
 from libucksd.search.search import Search

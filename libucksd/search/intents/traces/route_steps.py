@@ -10,14 +10,13 @@ from libucksd.index.symbols import Symbol
 from libucksd.routes.callers import requests_in
 from libucksd.routes.paths import of_url, standard
 from libucksd.routes.protobuf import handler_for
-from libucksd.routes.route import METHODS, Route
+from libucksd.routes.route import Route
 from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import routes_of
 from libucksd.routes.urls import find, spelled_in
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
-REQUEST = rf"(?:(?:{'|'.join(METHODS)}) )?/\S*"
 _LEADS_AWAY = re.compile(r"(?i)redirect|\bto_route\(|\bhref\b")
 
 

@@ -3,8 +3,7 @@
 import re
 
 from libucksd.search.intents.phrasings import Phrasings, plain, subject
-from libucksd.search.intents.traces.ends import names_in
-from libucksd.search.intents.traces.route_steps import REQUEST
+from libucksd.search.intents.traces.phrases import REQUEST, names_in
 
 _A, _B = (rf"(?:{subject(name)}|`?(?P<{name}_route>{REQUEST})`?)" for name in "ab")
 _REACH = (
