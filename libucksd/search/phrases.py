@@ -66,6 +66,6 @@ def _runs(words: Sequence[bytes], size: int) -> Iterator[bytes]:
     return map(b" ".join, zip(ends, *(words[at:] for at in range(size)), ends, strict=False))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _words_of(text: bytes, start: int, end: int) -> bytes:
     return b" ".join([b"", *plain_words("\n".join(lines_of(text)[start - 1 : end])), b""])
