@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from libucksd.graph.cache import SizedCache
+from libucksd.base.cache import SizedCache
 from libucksd.index.index import File, Index
 
 _MOST_RESULTS, _MOST_REPOS, _MOST_EDITS = 300, 16, 100

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import msgspec
 import numpy as np
 
-from libucksd.graph.cache import SizedCache
+from libucksd.base.cache import SizedCache
 from libucksd.graph.kept import forget_earlier_indexes
 from libucksd.graph.texts import forget_texts
 from libucksd.index.index import File

@@ -1,6 +1,6 @@
 """The texts that were searched last. Decompressing one takes ten times as long as looking for a name in it."""
 
-from libucksd.graph.cache import SizedCache
+from libucksd.base.cache import SizedCache
 from libucksd.index.index import File
 
 _MEMORY_BYTES = 8_000_000

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from libucks_client.errors import LibucksError
 from libucks_client.git import git_complaint, start_git
-from libucksd.history.cache import Cache
+from libucksd.base.cache import SizedCache
 from libucksd.history.commit_graph import CommitGraph
 
 T = TypeVar("T")
@@ -48,7 +48,10 @@ class Output(NamedTuple):
         return os.fsdecode(self.data)
 
 
-_OUTPUTS, _RESULTS = Cache[bytes](megabytes=12), Cache[bytes](megabytes=4)
+ENTRY_BYTES = 600  # For a cache's key and the objects around its value.
+# The ids of commits and blobs are in every key, so nothing in history's caches goes stale.
+_OUTPUTS = SizedCache[Hashable, bytes](12 << 20, ENTRY_BYTES)
+_RESULTS = SizedCache[Hashable, bytes](4 << 20, ENTRY_BYTES)
 
 
 class Checkout(NamedTuple):

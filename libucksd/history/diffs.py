@@ -2,12 +2,12 @@
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from os import fsdecode
 from typing import NamedTuple
 
-from libucksd.history.cache import Cache
-from libucksd.history.checkout import DIFF_OPTIONS, LOG, Checkout, GitStoppedError
+from libucksd.base.cache import SizedCache
+from libucksd.history.checkout import DIFF_OPTIONS, ENTRY_BYTES, LOG, Checkout, GitStoppedError
 from libucksd.history.patches import line_text
 from libucksd.history.versions import Version
 
@@ -48,7 +48,7 @@ class Diff(NamedTuple):
         return [line_text(fsdecode(line)) for line in lines]
 
 
-_DIFFS = Cache[Diff](megabytes=28)
+_DIFFS = SizedCache[Hashable, Diff](28 << 20, ENTRY_BYTES)
 
 
 def known_diff(checkout: Checkout, old: str, new: str) -> Diff | None:

@@ -1,11 +1,11 @@
 """The versions that a file has had under one name. All questions about its lines share them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from libucks_client.git import git_version
-from libucksd.history.cache import Cache
-from libucksd.history.checkout import LOG, Checkout, GitStoppedError
+from libucksd.base.cache import SizedCache
+from libucksd.history.checkout import ENTRY_BYTES, LOG, Checkout, GitStoppedError
 
 _RAW = ("--raw", "--no-abbrev", "-z")
 _VERSION_BYTES = 560
@@ -31,7 +31,7 @@ class Source(NamedTuple):
     became: str = ""  # The blob that a later commit made of it.
 
 
-_VERSIONS = Cache[list[Version]](megabytes=20)
+_VERSIONS = SizedCache[Hashable, list[Version]](20 << 20, ENTRY_BYTES)
 
 
 def versions_of(checkout: Checkout, starts: Sequence[str], path: str) -> list[Version]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.base.cache import SizedCache
 from libucksd.graph.tables import Tables
 from libucksd.index.index import Index
 from libucksd.routes import pages, protobuf, rails
@@ -11,7 +12,6 @@ from libucksd.routes.candidates import KINS, Candidates, files_with
 from libucksd.routes.evaluation.composing import Composer
 from libucksd.routes.evaluation.evaluator import Evaluator
 from libucksd.routes.evaluation.names import Names
-from libucksd.routes.memo import Memo
 from libucksd.routes.route import Route
 from libucksd.routes.syntax.trees import Trees
 from libucksd.source.files.roles import Role
@@ -26,7 +26,7 @@ class Found(NamedTuple):
     is_final: bool = True  # Every file could be parsed, so the same would be found again.
 
 
-_EARLIER = Memo[tuple[Basis, Found]](16 * len(KINS))
+_EARLIER = SizedCache[str, tuple[Basis, Found]](16 * len(KINS))
 
 
 def find(index: Index, tables: Tables, roles: Collection[Role]) -> list[Found]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.cache import SizedCache
 from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import symbols_named
 from libucksd.routes.candidates import files_with
-from libucksd.routes.memo import Memo
 from libucksd.routes.paths import MAX_CHARS, joined, of_url, standard
 from libucksd.routes.route import METHODS, Handler, Route, handler_of
 from libucksd.source.chunk import Kind
@@ -17,7 +17,7 @@ NAME = "OpenAPI"
 # In YAML, or in JSON with a key on each line. A parser would give no line numbers.
 _ENTRY = lazy_regex(r"""( *+(?:- )?+)["']?+([^\s"']+?)["']?: *+["']?+([^\s"',]*+)""")
 _NOT_SERVED = (Role.TEST, Role.EXAMPLE)
-_KNOWN = Memo[Sequence[tuple[str, str, int, str]]](100)
+_KNOWN = SizedCache[str, Sequence[tuple[str, str, int, str]]](100)
 
 
 def operations(index: Index) -> Iterator[Route]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from libucksd.base.cache import SizedCache
 from libucksd.index.index import File
 from libucksd.routes.frameworks import FRAMEWORKS, Framework
-from libucksd.routes.memo import Memo
 
 _VERBS = "get|post|put|patch|delete"
 _WITH_A_PATH = rf"""(?i:(?:map)?(?:{_VERBS}|all|use|group|handle|handlefunc))\(\s*["'`]/"""
@@ -19,7 +19,7 @@ _LOOSE_CALLS = (
     rf"->{_WITH_A_PATH}",
     rf"@[\w.]{{1,60}}\.(?:{_VERBS})\(",
 )
-_KNOWN = Memo["Scan"](100_000)
+_KNOWN = SizedCache[str, "Scan"](100_000)
 
 
 class Scan(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from libucksd.base.cache import SizedCache
 from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File
 from libucksd.routes.blocks import openers
-from libucksd.routes.memo import Memo
 from libucksd.routes.paths import of_url, without_other_hosts
 from libucksd.routes.route import METHODS
 from libucksd.source.syntax.comments import is_comment
@@ -70,7 +70,7 @@ _PAGE_TAG = lazy_regex(r"<Route\s[^<>]{0,80}?\bpath=\{?$")
 # As in `r.Post("/orders", s.orderHandler)`, on a Go router that is not known.
 _GO_VERB = lazy_regex(rf"\.(?:{_VERBS}|{_VERBS.title()}|Del|Handle|HandleFunc)\($")
 _GO_HANDLER = lazy_regex(r",\s*+(?:func\(|[\w.]{0,80}?[hH]andle)")
-_KNOWN = Memo[Sequence["Spelled"]](300_000)
+_KNOWN = SizedCache[str, Sequence["Spelled"]](300_000)
 
 
 class Spelled(NamedTuple):

@@ -1,6 +1,6 @@
 """What the text of an import stands for. A language's row names its way of doing that."""
 
-from libucksd.graph.cache import SizedCache
+from libucksd.base.cache import SizedCache
 from libucksd.graph.modules import go, paths, python, rust, script
 from libucksd.graph.modules.layout import for_each_repo
 from libucksd.graph.resolution.values import UNKNOWN, Module, Name, Value, Values

@@ -6,9 +6,9 @@ from copy import deepcopy
 
 from loguru import logger
 
+from libucksd.base.cache import SizedCache
 from libucksd.graph.tables import batches_of, texts_of
 from libucksd.index.index import File
-from libucksd.routes.memo import Memo
 from libucksd.routes.syntax.lowering import lower_batch
 from libucksd.routes.syntax.shapes import SHAPES
 from libucksd.routes.syntax.tree import NOTHING, Function
@@ -16,7 +16,7 @@ from libucksd.source.pool import PARSERS, ParserPool
 
 _BATCH_BYTES = 100_000  # Compressed, as is the next.
 _MEMORY_BYTES = 3_000_000
-_KNOWN = Memo[Function](_MEMORY_BYTES)
+_KNOWN = SizedCache[str, Function](_MEMORY_BYTES)
 
 
 class Trees:

@@ -10,8 +10,9 @@ Value = TypeVar("Value")
 
 
 class SizedCache(Generic[Key, Value]):
-    def __init__(self, most: int) -> None:
-        self._most, self._size = most, 0
+    def __init__(self, most: int, overhead: int = 0) -> None:
+        """`overhead` is added to the size of each entry."""
+        self._most, self._overhead, self._size = most, overhead, 0
         self._entries: OrderedDict[Key, tuple[Value, int]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -26,7 +27,8 @@ class SizedCache(Generic[Key, Value]):
             self._entries.move_to_end(key)
             return entry[0]
 
-    def put(self, key: Key, value: Value, size: int) -> None:
+    def put(self, key: Key, value: Value, size: int = 1) -> Value:
+        size += self._overhead
         with self._lock:
             if replaced := self._entries.pop(key, None):
                 self._size -= replaced[1]
@@ -35,6 +37,7 @@ class SizedCache(Generic[Key, Value]):
             while self._size > self._most:
                 _, (_, freed) = self._entries.popitem(last=False)
                 self._size -= freed
+        return value
 
     def clear(self) -> None:
         with self._lock:
