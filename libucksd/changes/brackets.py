@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-_STRING = re.compile(r""""[^"]{0,200}"|'[^']{0,200}'""")
+from libucksd.base.patterns import lazy_regex
+
+_STRING = lazy_regex(r""""[^"]{0,200}"|'[^']{0,200}'""")
 
 
 def without_strings(line: str) -> str:

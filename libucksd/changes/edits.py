@@ -1,6 +1,5 @@
 """Sorts the changed lines of each file under the definitions that they are in."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 import pygit2
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.definitions import definition_at, definitions_in
 from libucksd.changes.signatures import declaration_lines, signature
 from libucksd.changes.unconfirmed import Side, unconfirmed
@@ -20,9 +20,9 @@ from libucksd.source.chunk import Kind
 _CONTEXT = 2
 _ALIKE = 0.7  # The share of their words that two definitions must have in common to be one.
 _MOST_COMPARED = 60
-_WORD = re.compile(r"\w+")
-_HASH_COMMENT, _SLASH_COMMENT = re.compile(r"\s*#"), re.compile(r"\s*(?://|/\*\*?$|\*(?:/?$| ))")
-_TOKEN = re.compile(r"""^\s+|["'`].*|[^\s"'`]+""")
+_WORD = lazy_regex(r"\w+")
+_HASH_COMMENT, _SLASH_COMMENT = lazy_regex(r"\s*#"), lazy_regex(r"\s*(?://|/\*\*?$|\*(?:/?$| ))")
+_TOKEN = lazy_regex(r"""^\s+|["'`].*|[^\s"'`]+""")
 
 
 class Verb(Enum):

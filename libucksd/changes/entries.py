@@ -1,8 +1,8 @@
 """What sets off a job, a command or a listener. A framework calls its method, so the lines that matter name a type."""
 
-import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.definitions import definitions_in
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import consumers
@@ -12,12 +12,12 @@ from libucksd.index.symbols import Symbol, find_symbols
 from libucksd.source.chunk import Kind
 from libucksd.source.references.table import Use
 
-_ENTRY = re.compile(r"(?i)(?:handle|perform|execute|run)(?:async)?|__invoke")
-_RUN_BY_A_FRAMEWORK = re.compile(r"(?:Task|Job|Worker|Command|Listener|Subscriber|Middleware)$")
-_ITS_FOLDER = re.compile(r"(?i)(?:^|/)(?:jobs|workers|commands|listeners|subscribers|middleware)/")
-_SERVES_A_METHOD = re.compile(r"\s*+(?:async )?def (?:get|post|put|patch|delete)\(self, request\b")
-_LISTENS = re.compile(r"(?i)handle|on|consume|__invoke")
-_TYPE_NAME = re.compile(r"\b[A-Z]\w++")
+_ENTRY = lazy_regex(r"(?i)(?:handle|perform|execute|run)(?:async)?|__invoke")
+_RUN_BY_A_FRAMEWORK = lazy_regex(r"(?:Task|Job|Worker|Command|Listener|Subscriber|Middleware)$")
+_ITS_FOLDER = lazy_regex(r"(?i)(?:^|/)(?:jobs|workers|commands|listeners|subscribers|middleware)/")
+_SERVES_A_METHOD = lazy_regex(r"\s*+(?:async )?def (?:get|post|put|patch|delete)\(self, request\b")
+_LISTENS = lazy_regex(r"(?i)handle|on|consume|__invoke")
+_TYPE_NAME = lazy_regex(r"\b[A-Z]\w++")
 _MOST_TYPES, _DECLARATION_CHARS = 4, 300
 
 

@@ -1,9 +1,9 @@
 """Picks the lines that stand for an edit: its hunks with what encloses them, or a digest where those have no room."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice, takewhile
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.edits import Edit, Row, Verb
 from libucksd.index.symbols import Symbol
 from libucksd.source.syntax.comments import documentation_in, is_comment
@@ -12,7 +12,7 @@ from libucksd.source.syntax.statements import indent_of
 _LINE_CHARS, _HEAD_CHARS = 400, 90
 _MOST_HEADS, _MOST_LINES_UP = 2, 200
 _DIGEST_ROWS, _ROWS_BEFORE_A_DOCSTRING = 3, 4
-_NO_HEAD = re.compile(r"\s*+(?:\)|\}[:)]|<[a-z]++$)")  # The end of a list of parameters, or a bare tag.
+_NO_HEAD = lazy_regex(r"\s*+(?:\)|\}[:)]|<[a-z]++$)")  # The end of a list of parameters, or a bare tag.
 
 
 def trimmed(run: Sequence[Row], context: int) -> Sequence[Row]:

@@ -1,12 +1,11 @@
 """Tells the changes that only alter what a file imports."""
 
-import re
-
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.edits import FileEdits, Row
 from libucksd.index.index import File, lines_of
 from libucksd.source.files.roles import Role
 
-_OPENS_AN_IMPORT = re.compile(r"""(?:import|from \S+ import|use|using) +[\w{(*"'\\]|#include\b""")
+_OPENS_AN_IMPORT = lazy_regex(r"""(?:import|from \S+ import|use|using) +[\w{(*"'\\]|#include\b""")
 
 
 def import_rows(file: FileEdits) -> set[Row]:

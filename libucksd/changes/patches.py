@@ -11,13 +11,14 @@ from itertools import product
 from typing import NamedTuple
 
 from libucks_client.git import unquoted
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.versions import FileChange, Versions
 from libucksd.index.index import lines_of
 from libucksd.source.files.reading import SkippedError
 from libucksd.source.secrets import REDACTED
 
-_HUNK = re.compile(r"@@(?: -(\d{1,9})|$| )")
-_GIT_HEADER = re.compile(r'diff --git ("?\w/.+?) ("?\w/.+)')
+_HUNK = lazy_regex(r"@@(?: -(\d{1,9})|$| )")
+_GIT_HEADER = lazy_regex(r'diff --git ("?\w/.+?) ("?\w/.+)')
 _DETAILS = tuple(
     "index |new file|deleted file|old mode|new mode|similarity |dissimilarity |rename |copy |Binary |diff -|\\".split(
         "|"

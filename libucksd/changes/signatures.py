@@ -1,13 +1,12 @@
 """The part of a function's text that its callers must agree with."""
 
-import re
-
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.brackets import open_parentheses
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol
 
 _MOST_LINES = 20
-_LAYOUT = re.compile(r"\s++|,(?=\s*+\))")
+_LAYOUT = lazy_regex(r"\s++|,(?=\s*+\))")
 
 
 def declaration_lines(index: Index, symbol: Symbol) -> dict[int, str]:

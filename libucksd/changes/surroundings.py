@@ -8,22 +8,23 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.brackets import without_strings
 from libucksd.source.syntax.comments import is_comment
 from libucksd.source.syntax.statements import Statement
 
 _LINE_CHARS = 300
 _STATEMENT_LINES, _BLOCK_LINES, _MOST_DEFINED = 8, 5, 3
-_NAME = re.compile(r"(?<![\w.$])(?<!->)(?:(?:self|this)\.|\$this->)?\$?[A-Za-z_]\w*+")
-_EQUALS = re.compile(r"(?<![=!<>])=(?![=>~])")
-_TARGET = re.compile(r"[\w$.]++(?:->\w++)*+")
-_ANNOTATION = re.compile(r": [^,]*+")
-_ALIAS = re.compile(r"\bas (\$?\w++)|\bfor \(?(?:const |let |var )?(\w++) (?:in|of)\b")
-_FILLED = re.compile(r"""\bf["']|[$#]\{|`|"[^"$]{0,100}+\$""")
-_TRY = re.compile(r"\s*+(?:try|begin)\b")
-_CATCH = re.compile(r"[\s}]*+(?:except|catch|rescue)\b")
-_ELSE = re.compile(r"[\s}]*+else[\s{:]*+")
-_OTHER_BRANCH = re.compile(r"[\s}]*+(?:else|elif|elsif|elseif|case|default|when)\b")
+_NAME = lazy_regex(r"(?<![\w.$])(?<!->)(?:(?:self|this)\.|\$this->)?\$?[A-Za-z_]\w*+")
+_EQUALS = lazy_regex(r"(?<![=!<>])=(?![=>~])")
+_TARGET = lazy_regex(r"[\w$.]++(?:->\w++)*+")
+_ANNOTATION = lazy_regex(r": [^,]*+")
+_ALIAS = lazy_regex(r"\bas (\$?\w++)|\bfor \(?(?:const |let |var )?(\w++) (?:in|of)\b")
+_FILLED = lazy_regex(r"""\bf["']|[$#]\{|`|"[^"$]{0,100}+\$""")
+_TRY = lazy_regex(r"\s*+(?:try|begin)\b")
+_CATCH = lazy_regex(r"[\s}]*+(?:except|catch|rescue)\b")
+_ELSE = lazy_regex(r"[\s}]*+else[\s{:]*+")
+_OTHER_BRANCH = lazy_regex(r"[\s}]*+(?:else|elif|elsif|elseif|case|default|when)\b")
 
 
 class Surroundings(NamedTuple):

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.definitions import definitions_in
 from libucksd.graph.links import Link
 from libucksd.index.index import Index, lines_of
@@ -13,8 +14,8 @@ from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 
 _TAG = r"""["'](?P<tag>[a-z]\w{0,40}-[\w-]{1,80})["']"""
-_DECORATES = re.compile(rf"(?:\bselector: *|@customElement\(){_TAG}")
-_DEFINES = re.compile(rf"customElements\.define\(\s*{_TAG},\s*(?P<name>\w+)")
+_DECORATES = lazy_regex(rf"(?:\bselector: *|@customElement\(){_TAG}")
+_DEFINES = lazy_regex(rf"customElements\.define\(\s*{_TAG},\s*(?P<name>\w+)")
 _SCRIPTS = (".ts", ".js", ".tsx", ".jsx", ".mjs")
 _HOLD_MARKUP = (Role.SOURCE, Role.TEMPLATE, Role.TEST, Role.EXAMPLE)
 

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.events import listeners, save_receivers, sent_in
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import consumers
@@ -24,11 +25,11 @@ from libucksd.source.terms import split
 
 _MOST_GUESSES, _MOST_NARROWED = 3, 10
 _MOST_OVERRIDES = 40
-_QUALIFIER = re.compile(r"\b\w++\.(?=[A-Z])")
-_ENQUEUES = re.compile(r"\b([A-Z]\w*+)(?:::dispatch(?:Sync|If|Unless)?\(|\.perform_(?:later|async|now|in|at)\b)")
-_ON_SUPER = re.compile(r"(?<![\w.])(?:super(?:\([^()]*+\))?\.|base\.|parent::)(\w++)")
-_DECLARES_A_LOCAL = re.compile(r"\s++(?:const|let) ")
-_CREATES = re.compile(r"\b([A-Z]\w*+)\.objects\.(?:get_or_|update_or_)?create\(")
+_QUALIFIER = lazy_regex(r"\b\w++\.(?=[A-Z])")
+_ENQUEUES = lazy_regex(r"\b([A-Z]\w*+)(?:::dispatch(?:Sync|If|Unless)?\(|\.perform_(?:later|async|now|in|at)\b)")
+_ON_SUPER = lazy_regex(r"(?<![\w.])(?:super(?:\([^()]*+\))?\.|base\.|parent::)(\w++)")
+_DECLARES_A_LOCAL = lazy_regex(r"\s++(?:const|let) ")
+_CREATES = lazy_regex(r"\b([A-Z]\w*+)\.objects\.(?:get_or_|update_or_)?create\(")
 
 
 class How(Enum):

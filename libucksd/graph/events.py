@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import end_of_block
 from libucksd.index.index import File, Index, lines_of
@@ -14,15 +15,15 @@ from libucksd.source.terms import split
 
 _MOST_LISTENERS = 3  # More are those of a name that many things use.
 _MAX_LINE_CHARS = 300
-_SENDS = re.compile(
+_SENDS = lazy_regex(
     r"(?:(?:\.|->|::)\$?(?i:emit|publish|dispatch|trigger|fire|broadcast|send_task|invoke)\w{0,12}|new CustomEvent)"
     r"""\(\s*+["'`]([\w.:/-]{3,80})["'`]"""
 )
 _LISTENS = r"(?:\.|->|::|@)\$?(?i:on|once|subscribe|listen|handle|process|OnEvent|add(?:Event)?Listener)\(\s*+\[?"
-_OPENS_A_FUNCTION = re.compile(r"(?:=>|\bfunc(?:tion)?\b.*|\bdo\b.*|->)\s?\{?$")
-_SAVED = re.compile(r"\b(?:pre|post)_save\b")
+_OPENS_A_FUNCTION = lazy_regex(r"(?:=>|\bfunc(?:tion)?\b.*|\bdo\b.*|->)\s?\{?$")
+_SAVED = lazy_regex(r"\b(?:pre|post)_save\b")
 # In Vue, Alpine, JSX, Svelte, Angular or plain HTML.
-_EVENT_ATTRIBUTE = re.compile(r"""(?:(?<!\S)(?:@|v-on:|x-on:|on:?)[a-zA-Z][\w.:-]{2,40}|\(\w{1,20}\))=["'{]""")
+_EVENT_ATTRIBUTE = lazy_regex(r"""(?:(?<!\S)(?:@|v-on:|x-on:|on:?)[a-zA-Z][\w.:-]{2,40}|\(\w{1,20}\))=["'{]""")
 
 
 def has_an_event_attribute(line: str) -> bool:

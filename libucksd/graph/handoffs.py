@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.graph import Graph
 from libucksd.graph.links import Link
 from libucksd.index.index import Index
@@ -12,15 +13,15 @@ from libucksd.source.files.roles import Role
 from libucksd.source.references.table import Use
 from libucksd.source.syntax.statements import indent_of
 
-_MESSAGE = re.compile(r"(?:Task|Job|Worker|Event|Message|Command)(?:\.|$)")
-_MESSAGE_FOLDER = re.compile(r"(?i)(?:^|/)(?:jobs|events)/")
-_JOB = re.compile(r"(?:Task|Job|Worker)$")
+_MESSAGE = lazy_regex(r"(?:Task|Job|Worker|Event|Message|Command)(?:\.|$)")
+_MESSAGE_FOLDER = lazy_regex(r"(?i)(?:^|/)(?:jobs|events)/")
+_JOB = lazy_regex(r"(?:Task|Job|Worker)$")
 _RUNS_A_JOB = ("handle", "perform", "execute", "run")
-_LISTENS = re.compile(r"(?:[hH]andle|[oO]n|[cC]onsume)(?:[A-Z_]|$)|__invoke")
-_LISTENER_MARK = re.compile(r"[@\[]\w{0,40}(?:Listener|Subscribe|EventHandler|OnEvent)")
+_LISTENS = lazy_regex(r"(?:[hH]andle|[oO]n|[cC]onsume)(?:[A-Z_]|$)|__invoke")
+_LISTENER_MARK = lazy_regex(r"[@\[]\w{0,40}(?:Listener|Subscribe|EventHandler|OnEvent)")
 # What comes before the type in a line that opens a branch for it.
 _BRANCH = r"(?:^\s*+(?:is|case|when) |\binstanceof |\bif \(\w++ is |\bisinstance\(\w++, )[\w.*\\]{0,80}?"
-_NEGATED = re.compile(r"!|\bnot\b")
+_NEGATED = lazy_regex(r"!|\bnot\b")
 _MAX_LINE_CHARS = 300
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.events import lines_with
 from libucksd.graph.graph import Graph
 from libucksd.graph.handoffs import end_of_block
@@ -14,10 +15,10 @@ from libucksd.source.syntax.comments import is_comment
 _MOST_CONSUMERS = 3
 _MAX_LINE_CHARS = 300
 _HEAD_LINES = 200  # A file's fields and constructor are looked for in these.
-_SENDS = re.compile(r"\b(\w++)\s*+(?:\.|->)(?:add|addBulk|send|publish|produce|enqueue|convertAndSend)\(")
-_CONSTANT = re.compile(r"\b(?:\w++\.)?[A-Z][A-Z0-9_]++\b")
-_NAMES_A_QUEUE = re.compile(r"(?i)queue|topic|channel")
-_CONSUMES = re.compile(r"\s*+@\w{0,20}(?:Process|Consume|Listener|Subscribe|Pattern)")
+_SENDS = lazy_regex(r"\b(\w++)\s*+(?:\.|->)(?:add|addBulk|send|publish|produce|enqueue|convertAndSend)\(")
+_CONSTANT = lazy_regex(r"\b(?:\w++\.)?[A-Z][A-Z0-9_]++\b")
+_NAMES_A_QUEUE = lazy_regex(r"(?i)queue|topic|channel")
+_CONSUMES = lazy_regex(r"\s*+@\w{0,20}(?:Process|Consume|Listener|Subscribe|Pattern)")
 _RUNS = ("process", "handle", "consume", "onMessage")
 
 

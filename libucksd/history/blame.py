@@ -1,12 +1,12 @@
 """Which commit is responsible for each of HEAD's lines."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from libucks_client.git import unquoted
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.formatting import declared_reformats, is_reformatted
 from libucksd.history.likeness import key_of
@@ -15,7 +15,7 @@ from libucksd.history.patches import ID_FORMAT, Line, patches_in
 from libucksd.history.step import Step
 from libucksd.history.tracing import Trace
 
-_ENTRY = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.*)\n")
+_ENTRY = lazy_regex(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.*)\n")
 _MOST_CHECKED = 12
 # In letters that must be the same. With git's defaults, a new line that is like an old one goes to that one's commit.
 _MOVES = ("-M200", "-C200")

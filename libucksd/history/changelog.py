@@ -1,9 +1,9 @@
 """The entry that a commit added to the changelog, which often gives the reason that its message lacks."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.focus import stems
 from libucksd.history.messages import BULLET, repeats, shortened
@@ -11,7 +11,7 @@ from libucksd.history.patches import ID_FORMAT, Block, patches_in
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import MARKDOWN
 
-_NAME = re.compile(r"(?i)(?:change(?:s|log)|history|news|release.?notes)(?:\.(?:md|rst|txt|adoc))?")
+_NAME = lazy_regex(r"(?i)(?:change(?:s|log)|history|news|release.?notes)(?:\.(?:md|rst|txt|adoc))?")
 _FEW_ENTRIES = 4  # A commit that adds more is a release, or brings many changes together.
 _ENTRY_CHARS = 240
 

@@ -1,20 +1,20 @@
 """What differs between two blobs, as much as it takes to go back from the newer to the older."""
 
-import re
 from array import array
 from collections.abc import Hashable, Iterator, Sequence
 from os import fsdecode
 from typing import NamedTuple
 
 from libucksd.base.cache import SizedCache
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.checkout import DIFF_OPTIONS, ENTRY_BYTES, LOG, Checkout, GitStoppedError
 from libucksd.history.patches import line_text
 from libucksd.history.versions import Version
 
 _OPTIONS = ("-U0", "--text", "--full-index", "--indent-heuristic")
-_BLOBS = re.compile(rb"\nindex ([0-9a-f]++)\.\.([0-9a-f]++)")
+_BLOBS = lazy_regex(rb"\nindex ([0-9a-f]++)\.\.([0-9a-f]++)")
 # A hunk's numbers, and the lines that it removed.
-_HUNK = re.compile(rb"\n@@ -\d++(?:,(\d++))? \+(\d++)(?:,(\d++))? .*+((?:\n-.*+)*+)")
+_HUNK = lazy_regex(rb"\n@@ -\d++(?:,(\d++))? \+(\d++)(?:,(\d++))? .*+((?:\n-.*+)*+)")
 # Versions for one run of git. Young code needs few, and each run unpacks the file anew.
 _FIRST_BATCH, _LARGEST_BATCH = 32, 256
 

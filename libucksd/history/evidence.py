@@ -1,10 +1,10 @@
 """What else a commit's patch shows of its reason: the edits that go with this one, its tests, and its other files."""
 
-import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import takewhile
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.checkout import LOG, Checkout
 from libucksd.history.focus import stems
 from libucksd.history.likeness import key_of
@@ -26,14 +26,14 @@ _SECONDS, _FILES_CHARS = 1, 150
 _FEW_REPLACED, _FEW_TESTS, _FEW_FILES = 2, 3, 3
 _SMALL_BLOCK = 4  # In a larger one, there is no telling which line stands for which.
 _MAX_LINE_CHARS, _NAME_CHARS, _MOST_ABOVE = 400, 100, 200
-_IMPORT = re.compile(r"\s*+(?:import|from|use|using|export \{|#include)\W|[\w\s,]++$|.*\brequire\(")
-_TEST = re.compile(
+_IMPORT = lazy_regex(r"\s*+(?:import|from|use|using|export \{|#include)\W|[\w\s,]++$|.*\brequire\(")
+_TEST = lazy_regex(
     r"""\s*+(?:(?:\w++ ){0,3}(?:def|func|function|fun|fn|void) (?:\([^()]*+\) )?(?P<name>[Tt]est\w++)\("""
     r"""|(?:[Ii]t|test|specify|scenario|t\.Run)(?:\.only)?[( ](?P<quote>["'`])(?P<title>.+?)(?P=quote)[,) ])"""
 )
-_FUNCTION = re.compile(r"^[\w\s]*\b(?:def|func|function|fun|fn) (?:\([^()]*+\) )?(?P<name>\w++)")
-_TEST_MARK = re.compile(r"\s*+(?:(?:/?\*++ )?@(?:\w*Test|test)\b|#\[(?:\w++::)?[Tt]est\b|\[(?:Fact|Theory|Test)\b)")
-_MARKED = re.compile(r"\s*+(?:\w++ ){1,4}(?:(?P<name>\w++)|`(?P<title>[^`]++)`)\(")
+_FUNCTION = lazy_regex(r"^[\w\s]*\b(?:def|func|function|fun|fn) (?:\([^()]*+\) )?(?P<name>\w++)")
+_TEST_MARK = lazy_regex(r"\s*+(?:(?:/?\*++ )?@(?:\w*Test|test)\b|#\[(?:\w++::)?[Tt]est\b|\[(?:Fact|Theory|Test)\b)")
+_MARKED = lazy_regex(r"\s*+(?:\w++ ){1,4}(?:(?P<name>\w++)|`(?P<title>[^`]++)`)\(")
 
 
 class _Test(NamedTuple):

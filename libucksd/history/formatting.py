@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.checkout import Checkout
 from libucksd.history.patches import Line
 from libucksd.source.files.reading import SkippedError, read_inside
 
-_TOKEN = re.compile(r"""\"(?:[^"\\\n]|\\.){0,300}+"|'(?:[^'\\\n]|\\.){0,300}+'|\w++|\S""")
-_LAST_COMMA = re.compile(r",(?=[ \t]*+\n\s*+[)\]}])")
-_LINE_END = re.compile(r"(?m)[;\\][ \t]*+$")
+_TOKEN = lazy_regex(r"""\"(?:[^"\\\n]|\\.){0,300}+"|'(?:[^'\\\n]|\\.){0,300}+'|\w++|\S""")
+_LAST_COMMA = lazy_regex(r",(?=[ \t]*+\n\s*+[)\]}])")
+_LINE_END = lazy_regex(r"(?m)[;\\][ \t]*+$")
 # Brackets that only let an expression go on over several lines.
-_WRAPPED = re.compile(r"(?m)(?<= )\(\n((?:.*+\n){1,40}?)[ \t]*+\)(?=[:;,]?$)")
+_WRAPPED = lazy_regex(r"(?m)(?<= )\(\n((?:.*+\n){1,40}?)[ \t]*+\)(?=[:;,]?$)")
 _INDENTED = (".py", ".pyi", ".yaml", ".yml", ".sass", ".pug", ".haml", ".coffee", ".hs", ".nim", ".scala", ".fs")
 _ENDING = ")]},; \t\n"
 _MAX_LIST_BYTES = 1 << 20

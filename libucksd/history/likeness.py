@@ -1,14 +1,14 @@
 """Recognises the same code in two versions of a file."""
 
-import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from statistics import median_low
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.patches import Line
 from libucksd.source.terms import split
 
-_LAYOUT = re.compile(r"[\s'\"`,;(){}\[\]\\]+")
+_LAYOUT = lazy_regex(r"[\s'\"`,;(){}\[\]\\]+")
 _ALIKE = 0.5
 _MAX_COMPARISONS = 20_000  # Beyond this, lines are matched only if they are equal.
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.focus import stems
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.languages import MARKDOWN
@@ -12,34 +13,34 @@ from libucksd.source.terms import IDENTIFIER
 
 _MAX_CHARS, _SUBJECT_CHARS = 10_000, 120
 _FEW_BULLETS, _FEW_STEPS, _SHORT_CHARS = 8, 3, 60
-_PULL_REQUEST = re.compile(r"\(#\d++\)$")
-_HIDDEN = re.compile(r"(?sm)<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)|```.*?(?:```|\Z)|^Conflicts:\n.*")
-_BOILERPLATE = re.compile(
+_PULL_REQUEST = lazy_regex(r"\(#\d++\)$")
+_HIDDEN = lazy_regex(r"(?sm)<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)|```.*?(?:```|\Z)|^Conflicts:\n.*")
+_BOILERPLATE = lazy_regex(
     r"(?i)(?:[a-z]++-)++(?:by|id|to|on|with|from|session):|(?:cc|committer|reviewers?|author|link|test plan):"
     r"|[-*] \[[ x]\]|#++(?: |$)|\*\*[^*]++\*\*:?$|[\W_]++$|\(cherry picked from|(?:n/?a|none|no entry)\.?$"
     r"|\W*+generated (?:with|by) \[|\[(?:skip ci|ci skip)\]$"
     r"|(?:[-*] )?(?:updated?|add(?:ed)?) (?:the |a )?(?:change ?log(?:\.md| entry)?|tests?|translations|locales)\.?$"
     r"|[-*] (?:clean ?up|refactor(?:ing)?|wip|fix(?: tests?)?|(?:address |code )?review(?: comments| feedback)?)\.?$"
 )
-_TRAILER = re.compile(r"(?i)(?:[a-z]++-)++by:")
-BULLET = re.compile(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) ")
-_CLOSES = re.compile(r"(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? [\w./-]{0,80}#\d++")
-_CHORE = re.compile(
+_TRAILER = lazy_regex(r"(?i)(?:[a-z]++-)++by:")
+BULLET = lazy_regex(r"(?:[-*+\u2022]|\d{1,2}[.)]) ++")
+_SENTENCE_END = lazy_regex(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) ")
+_CLOSES = lazy_regex(r"(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? [\w./-]{0,80}#\d++")
+_CHORE = lazy_regex(
     r"(?i)^(?:chore|style|docs?|ci)\b|\b(?:typos?|lint\w*|spelling|pep ?8|whitespace|docstrings?|(?:re)?formatting"
     r"|type (?:hints?|annotations?|errors?)|typing|mypy|flake8|eslint|prettier|gofmt|rubocop|clippy)\b"
 )
-_MENDS = re.compile(
+_MENDS = lazy_regex(
     r"(?i)\b(?:security|vulnerab\w*|cve|xss|csrf|ssrf|injection|fix(?:e[sd])?|bug|prevent|(?:re)?validate)\b"
 )
 # "Format" alone is as often about dates or numbers.
-_LAYOUT = re.compile(
+_LAYOUT = lazy_regex(
     r"(?i)^style[(:]|\b(?:gofmt|gofumpt|rustfmt|prettier|rubocop|pep ?8|ruff|flake8|eslint|clippy|lint(?:ing)?"
     r"|code (?:style|formatting))\b|\b(?:re)?format (?:all |the )?(?:\w+ )?(?:code|files|sources)\b"
     r"|^(?:\w+: )?(?:fix |apply )?(?:re)?format(?:ting)?(?: \(#\d+\))?$"
 )
-_LONG_ID = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
-_TRACKER_LINK = re.compile(r"https://(?:github|gitlab)\.com/([\w.-]++/[\w.-]++)/(?:-/)?(?:issues|pull)/(\d++)")
+_LONG_ID = lazy_regex(r"\b([0-9a-f]{8})[0-9a-f]{32}\b")
+_TRACKER_LINK = lazy_regex(r"https://(?:github|gitlab)\.com/([\w.-]++/[\w.-]++)/(?:-/)?(?:issues|pull)/(\d++)")
 
 
 class Message(NamedTuple):

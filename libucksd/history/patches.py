@@ -1,16 +1,16 @@
 """Takes apart the patches that `git log` prints."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from libucks_client.git import unquoted
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.checkout import Output
 
 # No line of a patch begins with a NUL, so no file's content can pass for this.
 ID_FORMAT = "--format=%x00%H"
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-_PATHS = re.compile(r'(?ms)^--- ("?a/.*?|/dev/null)\t?\n\+\+\+ ("?b/.*?|/dev/null)\t?\n(?=@@ )')
+_HUNK = lazy_regex(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_PATHS = lazy_regex(r'(?ms)^--- ("?a/.*?|/dev/null)\t?\n\+\+\+ ("?b/.*?|/dev/null)\t?\n(?=@@ )')
 
 
 class Line(NamedTuple):

@@ -1,11 +1,11 @@
 """Chooses the commits that a question needs, and words them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.aspect import Aspect
 from libucksd.history.changelog import added_entries, telling_entry
 from libucksd.history.checkout import Checkout
@@ -30,7 +30,7 @@ _FEW_LINES = 6  # Of code this short, what a line was before is worth showing.
 _FEW_OLD_LINES, _NAME_CHARS = 2, 40
 _HUNK_LINES = 4
 _SMALL_CHANGE = 10  # Lines added.
-_CONDITION = re.compile(r"\s*+(?:if|unless|guard)\b(?! err != nil)")
+_CONDITION = lazy_regex(r"\s*+(?:if|unless|guard)\b(?! err != nil)")
 
 
 class Allowance(NamedTuple):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.selection.suite import test_files
 from libucksd.graph.events import has_an_event_attribute
 from libucksd.graph.links import Link
@@ -16,8 +17,8 @@ from libucksd.source.references.table import Use
 from libucksd.source.syntax.statements import indent_of
 
 VIEWS = (".jsx", ".tsx", ".vue", ".svelte")
-_ACTS = re.compile(rb"\.(?:click|press|fill|tap)\(|\bclick_(?:on|button|link)\b")
-_TEXT = re.compile(r"""(?:["'>]|^[ \t]*+)([A-Z][a-z]++(?: \w++){1,6})(?=["'<]|$)""", re.MULTILINE)
+_ACTS = lazy_regex(rb"\.(?:click|press|fill|tap)\(|\bclick_(?:on|button|link)\b")
+_TEXT = lazy_regex(r"""(?:["'>]|^[ \t]*+)([A-Z][a-z]++(?: \w++){1,6})(?=["'<]|$)""", re.MULTILINE)
 _MOST_LINES_ABOVE, _MOST_VIEWS = 200, 20
 _FEW_FILES = 6  # A text that more tests spell is on many pages.
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from http import HTTPMethod
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.selection.suite import test_files
 from libucksd.changes.touched import Touched
 from libucksd.index.index import Index
@@ -15,8 +16,8 @@ from libucksd.source.files.roles import Role
 from libucksd.source.names import looks_like_code
 from libucksd.source.syntax.comments import is_comment
 
-_STRING = re.compile(r""""([^"\\\n]{0,200})"|'([^'\\\n]{0,200})'""")
-_WORD = re.compile(r"[A-Za-z]{3}")
+_STRING = lazy_regex(r""""([^"\\\n]{0,200})"|'([^'\\\n]{0,200})'""")
+_WORD = lazy_regex(r"[A-Za-z]{3}")
 _MOST_TEXTS, _MOST_ROWS = 40, 300
 _FEW_FILES = 10  # What more tests spell is no mark of this change.
 

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.definitions import definition_at, definitions_in
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol, own_lines, parts_of
@@ -16,20 +17,20 @@ from libucksd.source.files.roles import Role
 from libucksd.source.syntax.statements import indent_of
 from libucksd.source.terms import split
 
-_NAMED_AS_A_TEST = re.compile(r"^test_.*\.py$|(?:[._-](?:test|spec|cy)|[a-z\d](?:Tests?|Spec|IT))\.\w+$")
-_BY_TITLE = re.compile(
+_NAMED_AS_A_TEST = lazy_regex(r"^test_.*\.py$|(?:[._-](?:test|spec|cy)|[a-z\d](?:Tests?|Spec|IT))\.\w+$")
+_BY_TITLE = lazy_regex(
     r"""(?P<indent>[ \t]*+)(?:RSpec\.)?(?:[Ii]t|test|specify|scenario|[Dd]escribe|DescribeTable|[Cc]ontext|TEST_CASE)"""
     r"""(?:\.\w+)?[( ]\s*(?P<quote>["'`])(?P<title>.{1,200}?)(?P=quote)"""
 )
-_GROUP = re.compile(r"(?i)\s*+(?:\w++\.)?(?:describe|context)")
-_CLOSES = re.compile(r"\s*+(?:[})]|end\b)")
+_GROUP = lazy_regex(r"(?i)\s*+(?:\w++\.)?(?:describe|context)")
+_CLOSES = lazy_regex(r"\s*+(?:[})]|end\b)")
 _MARK = r"@(?:\w*Test|test)\b|#\[(?:\w+::)?(?:test|Test)|\[(?:Fact|Theory|Test\w*)\b"
-_IS_MARKED = re.compile(_MARK)
-_DECLARES_A_TEST = re.compile(
+_IS_MARKED = lazy_regex(_MARK)
+_DECLARES_A_TEST = lazy_regex(
     rf"(?m)^[ \t]*+(?:{_MARK}|(?:it|test|describe)[( ][\"'`]|(?:\w+ ){{1,2}}test_?\w+\(|TEST\w*\()"
 )
-_END_TO_END = re.compile(r"e2e|playwright|cypress")
-_TEST_FUNCTION = re.compile(r"[Tt]est|Example|Fuzz")
+_END_TO_END = lazy_regex(r"e2e|playwright|cypress")
+_TEST_FUNCTION = lazy_regex(r"[Tt]est|Example|Fuzz")
 _TEST_WORDS = frozenset({"test", "tests", "spec", "cy", "it"})
 _STANDS_FOR_ITS_FOLDER = frozenset({"index", "init", "mod", "lib", "main", "route", "page"})
 _SUITES: WeakKeyDictionary[Index, frozenset[str]] = WeakKeyDictionary()

@@ -1,14 +1,14 @@
 """Go's packages, which are folders below a `go.mod`."""
 
 import posixpath
-import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.modules.layout import files_named, folders_of, for_each_repo, text_of
 from libucksd.graph.resolution.values import Name, Values
 from libucksd.graph.source import folder_package
 from libucksd.index.index import File, Index
 
-_MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
+_MODULE = lazy_regex(r'(?m)^module\s+"?([^\s"]+)')
 
 
 def module(index: Index, near: File, text: str) -> Values:

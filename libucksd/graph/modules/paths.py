@@ -1,16 +1,16 @@
 """Imports that name a file by the end of its path, as C's, Ruby's, Lua's and Zig's do, or a folder, as Terraform's."""
 
 import posixpath
-import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.modules.layout import file_beside, files_ending
 from libucksd.graph.resolution.values import Module, Name, Values
 from libucksd.graph.source import folder_package
 from libucksd.index.index import File, Index
 from libucksd.source.syntax.languages import BY_NAME, Rule
 
-_IN_A_PACKAGE = re.compile(r"package:\w+/(.+)")
-_BEFORE_THE_PATH = re.compile(r"""(?:.*[$})`]\w*["']?/)?(?:\.{0,2}/)*""")
+_IN_A_PACKAGE = lazy_regex(r"package:\w+/(.+)")
+_BEFORE_THE_PATH = lazy_regex(r"""(?:.*[$})`]\w*["']?/)?(?:\.{0,2}/)*""")
 
 
 def module(index: Index, near: File, text: str) -> Values:

@@ -1,8 +1,8 @@
 """Rust's modules and the crates of a workspace."""
 
 import posixpath
-import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.modules.layout import file_beside, files_named, folders_above, for_each_repo, text_of
 from libucksd.graph.resolution.values import UNKNOWN, Module, Type, Values
 from libucksd.graph.source import Source
@@ -11,8 +11,8 @@ from libucksd.source.references.table import Enclosure, Expression
 
 _ROOTS = ("lib.rs", "main.rs")
 _HOLDS_ROOTS = ("tests", "examples", "benches", "bin")
-_TABLE = re.compile(r"(?ms)^\[(package|lib)\](.*?)(?=^\[|\Z)")
-_SETTING = re.compile(r'(?m)^(name|path)\s*=\s*"([^"]+)"')
+_TABLE = lazy_regex(r"(?ms)^\[(package|lib)\](.*?)(?=^\[|\Z)")
+_SETTING = lazy_regex(r'(?m)^(name|path)\s*=\s*"([^"]+)"')
 
 
 def module(index: Index, near: File, text: str) -> Values:

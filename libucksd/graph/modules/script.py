@@ -1,13 +1,13 @@
 """JavaScript's and TypeScript's modules: relative paths, tsconfig's paths, and the packages of a workspace."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.modules.layout import file_beside, files_named, folders_above, for_each_repo
 from libucksd.graph.resolution.values import UNKNOWN, Module, Name, Values
 from libucksd.index.index import File, Index
@@ -17,11 +17,11 @@ from libucksd.source.syntax.languages import BY_NAME
 Json = Mapping[str, Any]
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".svelte", ".d.ts")
-_COMPILED = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?")
-_ALIAS = re.compile(r"[@~#]/|\$lib/")  # A bundler's config, which is code, usually maps these to the source folder.
-_NOT_JSON = re.compile(r'(?s)("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?(?:\*/|\Z)')
-_LAST_COMMA = re.compile(r",(?=\s*+[}\]])")
+_COMPILED = lazy_regex(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_BUILT = lazy_regex(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?")
+_ALIAS = lazy_regex(r"[@~#]/|\$lib/")  # A bundler's config, which is code, usually maps these to the source folder.
+_NOT_JSON = lazy_regex(r'(?s)("(?:[^"\\]|\\.)*+")|//[^\n]*+|/\*.*?(?:\*/|\Z)')
+_LAST_COMMA = lazy_regex(r",(?=\s*+[}\]])")
 _CONFIGS = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
 _MAX_EXTENDS = 5
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.findings import Findings
 from libucksd.search.intents.phrasings import plain
 from libucksd.search.search import Search
@@ -12,7 +13,7 @@ _FORMS = (
     r"(?:which|what) tests (?:fail|are failing|are flaky|are slow)",
     r"what(?: is|'s) (?:the |our )?(?:test|code) coverage",
 )
-_ASKS = re.compile("|".join(_FORMS), re.IGNORECASE)
+_ASKS = lazy_regex("|".join(_FORMS), re.IGNORECASE)
 
 
 def recognize(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.graph import Graph
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, definition_range, extent, find_symbols, rows_that_may_hold
@@ -23,8 +24,8 @@ _TOKENS_FOR_A_USE = 200  # Of the definition, so that the leads stay a small par
 _NUMBERING = 1.2  # What line numbers add.
 _MOST_COMPARED = 50
 _FILES_FOR_USES = 6  # A few leads are not worth reading more.
-_IN_FILE = re.compile(r"(?P<path>.+[./]\w+)::?(?P<name>[^:].*)")
-_EXTENDS_A_TYPE = re.compile(r"\s*(?:\w+ )?(?:impl|extension|defimpl)\b")
+_IN_FILE = lazy_regex(r"(?P<path>.+[./]\w+)::?(?P<name>[^:].*)")
+_EXTENDS_A_TYPE = lazy_regex(r"\s*(?:\w+ )?(?:impl|extension|defimpl)\b")
 
 
 class Named(NamedTuple):

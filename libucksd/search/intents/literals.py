@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from libucks_client.words import counted, whole_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File
 from libucksd.index.symbols import find_symbols, rows_that_may_hold
 from libucksd.search.grep import lines_with, may_hold
@@ -23,12 +24,12 @@ _BEFORE = (
 )
 _AFTER = r"(?: (?:\w+ed|set|read|thrown|shown|sent|written|do|come from|appear|occur))?(?: in (?:this|the) \w+)?"
 _SPELLED = r"(--[a-z][\w-]++|\.[a-z]{4,}+|(?-i:TODO|FIXME|\w[^\W_]*+_\w++|[a-z]++[A-Z]\w++|[a-z]++(?:-[a-z]++)++))"
-_ASKS_FOR_TEXT = re.compile(rf"(?i)(?:{_BEFORE} )?{_NOUN}{_QUOTED}{_AFTER}[?.]?")
-_ASKS_FOR_WORD = re.compile(
+_ASKS_FOR_TEXT = lazy_regex(rf"(?i)(?:{_BEFORE} )?{_NOUN}{_QUOTED}{_AFTER}[?.]?")
+_ASKS_FOR_WORD = lazy_regex(
     rf"(?i)(?:(?:{_BEFORE}|how is|what does) )?(?:the )?`?{_SPELLED}`?(?: flag| option)?{_AFTER}[?.]?"
 )
 _MAX_CHARS = 400
-_INNER_WORDS = re.compile(r"(?<=[^\w\x80-\U0010ffff])\w.*(?=[^\w\x80-\U0010ffff])", re.ASCII)
+_INNER_WORDS = lazy_regex(r"(?<=[^\w\x80-\U0010ffff])\w.*(?=[^\w\x80-\U0010ffff])", re.ASCII)
 _FEW = 2
 
 

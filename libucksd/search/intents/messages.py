@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.search.form import is_keywords
 from libucksd.search.intents.findings import Backfill, Findings, Span
@@ -14,9 +15,9 @@ from libucksd.source.files.roles import Role
 from libucksd.source.syntax.comments import is_comment
 
 # What a runtime or a logger puts before the message.
-_PREFIX = re.compile(r"(?s).{0,80}?(?:(?:Error|Exception|Warning) ?:|(?i:\b(?:error|panic|fatal|warning)\]? ?:))")
-_IS_A_QUESTION = re.compile(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
-_OPENING_QUOTE = re.compile(r"""(?<!["'])["'`](?!["']{2})""")
+_PREFIX = lazy_regex(r"(?s).{0,80}?(?:(?:Error|Exception|Warning) ?:|(?i:\b(?:error|panic|fatal|warning)\]? ?:))")
+_IS_A_QUESTION = lazy_regex(r"(?i)\s*(?:how|what|why|where|which|when|who)\b")
+_OPENING_QUOTE = lazy_regex(r"""(?<!["'])["'`](?!["']{2})""")
 _CANDIDATES = 12
 _MIN_WORDS, _MAX_WORDS = 3, 60
 _SHARE, _SURE_WORDS = 0.7, 7  # Of a message's words, or this many of a long one's, must be in the code.

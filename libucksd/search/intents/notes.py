@@ -1,9 +1,9 @@
 """The questions "list the notes" and "notes on X"."""
 
-import re
 from collections.abc import Sequence
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.symbols import extent, find_symbols
 from libucksd.notes.finder import Located
 from libucksd.notes.lines import MIN_CHARS, note_line, path_words
@@ -20,12 +20,12 @@ _ASK = (
 _KEPT = r"(?: (?:are there|exist|(?:are|were|have been) (?:saved|stored|kept)|do (?:i|we|you) have))?"
 _ABOUT = r"(?: (?:on|about|for|in|under|mentioning|that mention) (?:the )?`?(?P<about>[^`]{1,200})`?)?"
 _PHRASINGS = [
-    re.compile(rf"(?i){_ASK}(?:(?P<state>stale|orphaned) )?notes{_KEPT}{_ABOUT}"),
-    re.compile(rf"(?i)(?:what|which) notes are (?P<state>stale|orphaned){_ABOUT}"),
-    re.compile(rf"(?i)what (?:do you remember|have (?:i|we|you) noted){_ABOUT}"),
+    lazy_regex(rf"(?i){_ASK}(?:(?P<state>stale|orphaned) )?notes{_KEPT}{_ABOUT}"),
+    lazy_regex(rf"(?i)(?:what|which) notes are (?P<state>stale|orphaned){_ABOUT}"),
+    lazy_regex(rf"(?i)what (?:do you remember|have (?:i|we|you) noted){_ABOUT}"),
 ]
-_BY_ID = re.compile(r"(?i)(?:(?:show|read|get)(?: me)? )?(?:the )?note (?=[a-z]*+\d|[a-f]{8}$)([\w-]{4,40})")
-_THE_REPO = re.compile(r"(?i)(?:this |whole )?(?:repo|repository|project|code ?base)")
+_BY_ID = lazy_regex(r"(?i)(?:(?:show|read|get)(?: me)? )?(?:the )?note (?=[a-z]*+\d|[a-f]{8}$)([\w-]{4,40})")
+_THE_REPO = lazy_regex(r"(?i)(?:this |whole )?(?:repo|repository|project|code ?base)")
 _ID = "id"
 _OPENING_CHARS = 150
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.index.symbols import definition_range, line_range, parts_of, symbols_at
 from libucksd.search.corpus import Corpus
@@ -18,8 +19,8 @@ from libucksd.source.files.roles import Role
 
 _MAX_PATH_CHARS = 300
 _MAX_FILES = 60
-_ASKS = re.compile(r"(?i)(?:(?:show |the )*outline(?: of)? |what(?: is|'s) in )?[`\"']?(.+?)[`\"']?\??")
-_IS_IMPORTED = re.compile(r"= *(?:await )?(?:require|import)\b")
+_ASKS = lazy_regex(r"(?i)(?:(?:show |the )*outline(?: of)? |what(?: is|'s) in )?[`\"']?(.+?)[`\"']?\??")
+_IS_IMPORTED = lazy_regex(r"= *(?:await )?(?:require|import)\b")
 
 
 def recognize(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.names import SEPARATOR
 
 _NOUN = (
@@ -14,7 +15,7 @@ _DASHED = rf"(?:[.#%$]|--|@@)?[^\W\d][\w-]*+(?:(?:{SEPARATOR})[\w-]++)*=?"
 _WRITTEN = rf"(?:[\w./@-]+/[\w.@-]+:)?(?:{NAME}|{_DASHED})"
 _WHO = r"(?:who|what|which)(?: else| code| \w+s)?(?: all)?"
 _ASK = r"(?:(?:find|list|show(?: me)?|get|(?:who|what|where) are) )?(?:all )?(?:the )?"
-_GO_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # As in `(*Server).Run`.
+_GO_RECEIVER = lazy_regex(r"\(\*?(\w+)\)(?=\.)")  # As in `(*Server).Run`.
 _MAX_CHARS = 300
 
 
@@ -85,11 +86,11 @@ DEFINITION = Phrasings(
 
 
 _FILE = r"`?([^\s`]{1,300}?)`?"
-IMPORTS_A_FILE = re.compile(
+IMPORTS_A_FILE = lazy_regex(
     rf"(?i)(?:(?:who|what|which \w+) (?:imports?|requires?|includes?) |import(?:er)?s of ){_FILE}\??"
     rf"|where is {_FILE} (?:imported|required|included)\??"
 )
-_USES_A_FILE = re.compile(rf"(?i)(?:who|what|which \w+) (?:uses?|depends? on) {_FILE}\??")
+_USES_A_FILE = lazy_regex(rf"(?i)(?:who|what|which \w+) (?:uses?|depends? on) {_FILE}\??")
 
 
 def importers(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.symbols import find_symbols
 from libucksd.search.intents.definitions import definition_findings, look_up
 from libucksd.search.intents.findings import Findings, Lead, Span
@@ -17,13 +18,13 @@ _RANGE = r"L?\d{1,8}(?: ?(?:[-\u2013]|\.\.| to ) ?L?\d{1,8})?"
 _RANGES = rf"(?P<ranges>{_RANGE}(?:, ?{_RANGE}(?![\w./-]))*)"
 _MARK = r"(?::|#| lines? )"
 _PATH = r"(?P<path>(?:\[[^\]\n]{1,200}\] )?[^\s,;:#`]{1,300})"
-_IN_FILE = re.compile(rf"(?P<path>[^\s,;:`]{{1,300}}[./]\w{{1,20}})::?(?P<name>{NAME})(?:\(\))?")
-_RANGED = re.compile(_PATH + _MARK + _RANGES)
-_SPACED = re.compile(rf"(?P<path>[^:\n]{{0,300}} [^:\n]{{0,300}}):{_RANGES}(?: [^\n]{{1,100}})?")
-_ITEM = re.compile(rf"`?(?P<item>{_RANGED.pattern}|[^\s,;`]+)`?(?:[\s,;]+(?:and )?|$)")
-_SYMBOL = re.compile(rf"{NAME}(?:\(\))?")
-_OPENING = re.compile(r"(?i)\s*(?:(?:show|read|give|print)(?: me)? |(?:the )?(?:definitions|source|code) of )*")
-_LINES_OF = re.compile(rf"(?i)lines? {_RANGES} (?:of|in|from) (?P<path>\S+)")
+_IN_FILE = lazy_regex(rf"(?P<path>[^\s,;:`]{{1,300}}[./]\w{{1,20}})::?(?P<name>{NAME})(?:\(\))?")
+_RANGED = lazy_regex(_PATH + _MARK + _RANGES)
+_SPACED = lazy_regex(rf"(?P<path>[^:\n]{{0,300}} [^:\n]{{0,300}}):{_RANGES}(?: [^\n]{{1,100}})?")
+_ITEM = lazy_regex(rf"`?(?P<item>{_RANGED.pattern}|[^\s,;`]+)`?(?:[\s,;]+(?:and )?|$)")
+_SYMBOL = lazy_regex(rf"{NAME}(?:\(\))?")
+_OPENING = lazy_regex(r"(?i)\s*(?:(?:show|read|give|print)(?: me)? |(?:the )?(?:definitions|source|code) of )*")
+_LINES_OF = lazy_regex(rf"(?i)lines? {_RANGES} (?:of|in|from) (?P<path>\S+)")
 
 
 def recognize(text: str) -> list[str]:

@@ -19,7 +19,7 @@ _COMMAND = r"(?:[^\n|;&]|&(?!&)|(?<=\\)\n){0,300}?"
 
 def _flag(flag: str) -> re.Pattern[str]:
     """It may also stand in a list of arguments."""
-    return re.compile(rf"""{_COMMAND}(?<=[\s"']){flag}{_VALUE}""")
+    return lazy_regex(rf"""{_COMMAND}(?<=[\s"']){flag}{_VALUE}""")
 
 
 _APART = r"""(?:["'], ?|[ =]?)"""

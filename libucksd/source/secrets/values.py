@@ -10,7 +10,7 @@ from libucksd.source.terms import STOP_WORDS, split
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns))
+    return lazy_regex("|".join(patterns))
 
 
 _FILE_TYPES = "json|ya?ml|txt|pem|key|crt|env|html?|php|[jt]sx?|py|rb|go|png|svg|jks|p12|conf|ini|xml|md"

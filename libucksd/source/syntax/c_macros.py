@@ -5,6 +5,7 @@ A macro is known by its capitals and its place. Every repetition is bounded or p
 
 import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.source.syntax.blanking import blank
 
 _MACRO = r"(?:(?:_{0,2}[A-Z][A-Z\d]*+_[A-Z\d_]++|[A-Z]{0,20}(?:API|EXPORT|EXTERN|INLINE))\b)"
@@ -20,7 +21,7 @@ _REACH = 400  # Bytes.
 
 
 def _compile(pattern: str) -> re.Pattern[bytes]:
-    return re.compile(pattern.encode(), re.MULTILINE)
+    return lazy_regex(pattern.encode(), re.MULTILINE)
 
 
 _COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"

@@ -1,11 +1,11 @@
 """The question "what breaks if I change X": what surely refers to it, then what refers to those, and so on."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import filterfalse
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.definitions import definition_at, definitions_in, short_name
 from libucksd.changes.entries import entered_type
 from libucksd.changes.reach import Node, Walk
@@ -25,8 +25,8 @@ from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.references.table import Bound, Use
 from libucksd.source.syntax.languages import BY_NAME
 
-_REMOVAL = re.compile(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ ")
-_OF_PARAMETERS = re.compile(r"(?i)\b(?:signature|parameter|argument)s?\b")
+_REMOVAL = lazy_regex(r"(?i)\b(?:renam|remov|delet|drop|mov)\w+ ")
+_OF_PARAMETERS = lazy_regex(r"(?i)\b(?:signature|parameter|argument)s?\b")
 _MOST_MEANT, _FEW_NAMES = 8, 4
 _TOKENS_FOR_A_LINE, _TOKENS_FOR_A_LEAD = 70, 400
 _SHARE_FOR_THE_DEFINITION = 0.15  # Of the budget. A longer one is only named.

@@ -6,6 +6,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.selection.suite import is_end_to_end
 from libucksd.index.index import File
 from libucksd.search.overview.area import Area
@@ -28,9 +29,9 @@ _RUNNERS = {
     r"exs": r"mix",
 }
 _TASK_CHARS = 260
-_PREPARES = re.compile(r"\b(?:build|compile|lint|setup|seed|db|migrate|docker|start|dev|serve)[:_-]tests?$")
-_BROWSER_RUNNER = re.compile(r"""from ["']@playwright/test["']|\bcy\.visit\(""")
-_GO_BUILD = re.compile(r"(?m)^//go:build (.{1,80})$")
+_PREPARES = lazy_regex(r"\b(?:build|compile|lint|setup|seed|db|migrate|docker|start|dev|serve)[:_-]tests?$")
+_BROWSER_RUNNER = lazy_regex(r"""from ["']@playwright/test["']|\bcy\.visit\(""")
+_GO_BUILD = lazy_regex(r"(?m)^//go:build (.{1,80})$")
 
 
 def suite_commands(search: Search, paths: Sequence[str]) -> list[Command]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import filterfalse
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.definitions import definition_at
 from libucksd.changes.selection.arrivals import Request, Requests
 from libucksd.changes.selection.suite import test_files
@@ -19,11 +20,11 @@ from libucksd.search.intents.changes.spread import innermost, routes_dispatched_
 from libucksd.search.search import Search
 from libucksd.source.references.table import Use
 
-_CONSTANT = re.compile(r"""\b([A-Za-z_]\w*+) ?:?= ?["']([\w.:-]{1,100})["']""")
-_HOST = re.compile(
+_CONSTANT = lazy_regex(r"""\b([A-Za-z_]\w*+) ?:?= ?["']([\w.:-]{1,100})["']""")
+_HOST = lazy_regex(
     r"""^[^"'`]*+(?:["']\w*+["'][^"'`]*+)?["'`]https?://(?!localhost|127\.|\$?\{)"""
 )  # In its first URL.
-_SENDS = re.compile(r"(?i)request\(|client\.")
+_SENDS = lazy_regex(r"(?i)request\(|client\.")
 
 
 def requests_of(search: Search) -> Requests:

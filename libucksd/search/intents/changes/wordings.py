@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.extent import Extent, Scope
 from libucksd.changes.patches import Patch, split_diff
 from libucksd.search.intents.changes.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
@@ -26,10 +27,10 @@ class Asked(NamedTuple):
     is_about_commits: bool = False  # It speaks of a branch, and not of the work that is uncommitted.
 
 
-_SURELY_A_REVISION = re.compile(
+_SURELY_A_REVISION = lazy_regex(
     r"(?=.*\d)[0-9a-f]{7,64}|v?\d+(?:\.\d+)+\S*|HEAD\S*|\S*(?:[~^]|@\{)\S*|origin/\S+|main|master"
 )
-_NAMES_A_REVISION = re.compile(r"(?i)\b(?:commit|branch|tag|since|against)\b|\.\.")
+_NAMES_A_REVISION = lazy_regex(r"(?i)\b(?:commit|branch|tag|since|against)\b|\.\.")
 _CHANGED = r"(?:changed?|modif(?:y|ied)|touch(?:ed)?|edit(?:ed)?)"
 _THINGS = r"(?:files|functions|methods|definitions|classes|symbols|code|else)"
 _TESTS = r"(?:(?:unit|integration|existing) )?(?:tests?|specs?|test (?:files?|cases|suites?))"
@@ -77,48 +78,48 @@ _OF_A_SCOPE = (
     rf"(?=.* )(?=.*\b(?:changes|edits|diff|commits?|files|this (?:pr|branch))\b)(?:{_SHOW} )?(?P<rest>.+)",
 )
 _ASKS = {Want.TESTS: _OF_TESTS, Want.CHANGES: (*_OF_CHANGES, *_OF_A_SCOPE)}
-_FILLER = re.compile(r"(?i)locally|so far|now|here|in (?:this|the) (?:repo|repository|project|codebase)")
-_ASIDE = re.compile(r" \(([^()]*)\)")
-_HERE = re.compile(r"(?i)(?<=\w) (?:here|in (?:my|this) checkout)$")
+_FILLER = lazy_regex(r"(?i)locally|so far|now|here|in (?:this|the) (?:repo|repository|project|codebase)")
+_ASIDE = lazy_regex(r" \(([^()]*)\)")
+_HERE = lazy_regex(r"(?i)(?<=\w) (?:here|in (?:my|this) checkout)$")
 _UNCOMMITTED = r"(?:(?:the|my|any|all) )?(?:uncommitted|local|working[ -]tree)(?: (?:changes|edits|work|stuff|files))?"
 _COMMITTED = r"(?:committed(?: (?:changes|edits|work|code))?|(?:the )?commits)"
-_COMMITTED_ONLY = re.compile(
+_COMMITTED_ONLY = lazy_regex(
     rf"(?i)[,;:]? (?:- )?\(?(?:{_COMMITTED} only|(?:only|just) {_COMMITTED}(?=$|[).,?])"
     rf"|(?:but )?(?:ignor(?:e|ing)|exclud(?:e|ing)|without|not(?: counting| including)?|leaving out) {_UNCOMMITTED}"
     r"(?=$|[).,?]))\)?"
 )
-_WITH_UNCOMMITTED = re.compile(
+_WITH_UNCOMMITTED = lazy_regex(
     rf"(?i)[,;:]? (?:- )?\(?(?:including|with|plus|and) {_UNCOMMITTED}(?: too)?(?=$|[).,?])\)?"
 )
-_A_BRANCH = re.compile(r"(?i)\b(?:branch|pr|pull request)\b")
-_ITS_COMMITS = re.compile(r"(?i)\b(?:the commits (?:on|in|of) (?=(?:this|my) branch)|committed (?=changes|work))")
-_BETWEEN_PARTS = re.compile(
+_A_BRANCH = lazy_regex(r"(?i)\b(?:branch|pr|pull request)\b")
+_ITS_COMMITS = lazy_regex(r"(?i)\b(?:the commits (?:on|in|of) (?=(?:this|my) branch)|committed (?=changes|work))")
+_BETWEEN_PARTS = lazy_regex(
     r"(?i)[.?;] (?:and |also,? )?|,? and (?=(?:wh(?:at|ich|o|ere)|their|its|is|are|do|does|will|would|tell|show)\b)"
     r"|, (?=wh(?:at|ich|o)\b)"
 )
-_SETTING = re.compile(
+_SETTING = lazy_regex(
     r"(?i)(?:given|for|(?:i|we)(?:'ve| have)(?: got| made)?(?: some)?|(?:i'm|i am|we're|we are) (?:reviewing|on))"
     r" (?P<rest>.+?)(?: here| in my checkout)?"
 )
-_FOLLOW_UP = re.compile(
+_FOLLOW_UP = lazy_regex(
     r"(?i)(?:(?:tell|show) me )?(?:who|what|which|where|their|its|is|are|do|does|will|would)\b"
     r".*\b(?:call|affect|impact|break|use|test|spec|fail|updat|depend|through|reach|touch).*"
     r"|(?:i|we) (?:don't|do not) want to run .*"
 )
-_GIT = re.compile(r"git (diff|log|status|show)((?: \S+)*)")
-_ABOUT_A_PASTE = re.compile(
+_GIT = lazy_regex(r"git (diff|log|status|show)((?: \S+)*)")
+_ABOUT_A_PASTE = lazy_regex(
     rf"(?i)(?:(?:please |can you )?(?:{_SHOW}|check|here is|here's) )?"
     rf"(?:{OWN}(?:following )?{CHANGES}|this)?(?: below)?"
 )
-_COMMIT_HEADER = re.compile(r"(?:commit|From) [0-9a-f]{7,64}\b")
+_COMMIT_HEADER = lazy_regex(r"(?:commit|From) [0-9a-f]{7,64}\b")
 
 
-_EDITING = re.compile(
+_EDITING = lazy_regex(
     rf"(?i)(?:(?:after|if|when|before) (?:{WE} )?(?:chang|edit|modif|touch|renam|remov)\w+ "
     rf"|{IN}(?:{OWN}{CHANGES} (?:to|in) )?|to )?"
     rf"(?:the )?(?:file |function |class |method )?{_PATHS}"
 )
-_NARROWED = re.compile(
+_NARROWED = lazy_regex(
     r"(?i)(?:in|to|under) (?P<path>\S*[./]\S*) (?P<rest>.+)|(?P<first>.+) (?:in|under) (?P<last>\S*[./]\S*)"
 )
 

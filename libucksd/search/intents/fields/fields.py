@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from libucks_client.protocol import DEFAULT_TOKENS
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import File
 from libucksd.index.symbols import find_symbols
 from libucksd.search.grep import may_hold
@@ -24,16 +25,16 @@ from libucksd.source.chunk import CHARS_PER_TOKEN, Kind
 from libucksd.source.files.roles import Role
 from libucksd.source.names import name_parts
 
-_TRANSLATION = re.compile(r"(?i)(?:^|/)(?:locales?|i18n|l10n|lang|translations?|messages)/|\.(?:pot?|xli?ff?|arb)$")
+_TRANSLATION = lazy_regex(r"(?i)(?:^|/)(?:locales?|i18n|l10n|lang|translations?|messages)/|\.(?:pot?|xli?ff?|arb)$")
 # Messages that are kept as code go by the name of their language.
-_ONE_LANGUAGE = re.compile(r"/[a-z]{2}(?:[_-]\w{2,8})?[/.]")
-_ENGLISH = re.compile(r"(?i)(?:^|[/_.])en(?:[_-]US)?[/.]")
-_MIGRATION = re.compile(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?:v?\d|[0-9a-f]{12}_)")
-_INSERT = re.compile(r"(?i)\s*insert ")
-_SNAPSHOT = re.compile(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
-_BUNDLE = re.compile(r"/dist/(?:[^/]++/){0,8}[^/]+\.(?:[cm]?js|css|map)$")
+_ONE_LANGUAGE = lazy_regex(r"/[a-z]{2}(?:[_-]\w{2,8})?[/.]")
+_ENGLISH = lazy_regex(r"(?i)(?:^|[/_.])en(?:[_-]US)?[/.]")
+_MIGRATION = lazy_regex(r"(?i)(?:^|/)(?:migrat(?:e|ions?)|alembic)/(?:[^/]+/)?(?:v?\d|[0-9a-f]{12}_)")
+_INSERT = lazy_regex(r"(?i)\s*insert ")
+_SNAPSHOT = lazy_regex(r"(?i)snapshots?_*/|\.(?:snap|golden|ambr)$")
+_BUNDLE = lazy_regex(r"/dist/(?:[^/]++/){0,8}[^/]+\.(?:[cm]?js|css|map)$")
 _ASSET, _BUILT_LINE_CHARS = (".js", ".mjs", ".cjs", ".css", ".map"), 500
-OPENAPI = re.compile(rb"""(?m)^\{?[ \t]{0,4}"?(?:openapi|swagger)"?: ?["']?\d\.""")
+OPENAPI = lazy_regex(rb"""(?m)^\{?[ \t]{0,4}"?(?:openapi|swagger)"?: ?["']?\d\.""")
 _ALL_SEARCHED = "searched every text file not ignored or excluded, in any case, joined by `_-.`, a space or nothing"
 _TRANSLATIONS, _MIGRATIONS, _REPEATS = "Translations", "Migrations", "Like a quoted line"
 _BY_ROLE = {

@@ -1,16 +1,16 @@
 """Other names that have most of a field's words, such as its label's key. A rename may be meant for them too."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index
 from libucksd.index.symbols import rows_that_may_hold
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.terms import split
 
-_NAME = re.compile(r"[\w-]++")
+_NAME = lazy_regex(r"[\w-]++")
 _LEAST_SHARED, _MOST_WORDS = 3, 8
 _MOST_ROWS, _MOST_NAMES, _LONGEST_NAME = 200, 3, 80
 

@@ -1,9 +1,9 @@
 """Lines with a name, by file. A few are quoted whole; of many, only those that show a new form."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.fields.folding import folded, ranges
 from libucksd.search.spellings import Occurrence
 
@@ -11,7 +11,7 @@ NO_ROOM = "No room to quote"
 _BEFORE, _AFTER = 30, 36
 _MOST_TEXTS = 4  # For one file.
 _FEW_LINES, _WHOLE_CHARS = 40, 200
-_PART = re.compile(r"[\w-]*+")
+_PART = lazy_regex(r"[\w-]*+")
 
 
 def rows(found: Sequence[Occurrence], room: int) -> list[str]:

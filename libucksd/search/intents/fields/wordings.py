@@ -2,11 +2,12 @@
 
 import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.phrasings import plain
 from libucksd.source.names import looks_like_code
 
 USES, READS = "uses", "reads"
-_SAYS_FIELD = re.compile(r"(?i) (?:field|column)\b")
+_SAYS_FIELD = lazy_regex(r"(?i) (?:field|column)\b")
 _ENDINGS = ("name", "key", "flag", "option")  # They may also end the name, as in "first name".
 _OF_WHAT = r"(?:(?:user|profile|config) (?=setting|option)|(?:database|db|json) (?=field|column))?"
 _NOUN = rf"{_OF_WHAT}(?:field|column|prop(?:erty)?|attribute|setting|param(?:eter)?|variable|identifier"
@@ -26,7 +27,7 @@ _MUST = r"(?:(?:do|would|will) (?:i|we) (?:have|need) to|(?:must|should|do) (?:i
 _RENAME = r"(?:(?:how do i|(?:i|we)(?: want| need| have| would like|'d like|'re going|'m going) to) )?rename"
 _RENAMING = r"(?:(?:i'm|i am|we're|we are) )?renaming"
 # What an asker adds to say how thorough to be, or asks next. The reply is the same.
-_QUALIFIER = re.compile(
+_QUALIFIER = lazy_regex(
     r"(?i)(?:[,:;.]| -+|) (?:(?:including|incl\.?|whatever (?:the|its)|regardless of|in (?:any|all|every)"
     r" (?:of its )?(?:spelling|cas(?:e|ing)|form)s?)\b|\((?:any|all|in|incl)).*"
     r"|(?<=everywhere)[:,] .*"
@@ -39,7 +40,7 @@ _WHERE = rf"(?:,? (?:{_ANY_SPELLING}|(?:in|across) (?:this|the) (?:whole )?(?:re
 
 
 def _compiled(*phrasings: str) -> list[re.Pattern[str]]:
-    return [re.compile(phrasing.replace("X", _X) + _WHERE, re.IGNORECASE) for phrasing in phrasings]
+    return [lazy_regex(phrasing.replace("X", _X) + _WHERE, re.IGNORECASE) for phrasing in phrasings]
 
 
 # These ask about a spelling even if it is plain words.

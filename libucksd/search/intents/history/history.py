@@ -7,6 +7,7 @@ from functools import partial
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.aspect import Aspect
 from libucksd.history.checkout import Checkout, NoHistoryError
 from libucksd.history.focus import NO_FOCUS, OF_THE_ASKING, Focus, stems
@@ -40,7 +41,7 @@ _FEW_COMMITS, _REASON_CHARS, _REPORT_SHARE = 2, 280, 0.7
 _OPENING_CHARS, _MANY_WORDS = 150, 3
 # What someone who uses the program would ask of their own data: "why was my order deleted".
 # Or the rest of a sentence that reports a fault: "history of orders is not shown".
-_NO_DESCRIPTION = re.compile(
+_NO_DESCRIPTION = lazy_regex(
     r"(?i)\b(?:an?|my|their|his|her|each|every|after|before|when|while|if|but|is|are|was|were|does|do|has|have|not"
     r"|no|should|can|cannot|shows|fails|crashes|returns|missing|broken|wrong|empty)\b|'[st]\b|[,:;] "
 )

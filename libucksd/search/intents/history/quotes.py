@@ -1,8 +1,8 @@
 """The code that stands below the commits, and the notes on it."""
 
-import re
 from collections.abc import Sequence
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.aspect import Aspect
 from libucksd.history.focus import Focus, stems
 from libucksd.history.report import Report
@@ -19,7 +19,7 @@ _QUOTED_LINES = {Aspect.STORY: 25, Aspect.ORIGIN: 12}  # Besides its comment, wh
 _FOCUSED_LINES, _EDIT_LINES = 6, 10
 _WHY_SHARE = 0.65  # Characters of code for each token of the budget.
 _SAMPLED_LINES = 12
-_VALUE = re.compile(r"\b(?![01]\b)\d")
+_VALUE = lazy_regex(r"\b(?![01]\b)\d")
 
 
 def quoted(search: Search, subject: Subject, asked: Asked, told: Report, focus: Focus) -> Findings:

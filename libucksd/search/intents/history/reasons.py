@@ -1,6 +1,5 @@
 """A "why" in plain words gets the lines that best match it, and the commits behind those."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from libucks_client.protocol import DEFAULT_TOKENS
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.aspect import Aspect
 from libucksd.history.checkout import Checkout, NoHistoryError
 from libucksd.history.focus import OF_THE_ASKING, Focus, stems
@@ -34,7 +34,7 @@ _SURE_SHARE, _SURE_OF_A_FAULT = 0.5, 0.66
 _MESSAGE_SHARE, _MESSAGE_WORDS = 0.6, 3  # For a commit that is given for its message alone.
 _GRAMMAR = stems("not no never only its their have has after before still always even")
 _OF_THE_SCHEMA = stems("migration migrate schema table column index constraint trigger sql query")
-_IMPORT = re.compile(r"""\s*+(?:(?:import|from \S++ import) ++[\w{(*"']|(?:use|using) [\w.:\\]++[;{]|#include\b)""")
+_IMPORT = lazy_regex(r"""\s*+(?:(?:import|from \S++ import) ++[\w{(*"']|(?:use|using) [\w.:\\]++[;{]|#include\b)""")
 _AROUND, _SHORT_LINES = 6, 36
 
 

@@ -1,7 +1,6 @@
 """Finds the line that a question about history means by code that it spells, such as `SetMaxOpenConns(1)`."""
 
-import re
-
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.focus import stems
 from libucksd.search.intents.findings import Hit
 from libucksd.search.intents.history.comments import comment_start
@@ -13,9 +12,9 @@ from libucksd.source.names import looks_like_code
 from libucksd.source.syntax.comments import is_comment
 
 _MOST_WORDS, _FEW_LINES = 4, 8
-_CODE = re.compile(r"`(?P<marked>[^`]++)`|(?P<name>[\w$]++(?:\.\w++)*+)(?P<arguments>\([^()]*+\))?")
+_CODE = lazy_regex(r"`(?P<marked>[^`]++)`|(?P<name>[\w$]++(?:\.\w++)*+)(?P<arguments>\([^()]*+\))?")
 # PostgreSQL, GitHub, iOS and Vue.js look like code too, but name a whole feature.
-_PRODUCT = re.compile(r"(?=[A-Za-z]*[A-Z]{2})[A-Za-z\d]++|(?:[A-Z][a-z]++){2}|\w++\.(?:js|io|com|org)")
+_PRODUCT = lazy_regex(r"(?=[A-Za-z]*[A-Z]{2})[A-Za-z\d]++|(?:[A-Z][a-z]++){2}|\w++\.(?:js|io|com|org)")
 _ROLES = (Role.SOURCE, Role.TEMPLATE, Role.STYLE, Role.SQL, Role.CONFIG, Role.MANIFEST)
 
 

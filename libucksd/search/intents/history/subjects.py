@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.symbols import Symbol, definition_range, line_range, own_lines, parts_of, symbol_at
 from libucksd.search.intents import places
 from libucksd.search.intents.definitions import look_up, symbol_lead
@@ -33,16 +34,16 @@ _NOUN = (
 )
 _WHY_DOES = "why does "
 _KINDS = (" function", " method", " class", " type", " struct", " interface", " helper")
-_NAMED = re.compile(
+_NAMED = lazy_regex(
     rf"(?i)(?:the )?(?:{_NOUN} )?(?P<name>.+?)(?: {_NOUN})?(?: in (?:this|the) (?:repo|project|codebase))?"
 )
-_QUOTED = re.compile(r"\"(.+)\"|'(.+)'|“(.+)”|`([^` ]*+ [^`]*+)`")
-PART_OF = re.compile(r"(?i)(?P<part>.+) (?:in|inside|of|to|into|from) (?P<whole>(?:the )?\S+(?: \w+)?)")
-_LINES = re.compile(r"(?i).+(?::|#| lines? )L?\d[\dL ,.\u2013-]*(?: \S+)?|lines? \d.* (?:of|in|from) \S+")
-_LINE_OF = re.compile(r"(?i)^line (\d+) (?:of|in|from) (\S+)")
-_ALL = re.compile(r"(?i)\.|(?:th(?:is|e) )?(?:repo|repository|project|codebase)")
-_MENTION = re.compile(rf"(?P<mark>`)?(?P<name>[\w$][\w$./:-]*+)(?P<call>\(\))?`?(?=(?P<noun> {_NOUN}\b)?)")
-_HERE = re.compile(rf"(?i)it|th(?:is|at|ese)(?: code| lines?| {_NOUN})?")
+_QUOTED = lazy_regex(r"\"(.+)\"|'(.+)'|“(.+)”|`([^` ]*+ [^`]*+)`")
+PART_OF = lazy_regex(r"(?i)(?P<part>.+) (?:in|inside|of|to|into|from) (?P<whole>(?:the )?\S+(?: \w+)?)")
+_LINES = lazy_regex(r"(?i).+(?::|#| lines? )L?\d[\dL ,.\u2013-]*(?: \S+)?|lines? \d.* (?:of|in|from) \S+")
+_LINE_OF = lazy_regex(r"(?i)^line (\d+) (?:of|in|from) (\S+)")
+_ALL = lazy_regex(r"(?i)\.|(?:th(?:is|e) )?(?:repo|repository|project|codebase)")
+_MENTION = lazy_regex(rf"(?P<mark>`)?(?P<name>[\w$][\w$./:-]*+)(?P<call>\(\))?`?(?=(?P<noun> {_NOUN}\b)?)")
+_HERE = lazy_regex(rf"(?i)it|th(?:is|at|ese)(?: code| lines?| {_NOUN})?")
 
 
 class Form(Enum):

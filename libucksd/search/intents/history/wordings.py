@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.history.aspect import Aspect
 from libucksd.search.intents.phrasings import plain
 
@@ -38,35 +39,35 @@ _FIRST = r"(?: first| originally)?"
 _PLACE = r"(?P<place> (?:to|in|into|from) \S+)?"
 _LIKE_THIS = r"(?:like th(?:is|at)|th(?:is|at) way|the way (?:it is|it's written|they are|it does))"
 _DONE = r"(?: written| done| implemented| designed| structured| built| coded)?"
-_OPENING = re.compile(
+_OPENING = lazy_regex(
     r"(?i)(?:(?:please|can you|could you|tell me|show me|give me|show|list|get|explain|summari[sz]e|find out"
     r"|what(?: is|'s| was| are)(?= the )|the) )*"
 )
-_PLEASE = re.compile(r"(?i),? please$")
-_BETWEEN = re.compile(
+_PLEASE = lazy_regex(r"(?i),? please$")
+_BETWEEN = lazy_regex(
     r"(?i)[?.;!] (?:and )?|,? and (?=(?:why|when|what|which|who|in which|by whom|since when)\b)"
     r"|, (?=(?:in )?(?:which|what) commit)"
 )
 _THAT = r"(?:it|th(?:is|at)(?: change| behaviou?r| code)?)"
 # Clauses that ask for the history of whatever the rest of the question is about.
-_FOLLOW_UP = re.compile(
+_FOLLOW_UP = lazy_regex(
     rf"(?i)(?:(?:in )?(?:which|what)|(?:point me (?:to|at)|show me|give me|find|name|cite) the) (?:commits?|pr)"
     rf"(?: (?:that |which )?(?:was|did|made|brought|put|took|{_ANY}) {_THAT}(?: \w+)?)?"
     r"|did it (?:ever|once|use to)(?: (?:have|do) (?:one|any|it|that))?"
     rf"|what(?: is|'s| was) the (?:story|history|background)(?: there| here| (?:behind|of) {_THAT})?"
     rf"|(?:who {_ANY}|who did) {_THAT}|by whom|(?:since )?when|(?:when|why) (?:was|did) {_THAT} (?:{_ANY}|change|done)"
 )
-_FOR_THE_REASON = re.compile(
+_FOR_THE_REASON = lazy_regex(
     rf"(?i)why|what for|what(?: is|'s| was) the (?:reason|rationale|motivation)(?: \w+ {_THAT})?"
 )
-_WHY = re.compile(
+_WHY = lazy_regex(
     r"(?i)why (?:do|does|did|is|are|was|were|has|have)(?:n't)?\b|what(?: is|'s| was) the (?:reason|rationale) "
 )
-_OWN_TROUBLE = re.compile(r"(?i)\b(?:i|my|me)\b")
+_OWN_TROUBLE = lazy_regex(r"(?i)\b(?:i|my|me)\b")
 # As in "has the user ever logged in" and "why does the page no longer load".
-_MAY_BE_OF_DATA = re.compile(r"(?i)^(?:has|have|was|were) (?!there )| no longer | lose ")
+_MAY_BE_OF_DATA = lazy_regex(r"(?i)^(?:has|have|was|were) (?!there )| no longer | lose ")
 _LOST = tuple(
-    re.compile(pattern.replace("X", "(?P<subject>.+?)").replace("Y", "(?P<lost>.+?)"), re.IGNORECASE)
+    lazy_regex(pattern.replace("X", "(?P<subject>.+?)").replace("Y", "(?P<lost>.+?)"), re.IGNORECASE)
     for pattern in (
         r"(?:was|were|has|have) there (?:ever|once) (?:been )?Y (?:in|on) X",
         r"(?:did|has|have|was|were) X (?:ever|once|used? to|previously) (?:have |had )?Y",
@@ -76,19 +77,19 @@ _LOST = tuple(
         rf"(?:(?:who|{_COMMIT}) {_REMOVED}|(?:when|why) did {_SOMEONE} (?:remove|drop)) (?P<lost>\S+ .+?) from X",
     )
 )
-_FAULT = re.compile(r"(?i)\b(?:fail\w*|crash\w*|bug\w*|broken?|breaks?|wrong\w*|incorrect\w*|hangs?|leak\w*|500|404)\b")
+_FAULT = lazy_regex(r"(?i)\b(?:fail\w*|crash\w*|bug\w*|broken?|breaks?|wrong\w*|incorrect\w*|hangs?|leak\w*|500|404)\b")
 # With these, a "why" is as likely to report a fault as to ask for a design's reason.
-_MAY_BE_A_FAULT = re.compile(
+_MAY_BE_A_FAULT = lazy_regex(
     r"(?i)n't\b|\b(?:i|my|me|not|no|never|sometimes|still|when|after|if|but|\w*errors?|\w*exceptions?|throws?|raises?"
     r"|slow\w*|null|none|nil|undefined|empty|missing|twice|lose|ignored?|unexpected\w*)\b"
 )
 _MOST_WHY_WORDS = 24
-_OF_GIT = re.compile(r"(?i)\b(?:git|blame|commits?|pull request|pr|wrote|authored|when did we)\b")
-_IS_REMOVAL = re.compile(r"(?i)\b(?:remove|delete|drop|dropp)(?:e?d)?\b")
+_OF_GIT = lazy_regex(r"(?i)\b(?:git|blame|commits?|pull request|pr|wrote|authored|when did we)\b")
+_IS_REMOVAL = lazy_regex(r"(?i)\b(?:remove|delete|drop|dropp)(?:e?d)?\b")
 
 
 def _wordings(aspect: Aspect, *patterns: str, may_be_described: bool = True) -> list[_Wording]:
-    compiled = (re.compile(pattern.replace("X", "(?P<subject>.+?)"), re.IGNORECASE) for pattern in patterns)
+    compiled = (lazy_regex(pattern.replace("X", "(?P<subject>.+?)"), re.IGNORECASE) for pattern in patterns)
     return [_Wording(pattern, aspect, may_be_described) for pattern in compiled]
 
 

@@ -1,9 +1,9 @@
 """How well a route and its handler fit an action that is described in words, such as "adds a bookmark"."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.symbols import Symbol
 from libucksd.routes.paths import fixed_segments
 from libucksd.routes.route import ANY, Route
@@ -11,13 +11,13 @@ from libucksd.source.chunk import Kind
 from libucksd.source.names import last_part
 from libucksd.source.terms import is_searchable, split, term
 
-_TWO_WORDS = re.compile(r"\b(log|sign)(?:s|g?ed|g?ing)? (in|out|up)\b")
-_ACTOR = re.compile(r"^(?:i|we|you|(?:an?|the) (?:\w+ )?(?:admin\w*|client|guest|\w+[eo]r)) (?!is )(?=\w)")
-_A_FORM = re.compile(r"(?<=^submit)(s? (?:the|an?) \w.*?) (?:form|dialog)\b")
-_SETTING = re.compile(r" (?:in|on|from|through|via|using) (?:the|an?) (?:web|ui|browser|app|server|front|back)\b.*")
-_DETAIL = re.compile(r" (?:with|while|for|from|under|and|on|in|by) .*")
-_ASIDE = re.compile(r" \([^()]*+\)")
-_PASSIVE = re.compile(r"\b(?:is|are|gets) (\w+)")
+_TWO_WORDS = lazy_regex(r"\b(log|sign)(?:s|g?ed|g?ing)? (in|out|up)\b")
+_ACTOR = lazy_regex(r"^(?:i|we|you|(?:an?|the) (?:\w+ )?(?:admin\w*|client|guest|\w+[eo]r)) (?!is )(?=\w)")
+_A_FORM = lazy_regex(r"(?<=^submit)(s? (?:the|an?) \w.*?) (?:form|dialog)\b")
+_SETTING = lazy_regex(r" (?:in|on|from|through|via|using) (?:the|an?) (?:web|ui|browser|app|server|front|back)\b.*")
+_DETAIL = lazy_regex(r" (?:with|while|for|from|under|and|on|in|by) .*")
+_ASIDE = lazy_regex(r" \([^()]*+\)")
+_PASSIVE = lazy_regex(r"\b(?:is|are|gets) (\w+)")
 
 
 def _terms(text: str) -> frozenset[int]:

@@ -1,8 +1,8 @@
 """A handler that is a class, whose library does the work and calls the repo's code at set points."""
 
-import re
 from collections.abc import Iterator
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import How, Step
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, definition_range, extent, symbols_at, symbols_named
@@ -10,7 +10,7 @@ from libucksd.search.intents.traces.key_lines import Statement, body_of
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
-_DELEGATE = re.compile(r"\w*(?:serializer|form)\w* = (?:\w++\.)?([A-Z]\w*+)")
+_DELEGATE = lazy_regex(r"\w*(?:serializer|form)\w* = (?:\w++\.)?([A-Z]\w*+)")
 _READING = ("list", "retrieve", "get")
 
 

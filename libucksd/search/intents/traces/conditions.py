@@ -1,21 +1,21 @@
 """What must hold for a line to run: the blocks that it is in, and the exits before it."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from libucks_client.words import has_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.traces.key_lines import Statement, is_plumbing, numbered, parents_of
 
 _MOST_EXITS, _MOST_SOURCES = 4, 2
 _EXIT = r"(?:return|raise|throw|continue|break|abort)\b"
-_EXITS = re.compile(rf"{_EXIT}|(?:if|unless)\b.*[):] \{{? ?{_EXIT}")
-_BRANCHES = re.compile(r"(?:\} ?)?(?:if|unless|else|elif|elsif|elseif|guard)\b")
-_FRAMES = re.compile(r"try\b")
-_DECIDES = re.compile(r"(?i:valid|check|auth|permi|verif|allow)|\b[cC]an[A-Z]")
-_THROWS = re.compile(r"\b(?:raise|throw)\b")
-_VARIABLE = re.compile(r"(?<![\w.>])\$?([a-z_]\w*+)(?![(.\[]|->)")
-_COMPUTES = re.compile(r" (?:[-+*/<>]|&&|\|\||and|or) ")
-_ASSIGNS = re.compile(r"(?:(?:const|let|var|val) )?\$?(\w++)(?:, \w++)? :?= ")
+_EXITS = lazy_regex(rf"{_EXIT}|(?:if|unless)\b.*[):] \{{? ?{_EXIT}")
+_BRANCHES = lazy_regex(r"(?:\} ?)?(?:if|unless|else|elif|elsif|elseif|guard)\b")
+_FRAMES = lazy_regex(r"try\b")
+_DECIDES = lazy_regex(r"(?i:valid|check|auth|permi|verif|allow)|\b[cC]an[A-Z]")
+_THROWS = lazy_regex(r"\b(?:raise|throw)\b")
+_VARIABLE = lazy_regex(r"(?<![\w.>])\$?([a-z_]\w*+)(?![(.\[]|->)")
+_COMPUTES = lazy_regex(r" (?:[-+*/<>]|&&|\|\||and|or) ")
+_ASSIGNS = lazy_regex(r"(?:(?:const|let|var|val) )?\$?(\w++)(?:, \w++)? :?= ")
 
 
 def lines_leading_to(body: Sequence[Statement], lines: Collection[int]) -> list[str]:

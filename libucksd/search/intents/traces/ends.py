@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.events import registered_at
 from libucksd.index.index import lines_of
 from libucksd.index.symbols import Symbol, symbol_around, symbols_in
@@ -23,9 +24,9 @@ from libucksd.source.terms import count_terms
 
 _MOST_NAMESAKES = 8
 
-_ON_THE_WAY = re.compile(r"(?i) (?:through|via|by way of) ")  # What follows is no part of the goal.
-_IN_A_PHRASE = re.compile(rf"(?<![^ `])({REQUEST})")
-_ROLES = re.compile(
+_ON_THE_WAY = lazy_regex(r"(?i) (?:through|via|by way of) ")  # What follows is no part of the goal.
+_IN_A_PHRASE = lazy_regex(rf"(?<![^ `])({REQUEST})")
+_ROLES = lazy_regex(
     r"(?i)\b(?:the|an?|web|api|endpoint|route|handler|view|function|method|background|task|job|command|event)\b|'s\b"
 )
 

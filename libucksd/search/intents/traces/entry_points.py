@@ -1,11 +1,11 @@
 """Where the code for an action that is described in words begins."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import Calls, How
 from libucksd.graph.links import Link
 from libucksd.graph.server_actions import server_actions
@@ -27,7 +27,7 @@ _DEPTH, _DECAY = 3, 0.8
 _NAMED = 1.5  # What is added for a name that is all the question's words.
 _HANDLER = 2.5  # What a user does to a server begins at one.
 _BY_ROUTE, _ROUTE_WORDS = 4, 0.1
-_OF_A_SERVER = re.compile(r"(?i)\b(?:curl|[io]n the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
+_OF_A_SERVER = lazy_regex(r"(?i)\b(?:curl|[io]n the (?:server|back.?end)|(?:a|the) request|endpoint|the database)\b")
 _FITS, _FITS_WELL, _CLOSE = 0.4, 0.6, 0.85
 _LIKELY = 0.25  # What a handler that fits gains by leading to the likeliest code.
 _MOSTLY = 0.5

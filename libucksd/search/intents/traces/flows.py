@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from libucks_client.words import has_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import Calls, How, Step
 from libucksd.graph.server_actions import is_a_server_action
 from libucksd.index.symbols import Symbol, definition_range, extent, line_range
@@ -46,8 +47,8 @@ _THIN = 2
 _NEAR = 2  # Below this level, a step must write or refuse.
 _OF_ENTRY = 0.25  # It is given nearly whole anyway.
 _MOST_OTHERS, _MOST_ASKED = 2, 4
-_LOGS_IN = re.compile(r"(?i)\blog(?:s|ged|ging)? (in|out)\b")  # Taken apart, these are about logging.
-_SIGNS_IN = re.compile(r"(?i)\bsign(?:s|ed|ing)? (in|out|up)\b")  # Code spells these as two words or as one.
+_LOGS_IN = lazy_regex(r"(?i)\blog(?:s|ged|ging)? (in|out)\b")  # Taken apart, these are about logging.
+_SIGNS_IN = lazy_regex(r"(?i)\bsign(?:s|ed|ing)? (in|out|up)\b")  # Code spells these as two words or as one.
 _UNSURE = (How.GUESSED, How.HANDED, How.HEARD, How.QUEUED, How.LIKELY_REQUESTED)
 
 

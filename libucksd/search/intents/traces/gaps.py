@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from libucks_client.words import counted
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import How
 from libucksd.index.index import Index
 from libucksd.index.symbols import Symbol, definition_range
@@ -21,8 +22,8 @@ _MOST_CALLERS, _MOST_MARKS = 4, 2
 _MOST_HOPS = 5  # Of a way up that ends nowhere in particular.
 _LEAST_SHARED = 2  # One word, such as `service`, may be chance.
 _LAST_CHARS = 400
-_HOOK = re.compile(r"(?:\b|::)(?:[oO]n|[pP]re|[pP]ost|[bB]efore|[aA]fter)(?:_([a-z]++)|([A-Z][a-z]++))")
-_MARK = re.compile(r"@[a-zA-Z]|#?\[[A-Z]")
+_HOOK = lazy_regex(r"(?:\b|::)(?:[oO]n|[pP]re|[pP]ost|[bB]efore|[aA]fter)(?:_([a-z]++)|([A-Z][a-z]++))")
+_MARK = lazy_regex(r"@[a-zA-Z]|#?\[[A-Z]")
 
 
 def across_the_gap(search: Search, start: End, goal: End, finder: PathSearch, outcome: Outcome) -> Findings:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import Calls, How, Step
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
@@ -28,7 +29,7 @@ DOUBTS = {
 }
 WHOLE = "(all but comments, logging and error plumbing)"
 _END_SHARE = 0.07  # Of the budget.
-_PLACE = re.compile(r"(?<= )([^\s:`]++):(\d++-\d++)")
+_PLACE = lazy_regex(r"(?<= )([^\s:`]++):(\d++-\d++)")
 _MOST_REPEATS = 3
 _MAX_QUOTED = 160
 

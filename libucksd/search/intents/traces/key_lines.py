@@ -1,9 +1,9 @@
 """A function in brief: the statements that call, write or end it, each on one line, under their conditions."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.index.index import Index, lines_of
 from libucksd.index.symbols import Symbol, definition_range
 from libucksd.source.chunk import Kind
@@ -13,41 +13,41 @@ from libucksd.source.syntax.statements import indent_of
 _MAX_CHARS, _MAX_LINES = 150, 40  # Of one statement.
 _MAX_RECORD_CHARS, _MOST_FIELDS = 280, 30  # Of one that fills in the fields of a record, which is often what was asked.
 PLAIN, RETURNS, CHECKING, _WORK, _FETCHING, _WRITING, _CALLS = range(1, 8)  # What a statement weighs.
-_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
-_PADDING = re.compile(r": {2,}")  # It lines up the values of fields.
+_STRING = lazy_regex(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'""")
+_PADDING = lazy_regex(r": {2,}")  # It lines up the values of fields.
 _UNFINISHED = ("=", ".", "&&", "||")
-_ONLY_BRACKETS = re.compile(r"[)\]};,]*|end|\{|\}\(\)")
-_OPENS_A_BLOCK = re.compile(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
-_OPENS_A_VALUE = re.compile(r"(?:[\w\]]|[=:] |return )\{$")
-_FRAMES = re.compile(r"(?:\} ?)?(?:try|catch|except|finally|rescue)\b")  # Shown only for what is under them.
-_OTHERWISE = re.compile(r"(?:\} ?)?else\b(?! if\b)")  # One with a condition of its own can be read alone.
-_ENDS = re.compile(r"(?i)^(?:raise|throw)\b|\b(?:abort|panic|redirect)|^return\b.*(?:error|forbid|\b4\d\d\b)")
-_CHECKS = re.compile(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|compare|is_valid|bind)\w*\(")
-_WRITES = re.compile(
+_ONLY_BRACKETS = lazy_regex(r"[)\]};,]*|end|\{|\}\(\)")
+_OPENS_A_BLOCK = lazy_regex(r"(?:\)[\w\s:<>*.\[\]]{0,60}|=>|->)\s?\{$")
+_OPENS_A_VALUE = lazy_regex(r"(?:[\w\]]|[=:] |return )\{$")
+_FRAMES = lazy_regex(r"(?:\} ?)?(?:try|catch|except|finally|rescue)\b")  # Shown only for what is under them.
+_OTHERWISE = lazy_regex(r"(?:\} ?)?else\b(?! if\b)")  # One with a condition of its own can be read alone.
+_ENDS = lazy_regex(r"(?i)^(?:raise|throw)\b|\b(?:abort|panic|redirect)|^return\b.*(?:error|forbid|\b4\d\d\b)")
+_CHECKS = lazy_regex(r"(?i)(?:\b|_)(?:check|validate|authori[sz]e|verify|compare|is_valid|bind)\w*\(")
+_WRITES = lazy_regex(
     r"(?i)(?:\.|->|::)(?:bulk_?)?(?:save|create|insert|upsert|update|delete|destroy|remove|exec|commit|emit|send"
     r"|publish|dispatch|enqueue|notify)\w*\(|\bwrite(?!byte|string|rune|header)\w*\(|\w <- |= <-"
     r"|(?:\.|->)(?:post|put|patch|persist|flush)\(|\binsert (?:or \w+ )?into\b|\bdelete from\b|\bupdate \S+ set\b"
 )
-_FETCHES = re.compile(r"(?i)(?:\.|->|::)(?:(?:fetch|download)\w*+|request|urlopen)\(|\bfetch\(")
+_FETCHES = lazy_regex(r"(?i)(?:\.|->|::)(?:(?:fetch|download)\w*+|request|urlopen)\(|\bfetch\(")
 # Go hands every error up in the same words.
-_PASSES_AN_ERROR = re.compile(r"if err != nil \{|return(?: (?:\S+, )*err)?;?|\w+\(err\)")
-_ON_AN_ERROR = re.compile(r"if (?:.*; )?\w*[eE]rr != nil \{")
-_CATCHES = re.compile(r"(?:\} ?)?(?:catch|except|rescue)\b")
-_AFTERWARDS = re.compile(r"(?:\} ?)?(?:catch|except|rescue|finally|defer)\b")
-_REPORTS = re.compile(r"^return\b|^panic\(|(?i:error)\w*\(")
-_TIDIES = re.compile(r"(?i)(?:rollback|cleanup|close)\w{0,20}\(")
-_LEAVES = re.compile(r"(?:return(?: (?:null|nil|None))?|continue|break);?")
-_RETHROWS = re.compile(r"raise|throw \$?\w+;?")
-_HOOK = re.compile(r"const [^=]{1,100}= use[A-Z]\w*+[(<]")
-_LOGS = re.compile(
+_PASSES_AN_ERROR = lazy_regex(r"if err != nil \{|return(?: (?:\S+, )*err)?;?|\w+\(err\)")
+_ON_AN_ERROR = lazy_regex(r"if (?:.*; )?\w*[eE]rr != nil \{")
+_CATCHES = lazy_regex(r"(?:\} ?)?(?:catch|except|rescue)\b")
+_AFTERWARDS = lazy_regex(r"(?:\} ?)?(?:catch|except|rescue|finally|defer)\b")
+_REPORTS = lazy_regex(r"^return\b|^panic\(|(?i:error)\w*\(")
+_TIDIES = lazy_regex(r"(?i)(?:rollback|cleanup|close)\w{0,20}\(")
+_LEAVES = lazy_regex(r"(?:return(?: (?:null|nil|None))?|continue|break);?")
+_RETHROWS = lazy_regex(r"raise|throw \$?\w+;?")
+_HOOK = lazy_regex(r"const [^=]{1,100}= use[A-Z]\w*+[(<]")
+_LOGS = lazy_regex(
     r"(?i)(?:(?:this|self|\w)\.|\$this->)?(?:log|logger|logging|console)(?:\.|::|->)(?:debug|info|warn|err|exc|crit|trace|log|print|fatal|with|v\()"
 )
 
 
-_MEASURES = re.compile(
+_MEASURES = lazy_regex(
     r"(?:defer )?\w*[sS]pan\.(?:End|end|[sS]et|[rR]ecord|[aA]dd_?[eE]vent)|(?:\w+, )?\w*[sS]pan :?= |record\w*Span\w*\("
 )
-_FIELD = re.compile(r"\b(\w++)(?:: |=(?!=)|' => )|[.>][sS]et([A-Z]\w*+)")
+_FIELD = lazy_regex(r"\b(\w++)(?:: |=(?!=)|' => )|[.>][sS]et([A-Z]\w*+)")
 _MANY_FIELDS, _MOST_UNSEEN = 4, 6
 
 

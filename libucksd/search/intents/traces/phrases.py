@@ -1,12 +1,11 @@
 """What the words at a trace's ends look like: a request, or a name in the code."""
 
-import re
-
+from libucksd.base.patterns import lazy_regex
 from libucksd.routes.route import METHODS
 from libucksd.source.names import looks_like_code, name_parts
 
 REQUEST = rf"(?:(?:{'|'.join(METHODS)}) )?/\S*"
-WORD = re.compile(r"[\w$][\w$.:-]*+")
+WORD = lazy_regex(r"[\w$][\w$.:-]*+")
 
 
 def is_code(name: str) -> bool:

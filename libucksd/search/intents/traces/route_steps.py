@@ -1,9 +1,9 @@
 """Routes in a trace: one may be where it starts or ends, and a request is a step from a client to a handler."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import Calls, How, Step
 from libucksd.index.index import File, Index, lines_of
 from libucksd.index.symbols import Symbol
@@ -17,7 +17,7 @@ from libucksd.routes.urls import find, spelled_in
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
-_LEADS_AWAY = re.compile(r"(?i)redirect|\bto_route\(|\bhref\b")
+_LEADS_AWAY = lazy_regex(r"(?i)redirect|\bto_route\(|\bhref\b")
 
 
 def calls_of(search: Search) -> Calls:

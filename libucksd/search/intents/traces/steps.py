@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.graph.calls import Calls, How, Step
 from libucksd.graph.server_actions import is_a_server_action
 from libucksd.index.index import Index
@@ -51,22 +52,22 @@ _COMMON = 0.6  # The rarity of a function that about 8 files name.
 _SHARED = 0.9  # That of one that five do.
 _LEAST, _MAIN = 0.08, 0.6
 _MOST_FOLLOWED = 20
-_VALIDATES = re.compile(r"(?:clean|validate)(?:_\w+)?")
-_HAS_IT_CHECKED = re.compile(r"(?i)valid|clean|\.errors\b")
-_READS = re.compile(
+_VALIDATES = lazy_regex(r"(?:clean|validate)(?:_\w+)?")
+_HAS_IT_CHECKED = lazy_regex(r"(?i)valid|clean|\.errors\b")
+_READS = lazy_regex(
     r"_*(?:[gG]et|[fF]ind|[iI]s|[hH]as|[tT]o|[wW]ith|[mM]ap|[pP]arse|[fF]ormat)(?:[A-Z_]|$)|__init__|__construct|constructor"
 )
-_ACTS = re.compile(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
-_RESPONDS = re.compile(r"(?i)^(?:send|write|render)_?(?:\w*error|json|response)$|^(?:respond|abort|redirect)")
-_MAKES_A_CONTEXT = re.compile(r"(?i)(?:new|create|make|build)_?\w{0,30}(?:context|ctx)")
-_HOOK = re.compile(r"use[A-Z]")
-_MUTATES = re.compile(r"(?i)mutat")
-_HOLDS_A_FUNCTION = re.compile(r"\bfunction\b|=> \{")
-_RETURNS_ITSELF = re.compile(r"return (?:\$?this|self);?")
-_PARAMETER = re.compile(r"[(,] ?\$?([a-z]\w*+)")
-_CALLED_BARE = re.compile(r"(?<![\w.>:])\$?(\w++)\(")
-_CALLED = re.compile(r"\b(\w++)\(")
-_SENDS = re.compile(r"\.(\w++) <- ")
+_ACTS = lazy_regex(r"(?i)_*(?:create|save|add|insert|update|delete|remove|send|notify|publish|clean|validate)")
+_RESPONDS = lazy_regex(r"(?i)^(?:send|write|render)_?(?:\w*error|json|response)$|^(?:respond|abort|redirect)")
+_MAKES_A_CONTEXT = lazy_regex(r"(?i)(?:new|create|make|build)_?\w{0,30}(?:context|ctx)")
+_HOOK = lazy_regex(r"use[A-Z]")
+_MUTATES = lazy_regex(r"(?i)mutat")
+_HOLDS_A_FUNCTION = lazy_regex(r"\bfunction\b|=> \{")
+_RETURNS_ITSELF = lazy_regex(r"return (?:\$?this|self);?")
+_PARAMETER = lazy_regex(r"[(,] ?\$?([a-z]\w*+)")
+_CALLED_BARE = lazy_regex(r"(?<![\w.>:])\$?(\w++)\(")
+_CALLED = lazy_regex(r"\b(\w++)\(")
+_SENDS = lazy_regex(r"\.(\w++) <- ")
 _READING, _PLAIN, _WRITING = 0.5, 0.7, 1.25  # Beside a function whose name says that it changes or checks something.
 
 

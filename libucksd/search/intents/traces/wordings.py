@@ -2,6 +2,7 @@
 
 import re
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.search.intents.phrasings import Phrasings, plain, subject
 from libucksd.search.intents.traces.phrases import REQUEST, names_in
 
@@ -14,7 +15,7 @@ _CHAIN = r"(?:paths?|chains?(?: of calls)?|stack|trace|calls|flow|graph)"
 _PATH = r"(?:(?:(?:show|give)(?: me)?|find|list|trace|follow|what(?: is|'s| are)|is there) )?"
 _PATH += r"(?:the |an? |all (?:the )?)?(?:shortest |full )?(?:call |code |execution )?"
 _PATHS = [
-    re.compile(pattern, re.IGNORECASE)
+    lazy_regex(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?:how )?(?:does|can|could|would) {_A} {_REACH} {_B}",
         rf"{_PATH}(?:{_CHAIN} )?(?:from|between) {_A} (?:(?:down )?to|and) {_B}",
@@ -27,7 +28,7 @@ _PATHS = [
 # An end may also be described, as in "the stop endpoint".
 _X, _Y = (rf"(?P<{name}>\S++(?: \S++){{0,6}}?)" for name in "ab")
 _DESCRIBED_PATHS = [
-    re.compile(pattern, re.IGNORECASE)
+    lazy_regex(pattern, re.IGNORECASE)
     for pattern in (
         rf"how (?:does|do|can) {_X} (?:reach|(?:get|lead) to|(?:end|wind) up (?:in|at|calling|invoking)) {_Y}",
         rf"{_PATH}{_CHAIN} from {_X} (?:down )?to {_Y}",
@@ -40,13 +41,13 @@ FROM_A_SYMBOL = Phrasings(
     r"what happens (?:in|inside) X",
     r"(?:trace|follow|walk(?: me)? through|step through|(?:the )?(?:call tree|call graph|flow) (?:of|from|for)) X",
 )
-_FROM_A_ROUTE = re.compile(
+_FROM_A_ROUTE = lazy_regex(
     rf"(?i)(?:what happens (?:on|for|at|when (?:\w+ ){{0,5}}?)|trace|follow|walk(?: me)? through) ?`?({REQUEST}?)`?"
     r"(?: is (?:called|hit|requested|sent)| arrives| comes in)?"
 )
 _ACTOR = r"(?:i|we|you|someone|somebody|(?:an?|the) (?:\w+ )?(?:admin\w*|client|guest|\w+[eo]r))"
 _DONE = r"(?:creat|sav|delet|upload|submitt|receiv|add|remov|updat|start|publish|import|request|post|click|press)ed"
-_FLOW = re.compile(
+_FLOW = lazy_regex(
     r"(?:(?:explain|describe|tell me|show(?: me)?) )?"
     r"what(?: all| exactly)? (?:happens|runs|code runs)(?: [\w-]+){0,4}? (?:when|after|once) "
     rf"({_ACTOR} (?!is |are |has no |does not |doesn't |cannot ).+"
@@ -55,20 +56,20 @@ _FLOW = re.compile(
     r"|(?:(?:what is|show(?: me)?|explain|describe) )?(?:the )?(?:flow (?:of|for|when) (.+)|(.{3,60}) flow)",
     re.IGNORECASE,
 )
-_FILLER = re.compile(
+_FILLER = lazy_regex(
     r"(?i)^(?:(?:an?|the) user|someone|somebody) |,? (?:end.to.end|step by step|arrives|comes in|flow)\b"
 )
-_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
-_POLITE = re.compile(r"(?i)^(?:please |(?:can|could) you )+|,? (?:for me|please)$")
-_MORE = re.compile(r"(?i),? (?:and|with) (?:wh\w+|how|show|give|list|(?:the )?(?:files?|lines?|call sites?))\b.*")
-_ASKS_FOR_STEPS = re.compile(r"(?i)(?:give|show|list|name|include|i (?:want|need)|which|what|where)\b")
-_SPAN = re.compile(
+_SENTENCE_END = lazy_regex(r"(?<=[.?]) (?=[A-Z])")
+_POLITE = lazy_regex(r"(?i)^(?:please |(?:can|could) you )+|,? (?:for me|please)$")
+_MORE = lazy_regex(r"(?i),? (?:and|with) (?:wh\w+|how|show|give|list|(?:the )?(?:files?|lines?|call sites?))\b.*")
+_ASKS_FOR_STEPS = lazy_regex(r"(?i)(?:give|show|list|name|include|i (?:want|need)|which|what|where)\b")
+_SPAN = lazy_regex(
     r"(?i),? (?:from (?:the )?[\w -]{1,30}? (?:(?:all the way )?down |through )?to the \w+|end.to.end|step by step)\b,?"
 )
-_AFTER_A_SCENE = re.compile(
+_AFTER_A_SCENE = lazy_regex(
     r"(?i)(?:what happens|(?:walk me through|trace|explain) what happens)(?: (?:from|next|then)\b.*)?"
 )
-_A_REQUEST = re.compile(rf"(?<![\w/])`?({REQUEST}?)[`,]*(?= |$)")
+_A_REQUEST = lazy_regex(rf"(?<![\w/])`?({REQUEST}?)[`,]*(?= |$)")
 
 
 def call_path(text: str) -> list[str]:
