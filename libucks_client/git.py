@@ -12,10 +12,10 @@ from libucks_client.errors import LibucksError
 
 # What a git hook starts inherits these, and they would make git read that hook's repo for every other.
 _REPO_VARIABLES = frozenset(
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_CONFIG GIT_CONFIG_PARAMETERS GIT_DIR GIT_GRAFT_FILE "
-    "GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE GIT_INTERNAL_SUPER_PREFIX GIT_NO_REPLACE_OBJECTS GIT_OBJECT_DIRECTORY "
-    "GIT_PREFIX GIT_REPLACE_REF_BASE GIT_SHALLOW_FILE GIT_WORK_TREE "
-    "GIT_CEILING_DIRECTORIES GIT_GLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_LITERAL_PATHSPECS GIT_NOGLOB_PATHSPECS".split()
+    b"GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_CONFIG GIT_CONFIG_PARAMETERS GIT_DIR GIT_GRAFT_FILE "
+    b"GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE GIT_INTERNAL_SUPER_PREFIX GIT_NO_REPLACE_OBJECTS GIT_OBJECT_DIRECTORY "
+    b"GIT_PREFIX GIT_REPLACE_REF_BASE GIT_SHALLOW_FILE GIT_WORK_TREE "
+    b"GIT_CEILING_DIRECTORIES GIT_GLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_LITERAL_PATHSPECS GIT_NOGLOB_PATHSPECS".split()
 )
 # git's messages are read, so they must be in English.
 _ALWAYS = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
@@ -32,14 +32,15 @@ def start_git(
 ) -> subprocess.Popen[bytes]:
     # A repo's own config can name an fsmonitor command, which git would run.
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(folder), *args]
-    inherited = {name: value for name, value in os.environ.items() if name not in _REPO_VARIABLES}
+    inherited = {name: os.environb[name] for name in os.environb if name not in _REPO_VARIABLES}
+    own = {**_ALWAYS, **variables, **({} if online else _OFFLINE)}
     try:
         return subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={**inherited, **_ALWAYS, **variables, **({} if online else _OFFLINE)},
+            env=inherited | {os.fsencode(name): os.fsencode(value) for name, value in own.items()},
         )
     except FileNotFoundError:
         raise LibucksError("git is not on the PATH; install it, then run `libucks daemon stop`") from None

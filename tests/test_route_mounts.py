@@ -66,6 +66,11 @@ def test_a_mount_is_not_given_as_the_handler_of_a_path_that_is_spelled_elsewhere
     assert "withTimer" not in answer.text and answer.matches == []
 
 
+def test_a_trace_does_not_start_at_a_mounts_wrapper(libucks, server):
+    assert "saveOrder(p)" in libucks.ask("trace POST /api/v2/orders", server).text
+    assert "withTimer" not in libucks.ask("how does POST /api/v1/orders reach saveOrder", server).text
+
+
 def test_a_catch_all_is_quoted_as_one_if_nothing_else_is_known(libucks, server):
     text = libucks.ask("GET /files/logo/small", server).text
     assert "no route of its own" in text and "sendFile(w, r)" in text

@@ -19,8 +19,8 @@ from libucksd.base.worker import Worker, politely
 async def test_a_slow_question_does_not_hold_up_the_next():
     turns, answered, order = Turns(), threading.Event(), []
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(turns.run, lambda: order.append("slow" if answered.wait(60) else "timed out"))
-        tasks.start_soon(turns.run, lambda: (order.append("quick"), answered.set()))
+        tasks.start_soon(turns.run, lambda: order.append("slow" if answered.wait(60) else "timed out"), 0)
+        tasks.start_soon(turns.run, lambda: (order.append("quick"), answered.set()), 1)
     assert order == ["quick", "slow"]
 
 
@@ -35,10 +35,10 @@ async def test_waiting_for_a_worker_ends_the_turn(endless_turns):
     worker, answered = Worker(), threading.Event()
     with contextlib.closing(worker):
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(endless_turns.run, lambda: (worker.call(60, abs, 1), answered.wait(30)))
+            tasks.start_soon(endless_turns.run, lambda: (worker.call(60, abs, 1), answered.wait(30)), 0)
             with anyio.fail_after(20):
                 await anyio.sleep(0.01)
-                await endless_turns.run(answered.set)
+                await endless_turns.run(answered.set, 1)
     assert answered.is_set()
 
 
@@ -54,7 +54,7 @@ async def test_background_work_pauses_for_a_turn_which_never_pauses_itself(endle
         has_passed.wait(0.2)
         order.append("question")
 
-    await endless_turns.run(question)
+    await endless_turns.run(question, 0)
     await anyio.to_thread.run_sync(background.join)
     assert order == ["question", "background"]
 
@@ -62,7 +62,7 @@ async def test_background_work_pauses_for_a_turn_which_never_pauses_itself(endle
 @pytest.mark.anyio
 async def test_a_turn_that_never_ends_starves_nothing(endless_turns):
     background = threading.Thread(target=priority.give_way)
-    await endless_turns.run(lambda: (background.start(), background.join(30)))
+    await endless_turns.run(lambda: (background.start(), background.join(30)), 0)
     assert not background.is_alive()
 
 
@@ -81,3 +81,18 @@ def test_polite_work_leaves_the_workers_own_priority():
     with contextlib.closing(Worker()) as worker:
         assert worker.call(60, politely, partial(os.nice, 0)) == min(os.nice(0) + 10, 19)
         assert worker.call(60, os.nice, 0) == os.nice(0)
+
+
+@pytest.mark.anyio
+async def test_turns_go_by_arrival_and_one_that_is_cancelled_blocks_none(endless_turns):
+    order, may_end = [], threading.Event()
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(endless_turns.run, may_end.wait, 0)
+        for since in (3, 1, 2):
+            tasks.start_soon(endless_turns.run, partial(order.append, since), since)
+        await anyio.sleep(0.01)
+        with anyio.move_on_after(0.01):
+            await endless_turns.run(partial(order.append, "cancelled"), 0)
+        may_end.set()
+    assert order == [1, 2, 3]
+    assert priority.no_turn_wanted.is_set()

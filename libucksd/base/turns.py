@@ -5,6 +5,8 @@ on beside them, and gives way to them as background work does.
 """
 
 import asyncio
+import heapq
+import itertools
 import time
 from collections.abc import Callable
 from functools import partial
@@ -21,22 +23,22 @@ _TURN_SECONDS = 0.05
 
 class Turns:
     def __init__(self) -> None:
-        self._turn = anyio.Semaphore(1, fast_acquire=True)
+        self._is_taken = False
+        self._waiting: list[tuple[float, int, asyncio.Future[None]]] = []  # A heap.
+        self._tickets = itertools.count()
         # Slow ones must not use up the threads that other calls need.
         self._threads = anyio.CapacityLimiter(64)
 
-    async def run(self, work: Callable[[], T], *, abandon_on_cancel: bool = False) -> T:
-        await self._turn.acquire()
-        no_turn_wanted.clear()
+    async def run(self, work: Callable[[], T], since: float, *, abandon_on_cancel: bool = False) -> T:
+        """A question takes several turns. `since` is when it arrived, which keeps its place in the queue."""
+        await self._take(since)
         loop, is_held = asyncio.get_running_loop(), True
 
         def end_turn() -> None:
             nonlocal is_held
             if is_held:
                 is_held = False
-                self._turn.release()
-                if self._turn.value:
-                    no_turn_wanted.set()
+                self._pass_on()
 
         def end_turn_from_thread() -> None:
             loop.call_soon_threadsafe(end_turn)
@@ -48,6 +50,28 @@ class Turns:
         finally:
             timer.cancel()
             end_turn()
+
+    async def _take(self, since: float) -> None:
+        if not self._is_taken:
+            self._is_taken = True
+            no_turn_wanted.clear()
+            return
+        given = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (since, next(self._tickets), given))
+        try:
+            await given
+        except asyncio.CancelledError:
+            if not given.cancelled():
+                self._pass_on()
+            raise
+
+    def _pass_on(self) -> None:
+        while self._waiting:
+            if not (given := heapq.heappop(self._waiting)[2]).cancelled():
+                given.set_result(None)
+                return
+        self._is_taken = False
+        no_turn_wanted.set()
 
     async def run_beside(self, work: Callable[[], T]) -> T:
         """For a question's work that mostly waits."""

@@ -53,13 +53,13 @@ async def _answer(
     top_k, max_tokens = options.get("top_k") or config.routing.top_k, options.get("max_tokens", DEFAULT_TOKENS)
     strategy = STRATEGIES[options.get("strategy") or config.model.strategy]
 
-    described = described_in(query.question)
+    described, arrived = described_in(query.question), context.job.arrived
     closeness = (await meaning_of(described)).closeness if described else None
-    search, findings = await turns.run(partial(_read, corpus, query.question, max_tokens, closeness))
+    search, findings = await turns.run(partial(_read, corpus, query.question, max_tokens, closeness), arrived)
     if findings.later:
         findings = await turns.run_beside(findings.later)
     meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
-    draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k, earlier))
+    draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k, earlier), arrived)
     prose = await write_prose(draft, strategy, context, query.prose_patience_s) if strategy else Prose()
     reply = translator.render(draft, prose)
 

@@ -89,7 +89,7 @@ class Writer:
         self.busy = True
         try:
             write = partial(self._write, self._settings(), should_stop)
-            step.snapshot = await self._turns.run(write, abandon_on_cancel=True)
+            step.snapshot = await self._turns.run(write, time.monotonic(), abandon_on_cancel=True)
         except Exception as error:
             step.error = error
             if not isinstance(error, LibucksError):

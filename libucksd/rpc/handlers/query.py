@@ -35,7 +35,7 @@ async def query(call: calls.Query, daemon: Daemon, job: Job) -> Answer:
             repo.expect_question(questions[0])
         snapshots = await _snapshots(repos, call.patience_s)
         gather = partial(Corpus.of, snapshots, caller, shared.tables, path)
-        corpus = await shared.turns.run(gather) if path or snapshots[1:] else gather()
+        corpus = await shared.turns.run(gather, job.arrived) if path or snapshots[1:] else gather()
         embedded = [(repo.embeddings, own.registry.index) for repo, own in zip(repos, snapshots, strict=True)]
         meaning_of, context = partial(meaning_across, embedded), repos[0].models(job)
         call = replace(call, question=questions[0], also=questions[1:])

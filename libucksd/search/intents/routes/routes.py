@@ -31,7 +31,7 @@ from libucksd.search.intents.routes.lines import caveats, handler_lead, handler_
 from libucksd.search.intents.routes.mentions import config_links, rule_lines
 from libucksd.search.intents.routes.route_list import is_allowed
 from libucksd.search.intents.routes.spellings import lines_ending_like, may_register
-from libucksd.search.intents.routes.unread import MOST_ENDINGS, below_a_mount, documented
+from libucksd.search.intents.routes.unread import MOST_ENDINGS, below_a_mount, documented, falls_under
 from libucksd.search.intents.routes.wordings import Request, speaks_of_routes
 from libucksd.search.intents.traces.key_lines import statements
 from libucksd.search.paths import paths_like
@@ -54,7 +54,7 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     table, routes, remarks = _find(search, request)
     if not routes:
         return _missing(search, request)
-    if _falls_under(request, routes):
+    if falls_under(request, routes):
         if findings := below_a_mount(search, table, request, routes):
             return findings
         remarks.append(f"only a catch-all: {request} has no route of its own among those read")
@@ -84,15 +84,9 @@ def handler(search: Search, subjects: Sequence[str]) -> Findings | None:
     )
 
 
-def _falls_under(request: Request, routes: Sequence[Route]) -> bool:
-    """Whether only mounts take it, and it spells out more of the path than they do."""
-    depth = len(fixed_segments(request.path))
-    return all(own.is_a_mount and len(fixed_segments(own.path)) < depth for own in routes)
-
-
 def _as_asked(table: RouteTable, request: Request, routes: list[Route]) -> tuple[RouteTable, list[Route]]:
     """Under a mount, the request stands for a route of its own. The clients of other paths there are not its."""
-    if not _falls_under(request, routes):
+    if not falls_under(request, routes):
         return table, routes
     path = "/".join("{id}" if segment.isdigit() else segment for segment in request.path.split("/"))
     own = routes[0]._replace(method=request.method or routes[0].method, path=path, handler=None, name="")
@@ -129,7 +123,7 @@ def _callers(search: Search, request: Request, what: str, roles: Sequence[Role])
     table, routes, remarks = _find(search, request, is_narrowed=False)
     if not routes:
         return _missing(search, request)
-    if _falls_under(request, routes):
+    if falls_under(request, routes):
         remarks.append(f"it has no route of its own among those read, and falls under {routes[0].label}")
     table, routes = _as_asked(table, request, routes)
     links = sent_with(request.method, routes, allowed(search, callers_of(search.index, table, routes)))

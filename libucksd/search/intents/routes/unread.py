@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from libucksd.index.index import lines_of
 from libucksd.routes import openapi
-from libucksd.routes.paths import fit
+from libucksd.routes.paths import fit, fixed_segments
 from libucksd.routes.route import Route
 from libucksd.routes.table import RouteTable
 from libucksd.search.intents.findings import Backfill, Findings, Lead
@@ -29,6 +29,12 @@ def documented(search: Search, request: Request) -> tuple[list[str], list[Lead]]
     handler = openapi.handler_for(search.index, best)
     leads = [handler_lead(search.index, handler, "Named after that operation")] if handler else []
     return [f"An OpenAPI document has {one_line(best)}"], leads
+
+
+def falls_under(request: Request, routes: Sequence[Route]) -> bool:
+    """Whether only mounts take it, and it spells out more of the path than they do."""
+    depth = len(fixed_segments(request.path))
+    return all(own.is_a_mount and len(fixed_segments(own.path)) < depth for own in routes)
 
 
 def below_a_mount(search: Search, table: RouteTable, request: Request, mounts: Sequence[Route]) -> Findings | None:

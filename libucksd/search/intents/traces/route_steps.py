@@ -14,6 +14,8 @@ from libucksd.routes.route import Route
 from libucksd.routes.rpc_calls import rpc_calls
 from libucksd.routes.table import routes_of
 from libucksd.routes.urls import find, spelled_in
+from libucksd.search.intents.routes.unread import below_a_mount, falls_under
+from libucksd.search.intents.routes.wordings import Request
 from libucksd.search.search import Search
 from libucksd.source.chunk import Kind
 
@@ -34,8 +36,12 @@ def handler_of(index: Index, route: Route) -> Symbol | None:
 
 def handlers_for(search: Search, request: str) -> list[Symbol]:
     method, _, path = request.rpartition(" ")
-    fits = routes_of(search.index, search.corpus.tables).best(method.upper() or None, standard(of_url(path)))
-    return list(dict.fromkeys(filter(None, (handler_of(search.index, route) for _, route in fits))))
+    asked = Request(method.upper() or None, standard(of_url(path)))
+    table = routes_of(search.index, search.corpus.tables)
+    routes = [route for _, route in table.best(asked.method, asked.path)]
+    if routes and falls_under(asked, routes) and below_a_mount(search, table, asked, routes):
+        return []  # The mount's handler only passes the request on.
+    return list(dict.fromkeys(filter(None, (handler_of(search.index, route) for route in routes))))
 
 
 def _requests(search: Search, file: File, lines: range) -> Iterator[Step]:
