@@ -6,10 +6,12 @@ a whole switch interval to get it back each time, and take twenty times as long.
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 
 _PAUSE_SECONDS = 0.05
 _SLICE_SECONDS = 0.01  # Of CPU between two full pauses, so that a stream of questions starves nothing.
+_BUSY_TURNS, _BUSY_SECONDS = 6, 3
 
 
 class _Thread(threading.local):
@@ -20,6 +22,17 @@ class _Thread(threading.local):
 this_thread = _Thread()
 no_turn_wanted = threading.Event()
 no_turn_wanted.set()
+_turns_begun = deque[float](maxlen=_BUSY_TURNS)
+
+
+def begin_turn() -> None:
+    no_turn_wanted.clear()
+    _turns_begun.append(time.monotonic())
+
+
+def is_answering() -> bool:
+    """Whether questions keep coming."""
+    return len(_turns_begun) == _BUSY_TURNS and time.monotonic() < _turns_begun[0] + _BUSY_SECONDS
 
 
 def give_way() -> None:

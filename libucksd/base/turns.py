@@ -14,7 +14,7 @@ from typing import TypeVar
 
 import anyio
 
-from libucksd.base.priority import no_turn_wanted, this_thread
+from libucksd.base.priority import begin_turn, no_turn_wanted, this_thread
 
 T = TypeVar("T")
 
@@ -32,6 +32,7 @@ class Turns:
     async def run(self, work: Callable[[], T], since: float, *, abandon_on_cancel: bool = False) -> T:
         """A question takes several turns. `since` is when it arrived, which keeps its place in the queue."""
         await self._take(since)
+        begin_turn()
         loop, is_held = asyncio.get_running_loop(), True
 
         def end_turn() -> None:
@@ -54,7 +55,6 @@ class Turns:
     async def _take(self, since: float) -> None:
         if not self._is_taken:
             self._is_taken = True
-            no_turn_wanted.clear()
             return
         given = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (since, next(self._tickets), given))

@@ -12,7 +12,7 @@ import msgspec
 from loguru import logger
 
 from libucks_client.errors import LibucksError
-from libucksd.base.priority import give_up_turn
+from libucksd.base.priority import give_up_turn, is_answering
 from libucksd.base.worker import Worker, WorkerDiedError, WorkerTimeoutError, politely
 from libucksd.config import Indexing
 from libucksd.source.chunk import Parsed
@@ -57,7 +57,8 @@ class ParserPool:
         seconds = 5 + sum(len(data) for data, _ in files) // 200_000
         try:
             task = partial(parse_batch, files)
-            return self.call(seconds, partial(politely, task) if is_bulk else task)
+            # Otherwise a low priority would only leave the one who waits for this behind other programs.
+            return self.call(seconds, partial(politely, task) if is_bulk and is_answering() else task)
         except Exception as error:
             if len(files) > 1:
                 return [record for file in files for record in self.parse([file])]
