@@ -5,8 +5,7 @@ import re
 
 import pytest
 
-from libucksd.search.intents.overview.overview import recognize
-from libucksd.search.intents.overview.wordings import asked_in
+from libucksd.search.intents.overview.wordings import asked_in, recognize
 from libucksd.search.overview.command import Purpose, purpose_of
 from libucksd.search.overview.topic import Topic
 from tests.support import AUTH, BILLING, Repo, function, paths, topic
