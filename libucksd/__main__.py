@@ -29,13 +29,13 @@ def main() -> None:
             # Imported after the claim: a loser exits at once, and clients can connect meanwhile.
             from libucksd.base.worker import Worker
 
-            first_worker = Worker(preload=_WORKER_MODULES)  # It gets ready while the daemon does.
+            workers = [Worker(preload=_WORKER_MODULES) for _ in range(2)]  # They get ready while the daemon does.
             # Imported from deep within other imports, numpy takes twice as long.
             import numpy  # noqa: F401
 
             from libucksd.rpc.runtime import run
 
-            run(home, *claimed, first_worker)
+            run(home, *claimed, workers)
         print(f"libucksd: another daemon already serves {home.folder}", file=sys.stderr)
     except* (LibucksError, OSError) as errors:
         sys.exit(f"libucksd: {errors.exceptions[0]}")

@@ -79,8 +79,8 @@ def test_a_worker_answers_on_its_side_line_during_a_long_call():
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a priority is the whole process's")
 def test_polite_work_leaves_the_workers_own_priority():
     with contextlib.closing(Worker()) as worker:
-        assert worker.call(60, politely, partial(os.nice, 0)) == min(os.nice(0) + 10, 19)
-        assert worker.call(60, os.nice, 0) == os.nice(0)
+        assert worker.call(60, politely, partial(os.sched_getscheduler, 0)) == os.SCHED_IDLE
+        assert worker.call(60, os.sched_getscheduler, 0) == os.sched_getscheduler(0)
 
 
 @pytest.mark.anyio

@@ -171,7 +171,14 @@ def politely(task: Callable[[], T]) -> T:
 
 @cache
 def _polite_thread() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, initializer=os.nice, initargs=(_POLITE,))
+    return ThreadPoolExecutor(1, initializer=_lower_priority)
+
+
+def _lower_priority() -> None:
+    os.nice(_POLITE)
+    if sys.platform == "linux":  # A thread that is only nice keeps its core for a while after another has woken.
+        with contextlib.suppress(OSError):  # Some sandboxes forbid it.
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def serve(main: int, side: int) -> None:

@@ -15,8 +15,8 @@ from libucksd.repo.upgrade import upgrade
 
 
 class Daemon:
-    def __init__(self, home: Home, tasks: TaskGroup, first_worker: Worker) -> None:
-        self.shared = Shared(home, tasks, [first_worker])
+    def __init__(self, home: Home, tasks: TaskGroup, workers: list[Worker]) -> None:
+        self.shared = Shared(home, tasks, workers)
         self.repos = Repos(self.shared)
         self.housekeeper = Housekeeper(self.repos, self.shared)
         self.started = time.monotonic()

@@ -23,13 +23,13 @@ from libucksd.rpc.server import Server
 _LOCK_CHECK_SECONDS = 5
 
 
-def run(home: Home, lock: int, listener: socket.socket, first_worker: Worker) -> None:
+def run(home: Home, lock: int, listener: socket.socket, workers: list[Worker]) -> None:
     _start_logging(home)
     gc.freeze()
     gc.set_threshold(3000, 10, 30)  # A full collection stops every query for 50 ms or more, so it should be rare.
     gc.enable()
     sys.setswitchinterval(0.001)  # A query's thread should not wait long behind one that is indexing.
-    anyio.run(_serve, home, lock, listener, first_worker, backend_options={"use_uvloop": True})
+    anyio.run(_serve, home, lock, listener, workers, backend_options={"use_uvloop": True})
 
 
 def _start_logging(home: Home) -> None:
@@ -47,9 +47,9 @@ def _start_logging(home: Home) -> None:
         logger.add(sys.stderr, level="INFO", diagnose=False)
 
 
-async def _serve(home: Home, lock: int, listener: socket.socket, first_worker: Worker) -> None:
+async def _serve(home: Home, lock: int, listener: socket.socket, workers: list[Worker]) -> None:
     async with anyio.create_task_group() as tasks:
-        daemon = Daemon(home, tasks, first_worker)
+        daemon = Daemon(home, tasks, workers)
         tasks.start_soon(Server(listener, partial(handle, daemon)).run)
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
             logger.info("libucksd {} started, pid {}", __version__, os.getpid())

@@ -5,6 +5,7 @@ tool's indexing and `explore` are timed too. A shared machine's speed drifts, so
 """
 
 import contextlib
+import itertools
 import os
 import subprocess
 import time
@@ -98,9 +99,11 @@ async def over_mcp(tools):
         # For three times as long as its index took to load, semble answers without looking at the files.
         for name, pause, times in (("MCP query, at once (s)", 0, 1), ("MCP query (s)", 10, 10)):
             await anyio.sleep(pause)
-            questions = [f"{question} {again + pause}" for again in range(times) for question in QUESTIONS]
-            figures[name] = medians([[await ask(*pair, question) for pair in pairs] for question in questions])
-        figures["edit to answer (s)"] = [await edit_to_answer(*pair) for pair in reversed(pairs)][::-1]
+            seconds = {tool: [] for tool in tools}
+            for again, (tool, client) in itertools.product(range(times), pairs):
+                seconds[tool] += [await ask(tool, client, f"{question} {again + pause}") for question in QUESTIONS]
+            figures[name] = list(map(median, seconds.values()))
+        figures["edit to answer (s)"] = [await edit_to_answer(*pair) for pair in pairs]
     return figures
 
 
