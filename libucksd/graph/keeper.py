@@ -12,8 +12,8 @@ from libucksd.graph.tables import Tables, batches_of, texts_of
 from libucksd.index.index import File, Index
 from libucksd.index.store import Store
 from libucksd.source.files.roles import Role
-from libucksd.source.references.tabulate import tabulate_batch
 from libucksd.source.syntax.languages import BY_NAME
+from libucksd.source.tasks import tabulate_batch
 
 # Of compressed text. Less is made about as fast when it is needed, and more is not worth making unasked.
 _LEAST_BYTES, _MOST_BYTES = 50_000, 20_000_000
