@@ -83,9 +83,14 @@ def test_any_file(pump, language, in_lines):
 
 @settings(max_examples=20)
 @given(pumps)
+@example(("", "\ndef a\\", ""))
+@example(("", '\\"""', ""))
+@example(("", "(a,", ""))
 def test_any_text_that_is_respelled_for_a_grammar(pump):
     """A grammar's own recovery from errors may be slower, and is stopped by a time limit."""
-    for rewrite in dict.fromkeys(filter(None, (own for row in PARSED for own in (row.prepare, row.expand)))):
+    for rewrite in dict.fromkeys(
+        filter(None, (own for row in PARSED for own in (row.prepare, row.expand, row.outline)))
+    ):
         assert_linear(lambda pump, size, read=rewrite: read(pumped(pump, size // 2).encode()), pump, time.process_time)
 
 

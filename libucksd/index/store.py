@@ -22,7 +22,7 @@ from libucksd.source.chunk import Parsed
 from libucksd.source.describing import description_key
 
 # Raise this whenever the tables or what the parser stores change: `upgrade` replaces an index of another version.
-VERSION = 10
+VERSION = 11
 _SPARE_SECONDS = 14 * 24 * 3600
 _TABLES = """
 CREATE TABLE parsed (key TEXT PRIMARY KEY, used REAL, checksum INTEGER, chunk_keys BLOB, record BLOB);

@@ -12,6 +12,7 @@ from libucksd.source.syntax import (
     c_macros,
     embedded,
     kotlin_gaps,
+    python_outline,
     rust_macros,
     sql_statements,
     stylesheets,
@@ -68,6 +69,7 @@ class Language:
     prepare: Rewrite | None = None  # Hides what the grammar cannot read. Every line keeps its number.
     expand: Rewrite | None = None  # The same, for what matters only to references.
     is_code: bool = True  # Otherwise it is cut into windows, whatever it defines.
+    outline: Rewrite | None = None  # Leaves out what can hold no definition, which only saves time.
 
     @property
     def kin(self) -> str:
@@ -109,6 +111,7 @@ def _python(name: str, suffixes: str, prepare: Rewrite | None = None, interprete
         interpreters,
         prepare,
         is_code=is_code,
+        outline=python_outline.outline,
     )
 
 

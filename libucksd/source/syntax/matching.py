@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node, Query, QueryCursor
 
 from libucksd.base.patterns import lazy_regex
+from libucksd.source.syntax.blanking import without_nulls
 from libucksd.source.syntax.grammars import Part, parser_for, query_for
 from libucksd.source.syntax.languages import NOTEBOOK, Language, Rule
 from libucksd.source.syntax.recovery import Reading, errors_in, readings_of, rows_of
@@ -34,9 +35,7 @@ def match_file(text: str, language: Language, part: Part) -> Matched:
     hidden, unread = set[int](), set[int]()
     if source.strip():
         query = query_for(language.grammar, language.queries or language.name, part)
-        main, *others = readings_of(
-            source, parser_for(language.grammar), has_preprocessor=Rule.PREPROCESSOR in language.rules
-        )
+        main, *others = _readings(source, language, part)
         found += _matches(query, main.root, part)
         found.sort(key=_pattern)
         for other in others:
@@ -53,6 +52,15 @@ def match_file(text: str, language: Language, part: Part) -> Matched:
 
 def text_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
+
+
+def _readings(source: bytes, language: Language, part: Part) -> list[Reading]:
+    parser = parser_for(language.grammar)
+    if language.outline and part is Part.DEFINITIONS:
+        root = parser.parse(language.outline(without_nulls(source))).root_node
+        if not root.has_error:
+            return [Reading(root)]
+    return readings_of(source, parser, has_preprocessor=Rule.PREPROCESSOR in language.rules)
 
 
 def _matches(query: Query, root: Node, part: Part) -> list[tuple[int, Captures]]:
