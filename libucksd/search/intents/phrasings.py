@@ -1,7 +1,6 @@
 """The ways in which people ask about a symbol. X stands for its name."""
 
 import re
-from functools import cache
 
 from libucksd.base.patterns import lazy_regex
 from libucksd.source.names import SEPARATOR
@@ -29,16 +28,10 @@ def plain(text: str) -> str:
     return " ".join(text.split()).rstrip("?.! ") if len(text) < _MAX_CHARS else ""
 
 
-@cache
-def form_of(pattern: str) -> re.Pattern[str]:
-    """Compiled at its first use, and for good. In `re`'s own cache, the patterns made for names would push it out."""
-    return re.compile(pattern, re.IGNORECASE)
-
-
 class Phrasings:
     def __init__(self, *patterns: str) -> None:
         filled = [pattern.replace("X", subject("name")) for pattern in patterns]
-        self._patterns = [rf"(?:{pattern})(?: in (?:this|the) \w+)? ?[?.]?" for pattern in filled]
+        self._patterns = [lazy_regex(rf"(?:{own})(?: in (?:this|the) \w+)? ?[?.]?", re.IGNORECASE) for own in filled]
 
     def __call__(self, text: str) -> list[str]:
         """The name that each phrasing which fits the whole question finds in it."""
@@ -46,7 +39,7 @@ class Phrasings:
         if len(text) >= _MAX_CHARS:
             return []
         text = _GO_RECEIVER.sub(r"\1", text)
-        matches = (form_of(pattern).fullmatch(text) for pattern in self._patterns)
+        matches = (pattern.fullmatch(text) for pattern in self._patterns)
         return [match["name"] for match in matches if match]
 
 

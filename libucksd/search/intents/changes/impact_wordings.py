@@ -1,6 +1,9 @@
 """The ways of asking what a change would break."""
 
-from libucksd.search.intents.phrasings import Phrasings, form_of, plain
+import re
+
+from libucksd.base.patterns import lazy_regex
+from libucksd.search.intents.phrasings import Phrasings, plain
 
 _ALTER = r"(?:(?:change|rename|remove|delete|move)d?|(?:edit|refactor|touch)(?:ed)?|modif(?:y|ied)|drop(?:ped)?|make)"
 _ALTERING = r"(?:changing|renaming|removing|deleting|modifying|editing|moving|refactoring|dropping)"
@@ -37,10 +40,10 @@ _FORMS = (
 )
 _OF_A_SYMBOL = Phrasings(*_FORMS)
 _PATH = r"(?:the )?(?:file )?`?(?P<name>[^\s`]+[./]\w+)`?"
-_OF_A_FILE = [form.replace("X", _PATH) for form in _FORMS]
+_OF_A_FILE = [lazy_regex(form.replace("X", _PATH), re.IGNORECASE) for form in _FORMS]
 
 
 def recognize(text: str) -> list[str]:
     question = plain(text)
-    of_a_file = (form_of(form).fullmatch(question) for form in _OF_A_FILE)
+    of_a_file = (form.fullmatch(question) for form in _OF_A_FILE)
     return list(dict.fromkeys([*_OF_A_SYMBOL(text), *(match["name"] for match in of_a_file if match)]))

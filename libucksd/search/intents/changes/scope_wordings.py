@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from libucksd.base.patterns import lazy_regex
 from libucksd.changes.extent import Extent, Scope
-from libucksd.search.intents.phrasings import form_of
 
 _NUMBERS = "one two three four five six seven eight nine ten".split()
 _COUNT = rf"\d{{1,6}}|{'|'.join(_NUMBERS)}|few|couple(?: of)?"
@@ -88,12 +88,13 @@ _SCOPES: tuple[_Rule, ...] = (
     (rf"(?:the )?(?:commit|revision) (?P<new>{_REV})", lambda match: Scope(Extent.COMMIT, new=match["new"])),
     (r"(?P<new>(?=[a-f]*\d)[0-9a-f]{7,64}|(?-i:HEAD)[~^\d]*)", lambda match: Scope(Extent.COMMIT, new=match["new"])),
 )
+_PATTERNS = [(lazy_regex(pattern, re.IGNORECASE), scope_of) for pattern, scope_of in _SCOPES]
 
 
 def scope_in(text: str) -> Scope | None:
     shorter = re.sub(rf"(?i)^(?:{IN}|after |to )?(?:{OWN}changes (?:{IN})?)?", "", text)
     for own in dict.fromkeys((text, shorter)):
-        for pattern, scope_of in _SCOPES:
-            if own and (match := form_of(pattern).fullmatch(own)):
+        for pattern, scope_of in _PATTERNS:
+            if own and (match := pattern.fullmatch(own)):
                 return scope_of(match)
     return None

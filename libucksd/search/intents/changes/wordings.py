@@ -8,7 +8,7 @@ from libucksd.base.patterns import lazy_regex
 from libucksd.changes.extent import Extent, Scope
 from libucksd.changes.patches import Patch, split_diff
 from libucksd.search.intents.changes.scope_wordings import CHANGES, IN, OWN, WE, number_in, scope_in
-from libucksd.search.intents.phrasings import TESTS, form_of, plain
+from libucksd.search.intents.phrasings import TESTS, plain
 from libucksd.source.syntax.languages import TEXT, language_of
 
 
@@ -91,6 +91,7 @@ _COMMITTED_ONLY = lazy_regex(
 _WITH_UNCOMMITTED = lazy_regex(
     rf"(?i)[,;:]? (?:- )?\(?(?:including|with|plus|and) {_UNCOMMITTED}(?: too)?(?=$|[).,?])\)?"
 )
+_FORMS = [(want, lazy_regex(form, re.IGNORECASE)) for want, forms in _ASKS.items() for form in forms]
 _A_BRANCH = lazy_regex(r"(?i)\b(?:branch|pr|pull request)\b")
 _ITS_COMMITS = lazy_regex(r"(?i)\b(?:the commits (?:on|in|of) (?=(?:this|my) branch)|committed (?=changes|work))")
 _BETWEEN_PARTS = lazy_regex(
@@ -178,13 +179,12 @@ def _asked(question: str) -> Asked | None:
     question = _HERE.sub("", question)
     if command := _GIT.fullmatch(question):
         return _git_command(command[1], command[2].split())
-    for want, forms in _ASKS.items():
-        for form in forms:
-            match = form_of(form).fullmatch(question)
-            rest = "".join(filter(None, match.groupdict().values())) if match else ""
-            if match and (asked := _about(want, rest, needs_a_scope=form in _OF_A_SCOPE)):
-                # With no verb, as in "commit message", these are more likely words to look for.
-                return None if asked.is_tentative and rest == question else asked
+    for want, form in _FORMS:
+        match = form.fullmatch(question)
+        rest = "".join(filter(None, match.groupdict().values())) if match else ""
+        if match and (asked := _about(want, rest, needs_a_scope=form.pattern in _OF_A_SCOPE)):
+            # With no verb, as in "commit message", these are more likely words to look for.
+            return None if asked.is_tentative and rest == question else asked
     return None
 
 
