@@ -1,11 +1,9 @@
 """Tells the changes that only alter what a file imports."""
 
-from libucksd.base.patterns import lazy_regex
 from libucksd.changes.edits import FileEdits, Row
 from libucksd.index.index import File, lines_of
 from libucksd.source.files.roles import Role
-
-_OPENS_AN_IMPORT = lazy_regex(r"""(?:import|from \S+ import|use|using) +[\w{(*"'\\]|#include\b""")
+from libucksd.source.syntax.imports import opens_an_import
 
 
 def import_rows(file: FileEdits) -> set[Row]:
@@ -20,7 +18,7 @@ def _import_lines(file: File | None) -> set[int]:
     """Of statements that are not indented, up to the bracket that closes each."""
     found, depth = set(), 0
     for number, line in enumerate(lines_of(file.parsed.text) if file else (), 1):
-        if depth > 0 or _OPENS_AN_IMPORT.match(line):
+        if depth > 0 or (opens_an_import(line) and not line[0].isspace()):
             found.add(number)
             depth = max(depth + sum(map(line.count, "({")) - sum(map(line.count, ")}")), 0)
     return found

@@ -16,6 +16,7 @@ from libucksd.source.files.roles import Role, role_of
 from libucksd.source.names import looks_like_code
 from libucksd.source.secrets import redact
 from libucksd.source.syntax.comments import is_comment
+from libucksd.source.syntax.imports import opens_an_import
 from libucksd.source.syntax.languages import TEXT, language_of
 from libucksd.source.syntax.statements import indent_of
 from libucksd.source.terms import IDENTIFIER
@@ -26,7 +27,7 @@ _SECONDS, _FILES_CHARS = 1, 150
 _FEW_REPLACED, _FEW_TESTS, _FEW_FILES = 2, 3, 3
 _SMALL_BLOCK = 4  # In a larger one, there is no telling which line stands for which.
 _MAX_LINE_CHARS, _NAME_CHARS, _MOST_ABOVE = 400, 100, 200
-_IMPORT = lazy_regex(r"\s*+(?:import|from|use|using|export \{|#include)\W|[\w\s,]++$|.*\brequire\(")
+_PART_OF_AN_IMPORT = lazy_regex(r"\s*+export \{|[\w\s,]++$|.*\brequire\(")
 _TEST = lazy_regex(
     r"""\s*+(?:(?:\w++ ){0,3}(?:def|func|function|fun|fn|void) (?:\([^()]*+\) )?(?P<name>[Tt]est\w++)\("""
     r"""|(?:[Ii]t|test|specify|scenario|t\.Run)(?:\.only)?[( ](?P<quote>["'`])(?P<title>.+?)(?P=quote)[,) ])"""
@@ -171,7 +172,9 @@ def _line_replaced(block: Block, name: str) -> Line | None:
 
 
 def _is_a_statement(line: Line) -> bool:
-    return len(line.text) <= _MAX_LINE_CHARS and not is_comment(line.text) and not _IMPORT.match(line.text)
+    if len(line.text) > _MAX_LINE_CHARS or is_comment(line.text):
+        return False
+    return not opens_an_import(line.text) and not _PART_OF_AN_IMPORT.match(line.text)
 
 
 def _tests_line(patches: Sequence[Patch], name: str, words: Set[int]) -> list[str]:

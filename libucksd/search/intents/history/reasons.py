@@ -7,7 +7,6 @@ from functools import partial
 from typing import NamedTuple
 
 from libucks_client.protocol import DEFAULT_TOKENS
-from libucksd.base.patterns import lazy_regex
 from libucksd.history.aspect import Aspect
 from libucksd.history.checkout import Checkout, NoHistoryError
 from libucksd.history.focus import OF_THE_ASKING, Focus, stems
@@ -23,6 +22,7 @@ from libucksd.search.ranking import rank
 from libucksd.search.search import Search
 from libucksd.source.files.roles import Role
 from libucksd.source.syntax.comments import is_comment
+from libucksd.source.syntax.imports import opens_an_import
 
 _BLAME_SECONDS, _SECONDS = 1.0, 2.0  # It may have been about a fault, so git must not hold up the code for long.
 _ALLOWANCE = Allowance(commits=2, reason_chars=250, chars=1800, is_brief=True)
@@ -34,7 +34,6 @@ _SURE_SHARE, _SURE_OF_A_FAULT = 0.5, 0.66
 _MESSAGE_SHARE, _MESSAGE_WORDS = 0.6, 3  # For a commit that is given for its message alone.
 _GRAMMAR = stems("not no never only its their have has after before still always even")
 _OF_THE_SCHEMA = stems("migration migrate schema table column index constraint trigger sql query")
-_IMPORT = lazy_regex(r"""\s*+(?:(?:import|from \S++ import) ++[\w{(*"']|(?:use|using) [\w.:\\]++[;{]|#include\b)""")
 _AROUND, _SHORT_LINES = 6, 36
 
 
@@ -70,7 +69,7 @@ def _best_places(search: Search, row: int, asked: Set[int]) -> list[_Place]:
     """The few lines of a passage that, with the comment above them, have most of the words."""
     path, chunk, lines = search.index.excerpt(row)
     words = set(asked) - stems(path)  # The file's name has done its part, and its words are on many lines.
-    numbers = [number for number in range(chunk.start, chunk.end + 1) if not _IMPORT.match(lines[number - 1])]
+    numbers = [number for number in range(chunk.start, chunk.end + 1) if not opens_an_import(lines[number - 1])]
     focus = Focus.of(words, {number: lines[number - 1] for number in numbers})
     counts = Counter(word for own in focus.lines.values() for word in own)
     statements = [number for number in numbers if lines[number - 1].strip() and not is_comment(lines[number - 1])]
