@@ -1,5 +1,6 @@
 """Runs a command, and turns every failure into one line."""
 
+import atexit
 import gc
 import io
 import os
@@ -38,6 +39,8 @@ def _run(arguments: list[str]) -> int:
     if arguments == ["serve"]:  # Each agent keeps one running, so it should hold nothing that it does not need.
         serve()
         return 0
+    gc.set_threshold(200_000)  # More objects than the imports make.
+    atexit.register(gc.freeze)
     from libucks_client.cli.app import run
 
     return run()
