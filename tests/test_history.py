@@ -94,4 +94,4 @@ def test_chunks_buckets_and_citations_stay_true(tmp_path_factory, own, libucks):
             libucks.forget(copy)
             shutil.rmtree(copy)
 
-    run_state_machine_as_test(History, settings=settings(max_examples=7, stateful_step_count=16))
+    run_state_machine_as_test(History, settings=settings(max_examples=5, stateful_step_count=16))

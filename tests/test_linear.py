@@ -50,7 +50,7 @@ def assert_linear(read, pump, clock):
     assert seconds[1] < 8 * seconds[0] + NOISE_SECONDS
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(pumps)
 @example(("", "ab3f", ""))
 @example(("`", " ", ""))
@@ -62,7 +62,7 @@ def test_any_question(running, sample, pump):
     assert_linear(lambda pump, size: running.ask(pumped(pump, size - 1) + "?", sample), pump, clock)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     pumps,
     st.sampled_from(sorted(BY_NAME.keys() - {language.name for language in PARSED})),

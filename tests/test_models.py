@@ -9,17 +9,14 @@ import pytest
 from libucks_client.client import Client
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import ARMS
-from tests.support import NO_EMBEDDINGS, SAMPLE, Libucks, eventually, topic
+from tests.support import BILLING, NO_EMBEDDINGS, Libucks, eventually, function, topic
 from tests.tiny_models import make_tiny_model
 
 pytestmark = pytest.mark.xdist_group("models")
 QUESTION = "how is the invoice total computed"
-WORDS = "garden engine violin river".split()
-
-
-def functions(word):
-    template = "def {w}_{n}(first_{w}, size):\n    part = cut_{w}{n}(first_{w}, size)\n    return join_{w}(part)\n\n\n"
-    return "".join(template.format(w=word, n=number) for number in range(2))
+WORDS = "garden violin engine saddle".split()  # The last two names are held out of training.
+# Training takes as long as there are facts to ask about, and this has two.
+TEMPLATE = "def tidy_{w}(first_{w}):\n    first_{w}.cut()\n    return join_{w}(first_{w})\n"
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +28,7 @@ def config(tmp_path_factory):
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     with Libucks(tmp_path_factory.mktemp("home")) as libucks:
+        libucks.cli("daemon", "start", env={"ANTHROPIC_API_KEY": "made-up"})  # A key alone must send no code.
         yield libucks
 
 
@@ -42,7 +40,7 @@ def libucks(running, config):
 
 @pytest.fixture
 def repo(make_repo):
-    return make_repo(SAMPLE | {f"{word}.py": functions(word) for word in WORDS})
+    return make_repo({"src/billing.py": BILLING} | {f"{word}.py": TEMPLATE.format(w=word) for word in WORDS})
 
 
 def prose(libucks, repo, strategy="latent"):
@@ -67,7 +65,9 @@ def test_training_gives_each_repo_its_own_weights_without_a_restart(libucks, rep
     first = prose(libucks, repo)
     assert not first.startswith("No prose")
 
-    other = make_repo(SAMPLE | {f"{word}.py": functions(word.upper()) for word in WORDS[:3]}, "other")
+    # So few steps can teach only what the answers have in common.
+    body = '"""Puts all the things back in their places."""\n    shelf.fill()'
+    other = make_repo({f"{word}.py": function(f"total_{word}", body) for word in [*WORDS, "invoice"]}, "other")
     trained = libucks.train(other, epochs=3)
     assert trained.held_out_loss < trained.held_out_loss_before
     assert bool(trained.warnings) == (trained.separation < 0.01)
@@ -118,17 +118,15 @@ def test_interrupted_training_resumes_to_the_same_weights_and_queries_go_on(libu
     assert saved(resumed) == expected
 
 
-def test_only_a_teacher_that_the_user_names_sees_the_code(own, repo, stand_in, config):
+def test_only_a_teacher_that_the_user_names_sees_the_code(libucks, repo, stand_in, config):
     stand_in.usual["text"] = "Q: Which helper cuts the part?\nA: the cutter"
-    own.cli("daemon", "start", env={"ANTHROPIC_API_KEY": "made-up"})
-    own.configure(config + stand_in.config("anthropic"))
-    plain = own.train(repo, receiver=False, epochs=1)
-    own.configure(config + '[training]\nteacher = "anthropic"\n' + stand_in.config("anthropic"))
-    own.cli("train-adapter", "--repo", repo, "--no-teacher", "--epochs", "1")
+    libucks.configure(config + stand_in.config("anthropic"))
+    plain = libucks.train(repo, receiver=False, epochs=1)
+    libucks.configure(config + '[training]\nteacher = "anthropic"\n' + stand_in.config("anthropic"))
+    libucks.cli("train-adapter", "--repo", repo, "--no-teacher", "--epochs", "1")
     assert stand_in.requests == []
-    assert (
-        own.train(repo, receiver=False, epochs=1).examples == plain.examples + len(stand_in.requests) > plain.examples
-    )
+    taught = libucks.train(repo, receiver=False, epochs=1)
+    assert taught.examples == plain.examples + len(stand_in.requests) > plain.examples
 
 
 def test_too_little_to_train_on(libucks, make_repo):
