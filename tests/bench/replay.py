@@ -2,12 +2,12 @@
 
 import re
 
-from libucks_client.evaluation import evaluate, read_questions, summarize
+from libucks_client.evaluation import evaluate, read_questions
 from tests.bench.common import arguments, copy_of, scratch
 
 
-def grounding(libucks, repo, questions):
-    return summarize(evaluate(questions, lambda text: libucks.ask(text, repo))).grounding
+def grounded(libucks, repo, questions):
+    return {result.query for result in evaluate(questions, lambda text: libucks.ask(text, repo)) if result.grounded}
 
 
 if __name__ == "__main__":
@@ -30,4 +30,5 @@ if __name__ == "__main__":
             largest = max(largest, status.largest_buckets[0].tokens)
         print(f"{len(commits) - 1} commits, {lines} quoted lines all true, {checked} new definitions all found")
         print(f"largest bucket ever {largest} tokens; {status.buckets} buckets, fresh {fresh.status(repo).buckets}")
-        print(f"grounding {grounding(libucks, repo, questions):.1%}, fresh {grounding(fresh, repo, questions):.1%}")
+        aged, new = (grounded(own, repo, questions) for own in (libucks, fresh))
+        print(f"grounded, of {len(questions)}: {len(aged)}, fresh {len(new)}; in only one: {sorted(aged ^ new)}")

@@ -19,14 +19,14 @@ MIX = {"words": 8, "who calls": 1, "history of": 1}
 
 
 def ask(libucks, repo, names, seed, end, pause):
-    """Each question's kind and seconds."""
+    """Each question's kind, seconds, and when it ended."""
     chance, timings = random.Random(seed), []
     while time.monotonic() < end:
         (kind,), name = chance.choices(list(MIX), MIX.values()), chance.choice(names)
         question = f"{chance.choice(QUESTIONS)} {chance.randrange(999)}" if kind == "words" else f"{kind} {name}"
         started = time.perf_counter()
         answer = libucks.query(question, repo)
-        timings.append((kind, time.perf_counter() - started))
+        timings.append((kind, time.perf_counter() - started, time.monotonic()))
         assert answer.passages if kind == "words" else name.rpartition(".")[2] in answer.text, answer.text
         time.sleep(chance.uniform(0, 2 * pause))
     return timings
@@ -73,7 +73,10 @@ if __name__ == "__main__":
         timings = [timing for client in clients for timing in client.result()]
         print(f"{len(timings)} queries, {edits.result()} edits, {indexings.result()} indexings, no errors")
         for kind in ("all", *MIX):
-            ms = [1000 * seconds for own, seconds in timings if kind in ("all", own)]
+            ms = [1000 * seconds for own, seconds, _ in timings if kind in ("all", own)]
             print(f"{kind}: p50, p99, max (ms):", np.percentile(ms, [50, 99, 100]).round())
+        in_order = [1000 * seconds for _, seconds, _ in sorted(timings, key=lambda timing: timing[2])]
+        tenths = [np.percentile(own, [50, 99]).round().tolist() for own in np.array_split(in_order, 10)]
+        print("p50 and p99 of each tenth of the queries:", tenths)
         print("peak MB in each tenth of the run:", peaks, flush=True)
         assert libucks.start().pid == pid
