@@ -40,7 +40,7 @@ _DEFINES = lazy_regex(rb"def |class |type |lambda|self\.\w++\s*+(?:[,:]|=(?!=))"
 
 def outline(source: bytes) -> bytes:
     """Every line keeps its number."""
-    pieces = []
+    pieces: list[bytes] = []
     for kept, target, emptied, other in _STEP.findall(source):
         pieces += (kept, _placeholder(emptied) if emptied else target or other)
     return _FUNCTION.sub(_without_locals, b"".join(pieces))
