@@ -4,6 +4,7 @@ With --keep FOLDER, the trees and their stores stay there, and a later run start
 """
 
 import contextlib
+import re
 import subprocess
 import tempfile
 import time
@@ -13,6 +14,7 @@ from statistics import median
 import anyio
 
 from tests.bench.common import arguments, copy_of, cpu_seconds, family, pss_mb, scratch, timed
+from tests.bench.kinds import KINDS
 from tests.bench.speed import QUESTIONS
 from tests.support import Libucks, Repo, function
 
@@ -23,6 +25,7 @@ value and no error is raised. I expected the parser to read the file again, or a
 only if two objects compare equal but have different types, and it worked in the last version. Steps: create the object,
 set a default, evaluate the expression, change the option, and format the output for printing."""
 WORDS = ("lantern", "trombone", "glacier", "kettle", "saddle")
+EXACT_KINDS = ("a symbol", "callers", "an absent literal", "what changed", "history", "the overview")
 
 
 def worktree(source):
@@ -87,12 +90,20 @@ async def over_mcp(libucks, repo):
         figures = {}
         for name, texts in (("question", QUESTIONS), ("keywords", KEYWORDS), ("report", [REPORT])):
             figures[name] = median([await ask(f"{text} {again}") for again in range(5) for text in texts])
+        figures["question by CLI"] = median(timed(libucks.cli, "query", text, "--repo", repo) for text in QUESTIONS)
         modules = [repo / path for path in repo.git("ls-files", "-z", "*.py").split("\0")[:-1]]
-        file = min(modules, key=lambda path: abs(path.lstat().st_size - 40_000))
+        nearest = sorted(modules, key=lambda path: abs(path.lstat().st_size - 40_000))
+        file = nearest[0]
         new, content = repo / "polishing.py", file.read_bytes()
         try:
             figures["edit"] = median([await after_writing(file, word) for word in WORDS])
             figures["new file"] = await after_writing(new, "pebble")
+            names = re.findall(r"(?m)^(?:def|class) (\w+)", "".join(map(Path.read_text, nearest[:10])))
+            for kind in EXACT_KINDS:
+                questions = [KINDS[kind].format(name=name, short=name) for name in names[:10]]
+                figures[kind] = median([await ask(question) for question in questions[::2]])
+                by_cli = (timed(libucks.cli, "query", question, "--repo", repo) for question in questions[1::2])
+                figures[f"{kind} by CLI"] = median(by_cli)
         finally:
             file.write_bytes(content)
             new.unlink(missing_ok=True)
