@@ -43,6 +43,7 @@ def worktree(source):
         )
         print(f"store +{grown / size - 1:.1%}")
         pid = libucks.start().pid
+        settle(pid)
         time.sleep(11)
         before = cpu_seconds(pid)
         time.sleep(30)
