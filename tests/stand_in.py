@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class StandIn(ThreadingHTTPServer):
-    """Each request takes the next of `script` as changes to `usual`."""
+    """Each request takes the next of `script` as changes to `usual`. A `model` there makes more from the request."""
 
     daemon_threads = True
 
@@ -35,6 +35,7 @@ class _Handler(BaseHTTPRequestHandler):
         server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         server.headers.append(self.headers)
         plan = server.usual | (server.script.pop(0) if server.script else {})
+        plan |= plan["model"](server.requests[-1]) if "model" in plan else {}
         server.running += 1
         server.most_at_once = max(server.most_at_once, server.running)
         time.sleep(plan["delay"])
@@ -44,7 +45,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream" if plan["status"] == 200 else "application/json")
         self.end_headers()
         if plan["status"] != 200:
-            return self.wfile.write(b'{"type": "error", "error": {"type": "overloaded_error", "message": "Busy"}}')
+            error = {"type": "error", "error": {"type": "some_error", "message": plan.get("error", "Busy")}}
+            return self.wfile.write(json.dumps(error).encode())
         speak = {"/v1/messages": _anthropic, "/chat/completions": _openai, "/api/chat": _ollama}[self.path]
         for piece in [plan["raw"]] if "raw" in plan else speak(plan):
             self.wfile.write(piece.encode())

@@ -13,18 +13,16 @@ from libucksd.buckets.registry import Registry
 from libucksd.thinking import prompts
 from libucksd.thinking.fact_check import MARK, FactCheck
 from libucksd.thinking.providers.cached import CachedProvider
-from libucksd.thinking.providers.provider import EmptyReplyError
+from libucksd.thinking.providers.provider import AllowanceSpentError, Spend
 
 _MAX_TOKENS = 120
 _AT_ONCE = 4
 _RETRY_SECONDS = 60
 _SPENT = "summaries are paused: their tokens are spent; allow more with `libucks init --summaries`"
-_OVERHEAD_TOKENS = 60  # The system prompt and the chat template.
 
 
 class Summaries:
-    def __init__(self, spend: Callable[[int], bool]) -> None:
-        """`spend` takes tokens from the allowance if it has so many, and gives back a negative number of them."""
+    def __init__(self, spend: Spend) -> None:
         self.problem = ""
         self.progress: Progress | None = None
         self._spend = spend
@@ -57,8 +55,9 @@ class Summaries:
                 while queue and current() is registry:
                     self.progress = Progress("Writing summaries", len(due) - len(queue), len(due))
                     try:
-                        if not await self._summarize(registry, queue.pop(), provider):
-                            problem = _SPENT
+                        await self._summarize(registry, queue.pop(), provider)
+                    except AllowanceSpentError:
+                        problem = _SPENT
                     except LibucksError as error:
                         self.pause(error)
                         problem = self.problem
@@ -73,33 +72,15 @@ class Summaries:
             self.problem = problem
             return any(registry.bucket(number).summarized for number in due)
 
-    async def _summarize(self, registry: Registry, number: int, provider: CachedProvider) -> bool:
-        """False if the allowance does not cover it."""
+    async def _summarize(self, registry: Registry, number: int, provider: CachedProvider) -> None:
         bucket = registry.bucket(number)
-        prompt = prompts.summary(bucket.prose)
-        text = await anyio.to_thread.run_sync(provider.recall, prompt)
-        if text is None:
-            # Set the most that it can cost aside first, so that neither concurrency nor a crash can pass the cap.
-            most = len(prompt) // 2 + _OVERHEAD_TOKENS + _MAX_TOKENS
-            if not self._spend(most):
-                return False
-            spent = 0
-            try:
-                completion = await provider.complete(prompt, _MAX_TOKENS)
-                text, spent = completion.text, completion.tokens
-            except EmptyReplyError as error:
-                spent = error.tokens
-                raise
-            finally:
-                self._spend(spent - most)
-        title, _, prose = (await anyio.to_thread.run_sync(FactCheck(registry.index).marked, text.strip())).partition(
-            "\n"
-        )
+        completion = await provider.complete(prompts.summary(bucket.prose), _MAX_TOKENS, self._spend)
+        text = await anyio.to_thread.run_sync(FactCheck(registry.index).marked, completion.text.strip())
+        title, _, prose = text.partition("\n")
         label = re.sub(r"(?i)^\W*(?:title|topic)\W+", "", title).strip(" #*\"'.")
         if not prose.strip() or len(label) > 100 or MARK in label:  # It did not give a usable title.
             label, prose = bucket.label, f"{title}\n{prose}"
         registry.keep_summary(number, label, prose.strip("-\n "))
-        return True
 
 
 def _unsummarized(registry: Registry) -> list[int]:

@@ -1,42 +1,51 @@
 """The Anthropic API."""
 
 import os
+from collections.abc import Mapping
+from typing import Any
 
 import anthropic
 
 from libucks_client.errors import LibucksError
-from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.completion import Completion
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.prompts import SYSTEM
 from libucksd.thinking.providers.http import http_client
-from libucksd.thinking.providers.provider import RemoteProvider
+from libucksd.thinking.providers.provider import Request
+from libucksd.thinking.providers.remote import RemoteProvider, StatusError
 
 
 class AnthropicProvider(RemoteProvider):
-    def __init__(self, context: ModelContext) -> None:
-        super().__init__(context.config.model.anthropic_model, context)
-        self._endpoint = context.config.anthropic
+    REFUSED_BY_THINKERS = "thinking"
 
-    async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
-        key = self._endpoint.api_key or os.environ.get("ANTHROPIC_API_KEY")
+    def __init__(self, context: ModelContext) -> None:
+        self._endpoint = context.config.anthropic
         url = self._endpoint.base_url or os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+        super().__init__(url, context.config.model.anthropic_model, context)
+
+    def _options(self, max_tokens: int, *, thinks: bool) -> Mapping[str, Any]:
+        return {"output_config": {"effort": "low"}} if thinks else {"thinking": {"type": "disabled"}}
+
+    async def _send(self, options: Mapping[str, Any], request: Request) -> Completion:
+        url, key = self._url, self._endpoint.api_key or os.environ.get("ANTHROPIC_API_KEY")
         try:
             async with (
                 anthropic.AsyncAnthropic(api_key=key, base_url=url, http_client=http_client(url)) as client,
                 client.messages.stream(
                     model=self.model,
-                    max_tokens=max_tokens,
+                    max_tokens=request.max_tokens,
                     system=SYSTEM,
-                    messages=[{"role": "user", "content": prompt}],
+                    messages=[{"role": "user", "content": request.prompt}],
+                    **options,
                 ) as stream,
             ):
                 text = ""
                 async for piece in stream.text_stream:
                     text += piece
-                    on_text(piece)
+                    request.on_text(piece)
                 message = await stream.get_final_message()
         except anthropic.APIStatusError as error:
-            raise LibucksError(f"Anthropic answered {error.status_code}: {error.message[:200]}") from None
+            raise StatusError("Anthropic", error.status_code, error.message) from None
         except Exception as error:  # The SDK lets a broken stream's errors through as they are.
             raise LibucksError(f"the call to Anthropic failed: {str(error)[:200] or type(error).__name__}") from None
         if message.stop_reason in ("refusal", None):

@@ -4,10 +4,10 @@ from functools import partial
 
 import anyio
 
-from libucksd.thinking.completion import Completion, OnText
+from libucksd.thinking.completion import Completion
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.neural import calls
-from libucksd.thinking.providers.provider import Provider
+from libucksd.thinking.providers.provider import Provider, Request
 
 
 class LocalProvider(Provider):
@@ -15,6 +15,10 @@ class LocalProvider(Provider):
         super().__init__(context.pair.encoder.name, None, anyio.CapacityLimiter(1))
         self._context = context
 
-    async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
+    async def _answer(self, request: Request) -> Completion:
+        return await request.charged(self._generate)
+
+    async def _generate(self, request: Request) -> Completion:
         spec = self._context.pair.encoder
-        return await self._context.run([spec], partial(calls.chat, spec, prompt, max_tokens), on_text)
+        task = partial(calls.chat, spec, request.prompt, request.max_tokens)
+        return await self._context.run([spec], task, request.on_text)

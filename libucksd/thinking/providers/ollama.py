@@ -1,5 +1,8 @@
 """Ollama, by its own protocol: its OpenAI one has no way to keep a prompt from being cut."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import httpx2
 import msgspec
 
@@ -7,7 +10,8 @@ from libucks_client.errors import LibucksError
 from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.providers.http import http_client
-from libucksd.thinking.providers.provider import RemoteProvider, chat_messages
+from libucksd.thinking.providers.provider import Request
+from libucksd.thinking.providers.remote import RemoteProvider, StatusError, chat_messages
 
 _DEFAULT_URL = "http://127.0.0.1:11434"
 
@@ -30,11 +34,14 @@ class _Event(msgspec.Struct):
 class OllamaProvider(RemoteProvider):
     def __init__(self, context: ModelContext) -> None:
         server = context.config.ollama
-        super().__init__(server.model, context)
-        self._url = (server.base_url or _DEFAULT_URL).rstrip("/")
+        super().__init__((server.base_url or _DEFAULT_URL).rstrip("/"), server.model, context)
         self._headers = {"Authorization": f"Bearer {server.api_key}"} if server.api_key else {}
 
-    async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
+    def _options(self, max_tokens: int, *, thinks: bool) -> Mapping[str, Any]:
+        return {"think": "low" if thinks else False}
+
+    async def _send(self, options: Mapping[str, Any], request: Request) -> Completion:
+        prompt, max_tokens = request.prompt, request.max_tokens
         # Left alone, Ollama cuts the prompt to 4k tokens. A new size reloads its model, so sizes are few.
         size = max(8192, 1 << (len(prompt) // 2 + max_tokens).bit_length())
         body = {
@@ -44,13 +51,14 @@ class OllamaProvider(RemoteProvider):
             "options": {"num_ctx": size, "num_predict": max_tokens, "temperature": 0},
             "truncate": False,
             "shift": False,
+            **options,
         }
         try:
             async with (
                 http_client(self._url) as client,
                 client.stream("POST", f"{self._url}/api/chat", json=body, headers=self._headers) as response,
             ):
-                return await _read(response, on_text)
+                return await _read(response, request.on_text)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise LibucksError(f"cannot reach the ollama server: {str(error) or type(error).__name__}") from None
         except msgspec.DecodeError:
@@ -60,7 +68,7 @@ class OllamaProvider(RemoteProvider):
 async def _read(response: httpx2.Response, on_text: OnText) -> Completion:
     if not response.is_success:
         said = (await response.aread()).decode(errors="replace")
-        raise LibucksError(f"the ollama server answered {response.status_code}: {said[:200]}")
+        raise StatusError("the ollama server", response.status_code, said)
     text = ""
     async for line in response.aiter_lines():
         event = msgspec.json.decode(line.strip() or "{}", type=_Event)

@@ -1,20 +1,45 @@
-"""What every provider promises: a deadline, a bound on concurrency, and failures of one line."""
+"""What every provider promises: a deadline, a bound on concurrency and cost, and failures of one line."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 import anyio
 
 from libucks_client.errors import LibucksError
 from libucksd.thinking.completion import Completion, OnText
-from libucksd.thinking.context import ModelContext
-from libucksd.thinking.prompts import SYSTEM
+
+# Takes tokens from an allowance if it has so many, and gives back a negative number of them.
+Spend = Callable[[int], bool]
+_OVERHEAD_TOKENS = 60  # The system prompt and the chat template.
 
 
 class EmptyReplyError(LibucksError):
-    def __init__(self, model: str, tokens: int) -> None:
-        super().__init__(f"{model} gave an empty reply")
-        self.tokens = tokens  # What the server says that it has charged.
+    pass
+
+
+class AllowanceSpentError(LibucksError):
+    pass
+
+
+class Request(NamedTuple):
+    prompt: str
+    max_tokens: int
+    on_text: OnText
+    spend: Spend
+
+    async def charged(self, send: Callable[["Request"], Awaitable[Completion]]) -> Completion:
+        """The most that it can cost is set aside first, so that neither concurrency nor a crash can pass a cap."""
+        most, spent = len(self.prompt) // 2 + _OVERHEAD_TOKENS + self.max_tokens, 0
+        if not self.spend(most):
+            raise AllowanceSpentError("the tokens are spent")
+        try:
+            completion = await send(self)
+            # A server that does not count is charged by length.
+            spent = completion.tokens or ((len(self.prompt) + len(completion.text)) // 3 if completion.text else 0)
+            return completion
+        finally:
+            self.spend(spent - most)
 
 
 class Provider(ABC):
@@ -23,29 +48,18 @@ class Provider(ABC):
         self._timeout_s = timeout_s
         self._limiter = limiter
 
-    async def complete(self, prompt: str, max_tokens: int, on_text: OnText = lambda _: None) -> Completion:
+    async def complete(
+        self, prompt: str, max_tokens: int, on_text: OnText = lambda _: None, spend: Spend = lambda _: True
+    ) -> Completion:
         async with self._limiter:
             with anyio.move_on_after(self._timeout_s) as deadline:
-                completion = await self._generate(prompt, max_tokens, on_text)
+                completion = await self._answer(Request(prompt, max_tokens, on_text, spend))
         if deadline.cancelled_caught:
             raise LibucksError(f"{self.model} did not answer within {self._timeout_s:g} s")
         if not completion.text.strip():
-            raise EmptyReplyError(self.model, completion.tokens)
-        # A server that does not count is charged by length, so that a cap on tokens still holds.
-        return completion._replace(tokens=completion.tokens or (len(prompt) + len(completion.text)) // 3)
+            raise EmptyReplyError(f"{self.model} gave an empty reply")
+        return completion
 
     @abstractmethod
-    async def _generate(self, prompt: str, max_tokens: int, on_text: OnText) -> Completion:
+    async def _answer(self, request: Request) -> Completion:
         """Never from a shortened prompt: one that does not fit is an error."""
-
-
-class RemoteProvider(Provider):
-    """All calls to servers share one limit on how many run at once."""
-
-    def __init__(self, model: str, context: ModelContext) -> None:
-        context.remote_calls.total_tokens = context.config.text.concurrency
-        super().__init__(model, context.config.text.timeout_s, context.remote_calls)
-
-
-def chat_messages(prompt: str) -> list[Any]:
-    return [{"role": "system", "content": SYSTEM}, {"role": "user", "content": prompt}]
