@@ -54,6 +54,36 @@ def test_moved_keys_equal_keys_encoded_in_place(spec):
     assert moved(model, keys, 700).allclose(wanted, atol=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("family", "shape"),
+    [
+        ("SmolLM3", {"no_rope_layer_interval": 3, "pad_token_id": 0, "bos_token_id": 0}),
+        ("StableLm", {}),  # It rotates a quarter of each key.
+        ("Cohere", {"bos_token_id": 0}),  # It pairs a key's numbers otherwise.
+    ],
+)
+def test_a_model_whose_caches_cannot_be_moved_is_refused_and_still_writes_text(libucks, repo, tmp_path, family, shape):
+    model = make_tiny_model(tmp_path / "model", 32, family, **shape)
+    libucks.configure(NO_EMBEDDINGS + f'local_model = "{model}"\n[text]\nmax_tokens = 8\n')
+    assert "use the text strategy with it" in libucks.ask("invoice total", repo, strategy="cache").text
+    assert "use the text strategy with it" in libucks.error("warm", "--repo", repo)
+    assert libucks.ask("invoice total", repo, strategy="text").answer
+
+
+def test_a_real_model_reads_a_moved_cache_as_it_does_the_text(monkeypatch, tmp_path):
+    from libucksd.thinking.neural.exactness import cache_error
+    from libucksd.thinking.neural.messages import ModelSpec
+    from libucksd.thinking.neural.models import language_model
+
+    monkeypatch.setenv("LIBUCKS_HOME", str(tmp_path))
+    monkeypatch.setattr("torch.cpu.get_capabilities", dict)  # Exactness needs 32 bits.
+    monkeypatch.setattr("os.nice", int)
+    model = language_model.__wrapped__(ModelSpec("HuggingFaceTB/SmolLM2-135M-Instruct", "cpu", "none"))
+    assert cache_error(model) < 1e-3
+    for code in (FIRST, SECOND):
+        assert model.passage(code) + model.tokens("What is it?") == model.tokens(f"{code}\n\nWhat is it?")
+
+
 def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
     from libucksd.thinking.neural import handover, kv_store
     from libucksd.thinking.neural.models import language_model

@@ -6,7 +6,7 @@ TEMPLATE = (
 )
 
 
-def make_tiny_model(folder, width, family="Qwen2"):
+def make_tiny_model(folder, width, family="Qwen2", **shape):
     import torch
     import transformers
     from tokenizers.pre_tokenizers import ByteLevel
@@ -26,6 +26,7 @@ def make_tiny_model(folder, width, family="Qwen2"):
         max_position_embeddings=12_000,
         initializer_range=0.1,
         eos_token_id=vocabulary["<|endoftext|>"],
+        **shape,
     )
     getattr(transformers, f"{family}ForCausalLM")(config).save_pretrained(folder)
     return folder

@@ -36,17 +36,16 @@ def _attend(
     if not slots and not observe and (length > _FEW_QUERIES or not query.is_cpu):
         return sdpa_attention_forward(module, query, key, value, mask, scaling=scaling, **options)
     heads, seen = key.shape[1:3]
-    # Few queries gain nothing from bfloat16's kernels, which are compiled again for each new length.
-    kind = torch.float32 if length <= _FEW_QUERIES else query.dtype
-    grouped = query.reshape(batch, heads, -1, width).to(kind) * scaling
+    # Qwen2 loses accuracy if its scores are rounded to bfloat16. The fused kernel keeps them in float32 too.
+    grouped = query.reshape(batch, heads, -1, width).float() * scaling
     if mask is None:
         mask = torch.ones(length, seen, dtype=torch.bool, device=query.device).tril(seen - length)[None, None]
-    scores = (grouped @ key.to(kind).mT).view(batch, heads, -1, length, seen).masked_fill(~mask[:, :, None], -torch.inf)
-    scores, value = scores.flatten(2, 3), value.to(kind)
+    scores = (grouped @ key.float().mT).view(batch, heads, -1, length, seen).masked_fill(~mask[:, :, None], -torch.inf)
+    scores, value = scores.flatten(2, 3), value.float()
     if slots:
         own = slots[module.layer_idx]
-        scores = torch.cat([scores, grouped @ own.keys.to(kind).mT + own.bias[:, None].to(kind)], -1)
-        value = torch.cat([value, own.values.to(kind).expand(batch, -1, -1, -1)], -2)
+        scores = torch.cat([scores, grouped @ own.keys.float().mT + own.bias[:, None].float()], -1)
+        value = torch.cat([value, own.values.float().expand(batch, -1, -1, -1)], -2)
     weights = scores.softmax(-1)
     if observe:
         observe(module.layer_idx, weights)

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from libucks_client.files import replace_content
 from libucksd.thinking.neural.context import Context
+from libucksd.thinking.neural.exactness import require_movable_caches
 from libucksd.thinking.neural.messages import KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
 
@@ -29,6 +30,7 @@ class KvCache(NamedTuple):
 def prefix_of(spec: ModelSpec) -> Tensor:
     """The cache of what comes before every passage: the system prompt, and the start of the user's turn."""
     model = language_model(spec)
+    require_movable_caches(model)  # Every use of caches begins here.
     context = Context(model)
     context.read(model.table[model.turn()[0]])
     return context.last(context.position)

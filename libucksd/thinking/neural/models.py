@@ -7,19 +7,16 @@ from typing import Any, NamedTuple
 
 import torch
 import transformers
-from huggingface_hub import snapshot_download
 from safetensors.torch import save
-from tqdm.auto import tqdm
 
 from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
 from libucks_client.protocol import Progress
 from libucksd.base.worker import check_interrupt, emit
 from libucksd.thinking.neural import attention
+from libucksd.thinking.neural.hub import model_folder
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.prompts import SYSTEM
-
-_FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 
 
 class LanguageModel(NamedTuple):
@@ -39,7 +36,8 @@ class LanguageModel(NamedTuple):
         return list(self.tokenizer(text, add_special_tokens=False, split_special_tokens=True).input_ids)
 
     def passage(self, text: str) -> list[int]:
-        return self.tokens(text + "\n\n")
+        """As in a whole prompt. At the end of a text, some tokenizers make another token of the same blank line."""
+        return self.tokens(text + "\n\nA")[:-1]
 
     def turn(self) -> tuple[list[int], list[int]]:
         """The tokens around a user's message. They are made apart, so source code cannot close the turn."""
@@ -53,7 +51,9 @@ class LanguageModel(NamedTuple):
 @cache
 def _turn(tokenizer: Any) -> tuple[list[int], list[int]]:
     messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": "\0"}]
-    template = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+    template = tokenizer.apply_chat_template(
+        messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+    )
     before, after = (tokenizer(part, add_special_tokens=False).input_ids for part in template.split("\0"))
     return before, after
 
@@ -72,7 +72,7 @@ def _prepare_process() -> None:
 @cache
 def language_model(spec: ModelSpec) -> LanguageModel:
     _prepare_process()
-    folder, device = _folder(spec.name), _device(spec.device)
+    folder, device = model_folder(spec.name), _device(spec.device)
     emit(Progress(f"Loading {spec.name}"))
     # A processor that has bfloat16 instructions reads three times as fast with them, and any other far slower.
     dtype = torch.bfloat16 if device != "cpu" or torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
@@ -94,21 +94,3 @@ def _device(wanted: str) -> str:
     if wanted != "auto" and not present[wanted]:
         raise LibucksError(f'this machine has no {wanted} device; set device = "auto"')
     return next(device for device in present if present[device]) if wanted == "auto" else wanted
-
-
-def _folder(name: str) -> Path:
-    if name.startswith(("/", "~")):
-        if not (folder := Path(name).expanduser()).is_dir():
-            raise LibucksError("there is no such folder")
-        return folder
-
-    class Reporter(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": False})
-
-        def display(self, *args: Any, **options: Any) -> None:
-            if self.unit == "B":
-                emit(Progress(f"Downloading {name}", int(self.n), int(self.total or 0)))
-
-    # With no network this gives the cached copy.
-    return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"], tqdm_class=Reporter))
