@@ -6,7 +6,6 @@ import sqlite3
 
 import numpy as np
 import psutil
-import pytest
 
 from libucksd.embeddings.onnx_model import OnnxModel
 from tests.support import SAMPLE, eventually, function, paths
@@ -63,6 +62,14 @@ def test_an_idle_model_does_not_change_the_answer_and_a_missing_one_is_named(own
     assert "words alone" not in own.ask("feed_puppy", repo).text
 
 
+def test_a_model_whose_cosines_are_all_high_does_not_match_everything(own, make_repo):
+    own.configure('[model]\nembedding_model = "intfloat/e5-small-v2"\n')
+    repo = make_repo(SAMPLE)
+    own.init(repo, wait=True)
+    assert paths(own.ask("bill amount", repo))[0] == "src/billing.py"
+    assert " match" in own.ask("migrating flamingos navigate by starlight", repo).text.split("\n")[0]
+
+
 def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo, tmp_path, monkeypatch):
     own.configure("")
     for name, value in {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}.items():
@@ -76,16 +83,18 @@ def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo
     assert paths(own.ask("invoice total", repo))[0] == "src/billing.py"
 
 
-@pytest.mark.parametrize("name", ["all-MiniLM-L6-v2", "intfloat/e5-small-v2"])
-def test_a_model_agrees_with_sentence_transformers_and_does_not_match_everything(own, repo, name):
-    """The first has a published ONNX build. The second is exported, and its cosines are all high."""
+def test_the_published_build_and_an_exported_model_agree_with_sentence_transformers(own, make_repo, tmp_path):
     from sentence_transformers import SentenceTransformer
 
-    own.configure(f'[model]\nembedding_model = "{name}"\n')
-    own.init(repo, wait=True)
-    assert paths(own.ask("bill amount", repo))[0] == "src/billing.py"
-    assert " match" in own.ask("migrating flamingos navigate by starlight", repo).text.split("\n")[0]
-    (folder,) = (own.home.folder / "embedders").iterdir()
-    model, stock = OnnxModel(folder), SentenceTransformer(name, device="cpu")
+    stock = SentenceTransformer("all-MiniLM-L6-v2", device="cpu")
+    stock.save(str(tmp_path / "other"))
+    repo = make_repo({"pets.py": function("feed_puppy", "return dog.eat(kibble)")})
+    for name in ("all-MiniLM-L6-v2", tmp_path / "other"):
+        own.configure(f'[model]\nembedding_model = "{name}"\n')
+        own.init(repo, wait=True)
+        assert paths(own.ask("hungry canine meal", repo)) == ["pets.py"]
     texts = ["where is the config loaded", "x", "retry the request after a pause " * 80]
-    assert all(model(text) @ stock.encode(text, normalize_embeddings=True) > 0.97 for text in texts)
+    folders = list((own.home.folder / "embedders").iterdir())
+    assert len(folders) == 2
+    for model in map(OnnxModel, folders):
+        assert all(model(text) @ stock.encode(text, normalize_embeddings=True) > 0.97 for text in texts)

@@ -69,7 +69,7 @@ def test_a_failure_leaves_the_passages_and_one_line(libucks, repo, stand_in, pro
 def test_a_passing_overload_is_retried_and_a_cut_off_reply_says_so(libucks, repo, stand_in, provider):
     libucks.configure(NO_EMBEDDINGS + stand_in.config(provider))
     stand_in.script = [{"status": 529}, {"status": 429}, {"stop": "length", "text": "It adds tax. " * 50}]
-    assert ask(libucks, repo).answer.endswith("It adds tax.…")
+    assert ask(libucks, repo).answer == "It adds tax. " * 49 + "It adds tax.…"
 
 
 @pytest.mark.parametrize(("key", "sent"), [("made-up", "Bearer made-up"), ("", None)])
