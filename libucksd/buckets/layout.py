@@ -11,6 +11,7 @@ from libucksd.buckets.labels import label_of
 from libucksd.buckets.neighbourhoods import Neighbourhoods
 from libucksd.buckets.registry import NO_BUCKET
 from libucksd.buckets.topics import topic_centroid, topic_vectors, weighted_terms
+from libucksd.index.arrays import distinct, distinct_in_runs
 from libucksd.index.index import Index
 from libucksd.index.postings import Ints
 
@@ -54,11 +55,11 @@ class Layout:
 
     @cached_property
     def _numbers(self) -> set[int]:
-        return {NO_BUCKET, *np.unique(self.bucket_of).tolist()}
+        return {NO_BUCKET, *distinct_in_runs(self.bucket_of).tolist()}
 
     def is_uniform(self, rows: Ints) -> bool:
         """Whether their files may share a bucket."""
-        return Neighbourhoods(self.index).are_alike(np.unique(self.index.file_of[rows]).tolist())
+        return Neighbourhoods(self.index).are_alike(distinct(self.index.file_of[rows]).tolist())
 
     def nearest(self, rows: Ints, max_tokens: float = np.inf) -> tuple[int, float]:
         """Of the other buckets that may take `rows`, that with the closest centroid, and how novel they are to it."""
@@ -70,7 +71,7 @@ class Layout:
         shared = np.flatnonzero(index.rarity(terms) < np.log1p(len(index.alive) / (np.bincount(inverse) + 1.5)))
         probe = shared[np.argsort(-totals[shared])[:_PROBE_TERMS]]
         found = index.find(terms[probe])
-        pairs = np.unique(self.bucket_of[found.rows].astype(np.int64) * _PROBE_TERMS + found.which)
+        pairs = distinct_in_runs(self.bucket_of[found.rows].astype(np.int64) * _PROBE_TERMS + found.which)
         buckets, of_pair = np.unique(pairs // _PROBE_TERMS, return_inverse=True)
         overlap = dict(zip(buckets.tolist(), np.bincount(of_pair, totals[probe][pairs % _PROBE_TERMS]), strict=True))
         nearby = sorted(self._nearby(rows), key=lambda bucket: -overlap.get(bucket, 0))[:_MOST_TRIED]
@@ -96,7 +97,7 @@ class Layout:
         """The other buckets of their role in their folder, or else in their top folder."""
         index, file = self.index, self.index.file_of[rows[0]]
         is_near = (index.top_folders == index.top_folders[file]) & (index.roles == index.roles[file])
-        buckets = np.unique(self._buckets_of(is_near)).tolist()
+        buckets = distinct_in_runs(self._buckets_of(is_near)).tolist()
         beside = set(self._buckets_of(index.folders == index.folders[file]).tolist())
         others = [bucket for bucket in buckets if bucket not in (NO_BUCKET, self.bucket_of[rows[0]])]
         return [bucket for bucket in others if bucket in beside] or others

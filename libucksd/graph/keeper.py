@@ -38,8 +38,10 @@ def _wanted(index: Index, first: int = 0) -> Iterator[File]:
 
 
 class TableKeeper:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    """The keepers of all repos share `batch_turn`, so that two worktrees do not make the same tables."""
+
+    def __init__(self, store: Store, batch_turn: anyio.Lock) -> None:
+        self._store, self._batch_turn = store, batch_turn
         self._tried: set[str] = set()
         self._turn = anyio.Lock()
         self._index = Index()  # The last that was seen.
@@ -57,7 +59,8 @@ class TableKeeper:
             ):
                 await anyio.to_thread.run_sync(worker.call, _SECONDS, os.nice, 19)
                 for batch in batches_of(due, _BATCH_BYTES):
-                    await anyio.to_thread.run_sync(self._make, worker, batch, abandon_on_cancel=True)
+                    async with self._batch_turn:
+                        await anyio.to_thread.run_sync(self._make, worker, batch, abandon_on_cancel=True)
 
     def _due(self, index: Index) -> list[File]:
         if index.extends(self._index) and len(index.files) <= self._surveyed + _FEW_EDITS:
@@ -76,5 +79,7 @@ class TableKeeper:
     def _make(self, worker: Worker, files: Sequence[File]) -> None:
         """A batch that fails is left to the question that needs it."""
         self._tried.update(file.key for file in files)
-        records = worker.call(_SECONDS, tabulate_batch, texts_of(files))
-        self._store.add_tables({file.key: record for file, record in zip(files, records, strict=True)})
+        made = self._store.tabulated([file.key for file in files])
+        if files := [file for file in files if file.key not in made]:
+            records = worker.call(_SECONDS, tabulate_batch, texts_of(files))
+            self._store.add_tables({file.key: record for file, record in zip(files, records, strict=True)})

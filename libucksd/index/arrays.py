@@ -42,6 +42,11 @@ def distinct(values: Ints) -> Ints:
     return np.asarray(ordered[run_starts(ordered)])
 
 
+def distinct_in_runs(values: Ints) -> Ints:
+    """The same, for many values that mostly repeat the one before."""
+    return distinct(values[run_starts(values)])
+
+
 def run_lengths(starts: Ints, total: int) -> Ints:
     lengths = np.empty(len(starts), int)
     lengths[:-1], lengths[-1:] = starts[1:], total

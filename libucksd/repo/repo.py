@@ -57,7 +57,7 @@ class Repo:
         self.notes = Notes(shared.notebooks, root, reconciler.take_stored)
         self.writer = Writer(root, reconciler, self.notes, self._reload_settings, shared.turns)
         self.embeddings: Embeddings | None = None
-        self._tables = TableKeeper(shared.store)
+        self._tables = TableKeeper(shared.store, shared.tabulating)
         self.view = ViewKeeper(root)
         self.summaries = Summaries(partial(shared.known.spend_summary_tokens, root))
         self.used = time.monotonic()

@@ -31,6 +31,7 @@ class Shared:
         self.notebooks = Notebooks(home.notes)
         self.pool = ParserPool(home.folder / "empty.git", workers)
         self.tables = Tables(self.store, self.pool)
+        self.tabulating = anyio.Lock()
         self.embedders: dict[tuple[str, str], Embedder] = {}
         self.models = ModelManager(tasks)
         self.remote_calls = anyio.CapacityLimiter(1)

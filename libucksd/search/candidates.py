@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from libucksd.embeddings.closeness import Closeness
-from libucksd.index.arrays import distinct, positions_of, run_starts
+from libucksd.index.arrays import distinct_in_runs, positions_of
 from libucksd.index.index import Index
 from libucksd.index.postings import Floats, Ints
 from libucksd.search.file_kinds import WantedKinds
@@ -109,7 +109,7 @@ class Candidates:
     def buckets(self) -> Buckets:
         bucket_of = self.search.corpus.registry.bucket_of
         own = bucket_of[self.rows]
-        numbers = distinct(own[run_starts(own)])
+        numbers = distinct_in_runs(own)
         return Buckets(len(numbers), numbers.searchsorted(own), *positions_of(numbers, bucket_of))
 
     @cached_property
