@@ -70,6 +70,15 @@ def test_the_shim_exits_when_its_input_closes(own):
     assert subprocess.run([BIN / "libucks", "serve"], stdin=subprocess.DEVNULL, env=own.env, timeout=60).returncode == 0
 
 
+def test_the_shim_exits_quietly_when_its_host_stops_reading(own):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([BIN / "libucks", "serve"], env=own.env, **pipes) as shim:
+        shim.stdout.close()
+        shim.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        shim.stdin.close()
+        assert (shim.stderr.read(), shim.wait(60)) == (b"", 0)
+
+
 async def test_several_repos_as_a_list_or_as_its_json(libucks, repo, make_repo):
     repos = [str(repo.path), str(make_repo({"lamp.py": function("polish_lantern")}, "other").path)]
     async with libucks.mcp() as client:
