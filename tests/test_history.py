@@ -3,11 +3,12 @@
 import json
 import shutil
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from tests.support import NO_EMBEDDINGS, Repo, topic
+from tests.support import NO_EMBEDDINGS, Libucks, Repo, topic
 
 TOPICS = ("garden flower seed soil", "engine piston valve fuel", "violin bow melody chord")
 PATHS = st.sampled_from(["a.py", "b.py", "src/c.py", "src/d.py", "tests/test_e.py", "notes.md", "f.txt"])
@@ -30,7 +31,14 @@ LINKED_FILES = st.sampled_from([{path: text} for path, texts in LINKED.items() f
 GRAPH_QUESTIONS = ("who calls Tool.grip", "who uses Other.grip", "who calls web/b.ts:grip", "subclasses of Tool")
 
 
-def test_chunks_buckets_and_citations_stay_true(tmp_path_factory, own, libucks):
+@pytest.fixture
+def other(tmp_path):
+    """For the fresh indexes. To forget a repo costs more in a daemon that has many."""
+    with Libucks(tmp_path / "other") as libucks:
+        yield libucks
+
+
+def test_chunks_buckets_and_citations_stay_true(tmp_path_factory, own, other):
     own.configure(NO_EMBEDDINGS + f"[routing]\ninit_bucket_size = 300\nmitosis_threshold = {THRESHOLD}\n")
 
     class History(RuleBasedStateMachine):
@@ -84,14 +92,14 @@ def test_chunks_buckets_and_citations_stay_true(tmp_path_factory, own, libucks):
             own.init(self.repo)
             copy = Repo(self.folder / "copy")
             shutil.copytree(self.repo, copy, ignore=shutil.ignore_patterns(".git", ".libucks"))
-            libucks.init(copy)
+            other.init(copy)
             assert self.repo.chunks() == copy.chunks()
             for question in GRAPH_QUESTIONS:
-                assert own.ask(question, self.repo).matches == libucks.ask(question, copy).matches
+                assert own.ask(question, self.repo).matches == other.ask(question, copy).matches
             assert len(set(copy.chunks())) == len(copy.chunks())
             for bucket in self.repo.buckets().values():
                 assert bucket["token_count"] <= THRESHOLD or len(bucket["chunks"]) == 1
-            libucks.forget(copy)
+            other.forget(copy)
             shutil.rmtree(copy)
 
     run_state_machine_as_test(History, settings=settings(max_examples=5, stateful_step_count=16))
