@@ -18,7 +18,7 @@ class Cache:
     def add(self, revision):
         snapshot = self.folder / "snapshots" / revision
         snapshot.mkdir(parents=True, exist_ok=True)
-        for name in ("config.json", "model.safetensors"):
+        for name in ("config.json", "model.safetensors", "tokenizer.json"):
             (snapshot / name).touch()
         return snapshot
 
@@ -44,6 +44,12 @@ def cache(tmp_path, monkeypatch):
 def test_it_is_downloaded_once(cache):
     assert hub.model_folder("team/model").name == hub.model_folder("team/model").name == NEW
     assert cache.downloads == [("team/model", None)]
+
+
+def test_a_second_download_that_was_interrupted_is_finished(cache):
+    folder = hub.model_folder("team/model")
+    (folder / "tokenizer.json").unlink()
+    assert (hub.model_folder("team/model") / "tokenizer.json").exists()
 
 
 def test_it_keeps_its_revision_when_another_program_updates_or_clears_the_cache(cache):

@@ -25,15 +25,17 @@ def model_folder(name: str) -> Path:
     # Trained weights and cartridges know a model by its name, so a name must always mean the same files.
     pin = Home().folder / "revisions" / quote(name, safe="")
     model, _, revision = name.partition("@")
+    files: list[str] = []
     if pin.exists():
-        revision = pin.read_text().strip()
+        revision, *files = pin.read_text().splitlines()
     cached = _cached(model, revision)
-    if cached and pin.exists() and any(cached.glob("*.safetensors")):
+    if cached and files and all((cached / file).exists() for file in files):
         return cached
     # A copy that is there already may be incomplete, but anything trained so far was trained on it.
     folder = _download(model, cached.name if cached else revision)
     pin.parent.mkdir(parents=True, exist_ok=True)
-    replace_content(pin, f"{folder.name}\n".encode())
+    files = files or sorted(file.name for pattern in _FILES for file in folder.glob(pattern))
+    replace_content(pin, "".join(f"{line}\n" for line in (folder.name, *files)).encode())
     return folder
 
 
