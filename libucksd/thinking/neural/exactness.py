@@ -1,6 +1,7 @@
 """Checks that a model's caches can be moved. Some architectures rotate their keys otherwise, or not in every layer."""
 
 import math
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -16,12 +17,16 @@ _MOST_ERROR = 0.15  # Well above what bfloat16 and quantization cause.
 
 
 def require_movable_caches(model: LanguageModel) -> None:
-    try:
-        is_exact = cache_error(model) <= _MOST_ERROR
-    except (AttributeError, TypeError, ValueError, IndexError):  # Its caches do not even have the usual form.
-        is_exact = False
-    if not is_exact:
+    if not _is_exact(model):
         raise LibucksError(f"{model.name} reads a moved cache otherwise than the text; use the text strategy with it")
+
+
+@cache
+def _is_exact(model: LanguageModel) -> bool:
+    try:
+        return cache_error(model) <= _MOST_ERROR
+    except (AttributeError, TypeError, ValueError, IndexError):  # Its caches do not even have the usual form.
+        return False
 
 
 @torch.no_grad()
