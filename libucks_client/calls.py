@@ -184,6 +184,7 @@ class CompareArms(Call[list[ArmScore]]):
     arms: list[str]
     questions: int
     retrieval: bool = False
+    asked: list[tuple[str, list[str]]] = []  # The caller's own questions, each with its answers.
 
 
 class GetConfig(Call[list[Setting]]):

@@ -165,9 +165,15 @@ class Client:
         return self._call(calls.Warm(self._target(repo), path and as_unicode(path)))
 
     def compare_arms(
-        self, repo: RepoPath, arms: list[str], questions: int, *, retrieval: bool = False
+        self,
+        repo: RepoPath,
+        arms: list[str],
+        questions: int,
+        *,
+        retrieval: bool = False,
+        asked: Sequence[tuple[str, list[str]]] = (),
     ) -> list[protocol.ArmScore]:
-        return self._call(calls.CompareArms(self._target(repo), arms, questions, retrieval))
+        return self._call(calls.CompareArms(self._target(repo), arms, questions, retrieval, list(asked)[:questions]))
 
     def use(self, repo: RepoPath) -> str:
         return self._call(calls.Use(self._target(repo)))

@@ -301,6 +301,9 @@ class ArmScore(Struct):
     first_token_seconds: float  # The median.
     one_passage: float  # The accuracy on questions that one passage answers.
     right: list[bool]
+    reachable: float  # The share of questions whose answers were all in the passages that it was given.
+    invented: int  # Answers from which a quote had to be taken out.
+    prose: list[str]
 
 
 class Located(Struct):

@@ -97,7 +97,7 @@ def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
 
 
 def test_a_cartridge_that_keeps_every_slot_is_the_cache(spec, monkeypatch):
-    from libucksd.thinking.neural import cartridge, handover, kv_store
+    from libucksd.thinking.neural import cartridge, handover, kv_store, pointing
     from libucksd.thinking.neural.models import language_model
 
     model = language_model(spec)
@@ -108,7 +108,40 @@ def test_a_cartridge_that_keeps_every_slot_is_the_cache(spec, monkeypatch):
     monkeypatch.setattr(cartridge, "FIRST_POSITION", plain.position)
     packed = handover.stitched(spec, [])
     cartridge.insert(packed, [cartridge.compact(spec, [SECOND])])
+    asked = [7, 8, 9]
+    read = pointing.Passage(SECOND, passage.ids, kv_store.prefix_of(spec).shape[-2])
+    lines = pointing.attended_lines(plain, asked, [read])
+    assert lines
+    assert pointing.attended_lines(packed, asked, [pointing.Passage(SECOND)]) == lines
     assert packed.read(model.table[[7, 8]]).allclose(plain.read(model.table[[7, 8]]), atol=1e-3)
+
+
+def test_text_and_caches_quote_whole_real_lines(spec):
+    from libucksd.thinking.neural import answering, handover
+    from libucksd.thinking.neural.messages import Handover
+    from libucksd.thinking.prompts import Listing
+
+    lines = [line.strip() for line in f"{FIRST}\n{SECOND}".split("\n")]
+    from_text = answering.from_text(spec, "Why?", [Listing("a.py", FIRST), Listing("b.py", SECOND)], 120)
+    from_caches = handover.answer(spec, None, "Why?", Handover([SECOND, FIRST], [], []), 120)
+    for written in (from_text, from_caches):
+        quoted = written.text.split("```")[1].strip().split("\n")
+        assert 1 <= len(quoted) <= 2
+        assert set(quoted) <= set(lines)
+
+
+def test_a_rule_steers_the_text_and_a_loop_ends_it(spec):
+    from libucksd.thinking.neural.context import Context
+    from libucksd.thinking.neural.generation import generate
+    from libucksd.thinking.neural.models import language_model
+
+    model = language_model(spec)
+    prompt = model.table[model.tokens(SECOND)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("libucksd.thinking.neural.generation._CHOICES", len(model.table))
+        written = generate(Context(model), prompt, 200, allows=lambda text: text == "x" * (len(text) or 1))
+    assert set(written.text) == {"x"}
+    assert len(written.text) <= 16
 
 
 def test_guessing_ahead_changes_no_token(spec):
@@ -131,7 +164,7 @@ def test_guessing_ahead_changes_no_token(spec):
 def running(tmp_path_factory):
     model = make_tiny_model(tmp_path_factory.mktemp("tiny"), 32)
     with Libucks(tmp_path_factory.mktemp("home")) as libucks:
-        libucks.usual = NO_EMBEDDINGS + f'strategy = "cache"\nlocal_model = "{model}"\n[text]\nmax_tokens = 16\n'
+        libucks.usual = NO_EMBEDDINGS + f'strategy = "cache"\nlocal_model = "{model}"\n[text]\nmax_tokens = 96\n'
         yield libucks
 
 
@@ -168,6 +201,7 @@ def test_caches_are_filled_on_use_kept_by_content_and_capped(libucks, make_repo)
             ".libucks/config.toml": "[routing]\nmitosis_threshold = 1",
         }
     )
+    prose = prose.replace("garden.py", "moved.py")
     assert libucks.ask("what does garden_1 cut?", repo).answer == prose
     assert libucks.status(repo).buckets == 3
     libucks.warm(repo)
@@ -232,4 +266,11 @@ def test_arms_can_be_judged_on_what_retrieval_finds(libucks, make_repo, stand_in
     shown = [request["messages"][-1]["content"].rpartition("\n\n")[0] for request in stand_in.requests]
     assert right(shown) == ([True] * 4, 1)
     assert right([shown[0], (repo / "a.py").read_text(), "No idea.", shown[3]]) == ([True, False, False, True], 0.5)
+    questions = repo.path.with_name("questions.jsonl")
+    questions.write_text('{"query": "which function joins the part of the harp?", "keywords": ["join_harp"]}')
+    stand_in.script = [{"text": "It is `return join_harp(part)`."}]
+    (score,) = libucks.json("eval", "--repo", repo, "--arms", "text", "--questions", questions)
+    assert (score["right"], score["reachable"], score["invented"]) == ([False], 1, 1)
+    questions.write_text('{"query": "which function?", "keywords": ["two words"]}')
+    assert "one name or number" in libucks.error("eval", "--repo", repo, "--arms", "text", "--questions", questions)
     assert "leave those out" in libucks.error("eval", "--repo", repo, "--arms", "latent", "--retrieval")

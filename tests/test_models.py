@@ -1,6 +1,10 @@
 """Local models: a tiny Qwen2 pair of two widths, and one real model."""
 
+import hashlib
 import json
+import lzma
+import os
+import re
 from pathlib import Path
 
 import psutil
@@ -129,6 +133,32 @@ def test_only_a_teacher_that_the_user_names_sees_the_code(libucks, repo, stand_i
     assert taught.examples == plain.examples + len(stand_in.requests) > plain.examples
 
 
+def test_weights_and_a_cartridge_of_format_1_are_found_and_used(libucks, make_repo, tmp_path):
+    """Release 0.1.0 trained them on this repo. Each large tensor repeats its first values, so that it compresses."""
+    sample, home = Path(__file__).with_name("format_1"), libucks.home.folder
+    encoder, receiver = make_tiny_model(tmp_path / "encoder", 16), make_tiny_model(tmp_path / "receiver", 32)
+    repo = make_repo({"shed.py": "\n\n".join(TEMPLATE.format(w=word) for word in WORDS)})
+    manifest = (sample / "manifest.json").read_text().replace("@MODELS@", str(tmp_path))
+    weights = home / "weights" / f"repo-{hashlib.sha256(os.fsencode(repo)).hexdigest()[:12]}"
+    key = f"{encoder}\0" + "1d5fd66436c1a57a978c4b6e06a4ca442e66d70b72f03ab7a1b85f7fc558114c"
+    cartridge = home / "cartridges" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.safetensors"
+    for file, content in (
+        (weights / "manifest.json", manifest.encode()),
+        (weights / json.loads(manifest)["file"], lzma.decompress((sample / "weights.safetensors.xz").read_bytes())),
+        (cartridge, (sample / "cartridge.safetensors").read_bytes()),
+    ):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    models = f'local_model = "{encoder}"\nbase_model = "{receiver}"\nlora_rank = 2\n'
+    libucks.configure(NO_EMBEDDINGS + models + 'strategy = "cache"\n[text]\nmax_tokens = 12\n')
+    question = "which shed function joins the violin?"
+    assert libucks.ask(question, repo, strategy="latent").answer
+    assert libucks.status(repo).models[-1].name == "1 of 1 buckets"
+    assert libucks.ask(question, repo).answer
+    cartridge.write_bytes(b"damaged")
+    assert "cannot read the cartridge" in libucks.ask(question, repo).text
+
+
 def test_too_little_to_train_on(libucks, make_repo):
     with pytest.raises(LibucksError, match="too little"):
         libucks.train(make_repo({"a.md": "# Nothing"}))
@@ -179,6 +209,8 @@ def test_a_real_model_answers_stops_when_cancelled_and_unloads_when_idle(own, re
     assert "No prose: the model is still loading" in own.ask(QUESTION, repo, prose_patience_s=2).text
     reply = own.json("query", QUESTION, "--repo", repo)
     assert any(word in reply["answer"].lower() for word in ("invoice", "total", "tax"))
+    quote, number = re.match(r"`(.+)`(?:\n`.+`)? \(src/billing.py:(\d+)", reply["answer"]).groups()
+    assert quote == BILLING.split("\n")[int(number) - 1].strip()
     assert reply["timings"]["first_token_s"] < reply["timings"]["total_s"]
 
     def interrupt(progress):

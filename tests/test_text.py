@@ -7,6 +7,7 @@ import pytest
 
 import libucksd
 from libucks_client.client import Client
+from libucksd.thinking.quotes import LEFT_OUT
 from tests.support import NO_EMBEDDINGS, eventually, topic
 
 QUESTION = "how is the invoice total computed"
@@ -104,6 +105,17 @@ def test_invented_names_are_marked_even_while_streaming(libucks, repo, stand_in)
     streamed = {progress.prose for progress in seen if progress and progress.prose}
     assert len(streamed) > 1
     assert all(text.startswith("compute_invoice_totals [not in this repo]") for text in streamed)
+
+
+def test_a_servers_quotes_are_cited_or_taken_out(libucks, repo, stand_in):
+    libucks.configure(NO_EMBEDDINGS + stand_in.config("openai"))
+    lines = (repo / "src/billing.py").read_text().split("\n")
+    number, real = next((n, line.strip()) for n, line in enumerate(lines, 1) if "subtotal = sum(" in line)
+    stand_in.usual |= {"text": f"It adds up:\n```python\n{real}\nreturn subtotal * 77\n```\nThat is all.", "pace": 0.04}
+    seen = []
+    answer = Client(libucks.home.folder, on_progress=seen.append).query(QUESTION, repo, strategy="text")
+    assert answer.answer == f"It adds up:\n`{real}` (src/billing.py:{number})\n{LEFT_OUT}\nThat is all."
+    assert not any("77" in progress.prose for progress in seen if progress and progress.prose)
 
 
 @pytest.fixture

@@ -64,10 +64,10 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score the replies to a file of questions, or compare the model strategies."""
-    if arms and not questions:
-        return _compare(repo, list(ARMS) if arms == "all" else arms.split(","), count, retrieval, json)
-    if arms or not questions:
-        raise LibucksError("give either --questions FILE.jsonl or --arms all")
+    if arms:
+        return _compare(repo, list(ARMS) if arms == "all" else arms.split(","), questions, count, retrieval, json)
+    if not questions:
+        raise LibucksError("give --questions FILE.jsonl, --arms all, or both")
     from libucks_client import evaluation
 
     asked = evaluation.read_questions(questions)
@@ -101,9 +101,12 @@ def evaluate(
     print_table([(name, format(value, style)) for name, value, style in figures if value is not None])
 
 
-def _compare(repo: str | None, arms: list[str], count: int, retrieval: bool, json: bool) -> None:
+def _compare(repo: str | None, arms: list[str], file: Path | None, count: int, retrieval: bool, json: bool) -> None:
+    from libucks_client.evaluation import read_questions
+
+    asked = [(question.query, question.keywords) for question in read_questions(file)] if file else []
     with connect() as client:
-        scores = client.compare_arms(repo, arms, count, retrieval=retrieval)
+        scores = client.compare_arms(repo, arms, count, retrieval=retrieval, asked=asked)
     if json:
         return print_json(scores)
     rows = [
@@ -112,9 +115,10 @@ def _compare(repo: str | None, arms: list[str], count: int, retrieval: bool, jso
             str(s.questions),
             f"{s.accuracy:.0%} ± {s.margin:.0%}",
             f"{s.one_passage:.0%}",
+            f"{s.reachable:.0%}",
             f"{s.first_token_seconds:.2f}",
             f"{s.median_seconds:.2f}",
         )
         for s in scores
     ]
-    print_table(rows, ("arm", "n", "right", "of one passage", "first token (s)", "whole answer (s)"))
+    print_table(rows, ("arm", "n", "right", "of one passage", "answer given", "first token (s)", "whole answer (s)"))

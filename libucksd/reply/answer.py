@@ -6,7 +6,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from libucks_client.calls import Query
+from libucks_client.calls import Query, QueryOptions
 from libucks_client.errors import as_unicode
 from libucks_client.protocol import DEFAULT_TOKENS, Answer, Match, Timings
 from libucksd.base.turns import Turns
@@ -49,25 +49,36 @@ async def _answer(
     context: ModelContext,
     turns: Turns,
 ) -> Answer:
-    config, options = corpus.settings.config, query.options
-    top_k, max_tokens = options.get("top_k") or config.routing.top_k, options.get("max_tokens", DEFAULT_TOKENS)
-    strategy = STRATEGIES[options.get("strategy") or config.model.strategy]
-
-    described, arrived = described_in(query.question), context.job.arrived
-    closeness = (await meaning_of(described)).closeness if described else None
-    search, findings = await turns.run(partial(_read, corpus, query.question, max_tokens, closeness), arrived)
-    if findings.later:
-        findings = await turns.run_beside(findings.later)
-    meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
-    draft = await turns.run(partial(draft_reply, search, findings, meaning, top_k, earlier), arrived)
+    options = query.options
+    strategy = STRATEGIES[options.get("strategy") or corpus.settings.config.model.strategy]
+    draft = await draft_for(query.question, options, earlier, corpus, meaning_of, turns, context.job.arrived)
     prose = await write_prose(draft, strategy, context, query.prose_patience_s) if strategy else Prose()
     reply = translator.render(draft, prose)
 
     passages, leads, total_s = list(reply.page.passages()), list(reply.page.places()), context.job.age
     timings = Timings(round(prose.first_token_s or total_s, 4), round(total_s, 4))
     explanations = explain(reply.page, draft.route.ranking) if options.get("explain") else None
-    matches = matches_of(findings)
+    matches = matches_of(draft.route.findings)
     return Answer(reply.text, reply.prose, corpus.registry.pending, passages, leads, matches, timings, explanations)
+
+
+async def draft_for(
+    question: str,
+    options: QueryOptions,
+    earlier: Sequence[Answer],
+    corpus: Corpus,
+    meaning_of: Callable[[str], Awaitable[Meaning]],
+    turns: Turns,
+    arrived: float,
+) -> Draft:
+    top_k = options.get("top_k") or corpus.settings.config.routing.top_k
+    max_tokens, described = options.get("max_tokens", DEFAULT_TOKENS), described_in(question)
+    closeness = (await meaning_of(described)).closeness if described else None
+    search, findings = await turns.run(partial(_read, corpus, question, max_tokens, closeness), arrived)
+    if findings.later:
+        findings = await turns.run_beside(findings.later)
+    meaning = Meaning() if findings.backfill is Backfill.NONE else await meaning_of(search.question.prose)
+    return await turns.run(partial(draft_reply, search, findings, meaning, top_k, earlier), arrived)
 
 
 def prepare(question: str) -> None:

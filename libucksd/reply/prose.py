@@ -12,6 +12,7 @@ from libucksd.reply import translator
 from libucksd.reply.translator import Draft, Prose
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.fact_check import FactCheck
+from libucksd.thinking.quotes import Line, QuoteCheck
 from libucksd.thinking.strategy import ThinkingStrategy
 
 _MIN_TOKENS = 8
@@ -43,17 +44,31 @@ async def _write(draft: Draft, strategy: type[ThinkingStrategy[Any]], context: M
     thinker = await strategy.create(context, max_tokens)
     if not draft.packed.offers:
         return Prose()
-    check, written, first_token_s = FactCheck(search.index), "", 0.0
+    facts, quotes = FactCheck(search.index), QuoteCheck(_lines_given(draft))
+    written, first_token_s = "", 0.0
+
+    def checked(text: str) -> str:
+        return facts.marked(quotes.cited(text))
 
     def on_text(piece: str) -> None:
         nonlocal written, first_token_s
         written, first_token_s = written + piece, first_token_s or job.age
         # The last word may be half a name.
-        job.report_with(lambda: Progress("Writing", prose=check.marked(written.rpartition(" ")[0])))
+        job.report_with(lambda: Progress("Writing", prose=checked(written.rpartition(" ")[0])))
 
     job.report(Progress("Thinking"))
     completion = await translator.synthesize(draft, thinker, on_text)
     if not completion.text.strip():
         raise LibucksError("the model gave an empty reply")
-    text = await anyio.to_thread.run_sync(check.marked, completion.text.strip())
+    text = await anyio.to_thread.run_sync(checked, completion.text.strip())
     return Prose(f"{text}…" if completion.cut_off else text, first_token_s=first_token_s)
+
+
+def _lines_given(draft: Draft) -> list[Line]:
+    """What a model may have read: the passages, the best first, with the rest of their chunks."""
+    lines: list[Line] = []
+    for quote, _, _ in sorted(draft.packed.offers, key=lambda offer: -offer.probability):
+        path, chunk, texts = draft.route.search.index.excerpt(quote.row)
+        numbers = sorted({*quote.numbers, *range(chunk.start, chunk.end + 1), chunk.line or chunk.start})
+        lines += [Line(path, number, texts[number - 1]) for number in numbers]
+    return lines

@@ -16,7 +16,8 @@ from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Handover, KvLimits, Pair
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
-_MOST = 3  # More caches that were made apart confuse the model.
+_MOST = 4  # More caches that were made apart confuse the model.
+_MOST_BY_RANK = 3
 _RIVAL = 0.3  # Of the best probability.
 
 
@@ -54,19 +55,18 @@ class CacheStrategy(ThinkingStrategy[Offer]):
         return Offer(evidence, file if self.cartridges and file.exists() else None)
 
     async def decode(self, question: str, representations: Sequence[Offer], on_text: OnText) -> Completion:
-        chosen, sure = select([item for offer in representations for item in offer.evidence])
+        chosen = select([item for offer in representations for item in offer.evidence])
         packed = {offer.evidence[0].bucket: offer.cartridge for offer in representations if offer.cartridge}
         cartridges = list(dict.fromkeys(packed[item.bucket] for item in chosen if item.bucket in packed))
-        handover = Handover([item.whole for item in chosen if item.bucket not in packed], sure, cartridges)
+        passages = [item.whole for item in chosen if item.bucket not in packed]
+        handover = Handover(passages, cartridges, [item.whole for item in chosen if item.bucket in packed])
         spec = self.context.pair.encoder
         task = partial(calls.answer_from_caches, spec, self.limits, question, handover, self.max_tokens)
         return await self.context.run([spec], task, on_text)
 
 
-def select(evidence: Sequence[Evidence]) -> tuple[list[Evidence], bool]:
-    """The few that are worth reading, best first, and whether the ranking is sure of them."""
+def select(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """The few that are worth reading, best first: the best ranked, and those that the question names."""
     ranked = sorted(evidence, key=lambda item: -item.score)
-    if named := [item for item in ranked if item.named]:
-        return named[:_MOST], True
-    rivals = [item for item in ranked if item.score >= _RIVAL * ranked[0].score]
-    return rivals[:_MOST], len(rivals) == 1
+    rivals = [item for item in ranked[:_MOST_BY_RANK] if item.score >= _RIVAL * ranked[0].score]
+    return [item for item in ranked if item in rivals or item.named][:_MOST]

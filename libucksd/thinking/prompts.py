@@ -1,20 +1,42 @@
 """What models are told."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 SYSTEM = "You answer questions about code, using only what you are shown. Be brief, and write names exactly."
 REPEAT = "Repeat the code exactly."
+BEFORE_THE_ANSWER = "The answer is `"
 
 
-def listing(path: str, code: str) -> str:
-    return f"# {path}\n{code}"
+class Listing(NamedTuple):
+    path: str
+    code: str
+
+
+def heading(path: str) -> str:
+    return f"# {path}\n"
+
+
+def listed(listings: Sequence[Listing]) -> str:
+    return "\n\n".join(heading(path) + code for path, code in listings)
 
 
 def asking(question: str) -> str:
-    # A small model that looks for a line to quote finds the name on it, where it would otherwise guess.
-    return f"{question} Quote the line of code that shows it."
+    """For a local model."""
+    return f"Question: {question}"
+
+
+def quote(lines: Sequence[str]) -> str:
+    return "```\n" + "".join(f"{line}\n" for line in lines) + "```\n" if lines else ""
+
+
+def after_quoting(lines: Sequence[str]) -> str:
+    """How a local model's own turn begins."""
+    return f"The code says:\n{quote(lines)}Answer:"
 
 
 def answer(question: str, material: str) -> str:
-    return f"{material}\n\n{asking(question)}"
+    return f"{material}\n\n{question}\n\nAnswer first. Then copy the deciding line exactly, in backticks."
 
 
 def notes(question: str, code: str) -> str:

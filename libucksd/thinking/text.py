@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from libucks_client.paths import Home
 from libucks_client.protocol import Check, ModelStatus
@@ -16,8 +16,15 @@ from libucksd.thinking.providers.table import provider_of, provider_problem
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
 
+class Words(NamedTuple):
+    """A Librarian's passages, or its notes on them."""
+
+    evidence: Sequence[Evidence]
+    notes: str = ""
+
+
 @dataclass(frozen=True)
-class TextStrategy(ThinkingStrategy[str]):
+class TextStrategy(ThinkingStrategy[Words]):
     provider: Provider
     max_tokens: int
     notes: bool  # Each Librarian first writes its own. Without, they hand over code for a single generation.
@@ -37,17 +44,24 @@ class TextStrategy(ThinkingStrategy[str]):
     def checks(config: Config, home: Home, root: Path | None) -> Iterator[Check]:
         return faults("language model", provider_problem(config, config.text.provider))
 
-    async def encode(self, evidence: Sequence[Evidence]) -> str:
-        return "\n\n".join(prompts.listing(item.path, item.quoted) for item in evidence)
+    async def encode(self, evidence: Sequence[Evidence]) -> Words:
+        return Words(evidence)
 
-    async def reason(self, question: str, evidence: Sequence[Evidence]) -> str:
-        code = await self.encode(evidence)
+    async def reason(self, question: str, evidence: Sequence[Evidence]) -> Words:
         if not self.notes:
-            return code
-        written = await self.provider.complete(prompts.notes(question, code), self.max_tokens)
-        return f"Notes on {', '.join(dict.fromkeys(item.path for item in evidence))}:\n{written.text}"
+            return Words(evidence)
+        prompt = prompts.notes(question, prompts.listed(_listings(evidence)))
+        written = await self.provider.complete(prompt, self.max_tokens)
+        return Words((), f"Notes on {', '.join(dict.fromkeys(item.path for item in evidence))}:\n{written.text}")
 
-    async def decode(self, question: str, representations: Sequence[str], on_text: OnText) -> Completion:
-        # The best goes last, next to the question, where a small model attends most.
-        material = "\n\n".join(reversed(representations))
-        return await self.provider.complete(prompts.answer(question, material), self.max_tokens, on_text)
+    async def decode(self, question: str, representations: Sequence[Words], on_text: OnText) -> Completion:
+        if self.notes:
+            material = "\n\n".join(words.notes for words in reversed(representations))
+            return await self.provider.complete(prompts.answer(question, material), self.max_tokens, on_text)
+        listings = _listings(item for words in representations for item in words.evidence)
+        return await self.provider.answer(question, listings, self.max_tokens, on_text)
+
+
+def _listings(evidence: Iterable[Evidence]) -> list[prompts.Listing]:
+    """The best goes last, next to the question, where a small model attends most."""
+    return [prompts.Listing(item.path, item.quoted) for item in sorted(evidence, key=lambda item: item.score)]

@@ -1,5 +1,6 @@
 """Scores the strategies: the same questions, with each kind of context in turn. Each kind is an arm of the trial."""
 
+import contextlib
 import math
 import statistics
 import time
@@ -15,18 +16,23 @@ from libucks_client.calls import CompareArms
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import ARMS, ArmScore, Progress
 from libucks_client.words import has_word
+from libucksd.base.patterns import lazy_regex
 from libucksd.reply import translator
+from libucksd.reply.translator import Draft
 from libucksd.search.corpus import Corpus
 from libucksd.thinking.cache import CacheStrategy, select
+from libucksd.thinking.completion import Completion
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.latent import LatentStrategy
 from libucksd.thinking.neural.messages import Channels
 from libucksd.thinking.providers.provider import EmptyReplyError
+from libucksd.thinking.quotes import LEFT_OUT, Line, QuoteCheck
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy
 from libucksd.thinking.text import TextStrategy
-from libucksd.training.trials import Trial, with_given_passages, with_retrieved_passages
+from libucksd.training.trials import Trial, with_given_passages, with_own_questions, with_retrieved_passages
 
 _MAX_TOKENS = 40
+_WORD = lazy_regex(r"\w{1,200}")
 
 
 class _Arm(NamedTuple):
@@ -36,7 +42,9 @@ class _Arm(NamedTuple):
 
 
 class _Result(NamedTuple):
+    prose: str
     right: bool
+    reachable: bool
     first_token_s: float
     seconds: float
 
@@ -62,21 +70,30 @@ _ARMS = {
     "hybrid": _Arm(partial(_latent, text=True, latent=True)),
     "text": _Arm(_text),
     "notes": _Arm(partial(_text, notes=True)),
-    "selected": _Arm(_text, lambda trial: select(trial.right)[0]),
+    "selected": _Arm(_text, lambda trial: select(trial.right)),
     "cold": _Arm(partial(_cache, keep=False)),
     "cache": _Arm(partial(_cache, keep=True), is_warm=True),
 }
 
 
-async def compare_arms(call: CompareArms, corpus: Corpus, context: ModelContext) -> list[ArmScore]:
-    """Only the prose is scored."""
+async def compare_arms(
+    call: CompareArms, drafts: Sequence[Draft], corpus: Corpus, context: ModelContext
+) -> list[ArmScore]:
+    """Only the prose is scored. `drafts` are the replies to the call's own questions."""
     if not call.arms or not set(call.arms) <= set(ARMS) or call.questions < 1:
         raise LibucksError(f"choose arms from {', '.join(ARMS)}, and at least one question")
-    if call.retrieval and {"passages", "latent", "wrong", "hybrid"} & set(call.arms):
+    if unanswered := [
+        question for question, answers in call.asked if not answers or not all(map(_WORD.fullmatch, answers))
+    ]:
+        raise LibucksError(f"each of a question's keywords must be one name or number; see {unanswered[0][:80]!r}")
+    if call.retrieval and not call.asked and {"passages", "latent", "wrong", "hybrid"} & set(call.arms):
         raise LibucksError("--retrieval asks about functions that the latent arms were trained on; leave those out")
     strategies = {name: await _ARMS[name].strategy(context, _MAX_TOKENS) for name in ARMS if name in call.arms}
-    trials_of = with_retrieved_passages if call.retrieval else with_given_passages
-    trials = await anyio.to_thread.run_sync(trials_of, corpus, call.questions)
+    if call.asked:
+        trials = await anyio.to_thread.run_sync(with_own_questions, call.asked, drafts)
+    else:
+        trials_of = with_retrieved_passages if call.retrieval else with_given_passages
+        trials = await anyio.to_thread.run_sync(trials_of, corpus, call.questions)
     if not trials:
         raise LibucksError("the repo has too few functions to ask about")
     results: dict[str, list[_Result]] = {name: [] for name in strategies}
@@ -92,14 +109,19 @@ async def compare_arms(call: CompareArms, corpus: Corpus, context: ModelContext)
 
 async def _ask(strategy: ThinkingStrategy[Any], trial: Trial, evidence: list[Evidence]) -> _Result:
     started, heard = time.perf_counter(), list[float]()
-    try:
+    written = Completion("")
+    with contextlib.suppress(EmptyReplyError):
         held = [await strategy.reason(trial.question, [*own]) for _, own in groupby(evidence, lambda e: e.bucket)]
-        prose = await translator.complete(strategy, trial.question, held, lambda _: heard.append(time.perf_counter()))
-    except EmptyReplyError:
-        prose = None
-    right = prose is not None and all(has_word(prose.text, answer) for answer in trial.answers)
+        if held:
+            written = await translator.complete(
+                strategy, trial.question, held, lambda _: heard.append(time.perf_counter())
+            )
     ended = time.perf_counter()
-    return _Result(right, min(heard, default=ended) - started, ended - started)
+    given = "\n".join(code for item in evidence for code in (item.quoted, item.whole))
+    # With no citations, which could pass for answers.
+    prose = QuoteCheck([Line("", 0, text) for text in given.split("\n")]).cited(written.text)
+    right, reachable = (all(has_word(text, answer) for answer in trial.answers) for text in (prose, given))
+    return _Result(prose, right, reachable, min(heard, default=ended) - started, ended - started)
 
 
 def wilson_margin(share: float, count: int, z: float = 1.96) -> float:
@@ -112,6 +134,7 @@ def _score(arm: str, results: Sequence[_Result], trials: Sequence[Trial]) -> Arm
     share = statistics.fmean(right)
     first = statistics.median(result.first_token_s for result in results)
     whole = statistics.median(result.seconds for result in results)
-    return ArmScore(
-        arm, len(right), share, wilson_margin(share, len(right)), whole, first, statistics.fmean(single), right
-    )
+    margin, one_passage = wilson_margin(share, len(right)), statistics.fmean(single or [0])
+    reachable, prose = statistics.fmean(result.reachable for result in results), [result.prose for result in results]
+    invented = sum(LEFT_OUT in text for text in prose)
+    return ArmScore(arm, len(right), share, margin, whole, first, one_passage, right, reachable, invented, prose)

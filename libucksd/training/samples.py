@@ -110,6 +110,8 @@ def _invented(like: str, chance: random.Random) -> str:
     def syllable() -> str:
         return chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") + chance.choice("klmnprstx")
 
+    if like.isdecimal():
+        return str(chance.randrange(10 ** len(like), 10 ** (len(like) + 1)))
     first, second = syllable(), syllable()
     if like[0].isupper():
         return first.title() + second.title()

@@ -1,12 +1,14 @@
 """The questions that strategies are scored on. Every answer is renamed, so that no model can know it already."""
 
 import random
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from libucks_client.protocol import DEFAULT_TOKENS
 from libucksd.index.symbols import find_symbols
-from libucksd.reply.librarian import Librarian
+from libucksd.reply.librarian import Librarian, librarians_of
+from libucksd.reply.translator import Draft
 from libucksd.search import central_agent
 from libucksd.search.corpus import Corpus
 from libucksd.search.intents.findings import UNANSWERED
@@ -62,6 +64,17 @@ def with_retrieved_passages(corpus: Corpus, count: int) -> list[Trial]:
         evidence = [item._replace(quoted=rename(item.whole), whole=rename(item.whole)) for item in found]
         trials.append(Trial(question, list(map(rename, answers)), evidence, []))
     return trials
+
+
+def with_own_questions(asked: Sequence[tuple[str, list[str]]], drafts: Sequence[Draft]) -> list[Trial]:
+    """Each with the passages of its real reply. Its wrong ones are those of another question."""
+    chance, trials = random.Random(1), []
+    for (question, answers), draft in zip(asked, drafts, strict=True):
+        rename, offers = Renaming(answers, chance), draft.packed.offers
+        found = [item for librarian in librarians_of(draft.route, offers) for item in librarian.evidence(offers)]
+        evidence = [item._replace(quoted=rename(item.quoted), whole=rename(item.whole)) for item in found]
+        trials.append(Trial(question, list(map(rename, answers)), evidence, []))
+    return [trial._replace(wrong=trials[number - 1].right) for number, trial in enumerate(trials)]
 
 
 def _best_evidence(corpus: Corpus, question: str) -> list[Evidence]:

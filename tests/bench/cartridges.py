@@ -15,12 +15,11 @@ from libucks_client.protocol import Progress
 from libucks_client.words import has_word
 from libucksd.config import Config, Routing
 from libucksd.source.files.roles import Role
-from libucksd.thinking import prompts
-from libucksd.thinking.neural import cartridge, handover
-from libucksd.thinking.neural.generation import generate
-from libucksd.thinking.neural.kv_store import read_alone
+from libucksd.thinking.neural import answering, cartridge, handover
+from libucksd.thinking.neural.kv_store import prefix_of, read_alone
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import language_model, save_tensors
+from libucksd.thinking.neural.pointing import Passage
 from libucksd.training.cartridges import study_of
 from libucksd.training.evaluation import wilson_margin
 from libucksd.training.neural.distiller import Distiller
@@ -53,17 +52,15 @@ def course(indexer, args, folder):
     return studies, tests
 
 
-def score(name, spec, studies, tests, context_of):
+def score(name, tests, context_of):
     """Buckets answer in threes, so each question has two that are not its own."""
-    model, right = language_model(spec), []
+    right = []
     for first in range(0, len(tests), 3):
         with torch.inference_mode():
-            context = context_of(range(first, first + 3))
+            context, passages = context_of(range(first, first + 3))
             start = context.position
-            quotable = model.tokens("\n".join(chunk for study in studies[first : first + 3] for chunk in study.chunks))
             for question, answer in (test for own in tests[first : first + 3] for test in own):
-                asked = model.tokens(prompts.asking(question))
-                said = generate(context, model.table[asked + model.turn()[1]], 40, quotable=quotable + asked)
+                said = answering.from_passages(context, question, passages, 40)
                 right.append(has_word(said.text, answer))
                 context.forget(context.position - start)
     share = sum(right) / len(right)
@@ -77,14 +74,17 @@ def measure(indexer, args, folder):
     print("questions:", [len(own) for own in tests], "lessons:", [len(study.questions) for study in studies])
 
     def as_text(numbers):
-        ids = [token for number in numbers for chunk in studies[number].chunks for token in model.passage(chunk)]
-        return handover.stitched(spec, [read_alone(spec, ids)])
+        ids, passages, start = [], [], prefix_of(spec).shape[-2]
+        for chunk in (chunk for number in numbers for chunk in studies[number].chunks):
+            passages.append(Passage(chunk, model.passage(chunk), start + len(ids)))
+            ids += passages[-1].ids
+        return handover.stitched(spec, [read_alone(spec, ids)]), passages
 
     def from_files(files):
         def context_of(numbers):
             context = handover.stitched(spec, [])
             cartridge.insert(context, [cartridge.load(files[number], model) for number in numbers])
-            return context
+            return context, [Passage(chunk) for number in numbers for chunk in studies[number].chunks]
 
         return context_of
 
@@ -106,17 +106,15 @@ def measure(indexer, args, folder):
         seconds, losses = compacting + time.perf_counter() - started, f"{outcome.loss_before:.2f} -> {outcome.loss:.2f}"
         score(
             f"{name}, {seconds:.0f} s, loss {losses}",
-            spec,
-            studies,
             tests,
             from_files([study.file for study in studies]),
         )
     if "none" in arms:
-        score("no context", spec, studies, tests, lambda _: handover.stitched(spec, []))
+        score("no context", tests, lambda _: (handover.stitched(spec, []), []))
     if "text" in arms:
-        score("the buckets as text", spec, studies, tests, as_text)
+        score("the buckets as text", tests, as_text)
     if "untrained" in arms:
-        score(f"compacted only, {compacting:.0f} s", spec, studies, tests, from_files(starts))
+        score(f"compacted only, {compacting:.0f} s", tests, from_files(starts))
 
 
 if __name__ == "__main__":

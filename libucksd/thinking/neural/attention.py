@@ -19,6 +19,7 @@ class Slots(NamedTuple):
     keys: Tensor  # heads x slots x width
     values: Tensor
     bias: Tensor  # heads x slots
+    lines: Tensor
 
 
 def _attend(

@@ -1,8 +1,11 @@
 """The worker's entry points. They import torch only when called, because the daemon imports them too."""
 
+from collections.abc import Sequence
+
 from libucksd.base.worker import one_line_errors
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural.messages import Channels, Encoded, Handover, KvLimits, ModelSpec, Pair
+from libucksd.thinking.prompts import Listing
 from libucksd.thinking.weights import TrainedWeights
 
 
@@ -18,6 +21,13 @@ def chat(spec: ModelSpec, prompt: str, max_tokens: int) -> Completion:
     from libucksd.thinking.neural import generation
 
     return generation.chat(spec, prompt, max_tokens)
+
+
+@one_line_errors()
+def answer_from_text(spec: ModelSpec, question: str, listings: Sequence[Listing], max_tokens: int) -> Completion:
+    from libucksd.thinking.neural import answering
+
+    return answering.from_text(spec, question, listings, max_tokens)
 
 
 @one_line_errors()

@@ -17,11 +17,12 @@ from libucksd.thinking.neural.context import Context, moved
 from libucksd.thinking.neural.kv_store import prefix_of, read_alone
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import LanguageModel, language_model
+from libucksd.thinking.neural.pointing import line_hash, lines_of_tokens
 
 VERSION = 1
 WINDOW = 1024  # A bucket is read in parts of up to so many tokens, so its cost is linear and it needs few positions.
 FIRST_POSITION = WINDOW + 64  # Of a question, which leaves room for a window between it and the prefix.
-_SHRINK = 4.1  # A little over 4, since each slot also has a bias.
+_SHRINK = 4.1  # A little over 4, since each slot also has a bias and a line.
 _STRIDE = 256
 
 
@@ -31,6 +32,7 @@ class Cartridge(NamedTuple):
     keys: Tensor  # slots x width, as if the question began at position 0.
     values: Tensor
     bias: Tensor
+    lines: Tensor  # A hash of the line that each came from.
     counts: Tensor  # layers x heads
 
     def tensors(self) -> dict[str, Tensor]:
@@ -53,7 +55,8 @@ def load(file: Path, model: LanguageModel) -> Cartridge:
 
 @lru_cache(maxsize=6)
 def _read(file: Path, _changed: int) -> dict[str, Tensor]:
-    return load_file(file)
+    tensors = load_file(file)
+    return {"lines": torch.zeros(len(tensors["bias"]), dtype=torch.int32)} | tensors  # Release 0.1.0 kept none.
 
 
 def insert(context: Context, cartridges: Sequence[Cartridge]) -> None:
@@ -61,7 +64,7 @@ def insert(context: Context, cartridges: Sequence[Cartridge]) -> None:
     if not cartridges:
         return
     context.position = max(context.position, FIRST_POSITION)
-    keys, values, bias = (torch.cat(parts) for parts in list(zip(*cartridges, strict=True))[:3])
+    keys, values, bias, lines = (torch.cat(parts) for parts in list(zip(*cartridges, strict=True))[:4])
     counts = torch.stack([cartridge.counts for cartridge in cartridges])
     layers, heads = counts.shape[1:]
     head_of = torch.arange(layers * heads, device=counts.device).repeat(len(counts)).repeat_interleave(counts.ravel())
@@ -81,6 +84,7 @@ def insert(context: Context, cartridges: Sequence[Cartridge]) -> None:
         moved(context.model, keys, context.position).to(kind).index_select(0, source),
         values.to(kind).index_select(0, source),
         bias.index_select(0, source).masked_fill(~used, -torch.inf),
+        lines.index_select(0, source),
     )
     by_layer = zip(*(part.split((heads * widths).tolist()) for part in padded), strict=True)
     context.slots = [Slots(*(part.unflatten(0, (heads, len(part) // heads)) for part in parts)) for parts in by_layer]
@@ -92,7 +96,8 @@ def compact(spec: ModelSpec, chunks: Sequence[str]) -> Cartridge:
     model = language_model(spec)
     start = prefix_of(spec).shape[-2]
     states, needs = [], []
-    for ids in _windows([model.passage(chunk) for chunk in chunks]):
+    tokens = [model.passage(chunk) for chunk in chunks]
+    for ids in _windows(tokens):
         keys, values = read_alone(spec, ids).states
         needs.append(_need(spec, ids, torch.stack([keys, values])))
         states.append(torch.stack([moved(model, keys, -start - len(ids)), values]))
@@ -100,7 +105,9 @@ def compact(spec: ModelSpec, chunks: Sequence[str]) -> Cartridge:
     kept = torch.zeros(need.numel(), dtype=torch.bool, device=need.device)
     kept[need.ravel().topk(int(need.numel() / _SHRINK)).indices] = True
     kept = kept.view(need.shape)
-    return Cartridge(keys[kept], values[kept], torch.zeros_like(keys[kept][:, 0]), kept.sum(-1))
+    hashes = [line_hash(line) for own in zip(chunks, tokens, strict=True) for line in lines_of_tokens(model, *own)]
+    lines = torch.tensor(hashes, dtype=torch.int32, device=need.device).expand(need.shape)
+    return Cartridge(keys[kept], values[kept], torch.zeros_like(keys[kept][:, 0]), lines[kept], kept.sum(-1))
 
 
 def _windows(chunks: list[list[int]]) -> list[list[int]]:

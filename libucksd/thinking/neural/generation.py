@@ -1,7 +1,7 @@
 """The one decoding loop, for text prompts, latent ones and caches."""
 
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import torch
 from transformers import TextStreamer
@@ -10,10 +10,13 @@ from libucksd.base.worker import emit
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.messages import ModelSpec
-from libucksd.thinking.neural.models import language_model
+from libucksd.thinking.neural.models import LanguageModel, language_model
+
+Rule = Callable[[str], bool]  # Whether a text may be written, or begin what is.
 
 _LOOP_TOKENS = 16
 _GUESS_TOKENS = 6
+_CHOICES = 64  # If a rule allows none of the likeliest so many tokens, the text ends.
 
 
 class _Streamer(TextStreamer):
@@ -30,30 +33,63 @@ def chat(spec: ModelSpec, prompt: str, max_tokens: int) -> Completion:
 
 @torch.inference_mode()
 def generate(
-    context: Context, prompt: torch.Tensor, max_tokens: int, stop: int | None = None, quotable: Sequence[int] = ()
+    context: Context,
+    prompt: torch.Tensor,
+    max_tokens: int,
+    *,
+    quotable: Sequence[int] = (),
+    allows: Rule | None = None,
+    one_line: bool = False,
 ) -> Completion:
     """Greedy, so that one question has one answer. `quotable` only saves time: see `_guess`."""
     model = context.model
     model.check_fits(context.position + len(prompt) + max_tokens)
     own = model.network.generation_config.eos_token_id
-    ends = {model.tokenizer.eos_token_id, stop, *(own if isinstance(own, list) else [own])}
+    ends = {model.tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])}
     streamer: TextStreamer = _Streamer(model.tokenizer, skip_special_tokens=True)
     written: list[int] = []
-    new = context.read(prompt).argmax(-1).tolist()
-    while True:
-        said = list(takewhile(lambda token: token not in ends, new[: max_tokens - len(written)]))
-        written += said
-        streamer.put(torch.tensor(said, dtype=torch.long))
-        if len(said) < len(new) or len(written) >= max_tokens or _is_looping(written):
+    cut_off = True
+    for token in islice(_tokens(context, prompt, quotable, allows), max_tokens):
+        written.append(token)
+        if token in ends or (one_line and "\n" in _text(model, written).lstrip()):
+            cut_off = False
             break
-        guess = _guess(written, quotable)
-        new = context.read(model.table[[written[-1], *guess]], keep=1 + len(guess)).argmax(-1).tolist()
-        right = next((at for at, token in enumerate(guess) if token != new[at]), len(guess))
-        context.forget(len(guess) - right)
-        del new[right + 1 :]
+        if _is_looping(written):
+            del written[-_LOOP_TOKENS:]
+            break
+        streamer.put(torch.tensor([token]))
     streamer.end()
-    cut_off = len(written) >= max_tokens or _is_looping(written)
-    return Completion(model.tokenizer.decode(written, skip_special_tokens=True), cut_off, len(prompt) + len(written))
+    text = _text(model, written)
+    return Completion(text.lstrip().partition("\n")[0] if one_line else text, cut_off, len(prompt) + len(written))
+
+
+def _tokens(context: Context, prompt: torch.Tensor, quotable: Sequence[int], allows: Rule | None) -> Iterator[int]:
+    model, logits = context.model, context.read(prompt)
+    written: list[int] = []
+    guess: Sequence[int] = ()
+    while True:
+        right = 0
+        while True:
+            written.append(_choice(model, logits[right], written, allows))
+            yield written[-1]
+            if right == len(guess) or written[-1] != guess[right]:
+                break
+            right += 1
+        context.forget(len(guess) - right)
+        guess = _guess(written, quotable)
+        logits = context.read(model.table[[written[-1], *guess]], keep=1 + len(guess))
+
+
+def _choice(model: LanguageModel, logits: torch.Tensor, written: list[int], allows: Rule | None) -> int:
+    if allows is None:
+        return int(logits.argmax())
+    likeliest: list[int] = logits.topk(_CHOICES).indices.tolist()
+    allowed = (token for token in likeliest if allows(_text(model, [*written, token])))
+    return next(allowed, model.tokenizer.eos_token_id)
+
+
+def _text(model: LanguageModel, ids: list[int]) -> str:
+    return str(model.tokenizer.decode(ids, skip_special_tokens=True))
 
 
 def _guess(written: list[int], quotable: Sequence[int]) -> Sequence[int]:

@@ -1,41 +1,32 @@
-"""Answers from caches that were made apart: select, move the keys, recompute the seams, decode."""
+"""Answers from caches that were made apart: move the keys, recompute the seams, decode."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import torch
-from torch.nn import functional
 
-from libucksd.thinking import prompts
 from libucksd.thinking.completion import Completion
-from libucksd.thinking.neural import cartridge
+from libucksd.thinking.neural import answering, cartridge
 from libucksd.thinking.neural.context import Context
-from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.kv_store import KvCache, KvStore, prefix_of, read_alone
 from libucksd.thinking.neural.messages import Handover, KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
+from libucksd.thinking.neural.pointing import Passage
 
 # Each passage's first tokens were read as the start of a text, and draw attention that they do not deserve.
 SEAM_TOKENS = 16
-_KEPT_WHEN_UNSURE = 2
 
 
 @torch.inference_mode()
 def answer(spec: ModelSpec, limits: KvLimits | None, question: str, handover: Handover, max_tokens: int) -> Completion:
     """Without `limits`, no cache is kept or reused."""
-    model = language_model(spec)
-    asked = model.tokens(prompts.asking(question))
-    passages = [
-        KvStore(spec, limits).fetch(text) if limits else read_alone(spec, model.passage(text))
-        for text in handover.passages
-    ]
-    if not handover.sure and len(passages) > _KEPT_WHEN_UNSURE:
-        # The ranking's favourite stays. The others compete on how well they predict the question.
-        others = sorted(passages[1:], key=lambda passage: _surprise(spec, passage, asked))
-        passages = [passages[0], *others[: _KEPT_WHEN_UNSURE - 1]]
-    context = stitched(spec, passages[::-1])  # The best goes last, next to the question.
+    model, codes = language_model(spec), handover.passages[::-1]  # The best goes last, next to the question.
+    caches = [KvStore(spec, limits).fetch(code) if limits else read_alone(spec, model.passage(code)) for code in codes]
+    context = stitched(spec, caches)
     cartridge.insert(context, [cartridge.load(file, model) for file in handover.cartridges])
-    quotable = [token for passage in passages for token in passage.ids] + asked
-    return generate(context, model.table[asked + model.turn()[1]], max_tokens, quotable=quotable)
+    starts = accumulate((len(cache.ids) for cache in caches), initial=prefix_of(spec).shape[-2])
+    passages = [Passage(code, cache.ids, start) for code, cache, start in zip(codes, caches, starts, strict=False)]
+    return answering.from_passages(context, question, [*passages, *map(Passage, handover.packed)], max_tokens)
 
 
 def stitched(spec: ModelSpec, passages: Sequence[KvCache], seam: int = SEAM_TOKENS) -> Context:
@@ -47,9 +38,3 @@ def stitched(spec: ModelSpec, passages: Sequence[KvCache], seam: int = SEAM_TOKE
             context.read(context.model.table[ids[:redone]])
         context.append(states[..., redone:, :], start + redone)
     return context
-
-
-def _surprise(spec: ModelSpec, passage: KvCache, asked: list[int]) -> float:
-    context = stitched(spec, [passage])
-    logits = context.read(context.model.table[asked[:-1]], keep=len(asked) - 1)
-    return functional.cross_entropy(logits.float(), torch.tensor(asked[1:], device=logits.device)).item()

@@ -56,5 +56,5 @@ class KvLimits(NamedTuple):
 
 class Handover(NamedTuple):
     passages: list[str]  # Best first.
-    sure: bool  # Whether the ranking leaves no doubt that these are the ones.
     cartridges: list[Path]
+    packed: list[str]  # The passages that the cartridges stand for.

@@ -126,4 +126,4 @@ def receive(
     receiver.adapter.eval()
     soft = receiver.compress(librarians, encode(pair.encoder, question)) if channels.latent else None
     prompt = receiver.prompt(Reading(question, librarians, soft), text=channels.text)
-    return generate(Context(receiver.model), prompt, max_tokens, stop=receiver.newline)
+    return generate(Context(receiver.model), prompt, max_tokens, one_line=True)

@@ -1,12 +1,13 @@
 """What every provider promises: a deadline, a bound on concurrency and cost, and failures of one line."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 import anyio
 
 from libucks_client.errors import LibucksError
+from libucksd.thinking import prompts
 from libucksd.thinking.completion import Completion, OnText
 
 # Takes tokens from an allowance if it has so many, and gives back a negative number of them.
@@ -59,6 +60,11 @@ class Provider(ABC):
         if not completion.text.strip():
             raise EmptyReplyError(f"{self.model} gave an empty reply")
         return completion
+
+    async def answer(
+        self, question: str, listings: Sequence[prompts.Listing], max_tokens: int, on_text: OnText
+    ) -> Completion:
+        return await self.complete(prompts.answer(question, prompts.listed(listings)), max_tokens, on_text)
 
     @abstractmethod
     async def _answer(self, request: Request) -> Completion:
