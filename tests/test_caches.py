@@ -128,6 +128,8 @@ def test_text_and_caches_quote_whole_real_lines(spec):
         quoted = written.text.split("```")[1].strip().split("\n")
         assert 1 <= len(quoted) <= 2
         assert set(quoted) <= set(lines)
+        assert not written.text.endswith("```")
+    assert answering.from_text(spec, "Which is added?", [Listing("a.py", FIRST)], 120).text.endswith("```")
 
 
 def test_a_rule_steers_the_text_and_a_loop_ends_it(spec):
@@ -223,7 +225,7 @@ def test_cartridges_resume_and_a_changed_bucket_falls_back(libucks, make_repo):
 
     def prose(*, cartridges):
         libucks.configure(libucks.usual + f"[cache]\ncartridges = {str(cartridges).lower()}\n")
-        return libucks.ask("what does violin_1 cut?", repo).answer
+        return libucks.ask("the part that violin_1 cuts", repo).answer
 
     def interrupt(progress):
         if progress and progress.label == "Training cartridges":

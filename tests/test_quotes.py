@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from libucksd.thinking.fact_questions import asks_for_a_fact
 from libucksd.thinking.quotes import LEFT_OUT, Line, QuoteCheck, keeps_to
 
 CODE = """def adapter_for(url):
@@ -75,6 +76,22 @@ def test_names_and_words_are_no_quotes(prose):
 )
 def test_what_a_local_model_may_write(text, is_allowed):
     assert keeps_to(CODE, text) == is_allowed
+
+
+@pytest.mark.parametrize(
+    ("question", "is_a_fact"),
+    [
+        ("which settings key does load_invoice read?", True),
+        ("If the file is missing, what is raised?", True),
+        ("how many retries are there", True),
+        ("what does load_invoice do?", False),
+        ("what happens when the file is missing", False),
+        ("how is the invoice total computed", False),
+        ("The total is wrong\nwhich started yesterday", False),
+    ],
+)
+def test_which_questions_a_line_alone_answers(question, is_a_fact):
+    assert asks_for_a_fact(question) == is_a_fact
 
 
 @given(st.lists(st.sampled_from(["`", "```", "\n", "\n\n    ", " ", "url", "forged(1)", "return ADAPTERS[url]"])))

@@ -30,11 +30,6 @@ def quote(lines: Sequence[str]) -> str:
     return "```\n" + "".join(f"{line}\n" for line in lines) + "```\n" if lines else ""
 
 
-def after_quoting(lines: Sequence[str]) -> str:
-    """How a local model's own turn begins."""
-    return f"The code says:\n{quote(lines)}Answer:"
-
-
 def answer(question: str, material: str) -> str:
     return f"{material}\n\n{question}\n\nAnswer first. Then copy the deciding line exactly, in backticks."
 

@@ -1,4 +1,4 @@
-"""A local model's answer: the lines that it attends to, and then a few sentences that can quote only real code."""
+"""A local model's answer: the lines that it attends to and, if it is to explain, sentences that quote only real code."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,6 +8,7 @@ import torch
 from libucksd.base.worker import emit
 from libucksd.thinking import prompts
 from libucksd.thinking.completion import Completion
+from libucksd.thinking.fact_questions import asks_for_a_fact
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.messages import ModelSpec
@@ -38,13 +39,13 @@ def from_passages(context: Context, question: str, passages: Sequence[Passage], 
     asked, cue = _turn(model, question), model.tokens(prompts.BEFORE_THE_ANSWER)
     model.check_fits(context.position + len(asked) + max_tokens)
     lines, room = _fitted(model, attended_lines(context, asked + cue, passages), max_tokens)
-    context.forget(len(cue))
     quote = prompts.quote(lines)
     emit(quote)
-    if room < _SHORTEST_SENTENCE:
+    # Beside a line that has the fact, half of a small model's sentences give another.
+    if lines and (room < _SHORTEST_SENTENCE or asks_for_a_fact(question)):
         return Completion(quote.strip(), cut_off=room < 0)
-    codes = [passage.code for passage in passages]
-    said = _sentences(context, model.tokens(prompts.after_quoting(lines)), codes, room)
+    context.forget(len(cue) + 1)
+    said = _sentences(context, asked[-1:], [passage.code for passage in passages], room)
     return said._replace(text=quote + said.text)
 
 
