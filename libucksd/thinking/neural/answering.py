@@ -1,4 +1,4 @@
-"""A local model's answer: the lines that it attends to and, if it is to explain, sentences that quote only real code."""
+"""A local model's answer: the lines that it attends to and, if it is to explain, sentences on them."""
 
 from collections.abc import Sequence
 from functools import partial
