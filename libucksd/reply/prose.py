@@ -68,7 +68,7 @@ def _lines_given(draft: Draft) -> list[Line]:
     """What a model may have read: the passages, the best first, with the rest of their chunks."""
     lines: list[Line] = []
     for quote, _, _ in sorted(draft.packed.offers, key=lambda offer: -offer.probability):
-        path, chunk, texts = draft.route.search.index.excerpt(quote.row)
-        numbers = sorted({*quote.numbers, *range(chunk.start, chunk.end + 1), chunk.line or chunk.start})
-        lines += [Line(path, number, texts[number - 1]) for number in numbers]
+        excerpt = draft.route.search.index.excerpt(quote.row)
+        numbers = sorted({*quote.numbers, *excerpt.whole_numbers()})
+        lines += [Line(excerpt.path, number, excerpt.lines[number - 1]) for number in numbers]
     return lines

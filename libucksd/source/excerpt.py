@@ -30,12 +30,15 @@ class Excerpt(NamedTuple):
     def code(self, numbers: Iterable[int]) -> str:
         return textwrap.dedent("\n".join(self.lines[number - 1] for number in numbers)).strip("\n")
 
-    def whole_code(self) -> str:
+    def whole_numbers(self) -> list[int]:
         """A later part of a long definition keeps its declaration."""
         numbers = list(range(self.chunk.start, self.chunk.end + 1))
         if 0 < self.chunk.line < self.chunk.start:
             numbers.insert(0, self.chunk.line)
-        return self.code(numbers)
+        return numbers
+
+    def whole_code(self) -> str:
+        return self.code(self.whole_numbers())
 
 
 def docstring_tail(lines: Sequence[str], definition: range, declared: int) -> range:
