@@ -1,6 +1,6 @@
 """The strategies' prose, on model-written questions in ordinary words about two repos, with real retrieval.
 
-`prose_questions/fitting` has others, for httpx and listmonk. Prompts and thresholds were chosen on those alone.
+`prose_questions/fitting` has others, for httpx and listmonk. The rule for choosing lines was fitted on those.
 """
 
 from pathlib import Path
