@@ -1,11 +1,12 @@
 """Gives each chunk the probability that it is needed: its file's share of the files, times its share of the file."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from libucksd.base.question_parts import parts_of
 from libucksd.embeddings.closeness import Closeness
 from libucksd.index.arrays import run_lengths
 from libucksd.index.postings import Floats, Ints
@@ -29,6 +30,7 @@ _LEAST_SHARE = 1e-12
 _FOREIGN = -2.5  # Not fitted: the repos that the weights come from have few such files.
 _LIKELY_SPAN = 300  # The chunks within this factor of the likeliest are put in order first.
 _LONG = 40  # Words.
+_CHUNKS_FOR_A_PART = 3
 
 
 class _Probabilities(Mapping[int, float]):
@@ -98,6 +100,24 @@ class Ranking:
 
 
 def rank(search: Search, closeness: Closeness | None = None) -> Ranking:
+    ranking = _rank_whole(search, closeness)
+    for part in parts_of(search.question.text):
+        ranking = _with_part(ranking, _rank_whole(search.about(part), None))
+    return ranking
+
+
+def _with_part(whole: Ranking, part: Ranking) -> Ranking:
+    """The parts of a question do not compete, as the answers to one part do."""
+    probabilities, file_shares = whole.probabilities.copy(), whole.file_shares.copy()
+    best = np.argsort(-part.probabilities.astype(np.float32), kind="stable")[:_CHUNKS_FOR_A_PART]
+    at, places = whole.candidates.own_rows.find(part.candidates.rows[best])
+    probabilities[places] = np.maximum(probabilities[places], part.probabilities[best[at]])
+    at, places = whole.candidates.own_files.find(part.candidates.files)
+    file_shares[places] = np.maximum(file_shares[places], part.file_shares[at])
+    return replace(whole, probabilities=probabilities, file_shares=file_shares)
+
+
+def _rank_whole(search: Search, closeness: Closeness | None) -> Ranking:
     candidates = candidates_of(search, closeness)
     if not len(candidates.files):
         return Ranking(candidates, np.zeros(0), np.zeros(0), {}, {})
