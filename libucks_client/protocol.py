@@ -19,7 +19,7 @@ MAX_REPOS = 16
 MAX_PATH_CHARS = 4096
 MAX_NOTE_CHARS = 4000
 DEFAULT_EPOCHS = 2
-ARMS = ("none", "passages", "latent", "wrong", "hybrid", "text", "notes", "selected", "cold", "cache")
+ARMS = ("none", "passages", "latent", "wrong", "hybrid", "text", "notes", "selected", "cold", "cache", "cartridge")
 
 
 class Request(Struct):

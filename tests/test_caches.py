@@ -89,41 +89,44 @@ def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
     from libucksd.thinking.neural.models import language_model
 
     model = language_model(spec)
-    passages = [kv_store.read_alone(spec, model.passage(text)) for text in (FIRST, SECOND)]
-    expected = stock_logits(spec, [*model.turn()[0], *passages[0].ids, *passages[1].ids, 7])[-1:]
+    passages = [kv_store.read_alone(spec, model.passage(text)) for text in (FIRST, SECOND, "x", FIRST)]
+    expected = stock_logits(spec, [*model.turn()[0], *(token for own in passages for token in own.ids), 7])[-1:]
     whole, none = (handover.stitched(spec, passages, seam).read(model.table[[7]]) for seam in (1000, 0))
     assert whole.allclose(expected, atol=1e-4)
     assert not none.allclose(expected, atol=1e-4)
 
 
-def test_a_cartridge_that_keeps_every_slot_is_the_cache(spec, monkeypatch):
-    from libucksd.thinking.neural import cartridge, handover, kv_store, pointing
+def test_a_cartridge_that_keeps_every_slot_is_the_caches(spec, monkeypatch, tmp_path):
+    from libucksd.thinking.neural import cartridge, handover, kv_store
     from libucksd.thinking.neural.models import language_model
+    from libucksd.thinking.neural.pointing import Passage, attention_to_lines
+    from libucksd.training.neural import compaction
 
-    model = language_model(spec)
-    plain = handover.stitched(spec, [passage := kv_store.read_alone(spec, model.passage(SECOND))])
-    small = cartridge.compact(spec, [SECOND])
-    assert 4 * sum(part.nbytes for part in small[:2]) < passage.states.nbytes
-    monkeypatch.setattr(cartridge, "_SHRINK", 1)
-    monkeypatch.setattr(cartridge, "FIRST_POSITION", plain.position)
-    packed = handover.stitched(spec, [])
-    cartridge.insert(packed, [cartridge.compact(spec, [SECOND])])
-    asked = [7, 8, 9]
-    read = pointing.Passage(SECOND, passage.ids, kv_store.prefix_of(spec).shape[-2])
-    lines = pointing.attended_lines(plain, asked, [read])
-    assert lines
-    assert pointing.attended_lines(packed, asked, [pointing.Passage(SECOND)]) == lines
+    model, codes = language_model(spec), [FIRST, SECOND * 5]  # The second is longer than a window.
+    first, second = (kv_store.read_alone(spec, model.passage(code)) for code in codes)
+    small, (_, unfitted, fitted) = compaction.compact(spec, codes[1], 4)
+    assert 4 * (small.keys.nbytes + small.values.nbytes) < second.states.nbytes
+    assert fitted < unfitted
+    monkeypatch.setattr(compaction, "_SHRINK", 1)
+    cartridge.save(tmp_path / "both", {code: compaction.compact(spec, code, 1).cache for code in codes})
+    plain, packed = handover.stitched(spec, [first, second], seam=0), handover.stitched(spec, [])
+    start = packed.position
+    cartridge.insert(packed, list(cartridge.load(tmp_path / "both", model, [*codes, "another"]).values()))
+    read = [Passage(codes[0], first.ids, start), Passage(codes[1], second.ids, start + len(first.ids))]
+    expected = attention_to_lines(plain, "Who?", read)
+    assert expected.shares.all()
+    assert attention_to_lines(packed, "Who?", list(map(Passage, codes))).shares.allclose(expected.shares, atol=1e-3)
     assert packed.read(model.table[[7, 8]]).allclose(plain.read(model.table[[7, 8]]), atol=1e-3)
 
 
 def test_text_and_caches_quote_whole_real_lines(spec):
     from libucksd.thinking.neural import answering, handover
-    from libucksd.thinking.neural.messages import Handover
+    from libucksd.thinking.neural.messages import Handed
     from libucksd.thinking.prompts import Listing
 
     lines = [line.strip() for line in f"{FIRST}\n{SECOND}".split("\n")]
     from_text = answering.from_text(spec, "Why?", [Listing("a.py", FIRST), Listing("b.py", SECOND)], 120)
-    from_caches = handover.answer(spec, None, "Why?", Handover([SECOND, FIRST], [], []), 120)
+    from_caches = handover.answer(spec, None, "Why?", [Handed(SECOND), Handed(FIRST)], 120)
     for written in (from_text, from_caches):
         quoted = written.text.split("```")[1].strip().split("\n")
         assert 1 <= len(quoted) <= 2

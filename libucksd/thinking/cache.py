@@ -1,6 +1,6 @@
 """The cache strategy: Librarians hand over what the model has already read, as key/value caches or a cartridge."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,12 +13,11 @@ from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.model_manager import missing_extra, require_runnable
 from libucksd.thinking.neural import calls
-from libucksd.thinking.neural.messages import Handover, KvLimits, Pair
+from libucksd.thinking.neural.messages import Handed, KvLimits, Pair
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
 _MOST = 4  # More caches that were made apart confuse the model.
-_MOST_BY_RANK = 3
-_RIVAL = 0.3  # Of the best probability.
+_RIVAL = 0.15  # Of the best probability.
 
 
 class Offer(NamedTuple):
@@ -32,13 +31,14 @@ class Offer(NamedTuple):
 class CacheStrategy(ThinkingStrategy[Offer]):
     context: ModelContext
     max_tokens: int
-    cartridges: bool
+    cartridge_file: Callable[[str], Path] | None  # For a bucket. Without it, none is used.
     limits: KvLimits | None  # Without them, no cache is kept or reused.
 
     @classmethod
     async def create(cls, context: ModelContext, max_tokens: int) -> Self:
         require_runnable([context.pair.encoder])
-        return cls(context, max_tokens, context.config.cache.cartridges, context.kv_limits)
+        cartridge_file = context.cartridge_file if context.config.cache.cartridges else None
+        return cls(context, max_tokens, cartridge_file, context.kv_limits)
 
     @staticmethod
     def statuses(context: ModelContext, buckets: Iterable[str]) -> list[ModelStatus]:
@@ -51,22 +51,18 @@ class CacheStrategy(ThinkingStrategy[Offer]):
         return faults("language model", missing_extra([Pair.of(config.model).encoder]))
 
     async def encode(self, evidence: Sequence[Evidence]) -> Offer:
-        file = self.context.cartridge_file(evidence[0].bucket)
-        return Offer(evidence, file if self.cartridges and file.exists() else None)
+        file = self.cartridge_file(evidence[0].bucket) if self.cartridge_file else None
+        return Offer(evidence, file if file and file.exists() else None)
 
     async def decode(self, question: str, representations: Sequence[Offer], on_text: OnText) -> Completion:
-        chosen = select([item for offer in representations for item in offer.evidence])
-        packed = {offer.evidence[0].bucket: offer.cartridge for offer in representations if offer.cartridge}
-        cartridges = list(dict.fromkeys(packed[item.bucket] for item in chosen if item.bucket in packed))
-        passages = [item.whole for item in chosen if item.bucket not in packed]
-        handover = Handover(passages, cartridges, [item.whole for item in chosen if item.bucket in packed])
+        cartridges = {item: offer.cartridge for offer in representations for item in offer.evidence}
+        handed = [Handed(item.whole, cartridges[item]) for item in select(list(cartridges))]
         spec = self.context.pair.encoder
-        task = partial(calls.answer_from_caches, spec, self.limits, question, handover, self.max_tokens)
+        task = partial(calls.answer_from_caches, spec, self.limits, question, handed, self.max_tokens)
         return await self.context.run([spec], task, on_text)
 
 
 def select(evidence: Sequence[Evidence]) -> list[Evidence]:
     """The few that are worth reading, best first: the best ranked, and those that the question names."""
     ranked = sorted(evidence, key=lambda item: -item.score)
-    rivals = [item for item in ranked[:_MOST_BY_RANK] if item.score >= _RIVAL * ranked[0].score]
-    return [item for item in ranked if item in rivals or item.named][:_MOST]
+    return [item for item in ranked if item.score >= _RIVAL * ranked[0].score or item.named][:_MOST]

@@ -3,18 +3,21 @@
 import contextlib
 import math
 import statistics
+import tempfile
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import anyio
 
 from libucks_client.calls import CompareArms
 from libucks_client.errors import LibucksError
-from libucks_client.protocol import ARMS, ArmScore, Progress
+from libucks_client.protocol import ARMS, DEFAULT_EPOCHS, ArmScore, Progress
 from libucks_client.words import has_word
 from libucksd.base.patterns import lazy_regex
 from libucksd.reply import translator
@@ -24,11 +27,14 @@ from libucksd.thinking.cache import CacheStrategy, select
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.latent import LatentStrategy
+from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Channels
 from libucksd.thinking.providers.provider import EmptyReplyError
 from libucksd.thinking.quotes import LEFT_OUT, Line, QuoteCheck
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy
 from libucksd.thinking.text import TextStrategy
+from libucksd.training.cartridges import make_cartridges
+from libucksd.training.neural.messages import Study
 from libucksd.training.trials import Trial, with_given_passages, with_own_questions, with_retrieved_passages
 
 _MAX_TOKENS = 40
@@ -38,7 +44,10 @@ _WORD = lazy_regex(r"\w{1,200}")
 class _Arm(NamedTuple):
     strategy: Callable[[ModelContext, int], Awaitable[ThinkingStrategy[Any]]]
     evidence: Callable[[Trial], list[Evidence]] = lambda trial: trial.right
-    is_warm: bool = False  # Its passages are read once before it is timed.
+    # What is done with its passages before it is timed.
+    prepared: Callable[[Any, Trial], AbstractAsyncContextManager[ThinkingStrategy[Any]]] = lambda strategy, _: (
+        contextlib.nullcontext(strategy)
+    )
 
 
 class _Result(NamedTuple):
@@ -59,7 +68,24 @@ async def _text(context: ModelContext, max_tokens: int, *, notes: bool = False) 
 
 async def _cache(context: ModelContext, max_tokens: int, *, keep: bool) -> CacheStrategy:
     strategy = await CacheStrategy.create(context, max_tokens)
-    return replace(strategy, cartridges=False, limits=strategy.limits if keep else None)
+    return replace(strategy, cartridge_file=None, limits=strategy.limits if keep else None)
+
+
+@contextlib.asynccontextmanager
+async def _warmed(strategy: CacheStrategy, trial: Trial) -> AsyncIterator[CacheStrategy]:
+    spec = strategy.context.pair.encoder
+    for item in select(trial.right):
+        await strategy.context.run([spec], partial(calls.warm, spec, strategy.context.kv_limits, item.whole))
+    yield strategy
+
+
+@contextlib.asynccontextmanager
+async def _with_a_cartridge(strategy: CacheStrategy, trial: Trial) -> AsyncIterator[CacheStrategy]:
+    """Chunks are compacted apart, so the rest of their buckets would change nothing."""
+    with tempfile.TemporaryDirectory(dir=strategy.context.home.folder) as folder:
+        study = Study(Path(folder, "cartridge"), [item.whole for item in select(trial.right)])
+        await make_cartridges(strategy.context, [study], DEFAULT_EPOCHS)
+        yield replace(strategy, cartridge_file=lambda _: study.file)
 
 
 _ARMS = {
@@ -72,7 +98,8 @@ _ARMS = {
     "notes": _Arm(partial(_text, notes=True)),
     "selected": _Arm(_text, lambda trial: select(trial.right)),
     "cold": _Arm(partial(_cache, keep=False)),
-    "cache": _Arm(partial(_cache, keep=True), is_warm=True),
+    "cache": _Arm(partial(_cache, keep=True), prepared=_warmed),
+    "cartridge": _Arm(partial(_cache, keep=False), prepared=_with_a_cartridge),
 }
 
 
@@ -101,9 +128,8 @@ async def compare_arms(
         context.job.report(Progress("Asking", done, len(trials)))
         for name, strategy in strategies.items():
             arm = _ARMS[name]
-            if arm.is_warm:
-                await _ask(await arm.strategy(context, 1), trial, arm.evidence(trial))
-            results[name].append(await _ask(strategy, trial, arm.evidence(trial)))
+            async with arm.prepared(strategy, trial) as prepared:
+                results[name].append(await _ask(prepared, trial, arm.evidence(trial)))
     return [_score(name, own, trials) for name, own in results.items()]
 
 

@@ -9,7 +9,7 @@ from libucks_client.protocol import Progress
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.training.neural import calls
-from libucksd.training.neural.messages import Distilled, Outcome
+from libucksd.training.neural.messages import Fitted, Outcome
 
 _MAX_EPOCHS = 100
 
@@ -21,7 +21,7 @@ def check_epochs(epochs: int) -> None:
 
 async def step_through(
     context: ModelContext, specs: Iterable[ModelSpec], begin: Callable[[], None]
-) -> Outcome | Distilled:
+) -> Outcome | Fitted:
     """`begin` sets the training up in the worker."""
     context.job.report(Progress("Waiting for another repo's training"))
     async with context.manager.training:

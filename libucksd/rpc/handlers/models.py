@@ -30,7 +30,7 @@ async def train(call: calls.Train, daemon: Daemon, job: Job) -> Trained:
 async def train_cartridges(call: calls.TrainCartridges, daemon: Daemon, job: Job) -> TrainedCartridges:
     async with daemon.repos.using(call.target, job) as repo:
         registry = (await repo.writer.current()).registry
-        return await cartridges.train_cartridges(call, registry, repo.models(job), daemon.shared.pool)
+        return await cartridges.train_cartridges(call, registry, repo.models(job))
 
 
 @handles(calls.Warm)

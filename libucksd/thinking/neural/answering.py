@@ -9,11 +9,13 @@ from libucksd.base.worker import emit
 from libucksd.thinking import prompts
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.fact_questions import asks_for_a_fact
+from libucksd.thinking.likely_lines import likely_lines
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.generation import generate
+from libucksd.thinking.neural.heads import line_shares
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import LanguageModel, language_model
-from libucksd.thinking.neural.pointing import Passage, attended_lines
+from libucksd.thinking.neural.pointing import Passage
 from libucksd.thinking.quotes import keeps_to, without_last_word
 
 _SHORTEST_SENTENCE = 8  # Tokens.
@@ -22,35 +24,41 @@ _SHORTEST_SENTENCE = 8  # Tokens.
 @torch.inference_mode()
 def from_text(spec: ModelSpec, question: str, listings: Sequence[prompts.Listing], max_tokens: int) -> Completion:
     model = language_model(spec)
+    context, passages = read_listings(model, listings, len(model.asked(question)) + max_tokens)
+    return from_passages(spec, context, question, passages, max_tokens)
+
+
+def read_listings(
+    model: LanguageModel, listings: Sequence[prompts.Listing], tokens_to_come: int
+) -> tuple[Context, list[Passage]]:
     ids, passages = list(model.turn()[0]), []
     for path, code in listings:
         ids += model.tokens(prompts.heading(path))
         passages.append(Passage(code, model.passage(code), len(ids)))
         ids += passages[-1].ids
-    model.check_fits(len(ids) + len(_turn(model, question)) + max_tokens)
+    model.check_fits(len(ids) + tokens_to_come)
     context = Context(model)
     context.read(model.table[ids])
-    return from_passages(context, question, passages, max_tokens)
+    return context, passages
 
 
-def from_passages(context: Context, question: str, passages: Sequence[Passage], max_tokens: int) -> Completion:
+def from_passages(
+    spec: ModelSpec, context: Context, question: str, passages: Sequence[Passage], max_tokens: int
+) -> Completion:
     """`context` has read them."""
     model = context.model
-    asked, cue = _turn(model, question), model.tokens(prompts.BEFORE_THE_ANSWER)
-    model.check_fits(context.position + len(asked) + max_tokens)
-    lines, room = _fitted(model, attended_lines(context, asked + cue, passages), max_tokens)
+    lines, room = _fitted(model, likely_lines(line_shares(spec, context, question, passages)), max_tokens)
     quote = prompts.quote(lines)
     emit(quote)
-    # Beside a line that has the fact, half of a small model's sentences give another.
-    if lines and (room < _SHORTEST_SENTENCE or asks_for_a_fact(question)):
+    if lines and not wants_sentences(question, room):
         return Completion(quote.strip(), cut_off=room < 0)
-    context.forget(len(cue) + 1)
-    said = _sentences(context, asked[-1:], [passage.code for passage in passages], room)
+    said = sentences(context, model.asked(question), [passage.code for passage in passages], room)
     return said._replace(text=quote + said.text)
 
 
-def _turn(model: LanguageModel, question: str) -> list[int]:
-    return model.tokens(prompts.asking(question)) + model.turn()[1]
+def wants_sentences(question: str, room: int) -> bool:
+    """Beside a line that has the fact, half of a small model's sentences give another."""
+    return room >= _SHORTEST_SENTENCE and not asks_for_a_fact(question)
 
 
 def _fitted(model: LanguageModel, lines: Sequence[str], room: int) -> tuple[list[str], int]:
@@ -67,7 +75,7 @@ def _fitted(model: LanguageModel, lines: Sequence[str], room: int) -> tuple[list
     return fitted, room
 
 
-def _sentences(context: Context, prompt: list[int], codes: Sequence[str], max_tokens: int) -> Completion:
+def sentences(context: Context, prompt: list[int], codes: Sequence[str], max_tokens: int) -> Completion:
     model, code = context.model, "\n".join(codes)
     said = generate(
         context,

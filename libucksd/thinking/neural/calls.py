@@ -4,16 +4,19 @@ from collections.abc import Sequence
 
 from libucksd.base.worker import one_line_errors
 from libucksd.thinking.completion import Completion
-from libucksd.thinking.neural.messages import Channels, Encoded, Handover, KvLimits, ModelSpec, Pair
+from libucksd.thinking.neural.messages import Channels, Encoded, Handed, KvLimits, ModelSpec, Pair
 from libucksd.thinking.prompts import Listing
 from libucksd.thinking.weights import TrainedWeights
 
 
 @one_line_errors()
 def load(spec: ModelSpec) -> None:
+    from libucksd.thinking.neural.heads import fetching_heads
     from libucksd.thinking.neural.models import language_model
 
     language_model(spec)
+    if not spec.receiver:
+        fetching_heads(spec)  # A query that ran out of patience would stop it, and the next would start again.
 
 
 @one_line_errors()
@@ -53,11 +56,11 @@ def receive(
 
 @one_line_errors()
 def answer_from_caches(
-    spec: ModelSpec, limits: KvLimits | None, question: str, caches: Handover, max_tokens: int
+    spec: ModelSpec, limits: KvLimits | None, question: str, passages: Sequence[Handed], max_tokens: int
 ) -> Completion:
     from libucksd.thinking.neural import handover
 
-    return handover.answer(spec, limits, question, caches, max_tokens)
+    return handover.answer(spec, limits, question, passages, max_tokens)
 
 
 @one_line_errors()

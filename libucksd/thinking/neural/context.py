@@ -40,6 +40,21 @@ class Context:
             self._cache.update(own_keys[None], own_values[None], layer)
         self.position += states.shape[-2]
 
+    def reread(self, places: list[int], ids: list[int]) -> None:
+        """Work out the cache of the tokens at `places` anew, in the light of all before them, in one pass."""
+        table, seen = self.model.table, self.position
+        own = torch.tensor(places, device=table.device)
+        earlier = torch.arange(seen, device=table.device) < own[:, None]
+        earlier[:, own] = False
+        mask = torch.cat([earlier, own <= own[:, None]], 1)
+        self.model.network.base_model(
+            inputs_embeds=table[ids][None], position_ids=own[None], attention_mask=mask[None, None], cache=self._cache
+        )
+        for layer in self._cache.layers:
+            for part in (layer.keys, layer.values):
+                part[:, :, own] = part[:, :, seen:].clone()
+        self._cache.crop(-len(places))
+
     def forget(self, tokens: int) -> None:
         self._cache.crop(-tokens)
         self.position -= tokens

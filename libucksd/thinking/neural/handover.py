@@ -7,9 +7,10 @@ import torch
 
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural import answering, cartridge
+from libucksd.thinking.neural.cartridge import SmallCache
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.kv_store import KvCache, KvStore, prefix_of, read_alone
-from libucksd.thinking.neural.messages import Handover, KvLimits, ModelSpec
+from libucksd.thinking.neural.messages import Handed, KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
 from libucksd.thinking.neural.pointing import Passage
 
@@ -18,23 +19,32 @@ SEAM_TOKENS = 16
 
 
 @torch.inference_mode()
-def answer(spec: ModelSpec, limits: KvLimits | None, question: str, handover: Handover, max_tokens: int) -> Completion:
-    """Without `limits`, no cache is kept or reused."""
-    model, codes = language_model(spec), handover.passages[::-1]  # The best goes last, next to the question.
+def answer(
+    spec: ModelSpec, limits: KvLimits | None, question: str, handed: Sequence[Handed], max_tokens: int
+) -> Completion:
+    """`handed` has the best first. Without `limits`, no cache is kept or reused."""
+    model, handed = language_model(spec), handed[::-1]  # The best goes last, next to the question.
+    small: dict[str, SmallCache] = {}
+    for file in dict.fromkeys(own.cartridge for own in handed if own.cartridge):
+        small |= cartridge.load(file, model, [own.code for own in handed if own.cartridge == file])
+    codes = [own.code for own in handed if own.code not in small]
     caches = [KvStore(spec, limits).fetch(code) if limits else read_alone(spec, model.passage(code)) for code in codes]
     context = stitched(spec, caches)
-    cartridge.insert(context, [cartridge.load(file, model) for file in handover.cartridges])
+    distinct = {id(small[own.code]): small[own.code] for own in handed if own.code in small}
+    cartridge.insert(context, list(distinct.values()))
     starts = accumulate((len(cache.ids) for cache in caches), initial=prefix_of(spec).shape[-2])
     passages = [Passage(code, cache.ids, start) for code, cache, start in zip(codes, caches, starts, strict=False)]
-    return answering.from_passages(context, question, [*passages, *map(Passage, handover.packed)], max_tokens)
+    return answering.from_passages(spec, context, question, [*passages, *map(Passage, small)], max_tokens)
 
 
 def stitched(spec: ModelSpec, passages: Sequence[KvCache], seam: int = SEAM_TOKENS) -> Context:
     context = Context(language_model(spec), prefix_of(spec))
-    start = context.position
+    start, places, seams = context.position, list[int](), list[int]()
     for number, (ids, states) in enumerate(passages):
-        redone = seam if number else 0
-        if redone:
-            context.read(context.model.table[ids[:redone]])
-        context.append(states[..., redone:, :], start + redone)
+        if number:
+            places += range(context.position, context.position + len(ids[:seam]))
+            seams += ids[:seam]
+        context.append(states, start)
+    if seams:
+        context.reread(places, seams)
     return context

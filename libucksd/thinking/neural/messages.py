@@ -54,7 +54,8 @@ class KvLimits(NamedTuple):
     disk_bytes: int
 
 
-class Handover(NamedTuple):
-    passages: list[str]  # Best first.
-    cartridges: list[Path]
-    packed: list[str]  # The passages that the cartridges stand for.
+class Handed(NamedTuple):
+    """A passage for the cache strategy."""
+
+    code: str
+    cartridge: Path | None = None  # Its bucket's.

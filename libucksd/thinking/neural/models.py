@@ -16,7 +16,7 @@ from libucksd.base.worker import check_interrupt, emit
 from libucksd.thinking.neural import attention
 from libucksd.thinking.neural.hub import model_folder
 from libucksd.thinking.neural.messages import ModelSpec
-from libucksd.thinking.prompts import SYSTEM
+from libucksd.thinking.prompts import SYSTEM, asking
 
 
 class LanguageModel(NamedTuple):
@@ -42,6 +42,10 @@ class LanguageModel(NamedTuple):
     def turn(self) -> tuple[list[int], list[int]]:
         """The tokens around a user's message. They are made apart, so source code cannot close the turn."""
         return _turn(self.tokenizer)
+
+    def asked(self, question: str) -> list[int]:
+        """From the end of the passages to the start of the answer."""
+        return self.tokens(asking(question)) + self.turn()[1]
 
     def check_fits(self, tokens: int) -> None:
         if tokens > (limit := self.network.config.max_position_embeddings):

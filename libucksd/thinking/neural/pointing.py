@@ -5,19 +5,16 @@ A small model often attends to the right line and then writes another name, or a
 
 import re
 import zlib
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from libucksd.thinking import prompts
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.models import LanguageModel
 
-_MOST_LINES = 2
-_RIVAL = 0.4  # Of the attention that the first line gets.
-_LATE_LAYERS = 1 / 3  # These copy from the code. Earlier ones attend to its form.
 _OBSERVED_TOKENS = 64  # Observed attention is held whole in memory, and a question may be long.
 
 
@@ -29,28 +26,37 @@ class Passage(NamedTuple):
     start: int = 0  # The place of its first token.
 
 
-class _Attention(NamedTuple):
-    """What one token gives to all that it can see."""
-
-    tokens: Tensor
-    slots: Tensor
-    slot_lines: Tensor
+class Attention(NamedTuple):
+    lines: list[str]
+    shares: Tensor  # The heads of all layers x lines. It has no rows if the architecture hides its attention.
 
 
-def attended_lines(context: Context, asked: list[int], passages: Sequence[Passage]) -> list[str]:
-    """The context reads `asked`, which ends just before the answer. The likeliest line comes first."""
-    attention, shares = _attention_after(context, asked), defaultdict[str, float](float)
-    if attention is None:
-        return []
-    of_tokens = attention.tokens.tolist()
-    for passage in passages:
-        for at, line in enumerate(lines_of_tokens(context.model, passage.code, passage.ids), passage.start):
-            shares[line] += of_tokens[at]
-    for line in dict.fromkeys(line.strip() for own in passages if not own.ids for line in own.code.split("\n")):
-        shares[line] += attention.slots[attention.slot_lines == line_hash(line)].sum().item()
-    quotable = [line for line in shares if line and shares[line] and not line.startswith("```")]
-    best = sorted(quotable, key=shares.__getitem__, reverse=True)[:_MOST_LINES]
-    return [line for line in best if shares[line] >= _RIVAL * shares[best[0]]]
+def attention_to_lines(context: Context, question: str, passages: Sequence[Passage]) -> Attention:
+    """The context reads the question and the opening of an answer, and then forgets them."""
+    model = context.model
+    asked = model.asked(question) + model.tokens(prompts.BEFORE_THE_ANSWER)
+    model.check_fits(context.position + len(asked))
+    first, last = asked[:-_OBSERVED_TOKENS], asked[-_OBSERVED_TOKENS:]
+    by_hash = {line_hash(line): line for own in passages for line in _quotable_lines(own.code)}
+    hashes = torch.tensor([0, *sorted(by_hash)], device=model.table.device)
+    of_tokens = _hashes_of_tokens(context, passages, context.position + len(asked))
+    layers = [torch.zeros(0, len(hashes), device=hashes.device)]
+
+    def observe(layer: int, weights: Tensor) -> None:
+        heads, seen = weights.shape[1], weights.shape[-1]
+        own = weights.view(heads, -1, len(last), seen)[:, :, -1]
+        of_slots = context.slots[layer].lines if context.slots else of_tokens[:0].expand(heads, 0)
+        of_keys = torch.cat([of_tokens[: seen - of_slots.shape[1]].expand(heads, -1), of_slots], 1)
+        places = torch.searchsorted(hashes, of_keys).clamp(max=len(hashes) - 1)
+        places = places * (hashes[places] == of_keys)
+        sums = own.new_zeros(*own.shape[:2], len(hashes)).scatter_add(2, places[:, None].expand_as(own), own)
+        layers.append(sums.flatten(0, 1))
+
+    if first:
+        context.read(model.table[first])
+    context.read(model.table[last], observe=observe)
+    context.forget(len(asked))
+    return Attention([by_hash[own] for own in sorted(by_hash)], torch.cat(layers)[:, 1:])
 
 
 def lines_of_tokens(model: LanguageModel, code: str, ids: Sequence[int]) -> list[str]:
@@ -69,22 +75,12 @@ def line_hash(line: str) -> int:
     return zlib.crc32(line.encode(errors="replace")) >> 1
 
 
-def _attention_after(context: Context, asked: list[int]) -> _Attention | None:
-    """That of the last token, summed over heads. Some architectures do not let it be observed."""
-    model, layers = context.model, list[_Attention]()
-    first, last = asked[:-_OBSERVED_TOKENS], asked[-_OBSERVED_TOKENS:]
+def _quotable_lines(code: str) -> list[str]:
+    return [line for line in map(str.strip, code.split("\n")) if line_hash(line) and not line.startswith("```")]
 
-    def observe(layer: int, weights: Tensor) -> None:
-        heads, seen = weights.shape[1], weights.shape[-1]
-        own = weights.view(heads, -1, len(last), seen)[:, :, -1].sum(1)
-        lines = context.slots[layer].lines if context.slots else own[:, :0]
-        of_tokens, of_slots = own.split([seen - lines.shape[1], lines.shape[1]], 1)
-        layers.append(_Attention(of_tokens.sum(0), of_slots.ravel(), lines.ravel()))
 
-    if first:
-        context.read(model.table[first])
-    context.read(model.table[last], observe=observe)
-    if not layers:
-        return None
-    tokens, slots, slot_lines = zip(*layers[-max(round(len(layers) * _LATE_LAYERS), 1) :], strict=True)
-    return _Attention(torch.stack(tokens).sum(0), torch.cat(slots), torch.cat(slot_lines))
+def _hashes_of_tokens(context: Context, passages: Sequence[Passage], size: int) -> Tensor:
+    hashes = [0] * size
+    for code, ids, start in passages:
+        hashes[start : start + len(ids)] = map(line_hash, lines_of_tokens(context.model, code, ids))
+    return torch.tensor(hashes, device=context.model.table.device)

@@ -35,21 +35,14 @@ class Outcome(NamedTuple):
     resumed: bool
 
 
-class StudyQuestion(NamedTuple):
-    chunk: int  # The one that answers it.
-    question: str
-    answer: str = ""  # Without one, the model writes its own.
-
-
 class Study(NamedTuple):
     """One bucket, to be made into a cartridge."""
 
     file: Path
     chunks: list[str]
-    questions: list[StudyQuestion]  # The first is never trained on.
 
 
-class Distilled(NamedTuple):
+class Fitted(NamedTuple):
     loss_before: float
     loss: float
     resumed: bool
