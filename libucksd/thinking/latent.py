@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.paths import Home
@@ -14,13 +14,18 @@ from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.model_manager import missing_extra, require_runnable
 from libucksd.thinking.neural import calls
-from libucksd.thinking.neural.messages import Channels, Encoded, Pair
-from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
+from libucksd.thinking.neural.messages import Channels, Encoded, LatentHandover, Pair
+from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults, listings_of
 from libucksd.thinking.weights import TrainedWeights, find_weights, weights_folder
 
 
+class Latents(NamedTuple):
+    evidence: Sequence[Evidence]
+    encoded: list[Encoded]
+
+
 @dataclass(frozen=True)
-class LatentStrategy(ThinkingStrategy[list[Encoded]]):
+class LatentStrategy(ThinkingStrategy[Latents]):
     context: ModelContext
     max_tokens: int
     weights: TrainedWeights
@@ -52,13 +57,14 @@ class LatentStrategy(ThinkingStrategy[list[Encoded]]):
             except LibucksError as error:
                 yield from faults("weights", str(error))
 
-    async def encode(self, evidence: Sequence[Evidence]) -> list[Encoded]:
+    async def encode(self, evidence: Sequence[Evidence]) -> Latents:
         encoder = self.context.pair.encoder
         task = partial(calls.encode, encoder, [item.quoted for item in evidence], self.channels.latent)
-        return await self.context.run([encoder], task)
+        return Latents(evidence, await self.context.run([encoder], task))
 
-    async def decode(self, question: str, representations: Sequence[list[Encoded]], on_text: OnText) -> Completion:
+    async def decode(self, question: str, representations: Sequence[Latents], on_text: OnText) -> Completion:
+        listings = listings_of(item for own in representations for item in own.evidence)
+        pair, handover = self.context.pair, LatentHandover([own.encoded for own in representations], listings)
         # One call selects this repo's weights and generates, so no other repo's can come between.
-        pair, librarians = self.context.pair, list(representations)
-        task = partial(calls.receive, pair, self.weights, question, librarians, self.channels, self.max_tokens)
+        task = partial(calls.receive, pair, self.weights, question, handover, self.channels, self.max_tokens)
         return await self.context.run(pair, task, on_text)

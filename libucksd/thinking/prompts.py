@@ -47,6 +47,6 @@ def summary(outline: str) -> str:
 
 def quiz(code: str) -> str:
     return (
-        f"{code}\n\nWrite three questions that this function answers, each naming the function, with short answers "
-        "that use names from the code. Use exactly this form:\nQ: ...\nA: ..."
+        f"{code}\n\nWrite three questions that this code answers, in the plain words of someone who has not seen it. "
+        "Answer each in one sentence that uses names from the code. Use exactly this form:\nQ: ...\nA: ..."
     )

@@ -93,6 +93,18 @@ def keeps_to(code: str, text: str) -> bool:
     return True
 
 
+def lines_keep_to(code: str, text: str) -> bool:
+    """Whether each line of `text` is on a line of `code`. Its last may be unfinished."""
+    *whole, last = map(str.strip, text.split("\n"))
+    return all(line and _has(code, line) for line in whole) and _has(code, last, is_whole=False)
+
+
+def whole_lines(code: str, text: str) -> list[str]:
+    """Those of a text that keeps to `code`, each once, and without a word that was left unfinished."""
+    lines = (line if _has(code, line) else without_last_word(line) for line in map(str.strip, text.split("\n")))
+    return [line for line in dict.fromkeys(lines) if line and not line.startswith("```")]
+
+
 def without_last_word(text: str) -> str:
     """For a text that was cut, perhaps inside a name."""
     return _LAST_WORD.sub("", text).rstrip()

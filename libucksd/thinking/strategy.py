@@ -10,6 +10,7 @@ from libucks_client.protocol import Check, ModelStatus
 from libucksd.config import Config
 from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.context import ModelContext
+from libucksd.thinking.prompts import Listing
 
 Representation = TypeVar("Representation")
 
@@ -54,6 +55,11 @@ class ThinkingStrategy(ABC, Generic[Representation]):
     @abstractmethod
     async def decode(self, question: str, representations: Sequence[Representation], on_text: OnText) -> Completion:
         """The prose. Only the Translator may call this."""
+
+
+def listings_of(evidence: Iterable[Evidence]) -> list[Listing]:
+    """The best goes last, next to the question, where a small model attends most."""
+    return [Listing(item.path, item.quoted) for item in sorted(evidence, key=lambda item: item.score)]
 
 
 def faults(name: str, problem: str) -> Iterator[Check]:

@@ -13,7 +13,7 @@ from libucksd.thinking.completion import Completion, OnText
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.providers.provider import Provider
 from libucksd.thinking.providers.table import provider_of, provider_problem
-from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
+from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults, listings_of
 
 
 class Words(NamedTuple):
@@ -50,7 +50,7 @@ class TextStrategy(ThinkingStrategy[Words]):
     async def reason(self, question: str, evidence: Sequence[Evidence]) -> Words:
         if not self.notes:
             return Words(evidence)
-        prompt = prompts.notes(question, prompts.listed(_listings(evidence)))
+        prompt = prompts.notes(question, prompts.listed(listings_of(evidence)))
         written = await self.provider.complete(prompt, self.max_tokens)
         return Words((), f"Notes on {', '.join(dict.fromkeys(item.path for item in evidence))}:\n{written.text}")
 
@@ -58,10 +58,5 @@ class TextStrategy(ThinkingStrategy[Words]):
         if self.notes:
             material = "\n\n".join(words.notes for words in reversed(representations))
             return await self.provider.complete(prompts.answer(question, material), self.max_tokens, on_text)
-        listings = _listings(item for words in representations for item in words.evidence)
+        listings = listings_of(item for words in representations for item in words.evidence)
         return await self.provider.answer(question, listings, self.max_tokens, on_text)
-
-
-def _listings(evidence: Iterable[Evidence]) -> list[prompts.Listing]:
-    """The best goes last, next to the question, where a small model attends most."""
-    return [prompts.Listing(item.path, item.quoted) for item in sorted(evidence, key=lambda item: item.score)]

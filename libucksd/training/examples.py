@@ -1,43 +1,45 @@
-"""Sets each question among other buckets' passages, as a query would."""
+"""Sets each question among the other passages that a query finds for it."""
 
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-import numpy as np
-
-from libucksd.buckets.registry import Registry
+from libucks_client.protocol import DEFAULT_TOKENS
+from libucksd.search.corpus import Corpus
+from libucksd.search.question import Question
+from libucksd.search.ranking import rank
+from libucksd.search.search import Search
+from libucksd.training import wordings
 from libucksd.training.neural.messages import Example
 from libucksd.training.samples import Sample
 
 LIBRARIANS = 3
+_FACTS_A_SAMPLE = 3
 
 
-def examples_of(samples: Sequence[Sample], registry: Registry, chance: random.Random, first: int = 0) -> list[Example]:
-    """Passages are numbered as in `samples`, from `first`."""
-    by_bucket = defaultdict(list)
+def examples_of(samples: Sequence[Sample], corpus: Corpus, chance: random.Random, first: int = 0) -> list[Example]:
+    """Passages are numbered as in `samples`, from `first`. Only those are used, since each must be encoded."""
+    numbers, examples = {sample.row: number for number, sample in enumerate(samples)}, []
     for number, sample in enumerate(samples):
-        by_bucket[sample.bucket].append(number)
-    nearest = _nearest_buckets(registry, list(by_bucket))
-    examples = []
-    for number, sample in enumerate(samples):
-        # One passage from each of the nearest buckets, and from its own where the repo has too few.
-        pools = [[n for n in by_bucket[b] if samples[n].name != sample.name] for b in nearest[sample.bucket]]
-        pools = list(filter(None, pools)) * LIBRARIANS
-        for question, answer in (sample.facts | sample.others).items() if pools else ():
-            negative, *others = (chance.choice(pool) + first for pool in [pools[0], *pools[: LIBRARIANS - 1]])
-            place = chance.randrange(LIBRARIANS)
-            right, wrong = (
-                [[n] for n in (*others[:place], own, *others[place:])] for own in (number + first, negative)
-            )
-            examples.append(Example(question, answer, number + first, right, wrong))
+        for question, answer, line, sentence in _quiz(sample, chance):
+            found = rank(Search(corpus, Question.parse(question), DEFAULT_TOKENS)).of_rows
+            pool = [numbers[row] for row in found if row in numbers]
+            pool += chance.sample(range(len(samples)), min(len(samples), 2 * LIBRARIANS))
+            rivals = [n + first for n in dict.fromkeys(pool) if samples[n].name != sample.name]
+            if rivals:
+                *others, negative = islice(rivals * LIBRARIANS, LIBRARIANS)
+                place = chance.randrange(LIBRARIANS)
+                right, wrong = (
+                    [[n] for n in (*others[:place], own, *others[place:])] for own in (number + first, negative)
+                )
+                examples.append(Example(question, answer, line, sentence, number + first, right, wrong))
     return examples
 
 
-def _nearest_buckets(registry: Registry, buckets: list[int]) -> dict[int, list[int]]:
-    """For each bucket, the others by the closeness of their centroids, and then itself."""
-    centroids = np.array([registry.centroid(number) for number in buckets])
-    return {
-        bucket: [*(buckets[n] for n in np.argsort(-(centroids @ own))[:8] if buckets[n] != bucket), bucket]
-        for bucket, own in zip(buckets, centroids, strict=True)
-    }
+def _quiz(sample: Sample, chance: random.Random) -> Iterator[tuple[str, str, int | None, str]]:
+    """Facts of different kinds, or the commonest would be nearly all."""
+    by_kind = {fact.kind: fact for fact in chance.sample(sample.facts, len(sample.facts))}
+    for fact in chance.sample(list(by_kind.values()), min(len(by_kind), _FACTS_A_SAMPLE)):
+        yield wordings.in_any_words(fact, sample.name, chance), fact.answer, fact.line, wordings.sentence(fact)
+    for question, answer in sample.others.items():
+        yield question, answer, None, answer

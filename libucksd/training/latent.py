@@ -8,8 +8,7 @@ import anyio
 from libucks_client.calls import Train
 from libucks_client.errors import LibucksError, as_unicode
 from libucks_client.protocol import Progress, Trained
-from libucksd.buckets.registry import Registry
-from libucksd.source.pool import ParserPool
+from libucksd.search.corpus import Corpus
 from libucksd.thinking.context import ModelContext
 from libucksd.thinking.model_manager import require_runnable
 from libucksd.thinking.providers.cached import cached_provider
@@ -23,15 +22,16 @@ from libucksd.training.teacher import taught
 
 _VALIDATION = 24
 _COLLAPSED = 0.01
+_RENAMED = 0.4  # Of the samples with no sentence to be kept true. Questions mostly use the words of real names.
 
 
-async def train(call: Train, registry: Registry, context: ModelContext, parsers: ParserPool) -> Trained:
+async def train(call: Train, corpus: Corpus, context: ModelContext) -> Trained:
     check_epochs(call.epochs)
     require_runnable(context.pair)
     job = context.job
     start_from = _earlier_weights(call, context)
     job.report(Progress("Writing questions"))
-    samples = await anyio.to_thread.run_sync(collect_samples, registry, parsers)
+    samples = await anyio.to_thread.run_sync(collect_samples, corpus.registry, corpus.tables.parsers)
     # The repo that was asked for is trained on even if it is too small to hold a quarter back.
     learned, held = [s for s in samples if not s.held_out], [s for s in samples if s.held_out]
     if len({sample.name for sample in held}) < 2 or len({sample.name for sample in learned}) < 2:
@@ -39,7 +39,7 @@ async def train(call: Train, registry: Registry, context: ModelContext, parsers:
     # Only the user's own config can name a teacher. A key in the environment is not consent to send code.
     if call.teacher and (teacher := context.config.training.teacher):
         learned = await taught(learned, await cached_provider(context, teacher), job)
-    plan = await anyio.to_thread.run_sync(_plan, call, context, registry, learned, held)
+    plan = await anyio.to_thread.run_sync(_plan, call, context, corpus, learned, held)
     begin = partial(calls.begin_training, plan, start_from)
     outcome = await step_through(context, plan.pair, begin)
     assert isinstance(outcome, Outcome)
@@ -62,13 +62,12 @@ def _earlier_weights(call: Train, context: ModelContext) -> TrainedWeights | Non
 
 
 def _plan(
-    call: Train, context: ModelContext, registry: Registry, learned: list[Sample], held: list[Sample]
+    call: Train, context: ModelContext, corpus: Corpus, learned: list[Sample], held: list[Sample]
 ) -> TrainingPlan:
     chance = random.Random(0)
-    # With renamed copies, an answer can be had from the passage and not from memory.
-    learned = learned + [renamed(sample, chance) for sample in learned if sample.facts]
-    held = [renamed(sample, chance) if sample.facts else sample for sample in held[: 2 * _VALIDATION]]
-    examples, tests = examples_of(learned, registry, chance), examples_of(held, registry, chance, len(learned))
+    learned = [own if own.others or chance.random() >= _RENAMED else renamed(own, chance) for own in learned]
+    held = [renamed(sample, chance) if sample.facts else sample for sample in held[:_VALIDATION]]
+    examples, tests = examples_of(learned, corpus, chance), examples_of(held, corpus, chance, len(learned))
     if not examples or not tests:
         raise LibucksError("there is too little to train on: the repo needs at least four functions of a few lines")
     return TrainingPlan(

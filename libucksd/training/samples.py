@@ -1,12 +1,10 @@
-"""Functions from a repo, each with questions that it answers."""
+"""Definitions from a repo, each with the facts that it holds."""
 
 import random
-import re
-import textwrap
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from libucks_client.words import has_word
@@ -15,16 +13,15 @@ from libucksd.buckets.registry import Registry
 from libucksd.index.index import Index
 from libucksd.source.chunk import Kind
 from libucksd.source.describing import doc_sentence
-from libucksd.source.excerpt import Excerpt
+from libucksd.source.excerpt import Excerpt, docstring_tail
 from libucksd.source.files.roles import Role
 from libucksd.source.pool import ParserPool
 from libucksd.training.facts import Fact, find_facts
+from libucksd.training.renaming import Renaming
 
-_MIN_CHARS, _MAX_CHARS = 60, 700
-_MAX_FUNCTIONS = 900
-# The name that a question is about, as against a word of its wording that happens to be one.
-_SUBJECT = lazy_regex(r"(?<=to compute )\w+|(?<=result of )\w+|\b\w++(?= set to\?)")
-_DOCSTRING_TAIL = lazy_regex(r'(?s)("""[^\n]{0,2000}+)\n.*?"""')
+_MIN_CHARS, _MAX_CHARS = 30, 2000
+_MAX_SAMPLES, _MAX_IN_A_FILE = 500, 24
+_COMMENT = lazy_regex(r"\s*(?:#|//|/?\*|--)")
 
 
 class Sample(NamedTuple):
@@ -33,19 +30,25 @@ class Sample(NamedTuple):
     bucket: int
     name: str
     code: str
-    facts: dict[str, str]  # Questions with one-word answers.
-    others: dict[str, str]  # Questions with answers of any kind.
+    facts: list[Fact]  # Their lines count from 0, in `code`.
+    others: dict[str, str]  # Questions with answers in sentences.
 
     @property
     def held_out(self) -> bool:
-        """By name, so that neither an edit nor an override puts a tested function into training."""
+        """By name, so that neither an edit nor an override puts a tested definition into training."""
         return zlib.crc32(self.name.encode()) % 4 == 0
 
 
 def collect_samples(registry: Registry, pool: ParserPool) -> list[Sample]:
-    """Short functions, for training."""
-    samples = samples_in(registry, pool, code_rows(registry.index))
-    return list(islice((sample for sample in samples if len(sample.code) <= _MAX_CHARS), _MAX_FUNCTIONS))
+    """For training. Some are taken from each file, so that they come from many."""
+    by_file = groupby(samples_in(registry, pool, code_rows(registry.index)), lambda sample: sample.path)
+    chance, samples = random.Random(0), list[Sample]()
+    for _, own in by_file:
+        short = [sample for sample in own if len(sample.code) <= _MAX_CHARS]
+        samples += chance.sample(short, _MAX_IN_A_FILE) if len(short) > _MAX_IN_A_FILE else short
+        if len(samples) >= _MAX_SAMPLES:
+            break
+    return samples
 
 
 def code_rows(index: Index) -> Iterator[int]:
@@ -57,62 +60,36 @@ def code_rows(index: Index) -> Iterator[int]:
 
 def samples_in(registry: Registry, pool: ParserPool, rows: Iterable[int]) -> Iterator[Sample]:
     index = registry.index
-    for file, own in groupby((row for row in rows if index.kinds[row] == Kind.FUNCTION), index.file):
+    for file, own in groupby((row for row in rows if index.kinds[row] >= Kind.VARIABLE), index.file):
         facts = pool.call(60, find_facts, file.parsed.source().decode(), file.language)
         yield from filter(None, (_sample(index.excerpt(row), row, int(registry.bucket_of[row]), facts) for row in own))
 
 
-def _sample(excerpt: Excerpt, row: int, bucket: int, facts: Iterable[Fact]) -> Sample | None:
+def _sample(excerpt: Excerpt, row: int, bucket: int, facts: Sequence[Fact]) -> Sample | None:
     path, chunk, lines = excerpt
-    # Long docstrings are cut to their first line: training time goes by the token.
-    code = _DOCSTRING_TAIL.sub(_first_line, textwrap.dedent("\n".join(lines[chunk.line - 1 : chunk.end])))
-    if not excerpt.declares or len(code) < _MIN_CHARS:
+    if not excerpt.declares:
         return None
-    answers = defaultdict(set)
-    for line, question, answer in facts:
-        if chunk.line <= line <= chunk.end:
-            answers[question.format(function=chunk.name)].add(answer)
-    certain = {q: min(a) for q, a in answers.items() if len(a) == 1 and min(a) in code and not has_word(q, min(a))}
-    others = {}
-    if (gist := doc_sentence(excerpt).rstrip(".")) and gist in code:
-        others = {
-            f"What does {chunk.name} do?": gist,
-            f"Which function is meant to {gist[0].lower()}{gist[1:]}?": chunk.name,
-        }
-    return Sample(path, row, bucket, chunk.name, code, certain, others) if certain or others else None
-
-
-def _first_line(docstring: re.Match[str]) -> str:
-    return docstring[0] if docstring[1].count('"""') > 1 else docstring[1] + '"""'
-
-
-class Renaming:
-    """Each answer becomes a name that no model can have seen."""
-
-    def __init__(self, answers: Iterable[str], chance: random.Random) -> None:
-        self._names = {answer: _invented(answer, chance) for answer in answers}
-
-    def __call__(self, text: str) -> str:
-        return re.sub(r"\w+", lambda word: self._names.get(word[0], word[0]), text)
-
-    def question(self, text: str) -> str:
-        return _SUBJECT.sub(lambda word: self(word[0]), text)
+    # Long docstrings are cut to their first paragraph: training time goes by the token.
+    tail = docstring_tail(lines, range(chunk.start, chunk.end + 1), chunk.line)
+    numbers = [number for number in excerpt.whole_numbers() if number not in tail and lines[number - 1].strip()]
+    code, places = excerpt.code(numbers), {number: place for place, number in enumerate(numbers)}
+    own = [fact for fact in facts if fact.line in places and has_word(lines[fact.line - 1], fact.answer)]
+    asked = Counter((fact.kind, fact.subject) for fact in own)
+    certain = [
+        fact._replace(line=places[fact.line])
+        for fact in own
+        if asked[fact.kind, fact.subject] == 1 and fact.answer not in (chunk.name, fact.subject)
+    ]
+    others, gist = {}, doc_sentence(excerpt).rstrip(".")
+    # A comment in the body is about one step.
+    if gist and any(gist in lines[n - 1] and (n < chunk.line or not _COMMENT.match(lines[n - 1])) for n in numbers):
+        others = {f"What does {chunk.name} do?": f"{gist}."}
+    is_usable = len(code) >= _MIN_CHARS and chunk.name and (certain or others)
+    return Sample(path, row, bucket, chunk.name, code, certain, others) if is_usable else None
 
 
 def renamed(sample: Sample, chance: random.Random) -> Sample:
-    """All of its answers are changed, or training would learn to pick the one odd name."""
-    rename = Renaming(sample.facts.values(), chance)
-    facts = {rename.question(q): rename(answer) for q, answer in sample.facts.items()}
+    """With the answers changed, so that they can be had from the passage and not from memory."""
+    rename = Renaming([fact.answer for fact in sample.facts], chance)
+    facts = [fact._replace(subject=rename(fact.subject), answer=rename(fact.answer)) for fact in sample.facts]
     return sample._replace(code=rename(sample.code), facts=facts, others={})
-
-
-def _invented(like: str, chance: random.Random) -> str:
-    def syllable() -> str:
-        return chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") + chance.choice("klmnprstx")
-
-    if like.isdecimal():
-        return str(chance.randrange(10 ** len(like), 10 ** (len(like) + 1)))
-    first, second = syllable(), syllable()
-    if like[0].isupper():
-        return first.title() + second.title()
-    return f"{first}_{second}" if "_" in like else first + second

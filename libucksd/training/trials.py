@@ -16,7 +16,9 @@ from libucksd.search.question import Question
 from libucksd.search.search import Search
 from libucksd.thinking.strategy import Evidence
 from libucksd.training.examples import LIBRARIANS, examples_of
-from libucksd.training.samples import Renaming, code_rows, collect_samples, renamed, samples_in
+from libucksd.training.renaming import Renaming
+from libucksd.training.samples import code_rows, collect_samples, renamed, samples_in
+from libucksd.training.wordings import plainly
 
 _FUNCTION_TOKENS = range(135, 270)  # At 4 characters each, which is about 150 to 300 of a model's own.
 
@@ -34,7 +36,7 @@ def with_given_passages(corpus: Corpus, count: int) -> list[Trial]:
     samples = [
         renamed(s, chance) for s in collect_samples(corpus.registry, corpus.tables.parsers) if s.held_out and s.facts
     ]
-    examples = examples_of(samples, corpus.registry, chance)
+    examples = examples_of(samples, corpus, chance)
 
     def evidence(librarians: list[list[int]]) -> list[Evidence]:
         return [Evidence(samples[n].path, samples[n].code, samples[n].code, str(n)) for own in librarians for n in own]
@@ -50,7 +52,7 @@ def with_retrieved_passages(corpus: Corpus, count: int) -> list[Trial]:
     samples = samples_in(
         registry, corpus.tables.parsers, (r for r in rows if len(find_symbols(index, index.chunk(r).name)) == 1)
     )
-    facts = list(islice(((q, answer, s.name) for s in samples for q, answer in s.facts.items()), 2 * count))
+    facts = list(islice(((plainly(fact, s.name), fact.answer, s.name) for s in samples for fact in s.facts), 2 * count))
     chance.shuffle(facts)
     trials: list[Trial] = []
     while facts and len(trials) < count:

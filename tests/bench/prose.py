@@ -53,7 +53,6 @@ if __name__ == "__main__":
     with scratch(config) as (fresh, _), Libucks(Path(args.home), config) if args.home else fresh as libucks:
         for repo in args.repos:
             own = [(one.query, one.keywords) for one in read_questions(next(QUESTIONS.rglob(f"{repo.name}.jsonl")))]
-            libucks.init(repo, wait=True)
             if args.train:
                 print(libucks.train(repo), flush=True)
             asked += own

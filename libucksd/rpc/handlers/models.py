@@ -22,8 +22,7 @@ from libucksd.training import cartridges, evaluation, latent
 @handles(calls.Train)
 async def train(call: calls.Train, daemon: Daemon, job: Job) -> Trained:
     async with daemon.repos.using(call.target, job) as repo:
-        registry = (await repo.writer.current()).registry
-        return await latent.train(call, registry, repo.models(job), daemon.shared.pool)
+        return await latent.train(call, await _corpus(repo, daemon, call.target), repo.models(job))
 
 
 @handles(calls.TrainCartridges)

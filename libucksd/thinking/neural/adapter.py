@@ -25,10 +25,16 @@ class States(NamedTuple):
     hidden: Tensor
 
 
+class Scored(NamedTuple):
+    """Every token of every passage, in the light of the question."""
+
+    features: Tensor
+    scores: Tensor  # Two logits: worth passing on, and part of the answer.
+
+
 class SoftPrompt(NamedTuple):
     vectors: Tensor  # K x the receiver's width.
     sources: Tensor  # Each vector's anchor, counted through all passages in order.
-    scores: Tensor  # For every token, two logits: worth passing on, and part of the answer.
     candidates: Tensor  # The tokens that the Librarians passed on...
     rescored: Tensor  # ...and their logits once they have been compared.
 
@@ -51,7 +57,6 @@ class Compressor(nn.Module):
         self.pool = nn.MultiheadAttention(_WIDTH, _HEADS)
 
     def features(self, passages: Sequence[States], question: States) -> Tensor:
-        """Every token of every passage, in the light of the question."""
         asked = self.read(question.hidden)
         tokens = self.read(torch.cat([passage.hidden for passage in passages]))
         tokens = tokens + self.echo(torch.cat([_echoes(passage.inputs, question.inputs) for passage in passages]))
@@ -70,8 +75,8 @@ class Compressor(nn.Module):
         result: Tensor = tokens + self.gist(heads.sum(0).ravel())
         return result
 
-    def forward(self, features: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
-        anchors = _best(scores)
+    def forward(self, features: Tensor, worth: Tensor) -> tuple[Tensor, Tensor]:
+        anchors = worth.topk(min(K, len(worth))).indices.sort().values
         queries = features[anchors] + self.query[: len(anchors)]
         return anchors, features[anchors] + self.pool(queries, features, features, need_weights=False)[0]
 
@@ -105,36 +110,35 @@ class CommunicationAdapter(nn.Module):
         self.align.copy_(torch.linalg.solve(gram, (source.T @ target).double()).float())
         self.scale.copy_(target.std())
 
-    def forward(self, librarians: Sequence[Sequence[States]], question: States) -> SoftPrompt:
-        passages = [passage for librarian in librarians for passage in librarian]
-        features = self.compressor.features(passages, question)
-        scores = self.compressor.score(features)
+    def scored(self, librarians: Sequence[Sequence[States]], question: States) -> Scored:
+        features = self.compressor.features([passage for own in librarians for passage in own], question)
+        return Scored(features, self.compressor.score(features))
+
+    def forward(self, librarians: Sequence[Sequence[States]], scored: Scored, wanted: list[int]) -> SoftPrompt:
+        """The output is anchored at the `wanted` tokens. Each Librarian passes on those, and its best others."""
+        passages, (features, scores) = [passage for own in librarians for passage in own], scored
+        worth = scores.detach().sigmoid().sum(1)
+        worth[wanted] = torch.inf
         anchors, pooled, start = [], [], 0
         for librarian in librarians:
             end = start + sum(len(passage.hidden) for passage in librarian)
-            positions, vectors = self.compressor(features[start:end], scores[start:end])
+            positions, vectors = self.compressor(features[start:end], worth[start:end])
             anchors.append(positions + start)
             pooled.append(vectors)
             start = end
         candidates, slots = torch.cat(anchors), self.between(torch.cat(pooled))
         rescored = scores[candidates] + self.rescore(slots)
-        chosen = _best(rescored)
-        chosen = functional.pad(chosen, (0, K - len(chosen)), value=int(chosen[-1]))
+        chosen = torch.searchsorted(candidates, candidates.new_tensor(wanted + wanted[-1:] * (K - len(wanted))))
         gathered = slots[chosen] + self.gather(slots[chosen] + self.query, slots, slots, need_weights=False)[0]
         learned = 0.1 * self.output(functional.layer_norm(gathered, (_WIDTH,))) + 8 * self.stress(
             rescored[chosen].sigmoid()
         )
         residual = torch.cat([passage.inputs for passage in passages])[candidates[chosen]] @ self.align
-        return SoftPrompt(residual + self.scale * learned, candidates[chosen], scores, candidates, rescored)
+        return SoftPrompt(residual + self.scale * learned, candidates[chosen], candidates, rescored)
 
     @staticmethod
     def frame(soft_prompt: Tensor, bop: Tensor, eop: Tensor) -> Tensor:
         return torch.cat([bop[None], soft_prompt.to(bop.dtype), eop[None]])
-
-
-def _best(scores: Tensor) -> Tensor:
-    """The K positions most worth passing on, in their own order."""
-    return scores.sigmoid().sum(1).topk(min(K, len(scores))).indices.sort().values
 
 
 def _echoes(passage: Tensor, question: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from libucksd.base.worker import one_line_errors
 from libucksd.thinking.completion import Completion
-from libucksd.thinking.neural.messages import Channels, Encoded, Handed, KvLimits, ModelSpec, Pair
+from libucksd.thinking.neural.messages import Channels, Encoded, Handed, KvLimits, LatentHandover, ModelSpec, Pair
 from libucksd.thinking.prompts import Listing
 from libucksd.thinking.weights import TrainedWeights
 
@@ -45,13 +45,13 @@ def receive(
     pair: Pair,
     weights: TrainedWeights,
     question: str,
-    librarians: list[list[Encoded]],
+    handover: LatentHandover,
     channels: Channels,
     max_tokens: int,
 ) -> Completion:
-    from libucksd.thinking.neural import receiver
+    from libucksd.thinking.neural import receiving
 
-    return receiver.receive(pair, weights, question, librarians, channels, max_tokens)
+    return receiving.receive(pair, weights, question, handover, channels, max_tokens)
 
 
 @one_line_errors()

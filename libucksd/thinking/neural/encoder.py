@@ -13,7 +13,7 @@ def encode(spec: ModelSpec, text: str, *, with_states: bool = True) -> Encoded:
     ids = model.tokens(text + "\n")
     model.check_fits(len(ids) + 1)
     if not with_states:
-        return Encoded(ids, None)
+        return Encoded(text, ids, None)
     config = model.network.config
     depth = config.num_hidden_layers
     # Early layers say what a token is in its context. Later ones say what comes next, at three times the cost.
@@ -24,4 +24,4 @@ def encode(spec: ModelSpec, text: str, *, with_states: bool = True) -> Encoded:
         states = model.network.base_model(inputs_embeds=embeddings[None], use_cache=False).last_hidden_state
     finally:
         config.num_hidden_layers = depth
-    return Encoded(ids, states[0, 1:].float().cpu().numpy())
+    return Encoded(text, ids, states[0, 1:].float().cpu().numpy())

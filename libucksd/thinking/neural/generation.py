@@ -40,6 +40,7 @@ def generate(
     quotable: Sequence[int] = (),
     allows: Rule | None = None,
     one_line: bool = False,
+    quietly: bool = False,
 ) -> Completion:
     """Greedy, so that one question has one answer. `quotable` only saves time: see `_guess`."""
     model = context.model
@@ -57,7 +58,8 @@ def generate(
         if _is_looping(written):
             del written[-_LOOP_TOKENS:]
             break
-        streamer.put(torch.tensor([token]))
+        if not quietly:
+            streamer.put(torch.tensor([token]))
     streamer.end()
     text = _text(model, written)
     return Completion(text.lstrip().partition("\n")[0] if one_line else text, cut_off, len(prompt) + len(written))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from libucksd.config import Model
 from libucksd.index.postings import Floats
+from libucksd.thinking.prompts import Listing
 
 
 class ModelSpec(NamedTuple):
@@ -44,8 +45,14 @@ class Channels(NamedTuple):
 class Encoded(NamedTuple):
     """A passage as the encoder has read it."""
 
+    code: str
     ids: list[int]
     states: Floats | None  # One hidden state a token, unless only the text is wanted.
+
+
+class LatentHandover(NamedTuple):
+    librarians: list[list[Encoded]]
+    listings: list[Listing]  # The same passages, the best last.
 
 
 class KvLimits(NamedTuple):

@@ -12,12 +12,9 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from libucks_client.errors import LibucksError
-from libucksd.thinking.completion import Completion
-from libucksd.thinking.neural.adapter import CommunicationAdapter, K, SoftPrompt, States
-from libucksd.thinking.neural.context import Context
-from libucksd.thinking.neural.encoder import encode
-from libucksd.thinking.neural.generation import generate
-from libucksd.thinking.neural.messages import Channels, Encoded, Pair
+from libucksd.thinking.neural.adapter import CommunicationAdapter, K, Scored, SoftPrompt, States
+from libucksd.thinking.neural.anchors import Shares, choose_anchors
+from libucksd.thinking.neural.messages import Encoded, Pair
 from libucksd.thinking.neural.models import language_model
 from libucksd.thinking.weights import RETRAIN, TrainedWeights
 
@@ -29,7 +26,8 @@ class Reading(NamedTuple):
 
     question: str
     librarians: Librarians
-    soft: SoftPrompt | None
+    soft: SoftPrompt | None = None
+    lines: Sequence[str] = ()  # Those that the soft prompt stands for.
 
 
 class Receiver:
@@ -40,7 +38,6 @@ class Receiver:
         if self.encoder.tokenizer.get_vocab() != self.model.tokenizer.get_vocab():
             raise LibucksError("local_model and base_model have different vocabularies; choose two of one family")
         self.widths = (self.encoder.table.shape[1], self.model.table.shape[1])
-        self.newline = self.model.tokens("\n")[-1]
         self._slot = f"{slot}{rank}"
         # The frame reuses tokens that the model has, so its vocabulary stays as it is.
         vocabulary, eos = self.model.tokenizer.get_vocab(), self.model.tokenizer.eos_token_id
@@ -73,9 +70,18 @@ class Receiver:
         for name, tensor in own.items():
             tensor.copy_(saved[name])
 
-    def compress(self, librarians: Librarians, question: Encoded) -> SoftPrompt:
-        soft: SoftPrompt = self.adapter([list(map(self._states, own)) for own in librarians], self._states(question))
-        return soft
+    def scored(self, librarians: Librarians, question: Encoded) -> Scored:
+        return self.adapter.scored([list(map(self._states, own)) for own in librarians], self._states(question))
+
+    def reading(self, question: str, librarians: Librarians, scored: Scored, shares: Shares) -> Reading:
+        passages = [passage for own in librarians for passage in own]
+        places, lines = choose_anchors(self.encoder, passages, shares, scored.scores[:, 1])
+        soft = self.adapter([list(map(self._states, own)) for own in librarians], scored, places)
+        return Reading(question, librarians, soft, lines)
+
+    def quoting(self, lines: Sequence[str]) -> list[int]:
+        """How an answer begins. Sentences may follow."""
+        return [*self.model.tokens("".join(f"{line}\n" for line in lines)), self.model.tokenizer.eos_token_id]
 
     def prompt(self, reading: Reading, *, text: bool, with_question: bool = True, token_share: float = 0) -> Tensor:
         """Code, if any; <bop>, K vectors, <eop>, if any; the question; and the cue to answer.
@@ -113,10 +119,8 @@ def read_weights(weights: TrainedWeights) -> dict[str, Any]:
         raise LibucksError(f"cannot read the trained weights ({error}); {RETRAIN}") from None
 
 
-@torch.no_grad()
-def receive(
-    pair: Pair, weights: TrainedWeights, question: str, librarians: Librarians, channels: Channels, max_tokens: int
-) -> Completion:
+def serving(pair: Pair, weights: TrainedWeights) -> Receiver:
+    """With this repo's weights in place."""
     manifest = weights.manifest
     receiver = receiver_for(pair, "serve", manifest.lora_rank)
     if receiver.widths != (manifest.encoder_width, manifest.receiver_width):
@@ -124,6 +128,4 @@ def receive(
     receiver.restore(read_weights(weights))
     receiver.select()
     receiver.adapter.eval()
-    soft = receiver.compress(librarians, encode(pair.encoder, question)) if channels.latent else None
-    prompt = receiver.prompt(Reading(question, librarians, soft), text=channels.text)
-    return generate(Context(receiver.model), prompt, max_tokens, one_line=True)
+    return receiver

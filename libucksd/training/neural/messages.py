@@ -10,10 +10,12 @@ class Example(NamedTuple):
     """Passages are given by number, in one list for each Librarian."""
 
     question: str
-    answer: str
+    answer: str  # As the passage has it.
+    line: int | None  # Of the passage, from 0, if one line holds it.
+    sentence: str
     source: int  # The passage that holds the answer.
     librarians: list[list[int]]
-    wrong: list[list[int]]  # The same, with the source replaced by a passage from the nearest other bucket.
+    wrong: list[list[int]]  # The same, with the source replaced by the next that the query finds.
 
 
 class TrainingPlan(NamedTuple):

@@ -10,30 +10,26 @@ from typing import NamedTuple
 import msgspec
 import torch
 from safetensors.torch import load_file
-from torch import Tensor
-from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from libucks_client.errors import LibucksError
 from libucks_client.files import replace_content
 from libucks_client.protocol import Progress
-from libucksd.thinking.neural.adapter import CommunicationAdapter, SoftPrompt
+from libucksd.thinking.neural.adapter import CommunicationAdapter
 from libucksd.thinking.neural.encoder import encode
 from libucksd.thinking.neural.messages import Encoded
 from libucksd.thinking.neural.models import save_tensors
-from libucksd.thinking.neural.receiver import Reading, read_weights, receiver_for
+from libucksd.thinking.neural.receiver import read_weights, receiver_for
 from libucksd.thinking.weights import MANIFEST, Manifest, TrainedWeights
-from libucksd.training.neural import losses
+from libucksd.training.neural.lessons import Lesson, Lessons
 from libucksd.training.neural.messages import Example, Outcome, TrainingPlan
 
 ACCUMULATION = 8
-QUERY_DROPOUT = 0.5
 _CHECKPOINT_SECONDS = 30
-_WITH_TEXT, _TEXT_ONLY = 0.2, 0.08  # Shares of the examples. Text is slow to read, and the model knows how.
 
 
 class _Phase(NamedTuple):
     label: str
+    lesson: Lesson
     passes: float  # Over the examples, in an epoch.
     most: int  # Examples in an epoch, however large the repo.
     cost: int  # Time for one example, in units of one that needs no receiver.
@@ -41,9 +37,9 @@ class _Phase(NamedTuple):
     lora_rate: float = 0
 
 
-_ANCHORS = _Phase("Phase 1: choosing what to pass on", 2, 1400, 1, 2e-3)
-_ADAPTER = _Phase("Phase 1: adapter", 0.25, 48, 15, 1e-3)
-_RECEIVER = _Phase("Phase 2: receiver", 1, 240, 20, 3e-4, 1e-3)
+_ANCHORS = _Phase("Phase 1: choosing what to pass on", Lesson.CHOOSING, 1, 1000, 1, 2e-3)
+_ADAPTER = _Phase("Phase 1: adapter", Lesson.LATENTS, 0.25, 16, 40, 3e-4)
+_RECEIVER = _Phase("Phase 2: receiver", Lesson.LATENTS_OR_TEXT, 1, 128, 40, 1e-4, 1e-3)
 
 
 class Trainer:
@@ -51,6 +47,7 @@ class Trainer:
         self._plan = plan
         self._receiver = receiver = receiver_for(plan.pair, "train", plan.lora_rank)
         self._encoded: dict[str, Encoded] = {}
+        self._lessons = Lessons(receiver, plan.passages, self._encoded)
         self._file = plan.folder / "checkpoint.safetensors"
         self._identity = torch.tensor(list(hashlib.sha256(repr((plan, start_from)).encode()).digest()))
         torch.manual_seed(0)
@@ -132,55 +129,7 @@ class Trainer:
         receiver.adapter.train(plan.adapter).requires_grad_(plan.adapter)
         for parameter in receiver.lora.values():
             parameter.requires_grad_(phase.lora_rate > 0)
-        reading = self._reading(example, example.librarians)
-        assert reading.soft is not None
-        loss = self._anchoring(example, reading.soft)
-        draw = chance.random()
-        if phase is _RECEIVER and draw < _WITH_TEXT:
-            # With the passages in view the wrong latents should change nothing, so there is no wrong path.
-            shown = reading._replace(soft=None) if draw < _TEXT_ONLY else reading
-            loss = loss + self._losses(example, [receiver.prompt(shown, text=True)])[0]
-        elif phase is not _ANCHORS:
-            task, separation = self._two_paths(example, reading, chance.random() >= QUERY_DROPOUT, chance.random())
-            loss = loss + task - losses.SEPARATION_WEIGHT * separation
-        (loss / ACCUMULATION).backward()
-
-    def _two_paths(self, example: Example, reading: Reading, question: bool, share: float) -> tuple[Tensor, Tensor]:
-        """The paths differ in their latents and in nothing else, or L_sep could rise without those being read."""
-        prompts = [
-            self._receiver.prompt(path, text=False, with_question=question, token_share=share)
-            for path in (reading, self._reading(example, example.wrong))
-        ]
-        return self._losses(example, prompts)
-
-    def _losses(self, example: Example, prompts: list[Tensor]) -> tuple[Tensor, Tensor]:
-        """L_task on the first prompt, and L_sep between it and the last, from one batch."""
-        model = self._receiver.model
-        target = [*model.tokens(example.answer), self._receiver.newline]
-        batch = pad_sequence([torch.cat([prompts[0], model.table[target[:-1]]]), *prompts[1:]], batch_first=True)
-        hidden = model.network.base_model(inputs_embeds=batch, use_cache=False).last_hidden_state
-        first = len(prompts[0]) - 1
-        logits = model.network.get_output_embeddings()(torch.cat([hidden[0, first:], hidden[-1, first : first + 1]]))
-        task = functional.cross_entropy(logits[:-1].float(), torch.tensor(target, device=logits.device))
-        # Later positions see the same forced tokens on both paths, and would only dilute the signal.
-        return task, losses.separation(logits[0], logits[-1])
-
-    def _reading(self, example: Example, numbers: list[list[int]]) -> Reading:
-        librarians = [[self._encoded[self._plan.passages[number]] for number in own] for own in numbers]
-        return Reading(
-            example.question, librarians, self._receiver.compress(librarians, self._encoded[example.question])
-        )
-
-    def _anchoring(self, example: Example, soft: SoftPrompt) -> Tensor:
-        passages = self._plan.passages
-        labels = [
-            losses.evidence(self._receiver.encoder, passages[number], example.answer)
-            if number == example.source
-            else torch.zeros(len(self._encoded[passages[number]].ids), 2)
-            for own in example.librarians
-            for number in own
-        ]
-        return losses.anchoring(soft, torch.cat(labels))
+        (self._lessons.loss(example, phase.lesson, chance) / ACCUMULATION).backward()
 
     def _validate(self) -> Generator[Progress, None, tuple[float, float]]:
         """L_task and L_sep from latents alone, on questions that are never trained on."""
@@ -188,7 +137,7 @@ class Trainer:
         for example in self._plan.held_out:
             self._receiver.adapter.eval()
             with torch.no_grad():
-                figures.append(self._two_paths(example, self._reading(example, example.librarians), True, 0))
+                figures.append(self._lessons.held_out_losses(example))
             yield Progress("Measuring the held-out loss", len(figures), len(self._plan.held_out))
         task, separation = torch.tensor(figures).mean(0).tolist()
         return task, separation
