@@ -19,7 +19,6 @@ from tests.tiny_models import make_tiny_model
 pytestmark = pytest.mark.xdist_group("models")
 QUESTION = "how is the invoice total computed"
 WORDS = "garden violin engine saddle".split()  # The last two names are held out of training.
-# Training takes as long as there are facts to ask about, and this has two.
 TEMPLATE = "def tidy_{w}(first_{w}):\n    first_{w}.cut()\n    return join_{w}(first_{w})\n"
 
 
@@ -44,7 +43,9 @@ def libucks(running, config):
 
 @pytest.fixture
 def repo(make_repo):
-    return make_repo({"src/billing.py": BILLING} | {f"{word}.py": TEMPLATE.format(w=word) for word in WORDS})
+    # Training takes as long as there are facts to ask about, and each of these has one.
+    tidy = "def tidy_{w}():\n    return join_{w}()\n"
+    return make_repo({"src/billing.py": BILLING} | {f"{word}.py": tidy.format(w=word) for word in WORDS})
 
 
 def prose(libucks, repo, strategy="latent"):
@@ -199,8 +200,35 @@ def test_soft_tokens_differ_however_many_librarians_there_are(librarians):
     adapter = CommunicationAdapter(16, 24)
     adapter.fit_alignment(torch.randn(100, 16), torch.randn(100, 24))
     question, *passages = (States(torch.randn(50, 16), torch.randn(50, 16)) for _ in range(librarians + 1))
-    vectors = adapter([[passage] for passage in passages], question).vectors
-    assert vectors.shape == vectors.unique(dim=0).shape == (32, 24)
+    held, wanted = [[passage] for passage in passages], [50 * librarians - 1, *range(31)]
+    soft = adapter(held, adapter.scored(held, question), wanted)
+    assert soft.vectors.shape == soft.vectors.unique(dim=0).shape == (32, 24)
+    assert soft.sources.tolist() == wanted
+
+
+def test_latents_are_anchored_at_the_likeliest_lines_and_a_long_one_is_cut_at_words(monkeypatch, tmp_path):
+    import torch
+
+    from libucksd.thinking.neural.anchors import choose_anchors
+    from libucksd.thinking.neural.encoder import encode
+    from libucksd.thinking.neural.messages import ModelSpec
+    from libucksd.thinking.neural.models import language_model
+
+    monkeypatch.setattr("os.nice", int)
+    spec = ModelSpec(str(make_tiny_model(tmp_path, 16)), "cpu", "none")  # Each byte is a token.
+    long = "send(the_first_one, the_second_one, florin, the_last_but_one, the_last)"
+    codes = ["if a:\n\n    b = 1", f"c = 2\n{long}"]
+    passages, text = [encode(spec, code, with_states=False) for code in codes], "\n".join(codes) + "\n"
+    logits = torch.full([len(text)], -4.0)
+    logits[text.index("florin")] = 0
+
+    def chosen(shares):
+        places, lines = choose_anchors(language_model(spec), passages, [shares], logits)
+        assert "".join(text[place] for place in places).split() == " ".join(lines).split()
+        return lines
+
+    assert chosen({"b = 1": 0.4, "c = 2": 0.5, "if a:": 0.1}) == ["c = 2", "b = 1"]
+    assert chosen({"b = 1": 0.5, long: 0.4}) == chosen({}) == [", florin,"]
 
 
 def test_a_real_model_answers_stops_when_cancelled_and_unloads_when_idle(own, repo):

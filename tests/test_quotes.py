@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from libucksd.thinking.fact_questions import asks_for_a_fact
-from libucksd.thinking.quotes import LEFT_OUT, Line, QuoteCheck, keeps_to
+from libucksd.thinking.likely_lines import likely_lines
+from libucksd.thinking.quotes import LEFT_OUT, Line, QuoteCheck, keeps_to, lines_keep_to, whole_lines
 
 CODE = """def adapter_for(url):
     if url not in ADAPTERS:
@@ -99,3 +100,30 @@ def test_no_invented_code_is_ever_cited(pieces):
     for line in CHECK.cited("".join(pieces)).split("\n"):
         assert "forged(1)` (" not in line
         assert "forged(1) `` (" not in line
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("return ADAPTERS[url]\n if url not in ADAPTERS:\n", ["return ADAPTERS[url]", "if url not in ADAPTERS:"]),
+        ("InvalidSchema\nInvalidSchema\nreturn ADAP", ["InvalidSchema", "return"]),
+        ("return ADAP\n", None),
+        ("raise ValueError", None),
+        ("return\n\n", None),
+    ],
+)
+def test_the_lines_that_a_receiver_may_write(text, lines):
+    assert (whole_lines(CODE, text) if lines_keep_to(CODE, text) else None) == lines
+
+
+@pytest.mark.parametrize(
+    ("parts", "lines"),
+    [
+        ([{"a": 0.1, "b": 0.9}], ["b"]),
+        ([{"a": 0.3, "b": 0.4, "c": 0.2}], ["b", "a"]),
+        ([{"a": 0.5, "b": 0.4}, {"c": 0.2, "a": 0.1}], ["a", "c", "b"]),
+        ([{}], []),
+    ],
+)
+def test_each_part_of_a_question_gets_its_best_line_first(parts, lines):
+    assert likely_lines(parts) == lines

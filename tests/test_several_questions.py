@@ -2,6 +2,8 @@ import pytest
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import MAX_QUESTIONS
+from libucksd.base.question_parts import parts_of
+from tests.support import topic
 
 CART = """\
 class Cart:
@@ -58,3 +60,32 @@ async def test_an_agent_asks_them_a_line_each(libucks, shop):
         for also in ("Cart.total\r\n\r\nCart.clear\n", ["Cart.total", "Cart.clear"]):
             result = await client.call_tool("libucks_query", {"query": "pay", "also": also})
             assert result.content[0].text == printed
+
+
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("Which hash is used, and what is the limit?", ["Which hash is used?", "what is the limit?"]),
+        ("Where is tax added? How are coupons checked", ["Where is tax added?", "How are coupons checked?"]),
+        (
+            "who pays the bill and in which file are rates kept?",
+            ["who pays the bill?", "in which file are rates kept?"],
+        ),
+        ("Where is the token checked, and what happens when it fails?", []),
+        ("Where is the token checked, and what are the limits of this design?", []),
+        ("How and why is the total rounded?", []),
+        ("The total is wrong at checkout, and when I reload the page is blank", []),
+        ("Which hash is used?\nWhat is the limit?", []),
+    ],
+)
+def test_the_parts_of_a_question(question, parts):
+    assert parts_of(question) == parts
+
+
+def test_a_part_that_names_code_does_not_crowd_out_the_other(libucks, make_repo):
+    others = {f"{word}.py": topic(f"{word} notice", 3) for word in ("garden", "violin", "engine")}
+    mail = "def deliver(message):\n    return relay.send(message, retries=MAIL_RETRIES)\n"
+    repo = make_repo(others | {"cart.py": CART, "till.py": TILL, "mail.py": mail})
+    text = libucks.ask("How does Cart.total apply a coupon discount, and who sets the relay retries?", repo).text
+    assert "self.coupon.discount" in text
+    assert "retries=MAIL_RETRIES" in text
