@@ -6,7 +6,7 @@ from libucks_client.client import Client
 from tests.support import NO_EMBEDDINGS, Libucks, function
 from tests.tiny_models import make_tiny_model
 
-pytestmark = pytest.mark.xdist_group("caches")
+pytestmark = pytest.mark.xdist_group("models")  # With the others that import torch.
 FIRST, SECOND = "def add(a, b):\n    return a + b", "def greet(name):\n    print('hello, hello', name, name)"
 
 

@@ -6,6 +6,7 @@ import sqlite3
 
 import numpy as np
 import psutil
+import pytest
 
 from libucksd.embeddings.onnx_model import OnnxModel
 from tests.support import SAMPLE, eventually, function, paths
@@ -62,14 +63,6 @@ def test_an_idle_model_does_not_change_the_answer_and_a_missing_one_is_named(own
     assert "words alone" not in own.ask("feed_puppy", repo).text
 
 
-def test_a_model_whose_cosines_are_all_high_does_not_match_everything(own, make_repo):
-    own.configure('[model]\nembedding_model = "intfloat/e5-small-v2"\n')
-    repo = make_repo(SAMPLE)
-    own.init(repo, wait=True)
-    assert paths(own.ask("bill amount", repo))[0] == "src/billing.py"
-    assert " match" in own.ask("migrating flamingos navigate by starlight", repo).text.split("\n")[0]
-
-
 def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo, tmp_path, monkeypatch):
     own.configure("")
     for name, value in {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}.items():
@@ -83,18 +76,30 @@ def test_with_no_network_and_no_model_queries_work_and_status_says_why(own, repo
     assert paths(own.ask("invoice total", repo))[0] == "src/billing.py"
 
 
-def test_the_published_build_and_an_exported_model_agree_with_sentence_transformers(own, make_repo, tmp_path):
+def assert_it_agrees(libucks, stock):
+    (folder,) = (libucks.home.folder / "embedders").iterdir()
+    model = OnnxModel(folder)
+    for text in ("where is the config loaded", "x", "retry the request after a pause " * 80):
+        assert model(text) @ stock.encode(text, normalize_embeddings=True) > 0.97
+
+
+@pytest.mark.xdist_group("models")
+def test_the_published_build_agrees_with_sentence_transformers(own, repo):
     from sentence_transformers import SentenceTransformer
 
-    stock = SentenceTransformer("all-MiniLM-L6-v2", device="cpu")
+    own.configure("")
+    own.init(repo, wait=True)
+    assert_it_agrees(own, SentenceTransformer("all-MiniLM-L6-v2", device="cpu"))
+
+
+@pytest.mark.xdist_group("models")
+def test_an_exported_model_agrees_too_and_its_high_cosines_do_not_match_everything(own, repo, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    stock = SentenceTransformer("intfloat/e5-small-v2", device="cpu")
     stock.save(str(tmp_path / "other"))
-    repo = make_repo({"pets.py": function("feed_puppy", "return dog.eat(kibble)")})
-    for name in ("all-MiniLM-L6-v2", tmp_path / "other"):
-        own.configure(f'[model]\nembedding_model = "{name}"\n')
-        own.init(repo, wait=True)
-        assert paths(own.ask("hungry canine meal", repo)) == ["pets.py"]
-    texts = ["where is the config loaded", "x", "retry the request after a pause " * 80]
-    folders = list((own.home.folder / "embedders").iterdir())
-    assert len(folders) == 2
-    for model in map(OnnxModel, folders):
-        assert all(model(text) @ stock.encode(text, normalize_embeddings=True) > 0.97 for text in texts)
+    own.configure(f'[model]\nembedding_model = "{tmp_path / "other"}"\n')
+    own.init(repo, wait=True)
+    assert paths(own.ask("bill amount", repo))[0] == "src/billing.py"
+    assert " match" in own.ask("migrating flamingos navigate by starlight", repo).text.split("\n")[0]
+    assert_it_agrees(own, stock)

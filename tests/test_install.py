@@ -25,20 +25,25 @@ def venv(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def site(request, venv, tmp_path_factory):
-    """Its site-packages. The second source finds the dependencies there already."""
-    scratch, pip = tmp_path_factory.mktemp("source"), [venv / "bin/pip", "-q"]
+def install(venv, scratch, *, from_git):
+    """Gives its site-packages. A later install finds the dependencies there already."""
+    pip = [venv / "bin/pip", "-q"]
     names = PROJECT.git("ls-files", "-z", "-co", "--exclude-standard").split("\0")
     copy = Repo.create(scratch / "copy", {n: (PROJECT / n).read_bytes() for n in names if (PROJECT / n).is_file()})
     wanted = f"git+{copy.path.as_uri()}"
-    if request.param == "wheel":
+    if from_git:
+        subprocess.run([*pip, "uninstall", "-y", "libucks"], check=True)
+    else:
         subprocess.run([*pip, "wheel", "--no-deps", "-w", scratch, copy], check=True)
         (wanted,) = scratch.glob("*.whl")
-    subprocess.run([*pip, "uninstall", "-y", "libucks"], check=True)
     subprocess.run([*pip, "install", "--no-compile", wanted], check=True)
     shutil.rmtree(scratch)
     return next(venv.glob("lib/*/site-packages"))
+
+
+@pytest.fixture(scope="module")
+def site(venv, tmp_path_factory):
+    return install(venv, tmp_path_factory.mktemp("source"), from_git=False)
 
 
 @pytest.fixture
@@ -91,6 +96,18 @@ def test_whatever_needs_the_extra_gives_the_command(own, venv, run, stand_in):
     assert re.search(remedy, run("init", "--wait"))
     own.configure(NO_EMBEDDINGS + stand_in.config("openai"))
     assert json.loads(run("query", "invoice total", "--strategy", "text", "--json"))["answer"]
+
+
+def test_an_install_from_git_has_the_same_files_as_the_wheel(venv, site, tmp_path_factory):
+    def files():
+        packages = (site / name for name in ("libucksd", "libucks_client", "mcp_shim"))
+        own = (file for package in packages for file in package.rglob("*") if "__pycache__" not in file.parts)
+        return {file: file.read_bytes() for file in (*own, *venv.glob("bin/libucks*")) if file.is_file()}
+
+    expected = files()
+    install(venv, tmp_path_factory.mktemp("source"), from_git=True)
+    assert files() == expected
+    assert venv / "bin/libucks" in expected
 
 
 @pytest.mark.parametrize("module", ["libucks_client.cli.main", "libucksd.__main__"])

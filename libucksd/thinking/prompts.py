@@ -38,6 +38,10 @@ def notes(question: str, code: str) -> str:
     return f"{code}\n\nWhat does this code say about the question? Question: {question}"
 
 
+def from_notes(question: str, material: str) -> str:
+    return f"{material}\n\nAnswer from these notes. Question: {question}"
+
+
 def summary(outline: str) -> str:
     return (
         f"These are the main parts of one topic in a codebase:\n\n{outline}\n\n"

@@ -57,6 +57,6 @@ class TextStrategy(ThinkingStrategy[Words]):
     async def decode(self, question: str, representations: Sequence[Words], on_text: OnText) -> Completion:
         if self.notes:
             material = "\n\n".join(words.notes for words in reversed(representations))
-            return await self.provider.complete(prompts.answer(question, material), self.max_tokens, on_text)
+            return await self.provider.complete(prompts.from_notes(question, material), self.max_tokens, on_text)
         listings = listings_of(item for words in representations for item in words.evidence)
         return await self.provider.answer(question, listings, self.max_tokens, on_text)

@@ -31,7 +31,7 @@ class _Tokens(NamedTuple):
 def choose_anchors(model: LanguageModel, passages: Sequence[Encoded], shares: Shares, logits: Tensor) -> Anchors:
     """`logits` say for each token whether it is part of the answer. A long line is cut around its likeliest."""
     pieces, of_lines = _tokens(model, passages)
-    scores = logits.tolist()
+    scores, ids = logits.tolist(), [token for passage in passages for token in passage.ids]
     best = {line: max(places, key=scores.__getitem__) for line, places in of_lines.items()}
     trust = {line: math.exp(_TRUST * min(scores[place], 0)) for line, place in best.items()}
     parts = [{line: own[line] * trust[line] for line in own if line in trust} for own in shares]
@@ -41,7 +41,7 @@ def choose_anchors(model: LanguageModel, passages: Sequence[Encoded], shares: Sh
         if room >= min(len(whole), _LEAST_TOKENS):
             kept = whole if len(whole) <= room else [*_window(pieces, whole[:-1], best[line], room - 1), whole[-1]]
             anchors.places.extend(kept)
-            anchors.lines.append("".join(pieces[place] for place in kept).strip())
+            anchors.lines.append(model.tokenizer.decode([ids[place] for place in kept]).strip())
     return anchors
 
 

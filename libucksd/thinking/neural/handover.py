@@ -30,6 +30,7 @@ def answer(
     codes = [own.code for own in handed if own.code not in small]
     caches = [KvStore(spec, limits).fetch(code) if limits else read_alone(spec, model.passage(code)) for code in codes]
     context = stitched(spec, caches)
+    # Chunks in one cartridge of version 1 share a cache.
     distinct = {id(small[own.code]): small[own.code] for own in handed if own.code in small}
     cartridge.insert(context, list(distinct.values()))
     starts = accumulate((len(cache.ids) for cache in caches), initial=prefix_of(spec).shape[-2])

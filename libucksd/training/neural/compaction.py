@@ -75,7 +75,11 @@ def _observe(context: Context, window: slice, again: list[int], asked: list[list
 
     def attention(ids: list[int]) -> Tensor:
         layers: list[Tensor] = []
-        context.read(context.model.table[ids], observe=lambda _, weights: layers.append(weights[0, ..., window].cpu()))
+
+        def observe(_layer: int, weights: Tensor) -> None:
+            layers.append(weights[0, ..., window].to("cpu", copy=True))  # A view would hold all of it in memory.
+
+        context.read(context.model.table[ids], observe=observe)
         context.forget(len(ids))
         return torch.cat(layers)
 
