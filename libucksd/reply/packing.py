@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from libucks_client.protocol import DEFAULT_TOKENS
-from libucksd.base.question_parts import parts_of
 from libucksd.reply.exact import add_spans, hit_quote
 from libucksd.reply.fitting import add_fitted
 from libucksd.reply.glimpses import glimpses
@@ -83,7 +82,7 @@ def _eagerness(search: Search) -> float:
     costs more to send again than a title does.
     """
     words = len(search.question.words)
-    parts = len(parts_of(search.question.text)) or 1  # The ranker has lifted each one's best chunks already.
+    parts = len(search.question.parts) or 1  # The ranker has lifted each one's best chunks already.
     for_a_question = min(max(words / parts / _WORDS_IN_A_PART, 1), 2)
     for_a_fault = _REPORT_EAGERNESS if words > _REPORT_WORDS else 1
     own = search.is_a_question * for_a_question + (1 - search.is_a_question) * for_a_fault

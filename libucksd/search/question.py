@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from libucksd.base.patterns import lazy_regex
+from libucksd.base.question_parts import parts_of
 from libucksd.search.file_kinds import WantedKinds, asks_for_a_command, wanted_kinds
 from libucksd.search.traces import Frame, frames_in, without_frames
 from libucksd.source.names import looks_like_code
@@ -41,6 +42,7 @@ class Question:
     frames: Sequence[Frame]
     paths: Sequence[str]  # What may be the path of a file.
     kinds: WantedKinds
+    parts: Sequence[str]  # None, unless it asks several things.
 
     @classmethod
     def parse(cls, text: str) -> "Question":
@@ -63,6 +65,7 @@ class Question:
             frames_in(text),
             list(islice(dict.fromkeys(_PATH.findall(without_frames(prose))), _MAX_NAMES)),
             kinds,
+            parts_of(text),
         )
 
 

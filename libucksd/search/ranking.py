@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from libucksd.base.question_parts import parts_of
 from libucksd.embeddings.closeness import Closeness
 from libucksd.index.arrays import run_lengths
 from libucksd.index.postings import Floats, Ints
@@ -101,7 +100,7 @@ class Ranking:
 
 def rank(search: Search, closeness: Closeness | None = None) -> Ranking:
     ranking = _rank_whole(search, closeness)
-    for part in parts_of(search.question.text):
+    for part in search.question.parts:
         ranking = _with_part(ranking, _rank_whole(search.about(part), None))
     return ranking
 
