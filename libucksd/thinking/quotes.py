@@ -38,24 +38,26 @@ class QuoteCheck:
 
     def _checked(self, match: re.Match[str]) -> str:
         if match["indented"]:
-            return self._quoted(match["indented"]) + "\n"
+            return self._quoted(match["indented"], is_block=True) + "\n"
         if match["span"] and _NAME.fullmatch(match["span"].strip()):
             return match[0]
         if match["said"] is None:
             code = match["span"] or match["block"]
-            return self._quoted(code if match["span_end"] or match["fence_end"] else without_last_word(code))
+            is_closed = match["span_end"] or match["fence_end"]
+            return self._quoted(code if is_closed else without_last_word(code), is_block=not match["span"])
         is_code = _CALL_OR_ASSIGNMENT.search(match["said"]) and not _NAME.fullmatch(match["said"])
         return self._quoted(match["said"]) if is_code else match[0]
 
-    def _quoted(self, code: str) -> str:
-        """Lines that follow each other share one citation."""
+    def _quoted(self, code: str, *, is_block: bool = False) -> str:
+        """Lines that follow each other share one citation. In a block, a part of a line is marked as one."""
         texts = deque(text for text in map(_spaced, code.split("\n")) if text and not _ELLIPSIS.fullmatch(text))
         written: list[str] = []
         while texts:
             run = self._longest_run(texts)
             if run:
-                lines = "\n".join(_as_code(texts.popleft()) for _ in run)
-                written.append(f"{lines}{_citation(run)}")
+                own = [texts.popleft() for _ in run]
+                lines = map(_with_gaps, own, run) if is_block else map(_as_code, own)
+                written.append("\n".join(lines) + _citation(run))
                 continue
             texts.popleft()
             if written[-1:] != [LEFT_OUT]:
@@ -116,6 +118,11 @@ def _has(code: str, quote: str, *, is_whole: bool = True) -> bool:
         return False
     end = r"(?:\b|(?<=\W))" if is_whole else ""
     return re.search(rf"(?:\b|(?=\W)){re.escape(quote)}{end}", code) is not None
+
+
+def _with_gaps(text: str, line: Line) -> str:
+    before, after = ("" if is_whole else "…" for is_whole in (line.text.startswith(text), line.text.endswith(text)))
+    return f"{before}{_as_code(text)}{after}"
 
 
 def _as_code(text: str) -> str:
