@@ -96,10 +96,36 @@ def test_recomputing_all_of_a_seam_gives_the_text_again(spec):
     assert not none.allclose(expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("question", ["Who?", "Who is it that adds, " * 30])
+def test_caches_that_are_questioned_apart_are_read_as_each_passage_alone(spec, question):
+    from libucksd.thinking.neural import kv_store, pointing
+    from libucksd.thinking.neural.apart import held_whole
+    from libucksd.thinking.neural.context import Context
+    from libucksd.thinking.neural.models import language_model
+
+    model, codes, held = language_model(spec), [FIRST, SECOND], []
+    before, own = model.turn()[0], model.tokens(f"Question: {question}")
+    for code in codes:
+        ids, states = kv_store.read_alone(spec, model.passage(code))
+        hashes = [pointing.line_hash(line) for line in pointing.lines_of_tokens(model, code, ids)]
+        held.append(held_whole(states, hashes, len(before)))
+    attentions, likelihoods = pointing.attention_apart(model, kv_store.prefix_of(spec), question, codes, held)
+    for code, attention, likelihood in zip(codes, attentions, likelihoods, strict=True):
+        context, ids = Context(model), model.passage(code)
+        context.read(model.table[before + ids])
+        expected = pointing.attention_to_lines(context, question, [pointing.Passage(code, ids, len(before))])
+        assert expected.shares.all()
+        assert attention.lines == expected.lines
+        assert attention.shares.allclose(expected.shares, atol=1e-4)
+        logs = stock_logits(spec, before + ids + own)[-len(own) : -1].log_softmax(-1)
+        assert float(likelihood) == pytest.approx(float(logs[range(len(logs)), own[1:]].sum()), rel=1e-4)
+
+
 def test_a_cartridge_that_keeps_every_slot_is_the_caches(spec, monkeypatch, tmp_path):
     from libucksd.thinking.neural import cartridge, handover, kv_store
+    from libucksd.thinking.neural.context import Context
     from libucksd.thinking.neural.models import language_model
-    from libucksd.thinking.neural.pointing import Passage, attention_to_lines
+    from libucksd.thinking.neural.pointing import Passage, attention_apart, attention_to_lines
     from libucksd.training.neural import compaction
 
     model, codes = language_model(spec), [FIRST, SECOND * 5]  # The second is longer than a window.
@@ -109,14 +135,31 @@ def test_a_cartridge_that_keeps_every_slot_is_the_caches(spec, monkeypatch, tmp_
     assert fitted < unfitted
     monkeypatch.setattr(compaction, "_SHRINK", 1)
     cartridge.save(tmp_path / "both", {code: compaction.compact(spec, code, 1).cache for code in codes})
-    plain, packed = handover.stitched(spec, [first, second], seam=0), handover.stitched(spec, [])
-    start = packed.position
-    cartridge.insert(packed, list(cartridge.load(tmp_path / "both", model, [*codes, "another"]).values()))
-    read = [Passage(codes[0], first.ids, start), Passage(codes[1], second.ids, start + len(first.ids))]
-    expected = attention_to_lines(plain, "Who?", read)
-    assert expected.shares.all()
-    assert attention_to_lines(packed, "Who?", list(map(Passage, codes))).shares.allclose(expected.shares, atol=1e-3)
+    loaded = list(cartridge.load(tmp_path / "both", model, [*codes, "another"]).values())
+    prefix = kv_store.prefix_of(spec)
+    start = prefix.shape[-2]
+
+    expected = attention_to_lines(handover.stitched(spec, [second]), "Who?", [Passage(codes[1], second.ids, start)])
+    attentions, _ = attention_apart(
+        model, prefix, "Who?", codes, [cartridge.held(model, [one], start) for one in loaded]
+    )
+    assert attentions[1].shares.allclose(expected.shares, atol=1e-3)
+
+    plain, packed = handover.stitched(spec, [first, second], seam=0), Context(model, prefix)
+    packed.slots, packed.position = cartridge.held(model, loaded, start)
     assert packed.read(model.table[[7, 8]]).allclose(plain.read(model.table[[7, 8]]), atol=1e-3)
+
+
+def test_a_long_line_leaves_room_for_the_other_part_of_a_question(spec):
+    from libucksd.thinking.neural import answering
+    from libucksd.thinking.neural.models import language_model
+
+    long, short = "total = add(" + "a, " * 60 + "b)", "return a"
+    written = answering.from_shares(language_model(spec), "Which?", [{long: 1}, {short: 1}], [], None, 40)
+    first, second = written.text.strip("`\n").split("\n")
+    assert first.startswith("total = add(a, a,")
+    assert long.startswith(first)
+    assert second == short
 
 
 def test_text_and_caches_quote_whole_real_lines(spec):

@@ -2,7 +2,7 @@ import pytest
 
 from libucks_client.errors import LibucksError
 from libucks_client.protocol import MAX_QUESTIONS
-from libucksd.base.question_parts import parts_of
+from libucksd.base.question_parts import parts_of, sides_of
 from tests.support import topic
 
 CART = """\
@@ -80,6 +80,20 @@ async def test_an_agent_asks_them_a_line_each(libucks, shop):
 )
 def test_the_parts_of_a_question(question, parts):
     assert parts_of(question) == parts
+
+
+@pytest.mark.parametrize(
+    ("question", "second"),
+    [
+        ("Which keys hold the user and the session?", "Which keys the session?"),
+        ("Where is the token checked, and what happens when it fails?", "what happens when it fails?"),
+        ("How and why is the total rounded?", None),
+        ("Which hash is used?", None),
+        ("The total is wrong and the page is blank\nSince Monday", None),
+    ],
+)
+def test_lines_are_also_sought_for_what_follows_an_and(question, second):
+    assert sides_of(question) == ([question, second] if second else [question])
 
 
 def test_a_part_that_names_code_does_not_crowd_out_the_other(libucks, make_repo):

@@ -16,8 +16,8 @@ from libucksd.thinking.neural import calls
 from libucksd.thinking.neural.messages import Handed, KvLimits, Pair
 from libucksd.thinking.strategy import Evidence, ThinkingStrategy, faults
 
-_MOST = 4  # More caches that were made apart confuse the model.
-_RIVAL = 0.15  # Of the best probability.
+_MOST = 6  # Each costs a reading of the question.
+_RIVAL = 0.1  # Of the best probability.
 
 
 class Offer(NamedTuple):
@@ -56,7 +56,7 @@ class CacheStrategy(ThinkingStrategy[Offer]):
 
     async def decode(self, question: str, representations: Sequence[Offer], on_text: OnText) -> Completion:
         cartridges = {item: offer.cartridge for offer in representations for item in offer.evidence}
-        handed = [Handed(item.whole, cartridges[item]) for item in select(list(cartridges))]
+        handed = [Handed(item.whole, cartridges[item], item.score) for item in select(list(cartridges))]
         spec = self.context.pair.encoder
         task = partial(calls.answer_from_caches, spec, self.limits, question, handed, self.max_tokens)
         return await self.context.run([spec], task, on_text)

@@ -7,9 +7,11 @@ from itertools import zip_longest
 _MOST_FOR_A_PART = 2
 _RIVAL = 0.25  # Of the first line's share.
 
+Shares = Sequence[Mapping[str, float]]  # For each part of a question, each line's.
 
-def likely_lines(parts: Sequence[Mapping[str, float]]) -> list[str]:
-    """From each line's share in each part of a question. Every part's best comes before any part's second."""
+
+def likely_lines(parts: Shares) -> list[str]:
+    """Every part's best comes before any part's second."""
     chosen = []
     for shares in parts:
         best = nlargest(_MOST_FOR_A_PART, shares, key=shares.__getitem__)

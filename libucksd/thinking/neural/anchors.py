@@ -2,20 +2,18 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from torch import Tensor
 
-from libucksd.thinking.likely_lines import likely_lines
+from libucksd.thinking.likely_lines import Shares, likely_lines
 from libucksd.thinking.neural.adapter import K
 from libucksd.thinking.neural.messages import Encoded
 from libucksd.thinking.neural.models import LanguageModel
 
 _TRUST = 0.5  # In the adapter's logits, beside the log of the encoder's attention.
 _LEAST_TOKENS = 10  # Of a line that is cut.
-
-Shares = Sequence[Mapping[str, float]]  # For each part of a question, each line's.
 
 
 class Anchors(NamedTuple):

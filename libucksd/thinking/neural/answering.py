@@ -1,6 +1,6 @@
 """A local model's answer: the lines that it attends to and, if it is to explain, sentences on them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import torch
@@ -9,7 +9,7 @@ from libucksd.base.worker import emit
 from libucksd.thinking import prompts
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.fact_questions import asks_for_a_fact
-from libucksd.thinking.likely_lines import likely_lines
+from libucksd.thinking.likely_lines import Shares, likely_lines
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.generation import generate
 from libucksd.thinking.neural.heads import line_shares
@@ -25,7 +25,8 @@ _SHORTEST_SENTENCE = 8  # Tokens.
 def from_text(spec: ModelSpec, question: str, listings: Sequence[prompts.Listing], max_tokens: int) -> Completion:
     model = language_model(spec)
     context, passages = read_listings(model, listings, len(model.asked(question)) + max_tokens)
-    return from_passages(spec, context, question, passages, max_tokens)
+    shares, codes = line_shares(spec, context, question, passages), [passage.code for passage in passages]
+    return from_shares(model, question, shares, codes, lambda _: context, max_tokens)
 
 
 def read_listings(
@@ -42,17 +43,21 @@ def read_listings(
     return context, passages
 
 
-def from_passages(
-    spec: ModelSpec, context: Context, question: str, passages: Sequence[Passage], max_tokens: int
+def from_shares(
+    model: LanguageModel,
+    question: str,
+    shares: Shares,
+    codes: Sequence[str],
+    context: Callable[[Sequence[str]], Context],
+    max_tokens: int,
 ) -> Completion:
-    """`context` has read them."""
-    model = context.model
-    lines, room = _fitted(model, likely_lines(line_shares(spec, context, question, passages)), max_tokens)
+    """Given the quoted lines, `context` has read the passages for sentences on them."""
+    lines, room = _fitted(model, likely_lines(shares), len(shares), max_tokens)
     quote = prompts.quote(lines)
     emit(quote)
     if lines and not wants_sentences(question, room):
-        return Completion(quote.strip(), cut_off=room < 0)
-    said = sentences(context, model.asked(question), [passage.code for passage in passages], room)
+        return Completion(quote.strip())
+    said = sentences(context(lines), model.asked(question), codes, room)
     return said._replace(text=quote + said.text)
 
 
@@ -61,17 +66,18 @@ def wants_sentences(question: str, room: int) -> bool:
     return room >= _SHORTEST_SENTENCE and not asks_for_a_fact(question)
 
 
-def _fitted(model: LanguageModel, lines: Sequence[str], room: int) -> tuple[list[str], int]:
-    """Those that fit, and the tokens that are left. The first is cut if it must be, and then too few are."""
-    fitted: list[str] = []
-    for line in lines:
-        ids = model.tokens(line)
-        if len(ids) > room and not fitted:
-            start = model.tokenizer.decode(ids[:room]).rstrip("\N{REPLACEMENT CHARACTER}")
-            return [without_last_word(start) or line], -1
-        if len(ids) <= room:
+def _fitted(model: LanguageModel, lines: Sequence[str], parts: int, room: int) -> tuple[list[str], int]:
+    """Those that fit, and the tokens that are left. Each part's first line has its share, and is cut if it must be."""
+    ids, share, fitted = [model.tokens(line) for line in lines], room // parts, []
+    for at, line in enumerate(lines):
+        own_room = room - sum(min(len(later), share) for later in ids[at + 1 : parts])
+        if len(ids[at]) <= own_room:
             fitted.append(line)
-            room -= len(ids)
+            room -= len(ids[at])
+        elif at < parts:
+            start = model.tokenizer.decode(ids[at][:own_room]).rstrip("\N{REPLACEMENT CHARACTER}")
+            fitted.append(without_last_word(start) or line)
+            room -= own_room
     return fitted, room
 
 

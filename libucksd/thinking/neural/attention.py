@@ -1,4 +1,4 @@
-"""The models' attention. It can also attend to cartridges, and tell which keys were needed."""
+"""The models' attention. It can also attend to caches that are held elsewhere, and tell which keys were needed."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -12,9 +12,12 @@ from transformers.masking_utils import sdpa_mask
 NAME = "libucks"
 _FEW_QUERIES = 8  # On a CPU the fused kernel is slow for so few.
 
+# Given a layer, a row of the batch, and its weights: key heads x their query heads x queries x keys, slots last.
+Observer = Callable[[int, int, Tensor], None]
+
 
 class Slots(NamedTuple):
-    """One layer of a cartridge. A head that needs fewer slots than another has a bias of -inf on the rest."""
+    """One layer of a passage's cache. A head that needs fewer slots than another has a bias of -inf on the rest."""
 
     keys: Tensor  # heads x slots x width
     values: Tensor
@@ -29,8 +32,8 @@ def _attend(
     value: Tensor,
     mask: Tensor | None,
     scaling: float,
-    slots: Sequence[Slots] = (),
-    observe: Callable[[int, Tensor], None] | None = None,
+    slots: Sequence[Sequence[Slots]] = (),  # For each row, by layer.
+    observe: Observer | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
     batch, _, length, width = query.shape
@@ -42,15 +45,19 @@ def _attend(
     if mask is None:
         mask = torch.ones(length, seen, dtype=torch.bool, device=query.device).tril(seen - length)[None, None]
     scores = (grouped @ key.float().mT).view(batch, heads, -1, length, seen).masked_fill(~mask[:, :, None], -torch.inf)
-    scores, value = scores.flatten(2, 3), value.float()
-    if slots:
-        own = slots[module.layer_idx]
-        scores = torch.cat([scores, grouped @ own.keys.float().mT + own.bias[:, None].float()], -1)
-        value = torch.cat([value, own.values.float().expand(batch, -1, -1, -1)], -2)
-    weights = scores.softmax(-1)
-    if observe:
-        observe(module.layer_idx, weights)
-    return (weights @ value).view(batch, -1, length, width).transpose(1, 2).to(query.dtype), None
+    outputs = []
+    for row, own_scores in enumerate(scores.flatten(2, 3)):
+        if slots:
+            own = slots[row][module.layer_idx]
+            of_slots = grouped[row] @ own.keys.float().mT + own.bias[:, None]
+            weights = torch.cat([own_scores, of_slots], -1).softmax(-1)
+            outputs.append(weights[..., :seen] @ value[row].float() + weights[..., seen:] @ own.values.float())
+        else:
+            weights = own_scores.softmax(-1)
+            outputs.append(weights @ value[row].float())
+        if observe:
+            observe(module.layer_idx, row, weights.unflatten(1, (-1, length)))
+    return torch.stack(outputs).view(batch, -1, length, width).transpose(1, 2).to(query.dtype), None
 
 
 AttentionInterface.register(NAME, _attend)

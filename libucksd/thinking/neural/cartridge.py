@@ -11,8 +11,9 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from libucks_client.errors import LibucksError
+from libucksd.thinking.neural.apart import Held
 from libucksd.thinking.neural.attention import Slots
-from libucksd.thinking.neural.context import Context, moved
+from libucksd.thinking.neural.context import moved
 from libucksd.thinking.neural.models import LanguageModel, save_tensors
 
 VERSION = 2
@@ -76,14 +77,12 @@ def _of_version_1(saved: Any) -> SmallCache:
     return SmallCache(keys, values, bias, no_lines, counts, torch.tensor(_VERSION_1_TOKENS))
 
 
-def insert(context: Context, caches: Sequence[SmallCache]) -> None:
-    """Whatever `context` reads next attends to these too, as if their chunks had come one after another."""
-    if not caches:
-        return
-    placed, table = [], context.model.table
+def held(model: LanguageModel, caches: Sequence[SmallCache], start: int) -> Held:
+    """As if their chunks had come one after another, from position `start` on."""
+    placed, end = [], start
     for cache in caches:
-        context.position += int(cache.tokens)
-        placed.append(cache._replace(keys=moved(context.model, cache.keys, context.position)))
+        end += int(cache.tokens)
+        placed.append(cache._replace(keys=moved(model, cache.keys, end)))
     keys, values, bias, lines = (torch.cat(parts) for parts in list(zip(*placed, strict=True))[:4])
     counts = torch.stack([cache.counts for cache in caches])
     layers, heads = counts.shape[1:]
@@ -93,5 +92,5 @@ def insert(context: Context, caches: Sequence[SmallCache]) -> None:
         used = torch.arange(int(own.max())) < own[:, None]
         source = torch.zeros(used.shape, dtype=torch.long).masked_scatter(used, numbers)
         padded = keys[source], values[source], bias[source].masked_fill(~used, -torch.inf), lines[source]
-        slots.append(Slots(*(part.to(table.device) for part in padded)))
-    context.slots = slots
+        slots.append(Slots(*(part.to(model.table.device) for part in padded)))
+    return Held(slots, end)

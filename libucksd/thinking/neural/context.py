@@ -26,9 +26,9 @@ class Context:
         """The logits after each of the last `keep` tokens."""
         positions = torch.arange(self.position, self.position + len(embeddings), device=embeddings.device)
         self.position += len(embeddings)
-        network = self.model.network
+        network, slots = self.model.network, [self.slots] if self.slots else ()
         hidden = network.base_model(
-            inputs_embeds=embeddings[None], position_ids=positions[None], cache=self._cache, slots=self.slots, **options
+            inputs_embeds=embeddings[None], position_ids=positions[None], cache=self._cache, slots=slots, **options
         ).last_hidden_state
         logits: Tensor = network.get_output_embeddings()(hidden[0, -keep:])
         return logits

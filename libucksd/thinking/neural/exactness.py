@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from libucks_client.errors import LibucksError
+from libucksd.thinking.neural.apart import Readers, held_whole
 from libucksd.thinking.neural.context import Context, moved
 from libucksd.thinking.neural.models import LanguageModel
 
@@ -31,7 +32,7 @@ def _is_exact(model: LanguageModel) -> bool:
 
 @torch.no_grad()
 def cache_error(model: LanguageModel) -> float:
-    """The largest relative error, in the logits after a moved cache or in one layer's keys."""
+    """The largest relative error, in the logits after a cache, moved or read apart, or in one layer's keys."""
     ids, asked = model.passage(_PASSAGE), model.tokens(_QUESTION)
     here, there, joined = Context(model), Context(model), Context(model)
     there.position = joined.position = _DISTANCE
@@ -42,10 +43,12 @@ def cache_error(model: LanguageModel) -> float:
         return math.inf  # Only a part of each key is rotated.
     joined.append(states, 0)
     cached = joined.read(model.table[asked], keep=len(asked))
+    held = held_whole(states[..., 1:, :], [0] * (len(ids) - 1), 1)
+    apart = model.network.get_output_embeddings()(Readers(model, states[..., :1, :], [held, held]).read(asked)[1])
     plain = model.network(inputs_embeds=model.table[ids + asked][None], use_cache=False).logits[0, -len(asked) :]
     # One layer that is wrong may hardly show in the logits of so short a text.
     layers = zip(moved(model, states[0], _DISTANCE), there.last(len(ids))[0], strict=True)
-    errors = [_error(cached, plain), *(_error(*keys) for keys in layers)]
+    errors = [_error(cached, plain), _error(apart, plain), *(_error(*keys) for keys in layers)]
     return float(torch.stack(errors).max())
 
 

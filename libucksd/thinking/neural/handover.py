@@ -1,21 +1,35 @@
-"""Answers from caches that were made apart: move the keys, recompute the seams, decode."""
+"""Answers from caches that were made apart. They are questioned apart for lines, and joined for sentences."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from functools import partial
+from typing import NamedTuple
 
 import torch
 
+from libucksd.base.question_parts import sides_of
 from libucksd.thinking.completion import Completion
 from libucksd.thinking.neural import answering, cartridge
+from libucksd.thinking.neural.apart import Held, held_whole
 from libucksd.thinking.neural.cartridge import SmallCache
 from libucksd.thinking.neural.context import Context
+from libucksd.thinking.neural.heads import fetched_shares
 from libucksd.thinking.neural.kv_store import KvCache, KvStore, prefix_of, read_alone
 from libucksd.thinking.neural.messages import Handed, KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.neural.pointing import Passage
+from libucksd.thinking.neural.pointing import attention_apart, line_hash, lines_of_tokens
 
 # Each passage's first tokens were read as the start of a text, and draw attention that they do not deserve.
 SEAM_TOKENS = 16
+_MOST_JOINED = 3  # More confuse the model.
+# A passage's lines count by these powers of how likely it makes the question, and of the ranker's probability.
+_LIKELIHOOD_POWER, _RANK_POWER = 0.1, 0.5
+
+
+class _Cached(NamedTuple):
+    code: str
+    score: float
+    cache: KvCache | SmallCache
 
 
 @torch.inference_mode()
@@ -23,19 +37,51 @@ def answer(
     spec: ModelSpec, limits: KvLimits | None, question: str, handed: Sequence[Handed], max_tokens: int
 ) -> Completion:
     """`handed` has the best first. Without `limits`, no cache is kept or reused."""
-    model, handed = language_model(spec), handed[::-1]  # The best goes last, next to the question.
-    small: dict[str, SmallCache] = {}
+    passages = _cached(spec, limits, handed)
+    held = [_held(spec, passage) for passage in passages]
+    shares = [_line_shares(spec, side, passages, held) for side in sides_of(question)]
+    codes = [passage.code for passage in passages]
+    context = partial(_joined, spec, passages)
+    return answering.from_shares(language_model(spec), question, shares, codes, context, max_tokens)
+
+
+def _cached(spec: ModelSpec, limits: KvLimits | None, handed: Sequence[Handed]) -> list[_Cached]:
+    model, caches = language_model(spec), dict[str, KvCache | SmallCache]()
     for file in dict.fromkeys(own.cartridge for own in handed if own.cartridge):
-        small |= cartridge.load(file, model, [own.code for own in handed if own.cartridge == file])
-    codes = [own.code for own in handed if own.code not in small]
-    caches = [KvStore(spec, limits).fetch(code) if limits else read_alone(spec, model.passage(code)) for code in codes]
-    context = stitched(spec, caches)
+        caches |= cartridge.load(file, model, [own.code for own in handed if own.cartridge == file])
+    for code in (own.code for own in handed if own.code not in caches):
+        caches[code] = KvStore(spec, limits).fetch(code) if limits else read_alone(spec, model.passage(code))
+    return [_Cached(own.code, own.score, caches[own.code]) for own in handed]
+
+
+def _held(spec: ModelSpec, passage: _Cached) -> Held:
+    model, start, cache = language_model(spec), prefix_of(spec).shape[-2], passage.cache
+    if isinstance(cache, SmallCache):
+        return cartridge.held(model, [cache], start)
+    lines = lines_of_tokens(model, passage.code, cache.ids)
+    return held_whole(cache.states, [line_hash(line) for line in lines], start)
+
+
+def _line_shares(spec: ModelSpec, question: str, passages: Sequence[_Cached], held: Sequence[Held]) -> dict[str, float]:
+    """Attention shows the line within a passage. Which passage it is shows in how well each predicts the question."""
+    codes, shares = [passage.code for passage in passages], defaultdict[str, float](float)
+    attentions, likelihoods = attention_apart(language_model(spec), prefix_of(spec), question, codes, held)
+    weights = (_LIKELIHOOD_POWER * likelihoods).softmax(0).tolist()
+    for passage, attention, weight in zip(passages, attentions, weights, strict=True):
+        for line, share in fetched_shares(spec, attention).items():
+            shares[line] += share * weight * passage.score**_RANK_POWER
+    return shares
+
+
+def _joined(spec: ModelSpec, passages: Sequence[_Cached], quoted: Sequence[str]) -> Context:
+    """The passages that were quoted, and then the best. The first of them goes last, next to the question."""
+    chosen = sorted(passages, key=lambda passage: not any(line in passage.code for line in quoted))[:_MOST_JOINED]
     # Chunks in one cartridge of version 1 share a cache.
-    distinct = {id(small[own.code]): small[own.code] for own in handed if own.code in small}
-    cartridge.insert(context, list(distinct.values()))
-    starts = accumulate((len(cache.ids) for cache in caches), initial=prefix_of(spec).shape[-2])
-    passages = [Passage(code, cache.ids, start) for code, cache, start in zip(codes, caches, starts, strict=False)]
-    return answering.from_passages(spec, context, question, [*passages, *map(Passage, small)], max_tokens)
+    caches = {id(passage.cache): passage.cache for passage in reversed(chosen)}.values()
+    context = stitched(spec, [cache for cache in caches if isinstance(cache, KvCache)])
+    if small := [cache for cache in caches if isinstance(cache, SmallCache)]:
+        context.slots, context.position = cartridge.held(context.model, small, context.position)
+    return context
 
 
 def stitched(spec: ModelSpec, passages: Sequence[KvCache], seam: int = SEAM_TOKENS) -> Context:

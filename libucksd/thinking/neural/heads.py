@@ -7,11 +7,12 @@ import torch
 from torch import Tensor
 
 from libucks_client.words import has_word
-from libucksd.base.question_parts import parts_of
+from libucksd.base.question_parts import sides_of
+from libucksd.thinking.likely_lines import Shares
 from libucksd.thinking.neural.context import Context
 from libucksd.thinking.neural.messages import ModelSpec
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.neural.pointing import Passage, attention_to_lines
+from libucksd.thinking.neural.pointing import Attention, Passage, attention_to_lines
 
 _HEADS = 8
 _CODE = """class Ledger(Notebook):
@@ -64,13 +65,11 @@ def fetching_heads(spec: ModelSpec) -> Tensor:
     return totals.topk(min(_HEADS, len(totals))).indices
 
 
-def line_shares(
-    spec: ModelSpec, context: Context, question: str, passages: Sequence[Passage]
-) -> list[dict[str, float]]:
-    """For each part of the question, the attention that these heads give each line."""
-    found = []
-    for part in parts_of(question) or [question]:
-        lines, shares = attention_to_lines(context, part, passages)
-        totals = zip(lines, shares[fetching_heads(spec)].sum(0).tolist(), strict=True)
-        found.append({line: share for line, share in totals if share})
-    return found
+def fetched_shares(spec: ModelSpec, attention: Attention) -> dict[str, float]:
+    """The attention that these heads give each line."""
+    totals = zip(attention.lines, attention.shares[fetching_heads(spec)].sum(0).tolist(), strict=True)
+    return {line: share for line, share in totals if share}
+
+
+def line_shares(spec: ModelSpec, context: Context, question: str, passages: Sequence[Passage]) -> Shares:
+    return [fetched_shares(spec, attention_to_lines(context, side, passages)) for side in sides_of(question)]

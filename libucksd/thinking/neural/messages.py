@@ -66,3 +66,4 @@ class Handed(NamedTuple):
 
     code: str
     cartridge: Path | None = None  # Its bucket's.
+    score: float = 1  # The ranker's probability that it is needed.

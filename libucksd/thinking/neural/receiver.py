@@ -12,13 +12,16 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from libucks_client.errors import LibucksError
+from libucksd.thinking.likely_lines import Shares
 from libucksd.thinking.neural.adapter import CommunicationAdapter, K, Scored, SoftPrompt, States
-from libucksd.thinking.neural.anchors import Shares, choose_anchors
+from libucksd.thinking.neural.anchors import choose_anchors
 from libucksd.thinking.neural.messages import Encoded, Pair
 from libucksd.thinking.neural.models import language_model
 from libucksd.thinking.weights import RETRAIN, TrainedWeights
 
 Librarians = Sequence[Sequence[Encoded]]
+
+_BEFORE_A_SENTENCE = "Explanation:"
 
 
 class Reading(NamedTuple):
@@ -82,6 +85,11 @@ class Receiver:
     def quoting(self, lines: Sequence[str]) -> list[int]:
         """How an answer begins. Sentences may follow."""
         return [*self.model.tokens("".join(f"{line}\n" for line in lines)), self.model.tokenizer.eos_token_id]
+
+    def read_back(self, written: Sequence[int]) -> list[int]:
+        """The token that ends the quotes is read as a cue, since after it a base model would begin another document."""
+        cue, end = self.model.tokens(_BEFORE_A_SENTENCE), self.model.tokenizer.eos_token_id
+        return [own for token in written for own in (cue if token == end else [token])]
 
     def prompt(self, reading: Reading, *, text: bool, with_question: bool = True, token_share: float = 0) -> Tensor:
         """Code, if any; <bop>, K vectors, <eop>, if any; the question; and the cue to answer.

@@ -38,7 +38,7 @@ def receive(
     context, prompt = Context(receiver.model), receiver.prompt(reading, text=channels.text)
     receiver.model.check_fits(len(prompt) + max_tokens)
     context.read(prompt)
-    said = answering.sentences(context, written, codes, room)
+    said = answering.sentences(context, receiver.read_back(written), lines or codes, room)
     return said._replace(text=quote + said.text)
 
 

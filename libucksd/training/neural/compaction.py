@@ -76,8 +76,9 @@ def _observe(context: Context, window: slice, again: list[int], asked: list[list
     def attention(ids: list[int]) -> Tensor:
         layers: list[Tensor] = []
 
-        def observe(_layer: int, weights: Tensor) -> None:
-            layers.append(weights[0, ..., window].to("cpu", copy=True))  # A view would hold all of it in memory.
+        def observe(_layer: int, _row: int, weights: Tensor) -> None:
+            # A view would hold all of it in memory.
+            layers.append(weights[..., window].flatten(1, 2).to("cpu", copy=True))
 
         context.read(context.model.table[ids], observe=observe)
         context.forget(len(ids))

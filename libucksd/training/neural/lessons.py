@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
+from itertools import accumulate
 
 import torch
 from torch import Tensor
@@ -18,7 +19,7 @@ from libucksd.training.neural import losses
 from libucksd.training.neural.messages import Example
 
 QUERY_DROPOUT = 0.5
-_WITH_TEXT = 0.5  # Of the examples that end in a sentence.
+_WITH_TEXT = 0.5  # Of the questions that need explaining.
 _TEXT_ONLY = 0.04  # Of all. Text is slow to read, and the model knows how.
 _MOST_TOKENS = 40  # Of a line or a sentence to be written.
 
@@ -68,11 +69,12 @@ class Lessons:
 
     def _losses(self, target: list[int], prompts: list[Tensor]) -> tuple[Tensor, Tensor]:
         """L_task on the first prompt, and L_sep between it and the last, from one batch."""
-        model = self._receiver.model
-        batch = pad_sequence([torch.cat([prompts[0], model.table[target[:-1]]]), *prompts[1:]], batch_first=True)
+        model, read = self._receiver.model, [self._receiver.read_back([token]) for token in target[:-1]]
+        written = model.table[[token for own in read for token in own]]
+        batch = pad_sequence([torch.cat([prompts[0], written]), *prompts[1:]], batch_first=True)
         hidden = model.network.base_model(inputs_embeds=batch, use_cache=False).last_hidden_state
-        first = len(prompts[0]) - 1
-        logits = model.network.get_output_embeddings()(torch.cat([hidden[0, first:], hidden[-1, first : first + 1]]))
+        places = list(accumulate(map(len, read), initial=len(prompts[0]) - 1))  # Where each of `target` is written.
+        logits = model.network.get_output_embeddings()(torch.cat([hidden[0, places], hidden[-1, places[:1]]]))
         task = functional.cross_entropy(logits[:-1].float(), torch.tensor(target, device=logits.device))
         # Later positions see the same forced tokens on both paths, and would only dilute the signal.
         return task, losses.separation(logits[0], logits[-1])
@@ -80,8 +82,8 @@ class Lessons:
     def _target(self, example: Example, reading: Reading) -> list[int]:
         """The lines that were passed on, and a sentence if they bear it out. Any other would teach it to invent."""
         target = self._receiver.quoting(reading.lines)[: 2 * _MOST_TOKENS]
-        if not asks_for_a_fact(example.question) and any(line in self._line(example) for line in reading.lines):
-            target += self._receiver.model.tokens(f"{example.sentence}\n")[:_MOST_TOKENS]
+        if any(line in self._line(example) for line in reading.lines):
+            target += self._receiver.model.tokens(f" {example.sentence}\n")[:_MOST_TOKENS]
         return target
 
     def _reading(self, example: Example, librarians: Librarians, scored: Scored, rivalry: float) -> Reading:
