@@ -16,6 +16,7 @@ from libucksd.base.worker import check_interrupt, emit
 from libucksd.thinking.neural import attention
 from libucksd.thinking.neural.hub import model_folder
 from libucksd.thinking.neural.messages import ModelSpec
+from libucksd.thinking.neural.short_reads import speed_up_short_reads
 from libucksd.thinking.prompts import SYSTEM, asking
 
 
@@ -89,6 +90,8 @@ def language_model(spec: ModelSpec) -> LanguageModel:
     network.eval().requires_grad_(False)
     for layer in network.base_model.layers:
         layer.register_forward_pre_hook(lambda *_: check_interrupt())
+    if not spec.receiver:
+        speed_up_short_reads(network)
     revision = repr((str(folder), [file.stat().st_mtime_ns for file in sorted(folder.glob("*.safetensors"))]))
     return LanguageModel(spec.name, network, transformers.AutoTokenizer.from_pretrained(folder), revision)
 
