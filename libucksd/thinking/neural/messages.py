@@ -36,7 +36,7 @@ class Pair(NamedTuple):
 
 
 class Channels(NamedTuple):
-    """What the receiver is given besides the question."""
+    """What an answer is written from. With both, the receiver quotes from latents and the encoder explains."""
 
     text: bool
     latent: bool

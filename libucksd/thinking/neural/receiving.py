@@ -1,4 +1,4 @@
-"""The receiver's answer: the lines that it reads from the latents and, if it is to explain, a sentence on them."""
+"""The latent answer: the lines that the receiver reads from the latents and, if it is to explain, sentences."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -24,9 +24,9 @@ def receive(
     pair: Pair, weights: TrainedWeights, question: str, handover: LatentHandover, channels: Channels, max_tokens: int
 ) -> Completion:
     receiver, codes = serving(pair, weights), [listing.code for listing in handover.listings]
-    reading = Reading(question, handover.librarians)
+    reading, encoders_context = Reading(question, handover.librarians), None
     if channels.latent:
-        reading = _reading(pair, receiver, question, handover)
+        reading, encoders_context = _reading(pair, receiver, question, handover)
     # With the passages in view, it strays from the lines that the latents stand for.
     prompt = receiver.prompt(reading, text=channels.text and not channels.latent)
     lines, is_cut = _quoted(Context(receiver.model), prompt, "\n".join(codes), max_tokens)
@@ -35,19 +35,22 @@ def receive(
     room = max_tokens - len(written)
     if lines and not answering.wants_sentences(question, room):
         return Completion(quote.strip(), is_cut)
-    context, prompt = Context(receiver.model), receiver.prompt(reading, text=channels.text)
-    receiver.model.check_fits(len(prompt) + max_tokens)
-    context.read(prompt)
-    said = answering.sentences(context, receiver.read_back(written), lines or codes, room)
+    if encoders_context and channels.text:  # The receiver knows only the forms of its training's sentences.
+        said = answering.sentences(encoders_context, receiver.encoder.asked(question), codes, room)
+    else:
+        context = Context(receiver.model)
+        context.read(prompt)
+        said = answering.sentences(context, receiver.read_back(written), lines or codes, room)
     return said._replace(text=quote + said.text)
 
 
-def _reading(pair: Pair, receiver: Receiver, question: str, handover: LatentHandover) -> Reading:
+def _reading(pair: Pair, receiver: Receiver, question: str, handover: LatentHandover) -> tuple[Reading, Context]:
     """The encoder's attention follows any wording, which an adapter cannot learn from one repo."""
     encoder, (librarians, listings) = receiver.encoder, handover
     context, passages = answering.read_listings(encoder, listings, len(encoder.asked(question)))
     shares = line_shares(pair.encoder, context, question, passages)
-    return receiver.reading(question, librarians, receiver.scored(librarians, encode(pair.encoder, question)), shares)
+    scored = receiver.scored(librarians, encode(pair.encoder, question))
+    return receiver.reading(question, librarians, scored, shares), context
 
 
 def _quoted(context: Context, prompt: torch.Tensor, code: str, max_tokens: int) -> tuple[Sequence[str], bool]:

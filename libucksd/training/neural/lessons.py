@@ -11,7 +11,6 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from libucksd.thinking.fact_questions import asks_for_a_fact
 from libucksd.thinking.neural.adapter import Scored
 from libucksd.thinking.neural.messages import Encoded
 from libucksd.thinking.neural.receiver import Librarians, Reading, Receiver
@@ -19,8 +18,7 @@ from libucksd.training.neural import losses
 from libucksd.training.neural.messages import Example
 
 QUERY_DROPOUT = 0.5
-_WITH_TEXT = 0.5  # Of the questions that need explaining.
-_TEXT_ONLY = 0.04  # Of all. Text is slow to read, and the model knows how.
+_TEXT_ONLY = 0.04  # Of the examples, for the arm that compares. Text is slow to read, and the model knows how.
 _MOST_TOKENS = 40  # Of a line or a sentence to be written.
 
 
@@ -43,10 +41,8 @@ class Lessons:
         reading = self._reading(example, librarians, scored, rivalry=math.exp(chance.uniform(-2, 1)))
         assert reading.soft
         loss = loss + losses.anchoring(reading.soft.rescored, labels[reading.soft.candidates.cpu()])
-        draw, is_explained = chance.random(), not asks_for_a_fact(example.question)
-        if lesson is Lesson.LATENTS_OR_TEXT and draw < (_WITH_TEXT if is_explained else _TEXT_ONLY):
-            # With the passages in view the wrong latents should change nothing, so there is no wrong path.
-            shown = Reading(example.question, librarians, None, [self._line(example)]) if draw < _TEXT_ONLY else reading
+        if lesson is Lesson.LATENTS_OR_TEXT and chance.random() < _TEXT_ONLY:
+            shown = Reading(example.question, librarians, None, [self._line(example)])
             return loss + self._losses(self._target(example, shown), [receiver.prompt(shown, text=True)])[0]
         task, separation = self._two_paths(example, reading, chance.random() >= QUERY_DROPOUT, chance.random())
         return loss + task - losses.SEPARATION_WEIGHT * separation
