@@ -70,7 +70,6 @@ def test_any_question(running, sample, pump):
 )
 def test_any_file(pump, language, in_lines):
     def read(pump, size):
-        size //= 2  # A file is read several ways, and so costs more than a question.
         text = (pumped(pump, 1000) + "\n") * (size // 1000) if in_lines else pumped(pump, size)
         parsed = parse(text.encode(), BY_NAME[language])
         if parsed.skipped:
