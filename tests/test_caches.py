@@ -107,8 +107,7 @@ def test_caches_that_are_questioned_apart_are_read_as_each_passage_alone(spec, q
     before, own = model.turn()[0], model.tokens(f"Question: {question}")
     for code in codes:
         ids, states = kv_store.read_alone(spec, model.passage(code))
-        hashes = [pointing.line_hash(line) for line in pointing.lines_of_tokens(model, code, ids)]
-        held.append(held_whole(states, hashes, len(before)))
+        held.append(held_whole(states, pointing.hashes_of_tokens(model, code, ids), len(before)))
     attentions, likelihoods = pointing.attention_apart(model, kv_store.prefix_of(spec), question, codes, held)
     for code, attention, likelihood in zip(codes, attentions, likelihoods, strict=True):
         context, ids = Context(model), model.passage(code)
@@ -143,6 +142,7 @@ def test_a_cartridge_that_keeps_every_slot_is_the_caches(spec, monkeypatch, tmp_
     attentions, _ = attention_apart(
         model, prefix, "Who?", codes, [cartridge.held(model, [one], start) for one in loaded]
     )
+    assert expected.shares.all()
     assert attentions[1].shares.allclose(expected.shares, atol=1e-3)
 
     plain, packed = handover.stitched(spec, [first, second], seam=0), Context(model, prefix)

@@ -17,7 +17,7 @@ from libucksd.thinking.neural.heads import fetched_shares
 from libucksd.thinking.neural.kv_store import KvCache, KvStore, prefix_of, read_alone
 from libucksd.thinking.neural.messages import Handed, KvLimits, ModelSpec
 from libucksd.thinking.neural.models import language_model
-from libucksd.thinking.neural.pointing import attention_apart, line_hash, lines_of_tokens
+from libucksd.thinking.neural.pointing import attention_apart, hashes_of_tokens
 
 # Each passage's first tokens were read as the start of a text, and draw attention that they do not deserve.
 SEAM_TOKENS = 16
@@ -58,8 +58,7 @@ def _held(spec: ModelSpec, passage: _Cached) -> Held:
     model, start, cache = language_model(spec), prefix_of(spec).shape[-2], passage.cache
     if isinstance(cache, SmallCache):
         return cartridge.held(model, [cache], start)
-    lines = lines_of_tokens(model, passage.code, cache.ids)
-    return held_whole(cache.states, [line_hash(line) for line in lines], start)
+    return held_whole(cache.states, hashes_of_tokens(model, passage.code, cache.ids), start)
 
 
 def _line_shares(spec: ModelSpec, question: str, passages: Sequence[_Cached], held: Sequence[Held]) -> dict[str, float]:

@@ -39,7 +39,7 @@ def attention_to_lines(context: Context, question: str, passages: Sequence[Passa
     first, last = asked[:-_OBSERVED_TOKENS], asked[-_OBSERVED_TOKENS:]
     hashes = [0] * (context.position + len(asked))
     for code, ids, start in passages:
-        hashes[start : start + len(ids)] = map(line_hash, lines_of_tokens(model, code, ids))
+        hashes[start : start + len(ids)] = hashes_of_tokens(model, code, ids)
     of_tokens = torch.tensor(hashes, device=model.table.device)
     tally = _Tally([passage.code for passage in passages], model.table.device)
     if first:
@@ -80,6 +80,10 @@ def lines_of_tokens(model: LanguageModel, code: str, ids: Sequence[int]) -> list
         found.append(lines[number + piece.count("\n", 0, word.start())].strip() if word else "")
         number += piece.count("\n")
     return found
+
+
+def hashes_of_tokens(model: LanguageModel, code: str, ids: Sequence[int]) -> list[int]:
+    return [line_hash(line) for line in lines_of_tokens(model, code, ids)]
 
 
 def line_hash(line: str) -> int:
